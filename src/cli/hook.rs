@@ -1,0 +1,49 @@
+use anyhow::Result;
+
+use super::output::{Text, say};
+use super::{Context, Verdict};
+use crate::setup::hook::{self, Change};
+
+/// Install or remove the pre-commit hook
+///
+/// The hook runs `llmwiki lint --staged`. It follows core.hooksPath and worktrees, and a hook that is already there
+/// keeps running. It never calls a model and never stages anything.
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// What to do
+    #[arg(value_enum)]
+    action: Action,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Action {
+    Install,
+    Uninstall,
+}
+
+pub fn run(context: &Context, arguments: Arguments) -> Result<Verdict> {
+    let workspace = context.rooted_workspace()?;
+    let lock = workspace.lock()?;
+    let change = match arguments.action {
+        Action::Install => hook::install(&lock, &std::env::current_exe()?)?,
+        Action::Uninstall => hook::uninstall(&lock)?,
+    };
+    context.emit(&change, |text| match (arguments.action, change.changed) {
+        (Action::Install, _) => describe_install(text, &change),
+        (Action::Uninstall, true) => say!(text, "Removed llmwiki from {}", change.hook.display()),
+        (Action::Uninstall, false) => say!(text, "llmwiki is not in {}", change.hook.display()),
+    });
+    Ok(Verdict::Fine)
+}
+
+pub fn describe_install(text: &mut Text, change: &Change) {
+    say!(
+        text,
+        "{} {}",
+        if change.changed { "Installed the hook in" } else { "The hook is already in" },
+        change.hook.display()
+    );
+    if change.changed && change.kept_existing {
+        say!(text, "The hook that was there runs after it.");
+    }
+}

@@ -1,0 +1,60 @@
+use anyhow::Result;
+
+use super::output::{GOOD, count, report_skipped, say};
+use super::{Context, Verdict};
+use crate::setup::{self, Choices};
+use crate::workspace::Workspace;
+
+/// Set up a wiki in this folder, or adopt the one that is here
+///
+/// Writes llmwiki.toml, the wiki's index and log, ignore rules, and the commands for coding agents. It changes no
+/// page and overwrites nothing, so it is safe to run again. Git is optional.
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// A folder of code for topic pages to cover; `.` for the whole repository. May be repeated
+    #[arg(long, value_name = "DIR")]
+    code: Vec<String>,
+    /// Where the pages are; `.` adopts this folder, such as an Obsidian vault [default: wiki]
+    #[arg(long, value_name = "DIR")]
+    wiki: Option<String>,
+    /// Also install the pre-commit hook
+    #[arg(long)]
+    hook: bool,
+}
+
+pub fn run(context: &Context, arguments: Arguments) -> Result<Verdict> {
+    let mut workspace = Workspace::at(&context.start, context.clock)?;
+    let choices = Choices {
+        code: arguments.code.iter().map(|folder| workspace.argument(folder)).collect::<Result<_>>()?,
+        wiki: arguments.wiki.map(|folder| workspace.argument(&folder)).transpose()?,
+    };
+    if arguments.hook {
+        workspace.git()?;
+    }
+    let done = setup::init(&mut workspace, &choices)?;
+    let workspace = context.workspace()?;
+    let hook =
+        arguments.hook.then(|| setup::hook::install(&workspace.lock()?, &std::env::current_exe()?)).transpose()?;
+    report_skipped(&done.skipped);
+    let mut json = serde_json::to_value(&done)?;
+    json["hook"] = serde_json::to_value(hook.as_ref().map(|change| &change.hook))?;
+    context.emit(&json, |text| {
+        done.created.iter().for_each(|path| say!(text, "{GOOD}created{GOOD:#} {path}"));
+        done.updated.iter().for_each(|path| say!(text, "{GOOD}updated{GOOD:#} {path}"));
+        hook.iter().for_each(|change| super::hook::describe_install(text, change));
+        if text.is_empty() {
+            say!(text, "Already set up; nothing changed.");
+        }
+        let config = &workspace.config;
+        match (done.pages, config.code.is_empty()) {
+            (0, true) => say!(
+                text,
+                "\nNext: put documents in {}/, then run /wiki-sync in your agent, or `llmwiki synth`.",
+                config.documents
+            ),
+            (0, false) => say!(text, "\nNext: run /wiki-sync in your agent, or `llmwiki synth`, to outline the code."),
+            (pages, _) => say!(text, "\nThe wiki has {}. Next: `llmwiki lint`.", count(pages, "page")),
+        }
+    });
+    Ok(Verdict::Fine)
+}

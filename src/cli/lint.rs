@@ -1,0 +1,108 @@
+use anyhow::Result;
+use serde_json::json;
+
+use super::output::{GOOD, Text, count, print_json, say};
+use super::{Context, Verdict, diagnostics, selection};
+use crate::lint::{self, RULES, Rule};
+use crate::workspace::Level;
+
+/// Check links, citations, quotes, frontmatter and secrets
+///
+/// The exit status is 1 if there are errors. Nothing is written without --fix.
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// Only these pages or folders, and the pages that rest on these sources
+    #[arg(value_name = "PATH")]
+    paths: Vec<String>,
+    /// First follow moved citations, tighten loose links, quote colons in titles, and rewrite the index
+    #[arg(long, conflicts_with = "staged")]
+    fix: bool,
+    /// Judge the commit being made, and fail only on the errors that it brings in
+    #[arg(long)]
+    staged: bool,
+    /// Fail on warnings too
+    #[arg(long)]
+    strict: bool,
+    /// How to print the findings
+    #[arg(long, value_enum, default_value = "text")]
+    format: Format,
+    /// List every finding, not only the first few of each rule
+    #[arg(long)]
+    all: bool,
+    /// Say what a rule catches and why; `all` for every rule
+    #[arg(long, value_name = "RULE")]
+    explain: Option<String>,
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Format {
+    Text,
+    Json,
+    /// Annotations for GitHub Actions
+    Github,
+    Sarif,
+}
+
+pub fn run(context: &Context, arguments: Arguments) -> Result<Verdict> {
+    if let Some(name) = &arguments.explain {
+        return explain(context, name);
+    }
+    let workspace = context.workspace()?;
+    let paths = selection(&workspace, &arguments.paths, arguments.staged)?;
+    let fixed = arguments.fix.then(|| lint::fix(&workspace.lock()?, &paths)).transpose()?.unwrap_or_default();
+    let (findings, pages, old_errors) = match arguments.staged {
+        true => lint::lint_staged(&workspace, &paths)
+            .map(|verdict| (verdict.findings, verdict.pages, verdict.old_errors))?,
+        false => lint::lint(&workspace, &paths).map(|linted| (linted.findings, linted.pages, 0))?,
+    };
+    let prefix = || workspace.git().map(|git| git.prefix().to_owned()).unwrap_or_default();
+    let mut text = Text::default();
+    match arguments.format {
+        Format::Sarif => print_json(&diagnostics::sarif(&findings, &prefix())),
+        format if context.json || format == Format::Json => {
+            print_json(&json!({ "findings": findings, "pages": pages, "fixed": fixed }))
+        }
+        Format::Github => diagnostics::github(&mut text, &findings, &prefix()),
+        _ => {
+            if !fixed.is_empty() {
+                say!(text, "{GOOD}Fixed {}{GOOD:#}", count(fixed.len(), "file"));
+                text.list(&Vec::from_iter(&fixed), ToString::to_string);
+                say!(text);
+            }
+            diagnostics::grouped(&mut text, &findings, arguments.all);
+            let tally = diagnostics::tally(&findings);
+            match (arguments.staged, pages) {
+                (true, _) if findings.is_empty() => {}
+                (true, _) if old_errors > 0 => say!(
+                    text,
+                    "This commit brings in {tally}. `llmwiki lint` lists {}.",
+                    count(old_errors, "older error")
+                ),
+                (true, _) => say!(text, "This commit brings in {tally}."),
+                (_, 0) if findings.is_empty() && paths.is_empty() => {
+                    say!(text, "There are no pages in {}/, so nothing was checked.", workspace.config.wiki)
+                }
+                (_, 0) if findings.is_empty() => {
+                    say!(text, "No page is at or rests on those paths, so nothing was checked.")
+                }
+                _ => say!(text, "Checked {}: {tally}.", count(pages, "page")),
+            }
+        }
+    }
+    text.print();
+    let failing = if arguments.strict { Level::Warning } else { Level::Error };
+    Ok(Verdict::unless(findings.iter().any(|finding| finding.severity <= failing)))
+}
+
+fn explain(context: &Context, name: &str) -> Result<Verdict> {
+    let rules: Vec<&Rule> = if name == "all" { RULES.to_vec() } else { vec![lint::find_rule(name)?] };
+    let listed =
+        rules.iter().map(|rule| json!({ "rule": rule.name, "severity": rule.level, "explanation": rule.explanation }));
+    context.emit(&json!({ "rules": Vec::from_iter(listed) }), |text| {
+        let section = |rule: &&Rule| {
+            format!("## {}\n\nLevel: {}. {}", rule.name, format!("{:?}", rule.level).to_lowercase(), rule.explanation)
+        };
+        say!(text, "{}", rules.iter().map(section).collect::<Vec<_>>().join("\n\n"));
+    });
+    Ok(Verdict::Fine)
+}

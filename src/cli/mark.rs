@@ -1,0 +1,53 @@
+use anyhow::Result;
+use serde_json::json;
+
+use super::output::say;
+use super::{Context, Verdict};
+use crate::edit::{self, Marking};
+use crate::wiki::Wiki;
+
+/// Set a page to draft, active or archived
+///
+/// An archived page stays on disk, but leaves the index and search, and is never stale or staged. Staleness is
+/// computed, so marking a stale page active doesn't clear it: `llmwiki pin --force` does.
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// The page's path or name
+    page: String,
+    /// Its new state
+    #[arg(value_enum)]
+    state: State,
+    /// Say what would change, and write nothing
+    #[arg(long)]
+    dry_run: bool,
+}
+
+#[derive(Clone, Copy, Debug, clap::ValueEnum)]
+enum State {
+    Draft,
+    Active,
+    Archived,
+}
+
+pub fn run(context: &Context, arguments: Arguments) -> Result<Verdict> {
+    let workspace = context.workspace()?;
+    let lock = workspace.lock()?;
+    let wiki = Wiki::new(&lock);
+    let page = wiki.find(&arguments.page)?;
+    let marking = match arguments.state {
+        State::Draft => Marking::Draft,
+        State::Active => Marking::Active,
+        State::Archived => Marking::Archived,
+    };
+    let changed = edit::mark(&lock, page, marking, arguments.dry_run)?;
+    let state = format!("{:?}", arguments.state).to_lowercase();
+    context.emit(
+        &json!({ "page": page.path, "state": state, "changed": changed, "dry_run": arguments.dry_run }),
+        |text| match (changed, arguments.dry_run) {
+            (false, _) => say!(text, "{} is already marked {state}", page.path),
+            (true, true) => say!(text, "Would mark {} {state}", page.path),
+            (true, false) => say!(text, "Marked {} {state}", page.path),
+        },
+    );
+    Ok(Verdict::Fine)
+}

@@ -1,0 +1,177 @@
+//! The command line: one file for each command. This is the only module that prints or reads the environment.
+
+mod cancel;
+mod complete;
+mod diagnostics;
+mod hook;
+mod init;
+mod lint;
+mod mark;
+mod merge;
+mod mv;
+mod output;
+mod pending;
+mod pin;
+mod show;
+mod stale;
+mod status;
+mod synth;
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::{Parser, Subcommand};
+use serde::Serialize;
+
+use crate::wiki::Wiki;
+use crate::workspace::{Clock, Fault, RelPath, Workspace, fault};
+use output::Text;
+
+/// A wiki that a model writes and that code can check.
+///
+/// Put documents in raw/, run `llmwiki synth`, and let an agent or a backend write the pages. Every citation and
+/// quote is verified before a page lands, and `llmwiki stale` says which claims a later change puts in doubt.
+#[derive(Parser)]
+#[command(name = "llmwiki", version, max_term_width = 100)]
+#[command(after_help = "Exit status: 0 fine; 1 findings, a refusal or a failed task; 2 could not run.")]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+    /// Run as if started in DIR
+    #[arg(short = 'C', value_name = "DIR", global = true, help_heading = "Global options")]
+    directory: Option<PathBuf>,
+    /// Print one JSON document, for refusals and errors too
+    #[arg(long, global = true, help_heading = "Global options")]
+    json: bool,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Init(init::Arguments),
+    Synth(synth::Arguments),
+    Pending(pending::Arguments),
+    Show(show::Arguments),
+    Complete(complete::Arguments),
+    Cancel(cancel::Arguments),
+    Status(status::Arguments),
+    Stale(stale::Arguments),
+    Pin(pin::Arguments),
+    Lint(lint::Arguments),
+    Hook(hook::Arguments),
+    Mv(mv::Arguments),
+    Merge(merge::Arguments),
+    Mark(mark::Arguments),
+}
+
+/// How a command that ran came out.
+#[derive(Clone, Copy, PartialEq)]
+enum Verdict {
+    Fine,
+    Findings,
+}
+
+impl Verdict {
+    fn unless(found: bool) -> Self {
+        if found { Self::Findings } else { Self::Fine }
+    }
+}
+
+/// What every command is given.
+struct Context {
+    start: PathBuf,
+    json: bool,
+    clock: Clock,
+}
+
+impl Context {
+    fn workspace(&self) -> Result<Workspace> {
+        Workspace::discover(&self.start, self.clock)
+    }
+
+    /// The workspace, for a command that adds files to it.
+    fn rooted_workspace(&self) -> Result<Workspace> {
+        self.workspace().and_then(|workspace| workspace.require_root().map(|()| workspace))
+    }
+
+    /// Prints a result in the form that the user asked for.
+    fn emit(&self, result: &impl Serialize, describe: impl FnOnce(&mut Text)) {
+        if self.json {
+            return output::print_json(result);
+        }
+        let mut text = Text::default();
+        describe(&mut text);
+        text.print();
+    }
+}
+
+/// Reads path arguments. One that names nothing on disk may be a page's name, or with `may_be_gone` a deleted file.
+fn selection(workspace: &Workspace, typed: &[String], may_be_gone: bool) -> Result<Vec<RelPath>> {
+    let wiki = Wiki::new(workspace);
+    let read = |typed: &String| match workspace.argument(typed)? {
+        path if workspace.exists(&path) => Ok(path),
+        path => match wiki.find(typed) {
+            Ok(page) => Ok(page.path.clone()),
+            Err(_) if may_be_gone && wiki.answering_to(typed).is_empty() => Ok(path),
+            Err(error) => Err(error.context(format!("there is no file {typed}"))),
+        },
+    };
+    typed.iter().map(read).collect()
+}
+
+/// Runs the command line of this process, and returns its exit status.
+pub fn run() -> ExitCode {
+    let arguments = match Arguments::try_parse() {
+        Ok(arguments) => arguments,
+        Err(error) => {
+            if error.use_stderr() && std::env::args_os().any(|argument| argument == "--json") {
+                let message =
+                    error.to_string().split("\n\n").next().unwrap_or_default().trim_start_matches("error: ").to_owned();
+                output::print_json(
+                    &serde_json::json!({ "error": Fault { message, hint: "see `llmwiki --help`".into() } }),
+                );
+            }
+            let _ = error.print();
+            return ExitCode::from(if error.use_stderr() { 2 } else { 0 });
+        }
+    };
+    let json = arguments.json;
+    match dispatch(arguments).and_then(|verdict| output::check_printed().map(|()| verdict)) {
+        Ok(Verdict::Fine) => ExitCode::SUCCESS,
+        Ok(Verdict::Findings) => ExitCode::FAILURE,
+        Err(error) => {
+            let fault = Fault::from(&error);
+            if json {
+                output::print_json(&serde_json::json!({ "error": fault }));
+            }
+            output::complain("error", output::ERROR, &fault.message, &fault.hint);
+            ExitCode::from(2)
+        }
+    }
+}
+
+fn dispatch(arguments: Arguments) -> Result<Verdict> {
+    let clock = match std::env::var("LLMWIKI_NOW") {
+        Ok(time) => Clock::Fixed(
+            time.parse().map_err(|_| fault("LLMWIKI_NOW is not a time", "write it as 2027-01-31T12:00:00Z"))?,
+        ),
+        Err(_) => Clock::System,
+    };
+    let context = &Context { start: arguments.directory.unwrap_or(".".into()), json: arguments.json, clock };
+    match arguments.command {
+        Command::Init(arguments) => init::run(context, arguments),
+        Command::Synth(arguments) => synth::run(context, arguments),
+        Command::Pending(arguments) => pending::run(context, arguments),
+        Command::Show(arguments) => show::run(context, arguments),
+        Command::Complete(arguments) => complete::run(context, arguments),
+        Command::Cancel(arguments) => cancel::run(context, arguments),
+        Command::Status(arguments) => status::run(context, arguments),
+        Command::Stale(arguments) => stale::run(context, arguments),
+        Command::Pin(arguments) => pin::run(context, arguments),
+        Command::Lint(arguments) => lint::run(context, arguments),
+        Command::Hook(arguments) => hook::run(context, arguments),
+        Command::Mv(arguments) => mv::run(context, arguments),
+        Command::Merge(arguments) => merge::run(context, arguments),
+        Command::Mark(arguments) => mark::run(context, arguments),
+    }
+}

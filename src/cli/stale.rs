@@ -1,0 +1,96 @@
+use anyhow::Result;
+
+use super::output::{BOLD, DIM, GOOD, NOTE, Text, WARNING, count, report_skipped, say};
+use super::{Context, Verdict, selection};
+use crate::evidence::{CitationReport, CitationState, PageReport, stale_report};
+
+/// Show the claims that a change in the sources has put in doubt
+///
+/// Text that only moved, within its file or to another, makes nothing stale. This needs the working tree alone;
+/// Git's history, where it is there, supplies the old text for the diffs. The exit status is 1 if a page is stale.
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// Only the pages that rest on these sources, or these pages
+    #[arg(value_name = "PATH")]
+    paths: Vec<String>,
+    /// Show every stale page in detail, not only the first 20
+    #[arg(long)]
+    all: bool,
+}
+
+const DETAILED: usize = 20;
+/// Lines of a whole document's diff to show, unless its page was asked about.
+const DIFF_LINES: usize = 30;
+
+pub fn run(context: &Context, arguments: Arguments) -> Result<Verdict> {
+    let workspace = context.workspace()?;
+    let paths = selection(&workspace, &arguments.paths, true)?;
+    let report = stale_report(&workspace, &paths);
+    let stale: Vec<&PageReport> = report.pages.iter().filter(|page| page.stale).collect();
+    report_skipped(&report.unreadable);
+    context.emit(&report, |text| {
+        let (detailed, rest) = stale.split_at(if arguments.all { stale.len() } else { stale.len().min(DETAILED) });
+        detailed.iter().for_each(|page| describe(text, page, arguments.all || paths.contains(&page.page)));
+        if !rest.is_empty() {
+            say!(text, "{BOLD}Also stale{BOLD:#} (--all shows why)");
+            text.list(rest, |page| page.page.to_string());
+        }
+        let unaffected: Vec<_> = report.dependents.iter().flatten().filter(|dependent| !dependent.affected).collect();
+        if !unaffected.is_empty() {
+            say!(text, "{GOOD}Not affected{GOOD:#}");
+            text.list(&unaffected, |dependent| dependent.page.to_string());
+        }
+        for (state, advice) in [
+            (CitationState::Moved, "only moved: `llmwiki lint --fix` follows the text"),
+            (CitationState::Unpinned, "with no pin: `llmwiki pin` records what is cited"),
+            (CitationState::Unavailable, "of sources that are not in this clone"),
+        ] {
+            let citations = report.pages.iter().flat_map(|page| &page.citations);
+            let number = citations.filter(|citation| citation.state == state && citation.doubt.is_none()).count();
+            if number > 0 {
+                say!(text, "{} {advice}.", count(number, "citation"));
+            }
+        }
+        match (report.checked, stale.len()) {
+            (0, _) if paths.is_empty() => say!(text, "There are no pages in {}/ to check.", workspace.config.wiki),
+            (0, _) => say!(text, "No page rests on {}.", arguments.paths.join(", ")),
+            (checked, 0) => say!(text, "Checked {}: none is stale.", count(checked, "page")),
+            (checked, number) => say!(text, "Checked {}: {number} stale.", count(checked, "page")),
+        }
+    });
+    Ok(Verdict::unless(!stale.is_empty() || !report.unreadable.is_empty()))
+}
+
+fn describe(text: &mut Text, page: &PageReport, in_full: bool) {
+    say!(text, "{WARNING}stale{WARNING:#} {BOLD}{}{BOLD:#}: {}", page.page, page.message);
+    page.citations.iter().for_each(|citation| describe_citation(text, citation));
+    let has_doubts = page.citations.iter().any(|citation| citation.doubt.is_some());
+    if let Some(diff) = page.document_diff.as_ref().filter(|_| in_full || !has_doubts) {
+        let end = diff.match_indices('\n').nth(DIFF_LINES).filter(|_| !in_full).map_or(diff.len(), |(at, _)| at);
+        say!(text, "\n  The whole document:");
+        text.diff("    ", &diff[..end]);
+        if end + 1 < diff.len() {
+            say!(text, "    {DIM}… `llmwiki stale {}` shows it all{DIM:#}", page.page.for_shell());
+        }
+    }
+    say!(text, "\n  {NOTE}hint:{NOTE:#} {}\n", page.hint);
+}
+
+fn describe_citation(text: &mut Text, citation: &CitationReport) {
+    let (Some(doubt), Some(was)) = (&citation.doubt, &citation.was) else { return };
+    say!(text);
+    doubt.claims.iter().for_each(|claim| say!(text, "  {claim}"));
+    match citation.now.as_ref().filter(|now| *now != was) {
+        Some(now) => say!(text, "  {DIM}{}: {was}, now {now}{DIM:#}", citation.state),
+        None => say!(text, "  {DIM}{}: {was}{DIM:#}", citation.state),
+    }
+    match (&doubt.diff, &doubt.text) {
+        _ if !citation.state.is_lost() => {}
+        (Some(diff), _) => text.diff("    ", diff),
+        (None, Some(now)) => {
+            say!(text, "    {DIM}Git doesn't have the old text. It now reads:{DIM:#}");
+            now.lines().for_each(|line| say!(text, "    {line}"));
+        }
+        (None, None) => say!(text, "    {DIM}Git doesn't have the old text, and nothing like it was found.{DIM:#}"),
+    }
+}

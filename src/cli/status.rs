@@ -1,0 +1,44 @@
+use anyhow::Result;
+
+use super::output::{BOLD, DIM, count, report_skipped, say};
+use super::{Context, Verdict};
+use crate::evidence::PageState;
+use crate::task;
+
+/// Count the pages by state, show which sources no page cites, and say what to do next
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// List every page and every uncited source
+    #[arg(long)]
+    all: bool,
+}
+
+pub fn run(context: &Context, arguments: Arguments) -> Result<Verdict> {
+    let status = task::status(&context.workspace()?);
+    report_skipped(&status.unreadable);
+    context.emit(&status, |text| {
+        let most = if arguments.all { usize::MAX } else { 5 };
+        let listed = |text: &mut super::Text, paths: Vec<&crate::workspace::RelPath>| {
+            paths.iter().take(most).for_each(|path| say!(text, "         {DIM}{path}{DIM:#}"));
+            if paths.len() > most {
+                say!(text, "         {DIM}and {} more; --all lists them{DIM:#}", paths.len() - most);
+            }
+        };
+        say!(text, "{BOLD}{}{BOLD:#}", count(status.pages.len(), "page"));
+        for (state, number) in status.counts.iter().rev() {
+            say!(text, "  {number:>5}  {state}");
+            if arguments.all || !matches!(state, PageState::Active | PageState::Draft | PageState::Archived) {
+                listed(text, status.pages.iter().filter(|page| page.state == *state).map(|page| &page.page).collect());
+            }
+        }
+        let coverage = &status.coverage;
+        say!(text, "{BOLD}{}{BOLD:#}", count(coverage.sources, "source"));
+        say!(text, "  {:>5}  cited", coverage.cited);
+        if !coverage.uncited.is_empty() {
+            say!(text, "  {:>5}  cited by no page", coverage.uncited.len());
+            listed(text, coverage.uncited.iter().collect());
+        }
+        say!(text, "Next: {}", status.next);
+    });
+    Ok(Verdict::Fine)
+}

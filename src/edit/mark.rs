@@ -1,0 +1,51 @@
+//! Setting the one part of a page's state that is stored.
+
+use anyhow::Result;
+
+use crate::task;
+use crate::wiki::{Page, Status, history, index, keys, log};
+use crate::workspace::Lock;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Marking {
+    Draft,
+    Active,
+    Archived,
+}
+
+/// Says whether the page changed. Archiving drops its pending task.
+pub fn mark(lock: &Lock, before: &Page, marking: Marking, dry_run: bool) -> Result<bool> {
+    let (status, stored, verb) = match marking {
+        Marking::Draft => (Status::Draft, "draft", "Marked as a draft"),
+        Marking::Active => (Status::Stable, "stable", "Activated"),
+        Marking::Archived => (Status::Deprecated, "deprecated", "Archived"),
+    };
+    if before.meta.status == status || dry_run {
+        return Ok(before.meta.status != status);
+    }
+    let mut page = before.clone();
+    if marking == Marking::Archived {
+        page.clear_task();
+    }
+    page.edit(|frontmatter| {
+        frontmatter.set("status", &stored);
+        if marking != Marking::Archived {
+            frontmatter.remove("superseded_by");
+        }
+        // A person has accepted the extract as it is, so no writer will be asked to replace it.
+        if marking == Marking::Active {
+            frontmatter.remove(keys::EXTRACT);
+        }
+    });
+    // Another tool's `status` is about to be replaced.
+    if before.meta.status == Status::Stable && before.yaml().contains("status:") {
+        history::keep(lock, before)?;
+    }
+    page.save(lock)?;
+    index::update(lock, &[&page], &[])?;
+    log::record(lock, &[log::Entry::new(lock, lock.now(), verb, &page)])?;
+    if marking == Marking::Archived {
+        task::drop_prompt(lock, before)?;
+    }
+    Ok(true)
+}

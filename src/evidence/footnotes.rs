@@ -1,0 +1,141 @@
+//! How citations are stored: an item of `sources` with the pin, and a footnote with the same id.
+
+use foldhash::{HashMap, HashSet};
+
+use crate::source::Span;
+use crate::wiki::markdown::{encode_path, escape};
+use crate::wiki::yaml::{Mapping, Value};
+use crate::wiki::{Edits, Item, Page, SourceEntry, keys, names, repo_uri};
+use crate::workspace::RelPath;
+
+#[derive(Clone, Debug)]
+pub struct Record {
+    pub id: Option<String>,
+    /// The `resource` of the item that this replaces, for an item with no id.
+    pub replaces: Option<String>,
+    pub span: Span,
+    pub pin: Option<String>,
+}
+
+impl Record {
+    pub fn replacing(entry: &SourceEntry, span: Span, pin: Option<String>) -> Self {
+        Self { id: entry.id.clone(), replaces: Some(entry.resource.clone()), span, pin }
+    }
+}
+
+/// Which of a page's other citations to keep. Items that aren't citations are always kept.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Retain {
+    All,
+    OnlyThese,
+}
+
+/// Writes `records` into the frontmatter and the footnotes. What is already right keeps its bytes.
+pub fn store(page: &mut Page, records: &[Record], retain: Retain) {
+    store_footnotes(page, records);
+    page.edit(|frontmatter| {
+        let mut items = frontmatter.items("sources");
+        let key = |id: Option<&str>, resource: Option<&str>| id.or(resource).map(str::to_owned);
+        let item_key = |item: &Item| {
+            key(crate::wiki::yaml::text(item.value["id"].clone()).as_deref(), item.value["resource"].as_str())
+        };
+        let record_key = |record: &Record| key(record.id.as_deref(), record.replaces.as_deref());
+        if retain == Retain::OnlyThese {
+            let kept: HashSet<_> = records.iter().map(record_key).collect();
+            let is_citation = |item: &Item| {
+                item.value["resource"].as_str().is_some_and(|uri| uri.starts_with("repo://") && uri.contains("#L"))
+            };
+            items.retain(|item| !is_citation(item) || kept.contains(&item_key(item)));
+        }
+        let places: HashMap<_, usize> = items.iter().enumerate().map(|(at, item)| (item_key(item), at)).collect();
+        for record in records {
+            let at = places.get(&record_key(record)).copied().unwrap_or_else(|| {
+                items.push(Item::new(Value::Mapping(Mapping::new())));
+                items.len() - 1
+            });
+            let resource = repo_uri(&record.span.path, Some(record.span.lines));
+            for (field, value) in [("id", &record.id), ("resource", &Some(resource)), (keys::PIN, &record.pin)] {
+                value.iter().for_each(|value| items[at].set(field, value));
+            }
+        }
+        frontmatter.set_items("sources", &items);
+    });
+}
+
+fn store_footnotes(page: &mut Page, records: &[Record]) {
+    let (body, scan, newline) = (page.body(), page.scan(), page.newline());
+    let defined: HashMap<&str, _> = scan.footnotes.iter().map(|footnote| (footnote.label.as_str(), footnote)).collect();
+    let used: HashSet<&str> = scan.marks.iter().filter_map(|mark| mark.label()).collect();
+    let (mut edits, mut added) = (Edits::default(), String::new());
+    for (id, record) in records.iter().filter_map(|record| Some((record.id.as_deref()?, record))) {
+        match defined.get(id) {
+            Some(footnote) if footnote.is_only_a_link => {
+                edits.replace(footnote.range.clone(), definition(&page.path, id, &record.span))
+            }
+            None if used.contains(id) => added.extend([&definition(&page.path, id, &record.span), newline]),
+            _ => {}
+        }
+    }
+    if !added.is_empty() {
+        let end = body.trim_end().len();
+        let follows_footnote = scan.footnotes.last().is_some_and(|last| last.range.end == end);
+        // A line's trailing blanks belong to the user's prose.
+        let end = body[end..].find(['\r', '\n']).map_or(body.len(), |more| end + more);
+        edits.replace(end..body.len(), newline.repeat(if follows_footnote { 1 } else { 2 }) + &added);
+    }
+    page.edit_body(edits);
+}
+
+fn definition(page: &RelPath, id: &str, span: &Span) -> String {
+    let target = encode_path(&span.path.relative_to(page));
+    format!("[^{id}]: [{}]({target}#{})", escape(&span.to_string()), span.lines.fragment())
+}
+
+/// Footnote references to stand at `range` of `body`, guarded so that what follows can't turn them into other syntax.
+pub fn reference(ids: &[String], body: &str, range: &std::ops::Range<usize>) -> String {
+    let starts_line =
+        body[..range.start].rsplit('\n').next().is_some_and(|before| !before.contains(char::is_alphanumeric));
+    let needs_guard = body[range.end..].starts_with('(') || (starts_line && body[range.end..].starts_with(':'));
+    ids.iter().map(|id| format!("[^{id}]")).chain(needs_guard.then(|| "\\".into())).collect()
+}
+
+/// Hands out footnote ids that the page has not used: `http-1`, `http-2`.
+pub struct Ids {
+    highest: HashMap<String, u64>,
+}
+
+impl Ids {
+    pub fn new<'a>(taken: impl Iterator<Item = &'a str>) -> Self {
+        let mut highest = HashMap::<String, u64>::default();
+        for (stem, number) in taken.filter_map(|id| id.rsplit_once('-')) {
+            let known = highest.entry(stem.to_lowercase()).or_default();
+            *known = (*known).max(number.parse::<u32>().unwrap_or(0).into());
+        }
+        Self { highest }
+    }
+
+    pub fn of(page: &Page) -> Self {
+        let footnotes = page.scan().footnotes.iter().map(|footnote| footnote.label.as_str());
+        let items = page.yaml().split(|c: char| !names::is_word_char(c) && c != '-');
+        let stored = page.meta.sources.iter().filter_map(|entry| entry.id.as_deref());
+        // Other tools' items have ids too, so with any of those about, every word of the frontmatter is avoided.
+        let has_foreign = page.yaml().matches("id:").count() > page.meta.sources.len();
+        Self::new(footnotes.chain(stored).chain(items.filter(|_| has_foreign)))
+    }
+
+    /// Also avoids these ids.
+    pub fn avoid<'a>(&mut self, taken: impl Iterator<Item = &'a str>) {
+        for (stem, number) in Self::new(taken).highest {
+            let known = self.highest.entry(stem).or_default();
+            *known = number.max(*known);
+        }
+    }
+
+    pub fn next(&mut self, source: &RelPath) -> String {
+        let slug: String = names::slug(source.stem()).chars().take(24).collect();
+        let stem = Some(slug.trim_end_matches('-')).filter(|stem| !stem.is_empty()).unwrap_or("source");
+        let number = self.highest.entry(stem.to_owned()).or_default();
+        *number += 1;
+        format!("{stem}-{number}")
+    }
+}

@@ -1,0 +1,90 @@
+//! Where an edited passage now stands, from its pin alone.
+//!
+//! Each pinned line that survives votes for a start or an end, and a rare line's vote counts for more.
+//! Old line numbers only break ties, because they are exactly what an edit makes wrong.
+
+use foldhash::HashMap;
+
+use super::pin::Pin;
+use super::shape::{CONTEXT, Shape, Sighting, Trace, trace};
+use crate::source::Lines;
+
+/// A line that stands more often than this says nothing about place.
+const COMMON: usize = 12;
+/// Votes of one rare line, or of a few that repeat.
+const CONVINCING: f32 = 0.9;
+
+/// Weights by position among the lines that aren't blank.
+type Votes = HashMap<isize, f32>;
+
+/// `equals` are the places that still hold the old text, and so are not the edited passage.
+pub fn locate(shape: &Shape, pin: &Pin, was: Lines, equals: &[Sighting]) -> Option<Lines> {
+    let filled = shape.filled();
+    let [above, below] = pin.surroundings.context;
+    let traces = || above.iter().chain(&below).chain(&pin.edges).copied().chain([trace(pin.passage.anchor)]);
+    let mut places: HashMap<Trace, Vec<isize>> = traces().map(|trace| (trace, Vec::new())).collect();
+    for (at, number) in filled.iter().enumerate() {
+        places.entry(shape.trace(*number)).and_modify(|places| places.push(at as isize));
+    }
+    let has_words = |at: isize| shape.text.line(filled[at as usize]).contains(char::is_alphanumeric);
+    let vote = |votes: &mut Votes, trace: Trace, shift: isize, weight: f32| {
+        let places = &places[&trace];
+        for at in places.iter().filter(|_| places.len() <= COMMON) {
+            let telling = if has_words(*at) { 1.0 } else { 0.5 };
+            *votes.entry(at + shift).or_default() += telling * weight / places.len() as f32;
+        }
+    };
+    let last = filled.len() as isize - 1;
+    let mut votes = [Votes::default(), Votes::default()];
+    for (side, (context, inward, edge)) in [(above, 1, 0), (below, -1, last)].into_iter().enumerate() {
+        vote(&mut votes[side], pin.edges[side], 0, 3.0);
+        // Of two neighbours that disagree the nearer is right, since lines may have come between them.
+        for (distance, (trace, weight)) in context.into_iter().zip([2.0, 0.6, 0.4]).enumerate() {
+            vote(&mut votes[side], trace, inward * (distance as isize + 1), weight);
+        }
+        if context[0] == 0 {
+            *votes[side].entry(edge).or_default() += 1.0;
+        }
+    }
+    let [starts, ends] = &votes;
+    let length = was.count() as isize;
+    // With nothing but the file's edges to go by, only a passage of about the old size will do.
+    let has_line = |side: usize| pin.surroundings.context[side][0] != 0 || !places[&pin.edges[side]].is_empty();
+    let longest = if has_line(0) && has_line(1) { 3 * length + 20 } else { 2 * length + 2 };
+    let pairs = starts.iter().flat_map(|start| ends.iter().map(move |end| (start, end)));
+    let covers_equal = |start: isize, end: isize| {
+        let (Some(start), Some(end)) = (filled.get(start as usize), filled.get(end as usize)) else { return false };
+        equals.iter().any(|equal| equal.lines.overlaps(Lines::new(*start, *end)))
+    };
+    // What used to stand beside the passage is not the passage, whatever place it has slid into.
+    let swallows_neighbour = |start: isize, end: isize| {
+        let is_inside = |at: &isize| (start..=end).contains(at) && has_words(*at);
+        above.iter().chain(&below).any(|trace| !places[trace].is_empty() && places[trace].iter().all(is_inside))
+    };
+    let plausible = pairs.filter(|((start, opening), (end, closing))| {
+        opening.min(**closing) >= CONVINCING
+            && (-(CONTEXT as isize)..longest).contains(&(*end - *start))
+            && !covers_equal(**start, **end)
+            && !swallows_neighbour(**start, **end)
+    });
+    let rank = |start: isize, end: isize| {
+        let line = filled.get(start as usize).copied().unwrap_or(0);
+        std::cmp::Reverse(((end - start + 1 - length).abs(), line.abs_diff(was.start), start, end))
+    };
+    let best =
+        plausible.map(|((start, a), (end, b))| (((a + b) * 100.0) as u32, rank(*start, *end), *start, *end)).max();
+    let Some((.., start, end)) = best else { return from_own_line(shape, pin, &places).filter(|_| equals.is_empty()) };
+    // Its neighbours meet: the passage was deleted.
+    let (start, end) = (*filled.get(start as usize)?, *filled.get(end as usize)?);
+    (start <= end).then(|| Lines::new(start, end))
+}
+
+/// Without both ends, a line of the passage itself that stands just once places it, at its old length.
+fn from_own_line(shape: &Shape, pin: &Pin, places: &HashMap<Trace, Vec<isize>>) -> Option<Lines> {
+    let [anchor] = shape.lines_with(pin.passage.anchor) else { return None };
+    let has_neighbour =
+        pin.surroundings.context.as_flattened().iter().chain(&pin.edges).any(|trace| places[trace].len() == 1);
+    let start = anchor.saturating_sub(pin.passage.anchor_offset.into()).max(1);
+    let end = (start + pin.passage.length as usize).saturating_sub(1).min(shape.text.line_count());
+    (has_neighbour && pin.twins.count <= 1).then(|| shape.text.trimmed(Lines::new(start, end)))?
+}

@@ -1,0 +1,64 @@
+//! The fixes that can't change what a page says. Each step sees the result of the one before, so one run settles.
+
+use std::collections::BTreeSet;
+
+use anyhow::Result;
+use rayon::prelude::*;
+
+use super::levels::{Levels, is_silenced};
+use super::rules::{bad_frontmatter, index_outdated, loose_link, moved_citation};
+use super::{LinkState, Rule, conflict_marker, outbound};
+use crate::evidence::{assess, follow_moves};
+use crate::source::Sources;
+use crate::wiki::{Page, Relinker, Wiki, index, log};
+use crate::workspace::{Level, Lock, RelPath};
+
+/// Fixes the pages at `paths`, or all, and returns the files that changed.
+pub fn fix(lock: &Lock, paths: &[RelPath]) -> Result<BTreeSet<RelPath>> {
+    let levels = Levels::new(&lock.config)?;
+    let sources = Sources::new(lock);
+    let follow = |wiki: &Wiki, pages: &[&Page]| follow_moves(&sources, &assess(wiki, &sources, pages));
+    type Step<'a> = (&'static Rule, &'a dyn Fn(&Wiki, &[&Page]) -> Vec<Page>);
+    let steps: [Step; 3] = [
+        (&bad_frontmatter::RULE, &|_, pages| {
+            pages.iter().filter_map(|page| bad_frontmatter::quote_colons(page)).collect()
+        }),
+        (&loose_link::RULE, &|wiki, pages| pages.par_iter().filter_map(|page| tighten_links(wiki, page)).collect()),
+        (&moved_citation::RULE, &follow),
+    ];
+    let (mut wiki, mut fixed) = (Wiki::new(lock), BTreeSet::new());
+    for (rule, step) in steps {
+        let is_wanted = |page: &&Page| {
+            page.path.is_selected_by(paths)
+                && levels.of(rule, &page.path) != Level::Off
+                && !is_silenced(page, rule.name, 0)
+                && conflict_marker(page.body(), page.scan()).is_none()
+        };
+        let changed = step(&wiki, &wiki.pages().into_par_iter().filter(is_wanted).collect::<Vec<_>>());
+        changed.par_iter().try_for_each(|page| page.save(lock).map(drop))?;
+        if !changed.is_empty() {
+            fixed.extend(changed.into_iter().map(|page| page.path));
+            wiki = Wiki::new(lock);
+        }
+    }
+    wiki.leftovers().iter().try_for_each(|file| lock.remove(file))?;
+    let index_path = index::path(lock);
+    if lock.exists(&index_path)
+        && levels.of(&index_outdated::RULE, &index_path) != Level::Off
+        && index::rebuild(lock, &wiki.pages())?
+    {
+        fixed.insert(index_path);
+    }
+    fixed.extend(log::tidy(lock)?.then(|| log::path(lock)));
+    Ok(fixed)
+}
+
+fn tighten_links(wiki: &Wiki, page: &Page) -> Option<Page> {
+    let mut relinker = Relinker::new(page, &page.path);
+    for link in outbound(wiki, page).iter().filter(|link| link.state == LinkState::Loose) {
+        if let Some(target) = link.page().filter(|_| !is_silenced(page, loose_link::RULE.name, link.line)) {
+            relinker.point(&link.link, link.in_frontmatter(), &link.resolved, target, &wiki.link_name(target));
+        }
+    }
+    relinker.finish()
+}

@@ -1,0 +1,42 @@
+use crate::lint::{Check, PageUnderCheck, Reporter, Rule};
+use crate::wiki::markdown::Scan;
+use crate::workspace::Level;
+
+pub static RULE: Rule = Rule {
+    name: "merge-conflict",
+    level: Level::Error,
+    check: Check::Text(check),
+    explanation: r"A page still holds Git's conflict markers.
+
+Keep the side that is right and delete the marker lines. Markers shown in a code block are not reported.",
+};
+
+fn check(subject: &PageUnderCheck, report: &mut Reporter) {
+    if let Some(line) = subject.conflict() {
+        report.page(
+            subject.page,
+            line,
+            "an unresolved merge conflict",
+            "keep the side that is right, and delete the marker lines",
+        );
+    }
+}
+
+impl PageUnderCheck<'_> {
+    /// The line where the page's first conflict starts.
+    pub fn conflict(&self) -> Option<usize> {
+        let page = self.page;
+        let in_frontmatter = || page.yaml().lines().position(|line| line.starts_with(OPENING)).map(|at| at + 2);
+        *self
+            .conflict
+            .get_or_init(|| in_frontmatter().or_else(|| Some(page.line_at(conflict_marker(page.body(), page.scan())?))))
+    }
+}
+
+const OPENING: &str = "<<<<<<<";
+
+/// Where a body's first conflict starts.
+pub fn conflict_marker(body: &str, scan: &Scan) -> Option<usize> {
+    let opens = |at: &usize| (*at == 0 || body[..*at].ends_with('\n')) && !scan.in_code_block(*at);
+    memchr::memmem::find_iter(body.as_bytes(), OPENING).find(opens).filter(|at| body[*at..].contains("\n>>>>>>>"))
+}

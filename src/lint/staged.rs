@@ -1,0 +1,78 @@
+//! Judging a commit: only what it brings in counts, so that a wiki with old faults can still be worked on.
+
+use anyhow::Result;
+use foldhash::{HashMap, HashSet};
+
+use super::rules::stale_page;
+use super::{Check, Finding, Scope, check, find_rule};
+use crate::evidence::assess;
+use crate::source::Sources;
+use crate::wiki::{Page, Wiki};
+use crate::workspace::{Commit, Level, RelPath, Workspace};
+
+pub struct Verdict {
+    /// New errors, pages made stale, and new warnings on the pages being committed.
+    pub findings: Vec<Finding>,
+    /// Errors that `HEAD` already had.
+    pub old_errors: usize,
+    pub pages: usize,
+}
+
+pub fn lint_staged(workspace: &Workspace, paths: &[RelPath]) -> Result<Verdict> {
+    let commit = workspace.commit_in_progress()?;
+    if commit.changed.is_empty() {
+        return Ok(Verdict { findings: Vec::new(), old_errors: 0, pages: 0 });
+    }
+    let after = super::lint(&commit.after, paths)?;
+    let changed: HashSet<&RelPath> = commit.changed.iter().collect();
+    let concerns_commit = |finding: &Finding| match finding.severity {
+        Level::Error => true,
+        _ if finding.rule == stale_page::RULE.name => true,
+        severity => severity == Level::Warning && changed.contains(&finding.path),
+    };
+    let mut findings: Vec<Finding> = after.findings.into_iter().filter(concerns_commit).collect();
+    let errors = |findings: &[Finding]| findings.iter().filter(|finding| finding.severity == Level::Error).count();
+    let all_errors = errors(&findings);
+    if !findings.is_empty() {
+        drop_old(&commit, &mut findings)?;
+    }
+    let old_errors = all_errors - errors(&findings);
+    for finding in findings
+        .iter_mut()
+        .filter(|finding| workspace.config.hook.fail_on_stale && finding.rule == stale_page::RULE.name)
+    {
+        finding.severity = Level::Error;
+    }
+    Ok(Verdict { findings, old_errors, pages: after.pages })
+}
+
+fn drop_old(commit: &Commit, findings: &mut Vec<Finding>) -> Result<()> {
+    let before = commit.before()?;
+    let (wiki, sources) = (Wiki::new(&before), Sources::new(&before));
+    let is_about_wiki =
+        |finding: &Finding| find_rule(finding.rule).is_ok_and(|rule| matches!(rule.check, Check::Wiki(_)));
+    let scope = if findings.iter().any(is_about_wiki) { Scope::Whole } else { Scope::PagesAlone };
+    let deleted: HashSet<&RelPath> = commit.changed.iter().filter(|path| !commit.after.exists(path)).collect();
+    let pages: Vec<&Page> = match scope {
+        Scope::Whole => wiki.pages(),
+        Scope::PagesAlone => {
+            let paths: HashSet<&RelPath> =
+                findings.iter().map(|finding| &finding.path).chain(deleted.iter().copied()).collect();
+            paths.into_iter().filter_map(|path| wiki.page(path)).collect()
+        }
+    };
+    let old_findings = check(&wiki, &sources, &assess(&wiki, &sources, &pages), scope)?;
+    // Lines shift, so a finding is known by its words. A renamed page brings its old faults along: deleted
+    // and added pages share the key `None`.
+    let mut old = HashMap::<(Option<&RelPath>, &str, &str), usize>::default();
+    for finding in &old_findings {
+        *old.entry((Some(&finding.path).filter(|path| !deleted.contains(path)), finding.rule, &finding.message))
+            .or_default() += 1;
+    }
+    let new = findings.iter().filter(|finding| {
+        let key = (Some(&finding.path).filter(|path| before.exists(path)), finding.rule, finding.message.as_str());
+        old.get_mut(&key).and_then(|count| count.checked_sub(1).map(|left| *count = left)).is_none()
+    });
+    *findings = new.cloned().collect();
+    Ok(())
+}

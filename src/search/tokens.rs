@@ -1,0 +1,194 @@
+//! Text to terms: identifiers are split, English is stemmed, and scripts without spaces are cut into pairs.
+
+use std::ops::Range;
+
+use foldhash::HashMap;
+use rust_stemmers::{Algorithm, Stemmer};
+
+use crate::source::fold;
+use crate::wiki::names::{is_unspaced, is_word_char};
+
+pub type TermId = u32;
+
+const STOP_WORDS: &[&str] = &[
+    "a", "about", "all", "also", "an", "and", "any", "are", "as", "at", "be", "been", "but", "by", "can", "could",
+    "did", "do", "does", "for", "from", "had", "has", "have", "how", "i", "if", "in", "into", "is", "it", "its", "may",
+    "no", "not", "of", "on", "or", "our", "s", "should", "so", "such", "than", "that", "the", "their", "then", "there",
+    "these", "they", "this", "to", "was", "we", "were", "what", "when", "where", "which", "who", "why", "will", "with",
+    "would", "you", "your",
+];
+const LONGEST_WORD: usize = 64;
+
+/// Calls `emit` with each word's bytes. `parseConfig` and `parse_config` give both parts, then the whole.
+pub fn words(text: &str, mut emit: impl FnMut(Range<usize>)) {
+    let bytes = text.as_bytes();
+    let mut at = 0;
+    while at < bytes.len() {
+        if bytes[at].is_ascii() && !bytes[at].is_ascii_alphanumeric() {
+            at += 1;
+            continue;
+        }
+        // Most words are plain lower-case ASCII after their first letter, and need no more than this.
+        let end = at + 1 + bytes[at + 1..].iter().take_while(|byte| byte.is_ascii_lowercase()).count();
+        let continues = |byte: &u8| !byte.is_ascii() || byte.is_ascii_alphanumeric() || *byte == b'_';
+        if bytes[at].is_ascii() && !bytes.get(end).is_some_and(continues) {
+            emit(at..end);
+            at = end;
+        } else {
+            at = compound(text, at, &mut emit);
+        }
+    }
+}
+
+/// Emits the word that starts at `start`, whatever its script or casing, and returns where it ends.
+fn compound(text: &str, start: usize, emit: &mut impl FnMut(Range<usize>)) -> usize {
+    let rest = &text[start..];
+    let length = |belongs: fn(char) -> bool| rest.find(|c| !belongs(c)).unwrap_or(rest.len());
+    if rest.starts_with(is_unspaced) {
+        let run = &rest[..length(is_unspaced)];
+        let mut chars = run.char_indices().map(|(at, c)| start + at..start + at + c.len_utf8()).peekable();
+        while let Some(this) = chars.next() {
+            chars.peek().into_iter().for_each(|next| emit(this.start..next.end));
+            emit(this);
+        }
+        return start + run.len();
+    }
+    let word = &rest[..length(|c| (is_word_char(c) && !is_unspaced(c)) || c == '_')];
+    let (mut part, mut parts, mut previous) = (0, 0, '_');
+    let mut chars = word.char_indices().chain([(word.len(), '_')]).peekable();
+    while let Some((at, c)) = chars.next() {
+        let before_lower = chars.peek().is_some_and(|(_, next)| next.is_lowercase());
+        if c == '_' || (c.is_uppercase() && (previous.is_lowercase() || before_lower)) {
+            if part < at {
+                emit(start + part..start + at);
+                parts += 1;
+            }
+            part = at + usize::from(c == '_');
+        }
+        previous = c;
+    }
+    if parts > 1 {
+        emit(start..start + word.len());
+    }
+    start + word.len().max(rest.chars().next().map_or(1, char::len_utf8))
+}
+
+fn normal(word: &str) -> String {
+    fold(word).replace('_', "")
+}
+
+fn stem(word: &str) -> String {
+    Stemmer::create(Algorithm::English).stem(&normal(word)).into_owned()
+}
+
+/// The terms of a text, without the words that say nothing of its subject.
+pub fn terms(text: &str) -> Vec<String> {
+    meaningful(text).into_iter().map(stem).collect()
+}
+
+fn meaningful(text: &str) -> Vec<&str> {
+    let mut found = Vec::new();
+    words(text, |range| found.push(&text[range]));
+    found.retain(|word| word.len() <= LONGEST_WORD);
+    let is_stop = |word: &str| word.len() <= 6 && STOP_WORDS.binary_search(&word.to_ascii_lowercase().as_str()).is_ok();
+    if !found.iter().all(|word| is_stop(word)) {
+        found.retain(|word| !is_stop(word));
+    }
+    found
+}
+
+/// The terms that an index keeps.
+pub struct Vocabulary {
+    ids: HashMap<String, TermId>,
+    /// Stemming leaves a word's first two letters alone, so most words are ruled out by them.
+    openings: Vec<bool>,
+}
+
+impl Vocabulary {
+    pub fn of<T: AsRef<str>>(texts: impl IntoIterator<Item = T>) -> Self {
+        let mut vocabulary = Self { ids: HashMap::default(), openings: vec![false; 1 << 16] };
+        let mut seen = foldhash::HashSet::default();
+        for text in texts {
+            for word in meaningful(text.as_ref()).into_iter().filter(|word| seen.insert(word.to_string())) {
+                let (term, id) = (stem(word), vocabulary.ids.len() as TermId);
+                vocabulary.openings[opening(word.as_bytes())] = true;
+                vocabulary.openings[opening(term.as_bytes())] = true;
+                vocabulary.ids.entry(term).or_insert(id);
+            }
+        }
+        vocabulary
+    }
+
+    pub fn size(&self) -> usize {
+        self.ids.len()
+    }
+
+    pub fn query(&self, text: &str) -> Vec<TermId> {
+        terms(text).iter().filter_map(|term| self.ids.get(term).copied()).collect()
+    }
+
+    pub fn matcher(&self) -> Matcher<'_> {
+        Matcher { vocabulary: self, known: HashMap::default() }
+    }
+}
+
+fn opening(word: &[u8]) -> usize {
+    match word {
+        [first, second, ..] if first.is_ascii() && second.is_ascii() && *second != b'_' => {
+            usize::from(first.to_ascii_lowercase()) << 8 | usize::from(second.to_ascii_lowercase())
+        }
+        [only] if only.is_ascii() => usize::from(only.to_ascii_lowercase()),
+        _ => 0,
+    }
+}
+
+/// Finds a vocabulary's terms in text, stemming each distinct word once.
+pub struct Matcher<'a> {
+    vocabulary: &'a Vocabulary,
+    known: HashMap<Box<str>, Option<TermId>>,
+}
+
+impl Matcher<'_> {
+    /// Calls `emit` with each term found and its bytes, and returns how many words there were in all.
+    pub fn find(&mut self, text: &str, mut emit: impl FnMut(TermId, Range<usize>)) -> u32 {
+        let mut count = 0;
+        words(text, |range| {
+            count += 1;
+            let opening = opening(&text.as_bytes()[range.clone()]);
+            if (opening == 0 || self.vocabulary.openings[opening]) && range.len() <= LONGEST_WORD {
+                self.term(&text[range.clone()]).into_iter().for_each(|term| emit(term, range.clone()));
+            }
+        });
+        count
+    }
+
+    fn term(&mut self, word: &str) -> Option<TermId> {
+        if let Some(known) = self.known.get(word) {
+            return *known;
+        }
+        *self.known.entry(word.into()).or_insert(self.vocabulary.ids.get(&stem(word)).copied())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn identifiers_meet_in_any_style() {
+        assert_eq!(terms("parseConfig"), terms("parse_config"));
+        assert_eq!(terms("HTTPServer"), ["http", "server", "httpserver"]);
+        assert_eq!(terms("The retries, retrying — Café!"), ["retri", "retri", "café"]);
+    }
+
+    #[test]
+    fn unspaced_scripts_give_characters_and_pairs() {
+        assert_eq!(terms("重试a"), ["重试", "重", "试"]);
+    }
+
+    #[test]
+    fn stop_words_are_sorted_and_stay_when_alone() {
+        assert!(STOP_WORDS.is_sorted());
+        assert_eq!(terms("to be"), ["to", "be"]);
+    }
+}

@@ -1,0 +1,158 @@
+//! Makes a folder a wiki's root, or adopts the wiki that it holds.
+
+use anyhow::Result;
+use serde::Serialize;
+
+use super::block::{Markers, appended};
+use crate::wiki::{Wiki, index, log};
+use crate::workspace::{
+    CONFIG_FILE, Cause, Config, FORMAT, FileError, Lock, OWN_DIR, Origin, PAGE_LIMIT, PROMPTS_DIR, RelPath, Workspace,
+    fault,
+};
+
+const COMMANDS: &[(&str, &str)] = &[("wiki-sync", include_str!("../../.claude/commands/wiki-sync.md"))];
+const AGENTS_BLOCK: &str = include_str!("../../prompts/setup/agents-block.md");
+const INSTRUCTIONS: &str = include_str!("../../prompts/setup/instructions.md");
+
+pub struct Choices {
+    pub code: Vec<RelPath>,
+    pub wiki: Option<RelPath>,
+}
+
+#[derive(Default, Serialize)]
+pub struct Initialised {
+    pub created: Vec<RelPath>,
+    pub updated: Vec<RelPath>,
+    /// Files of the user's that could not be added to.
+    pub skipped: Vec<FileError>,
+    /// How many pages the wiki already had.
+    pub pages: usize,
+}
+
+pub fn init(workspace: &mut Workspace, choices: &Choices) -> Result<Initialised> {
+    let settings = settle_config(workspace, choices)?;
+    let lock = workspace.lock()?;
+    let mut setup = Setup { lock: &lock, done: Initialised::default() };
+    let Config { wiki, documents, .. } = &lock.config;
+    [wiki, documents].into_iter().try_for_each(|folder| lock.create_folder(folder))?;
+    setup.amend(CONFIG_FILE, |_| settings)?;
+    let private = [PROMPTS_DIR.to_owned(), format!("{OWN_DIR}/history"), documents.join("transcripts").to_string()];
+    setup.add_lines(".gitignore", &private.map(|folder| format!("/{}/", pattern(&folder))))?;
+    let merged = [index::path(&lock), log::path(&lock), RelPath::root().join(OWN_DIR).join("seen")];
+    setup.add_lines(
+        ".gitattributes",
+        &merged.map(|file| format!("/{} merge=union", pattern(file.as_str()).replace(' ', "[[:space:]]"))),
+    )?;
+    setup.create(&format!("{OWN_DIR}/instructions.md"), INSTRUCTIONS)?;
+    for (name, text) in COMMANDS {
+        setup.create(&format!(".claude/commands/{name}.md"), text)?;
+        setup.create(&format!(".agents/skills/{name}/SKILL.md"), text)?;
+    }
+    setup.add_agent_blocks()?;
+    let pages = Wiki::new(&lock);
+    if !lock.exists(&index::path(&lock)) && index::rebuild(&lock, &pages.pages())? {
+        setup.done.created.push(index::path(&lock));
+    }
+    if !lock.exists(&log::path(&lock)) && log::record(&lock, &[])? {
+        setup.done.created.push(log::path(&lock));
+    }
+    Ok(Initialised { pages: pages.paths().len(), ..setup.done })
+}
+
+/// Puts the choices into the workspace's settings, and returns the text that `llmwiki.toml` should have.
+fn settle_config(workspace: &mut Workspace, choices: &Choices) -> Result<String> {
+    if let Some(missing) = choices.code.iter().find(|folder| !workspace.is_folder(folder)) {
+        return Err(fault(format!("--code {missing} is not a folder"), "name a folder of text files, or `.` for all"));
+    }
+    let old =
+        workspace.read_optional(&RelPath::root().join(CONFIG_FILE))?.filter(|_| workspace.origin == Origin::Configured);
+    let config = &mut workspace.config;
+    let before = config.code.clone();
+    config.code.extend(choices.code.iter().filter(|folder| !before.contains(folder)).cloned());
+    let code = toml::Value::try_from(&config.code)?;
+    let Some(old) = old else {
+        config.wiki = choices.wiki.clone().unwrap_or(config.wiki.clone());
+        config.check()?;
+        let [wiki, documents] = [&config.wiki, &config.documents].map(|folder| toml::Value::from(folder.to_string()));
+        return Ok(format!(
+            "format = {FORMAT}\nwiki = {wiki}\n# Each file here gets a page.\ndocuments = {documents}\n\
+             # Folders of code, which topic pages cover.\ncode = {code}\n"
+        ));
+    };
+    let by_hand =
+        |key: &str| fault(format!("{CONFIG_FILE} already sets `{key}`"), format!("change `{key}` in that file"));
+    if choices.wiki.as_ref().is_some_and(|wiki| *wiki != config.wiki) {
+        return Err(by_hand("wiki"));
+    }
+    if config.code == before {
+        return Ok(old);
+    }
+    let setting = format!("code = {code}");
+    let line = old
+        .lines()
+        .find(|line| line.split('=').next().is_some_and(|key| key.trim() == "code") && line.trim_end().ends_with(']'));
+    let new = line.map_or_else(|| format!("{setting}\n{old}"), |line| old.replacen(line, &setting, 1));
+    Config::parse(&new).ok().filter(|parsed| parsed.code == config.code).map(|_| new).ok_or_else(|| by_hand("code"))
+}
+
+/// A path as a gitignore pattern that matches only itself.
+fn pattern(path: &str) -> String {
+    path.chars().flat_map(|c| "*?[".contains(c).then_some('\\').into_iter().chain([c])).collect()
+}
+
+struct Setup<'a> {
+    lock: &'a Lock<'a>,
+    done: Initialised,
+}
+
+impl Setup<'_> {
+    fn create(&mut self, name: &str, text: &str) -> Result<()> {
+        if self.lock.exists(&RelPath::root().join(name)) { Ok(()) } else { self.amend(name, |_| text.to_owned()) }
+    }
+
+    /// Rewrites a file from its old text. Only UTF-8 can be added to without changing the rest.
+    fn amend(&mut self, name: &str, change: impl FnOnce(&str) -> String) -> Result<()> {
+        let path = RelPath::root().join(name);
+        let text = self.lock.read(&path, PAGE_LIMIT).and_then(|bytes| {
+            String::from_utf8(bytes)
+                .map_err(|_| Cause::other("is not UTF-8", "save it as UTF-8, and run `llmwiki init` again").at(&path))
+        });
+        match text {
+            Ok(old) => self.done.updated.extend(self.lock.write(&path, change(&old))?.then_some(path)),
+            Err(error) if error.is_missing() => {
+                self.done.created.extend(self.lock.write(&path, change(""))?.then_some(path))
+            }
+            Err(error) => self.done.skipped.push(error),
+        }
+        Ok(())
+    }
+
+    fn add_lines(&mut self, name: &str, lines: &[String]) -> Result<()> {
+        self.amend(name, |old| {
+            let missing = lines.iter().filter(|line| !old.lines().any(|present| present.trim() == *line));
+            let missing: String = missing.map(|line| format!("{line}\n")).collect();
+            if missing.is_empty() { old.to_owned() } else { appended(old, &format!("# llmwiki\n{missing}")) }
+        })
+    }
+
+    fn add_agent_blocks(&mut self) -> Result<()> {
+        let markers = Markers { begin: "<!-- llmwiki:begin -->".into(), end: "<!-- llmwiki:end -->".into() };
+        let content = AGENTS_BLOCK.replace("{wiki}", &format!("{}/", self.lock.config.wiki));
+        let had_agents = self.lock.exists(&RelPath::root().join("AGENTS.md"));
+        let had_claude = self.lock.exists(&RelPath::root().join("CLAUDE.md"));
+        // One of the two is often a link to the other, which then speaks for both.
+        for name in
+            ["AGENTS.md", "CLAUDE.md"].into_iter().filter(|name| !self.lock.is_symlink(&RelPath::root().join(name)))
+        {
+            self.amend(name, |old| match markers.find(old) {
+                Some(block) => [&old[..block.start], &markers.around(&content, old), &old[block.end..]].concat(),
+                // Claude Code stops reading AGENTS.md once there is a CLAUDE.md, unless that imports it.
+                None if name == "CLAUDE.md" && had_agents && !had_claude => {
+                    appended("@AGENTS.md\n", &markers.around(&content, old))
+                }
+                None => appended(old, &markers.around(&content, old)),
+            })?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,7 @@
+//! Setting a repository up: `init` and the Git hook. Both add to what is there, and overwrite nothing.
+
+mod block;
+pub mod hook;
+mod init;
+
+pub use init::{Choices, init};

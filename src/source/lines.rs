@@ -1,0 +1,103 @@
+//! Places in a source.
+
+use std::fmt;
+use std::str::FromStr;
+
+use serde::{Deserialize, Serialize};
+
+use crate::workspace::RelPath;
+
+/// A run of lines, counted from 1, with both ends included.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Lines {
+    pub start: usize,
+    pub end: usize,
+}
+
+impl Lines {
+    pub fn new(start: usize, end: usize) -> Self {
+        Self { start, end }
+    }
+
+    pub fn count(self) -> usize {
+        (self.end.saturating_add(1)).saturating_sub(self.start)
+    }
+
+    pub fn numbers(self) -> std::ops::RangeInclusive<usize> {
+        self.start..=self.end
+    }
+
+    pub fn contains(self, other: Self) -> bool {
+        self.start <= other.start && other.end <= self.end
+    }
+
+    pub fn overlaps(self, other: Self) -> bool {
+        self.start <= other.end && other.start <= self.end
+    }
+
+    /// These lines with `margin` more on each side, within a file of `total` lines.
+    pub fn widened(self, margin: usize, total: usize) -> Self {
+        Self::new(self.start.saturating_sub(margin).max(1), self.end.saturating_add(margin).min(total))
+    }
+
+    /// The same lines as few sorted runs as possible.
+    pub fn merged(mut runs: Vec<Self>) -> Vec<Self> {
+        runs.sort_unstable();
+        runs.dedup_by(|next, kept| {
+            let joins = next.start <= kept.end.saturating_add(1);
+            if joins {
+                kept.end = kept.end.max(next.end);
+            }
+            joins
+        });
+        runs
+    }
+
+    /// As GitHub writes it after `#`.
+    pub fn fragment(self) -> String {
+        match self.start == self.end {
+            true => format!("L{}", self.start),
+            false => format!("L{}-L{}", self.start, self.end),
+        }
+    }
+}
+
+impl fmt::Display for Lines {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.start == self.end {
+            true => write!(out, "{}", self.start),
+            false => write!(out, "{}-{}", self.start, self.end),
+        }
+    }
+}
+
+impl FromStr for Lines {
+    type Err = std::num::ParseIntError;
+
+    /// Reads `3`, `3-5` or `L3-L5`. Whether the lines exist is for [`super::Text::has`] to say.
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let number = |part: &str| part.trim().trim_start_matches(['L', 'l']).parse();
+        let (start, end) = text.split_once(['-', '–', '—']).unwrap_or((text, text));
+        Ok(Self::new(number(start)?, number(end)?))
+    }
+}
+
+/// Lines of one source.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize)]
+pub struct Span {
+    pub path: RelPath,
+    #[serde(flatten)]
+    pub lines: Lines,
+}
+
+impl Span {
+    pub fn new(path: &RelPath, lines: Lines) -> Self {
+        Self { path: path.clone(), lines }
+    }
+}
+
+impl fmt::Display for Span {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "{}:{}", self.path, self.lines)
+    }
+}

@@ -1,0 +1,14 @@
+//! Sources: the documents and code that pages cite, as numbered lines.
+
+mod handwritten;
+mod lines;
+pub mod secrets;
+mod store;
+mod text;
+mod title;
+
+pub use handwritten::read_handwritten;
+pub use lines::{Lines, Span};
+pub use store::{Sources, fold, read};
+pub use text::{Fingerprint, Text};
+pub use title::{is_transcript, title_of};

@@ -1,0 +1,209 @@
+//! The one credential detector, for prompts, the gate, lint and redaction.
+
+use std::borrow::Cow;
+use std::ops::Range;
+use std::sync::LazyLock;
+
+use aho_corasick::AhoCorasick;
+use regex::bytes::{Regex, RegexBuilder};
+
+pub const MASK: &str = "[REDACTED]";
+
+pub struct Secret {
+    pub kind: &'static str,
+    pub range: Range<usize>,
+}
+
+impl Secret {
+    /// Names a credential without giving it away, for messages and the allow-list.
+    pub fn id(&self, text: &str) -> String {
+        format!("id:{:08x}", super::Fingerprint::of_parts([&text[self.range.clone()]]).0 >> 32)
+    }
+}
+
+struct Detector {
+    kind: &'static str,
+    /// Text that every match holds. Most files have none, and then the pattern is never compiled or run.
+    cues: &'static [&'static str],
+    /// The secret is the first group that took part, or the whole match.
+    pattern: LazyLock<Regex>,
+    /// Whether the shape alone proves nothing, so that the value must also look real.
+    guessed: bool,
+}
+
+macro_rules! detector {
+    ($kind:literal, $cues:expr, $pattern:literal, $guessed:literal) => {
+        Detector { kind: $kind, cues: &$cues, pattern: LazyLock::new(|| compile($pattern)), guessed: $guessed }
+    };
+}
+
+fn compile(pattern: &str) -> Regex {
+    RegexBuilder::new(pattern).unicode(false).build().expect("built-in patterns are valid")
+}
+
+#[rustfmt::skip]
+static DETECTORS: [Detector; 15] = [
+    detector!("private key", ["PRIVATE KEY"],
+        r#"-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(?:(?:[\s>"',+|#/*]|\\[rn])*(?:[A-Za-z-]+: [^\n]*|[A-Za-z0-9+/=]{16,}))+(?:(?:[\sA-Za-z0-9>"',+/=#*]|\\[rn]){0,80}-----END [A-Z ]*PRIVATE KEY[A-Z ]*-----)?"#, false),
+    detector!("API key", ["sk-"], r"\bsk-(?:(?:ant|proj|svcacct|admin|or)-[\w-]{16,}|[A-Za-z0-9]{20,}[\w-]*)", false),
+    detector!("AWS access key", ["AKIA", "ASIA"], r"\bA[KS]IA[0-9A-Z]{16}\b", false),
+    detector!("GitHub token", ["ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_"],
+        r"\b(?:gh[pousr]_[A-Za-z0-9]{20,}|github_pat_\w{22,})", false),
+    detector!("GitLab token", ["glpat-"], r"\bglpat-[\w-]{20,}", false),
+    detector!("Slack token", ["xoxa-", "xoxb-", "xoxp-", "xoxr-", "xoxs-", "hooks.slack"],
+        r"\bxox[abprs]-\d[A-Za-z0-9-]{9,}|hooks\.slack\.com/services/(T\w+/B\w+/\w{16,})", false),
+    detector!("Google API key", ["AIza"], r"\bAIza[\w-]{30,}", false),
+    detector!("Stripe key", ["k_live_", "k_test_", "whsec_"], r"\b(?:[sr]k_(?:live|test)|whsec)_[A-Za-z0-9]{16,}", false),
+    detector!("service token", ["npm_", "pypi-", "hf_", "gsk_", "xai-", "SG."],
+        r"\b(?:(?:npm_|hf_|gsk_|xai-)[A-Za-z0-9]{30,}|pypi-AgE[\w-]{30,}|SG\.[\w-]{20,}\.[\w-]{30,})", false),
+    detector!("JSON web token", [".eyJ"], r"\beyJ[\w-]{8,}\.eyJ[\w-]{4,}\.[\w-]{8,}", false),
+    detector!("password in a URL", ["@"], r#"://[^\s:/@"'<>\[\]]*:([^\s/@"'<>`\[\]]+)@[\w\[]"#, true),
+    detector!("bearer token", ["Bearer ", "bearer "], r"\b[Bb]earer ([\w.~+/-]{20,}=*)", true),
+    detector!("basic credentials", ["Basic "], r#"(?i:authorization)["']?\s*[:=]\s*["']?Basic ([A-Za-z0-9+/]{16,}=*)"#, false),
+    detector!("secret in an assignment", ["SECRET", "TOKEN", "PASSW", "_KEY", "APIKEY"],
+        r#"\b[A-Z0-9_]*(?:SECRET|TOKEN|PASSWORD|PASSWD|(?:API|ACCESS|SECRET|PRIVATE|SIGNING|ENCRYPTION)_?KEY)(?:_BASE)?(?:=([\w+/][^\s"'`,;()\\]*)(?:[\s"'`,;)\\]|$)|["']?[ \t]*[=:][ \t]*\\?["']([^\s"'`\\]+)\\?["']|:[ \t]+([\w+/=-]{16,})[ \t\r]*(?m:$))"#, true),
+    detector!("secret in an assignment", ["ecret", "oken", "assw", "_key", "iKey", "ikey", "i-key", "sKey"],
+        r#"(?i:secret|token|password|passwd|(?:api|access|secret)[_-]?key)["']?[ \t]*[=:][ \t]*\\?["']?((?:[A-Za-z+/_-]*\d){3}[\w+/=-]*)"#, true),
+];
+
+static CUES: LazyLock<(AhoCorasick, Vec<usize>)> = LazyLock::new(|| {
+    let cues = DETECTORS.iter().enumerate().flat_map(|(at, detector)| detector.cues.iter().map(move |cue| (*cue, at)));
+    let (cues, owners): (Vec<&str>, Vec<usize>) = cues.unzip();
+    let searcher = AhoCorasick::builder().match_kind(aho_corasick::MatchKind::LeftmostLongest).build(cues);
+    (searcher.expect("a few short cues always fit"), owners)
+});
+
+/// The credentials in `text`, in order and not overlapping.
+pub fn find(text: &str) -> Vec<Secret> {
+    let (cues, owners) = &*CUES;
+    let mut cued = [false; DETECTORS.len()];
+    for cue in cues.find_iter(text) {
+        cued[owners[cue.pattern()]] = true;
+    }
+    let mut found = Vec::new();
+    for (at, detector) in DETECTORS.iter().enumerate().filter(|(at, _)| cued[*at]) {
+        for groups in detector.pattern.captures_iter(text.as_bytes()) {
+            let Some(value) = groups.iter().skip(1).flatten().next().or(groups.get(0)) else { continue };
+            let Some(written) = text.get(value.range()) else { continue };
+            // In lower case these names are everyday code, so only a long, random-looking value counts.
+            let too_plain = at == DETECTORS.len() - 1 && written.len() < 16;
+            if !(too_plain || is_filler(written) || (detector.guessed && is_stand_in(written))) {
+                found.push(Secret { kind: detector.kind, range: value.range() });
+            }
+        }
+    }
+    found.sort_by_key(|secret| secret.range.start);
+    found.dedup_by(|next, kept| {
+        let overlaps = next.range.start < kept.range.end;
+        if overlaps {
+            kept.range.end = kept.range.end.max(next.range.end);
+        }
+        overlaps
+    });
+    found
+}
+
+/// The credentials in `text` that the user has not vouched for.
+pub fn find_unless_allowed(text: &str, allowed: &[String]) -> Vec<Secret> {
+    let mut found = find(text);
+    found.retain(|secret| {
+        !allowed.iter().any(|allowed| *allowed == text[secret.range.clone()] || *allowed == secret.id(text))
+    });
+    found
+}
+
+/// `text` with each credential masked. Every line keeps its number.
+pub fn mask<'a>(text: &'a str, allowed: &[String]) -> Cow<'a, str> {
+    let found = find_unless_allowed(text, allowed);
+    if found.is_empty() {
+        return Cow::Borrowed(text);
+    }
+    let (mut masked, mut done) = (String::with_capacity(text.len()), 0);
+    for Secret { range, .. } in found {
+        masked.push_str(&text[done..range.start]);
+        masked.push_str(&vec![MASK; text[range.clone()].split('\n').count()].join("\n"));
+        done = range.end;
+    }
+    Cow::Owned(masked + &text[done..])
+}
+
+/// `sk-xxxxxxxxxxxx` and its like.
+fn is_filler(value: &str) -> bool {
+    ["xxxxxxxxxxxx", "XXXXXXXXXXXX"].iter().any(|filler| value.contains(filler))
+}
+
+/// What documentation and code put where a secret would go.
+fn is_stand_in(value: &str) -> bool {
+    const WORDS: &[&str] = &[
+        "password", "passwd", "pass", "pwd", "pw", "secret", "token", "key", "true", "false", "none", "null", "value",
+        "string", "test", "bar", "user", "username",
+    ];
+    const PARTS: &[&str] = &["your", "changeme", "placeholder", "redacted", "xxx", "***", "...", "…", "_here", "-here"];
+    let lower = value.to_lowercase();
+    let is_name = value.bytes().all(|byte| byte.is_ascii_uppercase() || byte == b'_');
+    let is_count = value.len() < 8 && value.bytes().all(|byte| byte.is_ascii_digit());
+    value.len() < 4
+        || is_name
+        || is_count
+        || value.starts_with(['$', '%', '{', '<', '['])
+        || WORDS.contains(&lower.as_str())
+        || PARTS.iter().any(|part| lower.contains(part))
+        || ["process.env", "os.environ", "env."].iter().any(|lookup| lower.starts_with(lookup))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Assembled here, so that this file holds nothing that looks like a credential.
+    fn fake(prefix: &str, length: usize) -> String {
+        prefix.chars().chain("a1B2c3D4e5".chars().cycle().take(length)).collect()
+    }
+
+    #[test]
+    fn credentials_are_masked() {
+        let jwt = format!("{}.{}.{}", fake("eyJ", 12), fake("eyJ", 12), fake("", 20));
+        let aws = fake("AKIA", 16).to_uppercase();
+        for key in [fake("sk-ant-api03-", 40), fake("sk-", 48), fake("ghp_", 36), fake("AIza", 35), aws, jwt] {
+            assert_eq!(mask(&format!("use {key} here"), &[]), "use [REDACTED] here");
+        }
+        for (text, masked) in [
+            ("postgres://app:hunter2@db/x".to_owned(), "postgres://app:[REDACTED]@db/x"),
+            ("export DB_PASSWORD=hunter2".to_owned(), "export DB_PASSWORD=[REDACTED]"),
+            ("APP_SECRET = \"open-sesame\"".to_owned(), "APP_SECRET = \"[REDACTED]\""),
+            (format!("{{\"apiKey\": \"{}\"}}", fake("", 24)), "{\"apiKey\": \"[REDACTED]\"}"),
+            (format!("Authorization: Bearer {}", fake("", 30)), "Authorization: Bearer [REDACTED]"),
+        ] {
+            assert_eq!(mask(&text, &[]), masked);
+        }
+    }
+
+    #[test]
+    fn a_private_key_keeps_its_lines() {
+        let edge = |word| format!("-----{word} RSA {} KEY-----", "PRIVATE");
+        let text = format!("before\n{}\n{}\nAb==\n{}\nafter", edge("BEGIN"), fake("", 64), edge("END"));
+        assert_eq!(mask(&text, &[]), "before\n[REDACTED]\n[REDACTED]\n[REDACTED]\n[REDACTED]\nafter");
+        assert!(find(&format!("Keys open with {}.", edge("BEGIN"))).is_empty());
+    }
+
+    #[test]
+    fn ordinary_text_is_left_alone() {
+        for text in [
+            "react@18.2.0 and git@host:o/r.git",
+            "commit 5411f11c0ffee5411f11c0ffee5411f11c0ffee1 and 4c16c201-0d89-41e1-a1e3-d5d931026643",
+            "token verification; the task-management-and-scheduling-system",
+            "https://user:password@example.com and https://host:8080/a@b",
+            "API_KEY=$KEY API_KEY=<key> API_KEY=your-key-here MAX_TOKEN=4096 GH_TOKEN=${{ secrets.X }}",
+            "let token = parse_token_from_header(request); API_KEY=load(x)",
+        ] {
+            assert_eq!(mask(text, &[]), text);
+        }
+    }
+
+    #[test]
+    fn the_allow_list_names_exact_values() {
+        let key = fake("ghp_", 36);
+        assert!(find_unless_allowed(&key, std::slice::from_ref(&key)).is_empty());
+        assert_eq!(find_unless_allowed(&key, &["ghp_".into()]).len(), 1);
+    }
+}

@@ -1,0 +1,96 @@
+//! Reading sources, and finding the one that a citation names.
+
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+use foldhash::HashMap;
+use percent_encoding::percent_decode_str;
+use unicode_normalization::UnicodeNormalization;
+
+use super::Text;
+use crate::workspace::{Cause, FileError, RelPath, Role, SOURCE_LIMIT, Workspace};
+
+/// Reads a source. A file in any other role is refused, so no citation can reach one.
+pub fn read(workspace: &Workspace, path: &RelPath) -> Result<Text, FileError> {
+    let refusal = match workspace.role(path) {
+        Role::Document | Role::Code => return workspace.read_text(path, SOURCE_LIMIT).map(Text::new),
+        _ if !workspace.exists(path) => Cause::Missing,
+        Role::Page => Cause::other("is a page, not a source", "link to the page, and cite the source behind it"),
+        Role::Own => Cause::other("is one of llmwiki's own files, not a source", "cite a document or code"),
+        Role::Other => Cause::other(
+            "is not a source: it is ignored, holds keys, or lies outside the document and code folders",
+            "cite a document or code; `code` in llmwiki.toml lists the code folders",
+        ),
+    };
+    Err(refusal.at(path))
+}
+
+type Loaded = Result<Arc<Text>, FileError>;
+
+/// The sources as one command sees them: each file is read once, and they are listed at most once.
+pub struct Sources<'a> {
+    pub workspace: &'a Workspace,
+    texts: Mutex<HashMap<RelPath, Loaded>>,
+    paths: OnceLock<Vec<RelPath>>,
+    by_name: OnceLock<HashMap<String, Vec<RelPath>>>,
+}
+
+impl<'a> Sources<'a> {
+    pub fn new(workspace: &'a Workspace) -> Self {
+        Self { workspace, texts: Mutex::default(), paths: OnceLock::new(), by_name: OnceLock::new() }
+    }
+
+    pub fn get(&self, path: &RelPath) -> Loaded {
+        let texts = || self.texts.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(known) = texts().get(path) {
+            return known.clone();
+        }
+        let loaded = read(self.workspace, path).map(Arc::new);
+        texts().entry(path.clone()).or_insert(loaded).clone()
+    }
+
+    pub fn paths(&self) -> &[RelPath] {
+        self.paths.get_or_init(|| self.workspace.sources())
+    }
+
+    /// The source that a citation means. Other tools write paths from the documents folder, or a bare file name.
+    ///
+    /// Where no source fits, this is the path as written, so that reading it gives the cause. `None` if it leaves
+    /// the root.
+    pub fn named(&self, written: &str) -> Option<RelPath> {
+        let written = written.strip_prefix("repo://").unwrap_or(written);
+        let exact = RelPath::parse(written)?;
+        if self.workspace.exists(&exact) && self.workspace.role(&exact).is_source() {
+            return Some(exact);
+        }
+        let decoded = RelPath::parse(&percent_decode_str(written).decode_utf8_lossy());
+        let in_documents = self.workspace.config.documents.resolve(written);
+        let mut near = decoded.into_iter().chain(in_documents);
+        if let Some(found) = near.find(|path| self.workspace.exists(path) && self.workspace.role(path).is_source()) {
+            return Some(found);
+        }
+        let (whole, ending) = (fold(exact.as_str()), fold(&format!("/{exact}")));
+        let fits = |path: &&RelPath| fold(path.as_str()) == whole || fold(path.as_str()).ends_with(&ending);
+        let mut fitting = self.with_name(exact.name()).iter().filter(fits);
+        match (fitting.next(), fitting.next()) {
+            (Some(only), None) if !self.workspace.exists(&exact) => Some(only.clone()),
+            _ => Some(exact),
+        }
+    }
+
+    /// The sources with this file name, in any folder and letter case.
+    pub fn with_name(&self, name: &str) -> &[RelPath] {
+        let by_name = self.by_name.get_or_init(|| {
+            let mut by_name = HashMap::<_, Vec<_>>::default();
+            for path in self.paths() {
+                by_name.entry(fold(path.name())).or_default().push(path.clone());
+            }
+            by_name
+        });
+        by_name.get(&fold(name)).map_or(&[], Vec::as_slice)
+    }
+}
+
+/// Text with letter case and Unicode form taken out.
+pub fn fold(text: &str) -> String {
+    if text.is_ascii() { text.to_ascii_lowercase() } else { text.to_lowercase().nfc().collect() }
+}

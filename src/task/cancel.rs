@@ -1,0 +1,65 @@
+//! Dropping a task, and leaving the page as it was.
+
+use anyhow::Result;
+
+use super::{Summary, prompts_folder, task_of};
+use crate::source::Sources;
+use crate::wiki::{PLACEHOLDER, Page, SKIPPED, Wiki, index, keys};
+use crate::workspace::{Lock, fault};
+
+/// Cancels the tasks with these UUIDs, or unambiguous starts of them. With `skip`, each stays away until its evidence changes.
+pub fn cancel(lock: &Lock, uuids: &[String], skip: bool) -> Result<Vec<Summary>> {
+    let (wiki, sources) = (Wiki::new(lock), Sources::new(lock));
+    let pending: Vec<(String, &Page)> =
+        wiki.pages().into_iter().filter_map(|page| Some((page.sentinel?.to_string(), page))).collect();
+    let mut pages = Vec::<&Page>::new();
+    for typed in uuids {
+        let mut matching =
+            pending.iter().filter(|(uuid, _)| typed.len() >= 4 && uuid.starts_with(&typed.to_ascii_lowercase()));
+        let (uuid, _) = matching
+            .clone()
+            .next()
+            .ok_or_else(|| fault(format!("no staged task matches {typed}"), "list the tasks with `llmwiki pending`"))?;
+        if matching.clone().any(|(other, _)| other != uuid) {
+            return Err(fault(format!("several tasks start with {typed}"), "give more of the UUID"));
+        }
+        pages.extend(matching.by_ref().map(|(_, page)| *page));
+    }
+    pages.sort_by_key(|page| &page.path);
+    pages.dedup_by_key(|page| &page.path);
+    let mut cancelled = Vec::new();
+    for page in pages {
+        let Some((uuid, task)) = task_of(page, &sources) else { continue };
+        if skip {
+            let mut declined = page.clone();
+            declined.clear_task();
+            declined.edit(|frontmatter| frontmatter.set(keys::DECLINED, &task.evidence_hash()));
+            if page.is_placeholder() {
+                declined.set_body(&format!("{SKIPPED}\n"));
+            }
+            declined.save(lock)?;
+            prompts_folder::remove(lock, uuid)?;
+        } else {
+            withdraw(lock, page)?;
+        }
+        cancelled.push(Summary { prompt: None, ..Summary::new(&page.path, &task, Some(uuid)) });
+    }
+    Ok(cancelled)
+}
+
+/// Takes a page's task away. A page that staging made, and that nobody has added to, goes with it.
+pub(super) fn withdraw(lock: &Lock, page: &Page) -> Result<()> {
+    let mut restored = page.clone();
+    restored.clear_task();
+    let is_ours = |line: &str| ["type:", "title:", "resource:"].iter().any(|key| line.starts_with(key));
+    if page.is_placeholder() && restored.yaml().lines().all(is_ours) {
+        lock.remove_and_prune(&page.path, &lock.config.wiki)?;
+        index::update(lock, &[], std::slice::from_ref(&page.path))?;
+    } else {
+        if page.is_placeholder() {
+            restored.set_body(&format!("{}\n", if page.meta.declined.is_some() { SKIPPED } else { PLACEHOLDER }));
+        }
+        restored.save(lock)?;
+    }
+    page.sentinel.map_or(Ok(()), |uuid| prompts_folder::remove(lock, uuid))
+}

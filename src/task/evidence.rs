@@ -1,0 +1,53 @@
+//! Building the list of sources that a task rests on.
+
+use crate::source::{Lines, Sources, Span, Text};
+use crate::wiki::Evidence;
+use crate::workspace::RelPath;
+
+pub fn whole(path: &RelPath, text: &Text) -> Evidence {
+    Evidence { path: path.clone(), hash: text.fingerprint(), lines: vec![text.all()], new: false }
+}
+
+/// Files in the order that they were first added, which is the order of their importance.
+pub struct Gathered<'a> {
+    sources: &'a Sources<'a>,
+    files: Vec<Evidence>,
+}
+
+impl<'a> Gathered<'a> {
+    pub fn new(sources: &'a Sources<'a>) -> Self {
+        Self { sources, files: Vec::new() }
+    }
+
+    /// Records a file's hash without showing any of it. A file that can't be read is passed over.
+    pub fn name(&mut self, path: &RelPath) -> Option<&mut Evidence> {
+        if !self.files.iter().any(|file| file.path == *path) {
+            let hash = self.sources.get(path).ok()?.fingerprint();
+            self.files.push(Evidence { path: path.clone(), hash, lines: Vec::new(), new: false });
+        }
+        self.files.iter_mut().find(|file| file.path == *path)
+    }
+
+    /// Shows a span with `margin` lines on each side.
+    pub fn show(&mut self, span: &Span, margin: usize) {
+        let Ok(text) = self.sources.get(&span.path) else { return };
+        let lines = span.lines.widened(margin, text.line_count());
+        if let Some(file) = self.name(&span.path).filter(|_| text.has(lines)) {
+            file.lines.push(lines);
+        }
+    }
+
+    pub fn show_whole(&mut self, path: &RelPath) {
+        self.show(&Span::new(path, Lines::new(1, usize::MAX)), 0);
+    }
+
+    pub fn finish(mut self) -> Vec<Evidence> {
+        for file in &mut self.files {
+            // Passages are cut at blank lines; showing those too makes neighbours one excerpt.
+            let padded = file.lines.iter().map(|lines| Lines::new(lines.start, lines.end + 2)).collect();
+            file.lines =
+                Lines::merged(padded).into_iter().map(|lines| Lines::new(lines.start, lines.end - 2)).collect();
+        }
+        self.files
+    }
+}

@@ -1,0 +1,127 @@
+//! Landing what passed the gate. The order of writes is history, page, index, log, then the prompt goes;
+//! so a prompt whose page is no longer pending is the sign of a landing that was cut short.
+
+use anyhow::Result;
+use rayon::prelude::*;
+use serde::Serialize;
+use uuid::Uuid;
+
+use super::draft::Draft;
+use super::gate::{self, Accepted, Check, Report, Submission};
+use super::prompts_folder;
+use super::syntax::{WriterView, current};
+use crate::evidence::{Past, Reach, Retain, pin_all, store};
+use crate::lint::Finding;
+use crate::source::Sources;
+use crate::wiki::{Edits, Page, Wiki, history, index, log, prose_hash};
+use crate::workspace::{Fault, Lock, RelPath, Role};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Outcome {
+    Completed,
+    Refused,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Completion {
+    pub outcome: Outcome,
+    pub page: RelPath,
+    pub findings: Vec<Finding>,
+}
+
+pub fn complete(lock: &Lock, submission: Submission) -> Result<Completion> {
+    if let Some(uuid) = submission.uuid
+        && let Some(page) = interrupted(lock, uuid).filter(|page| page.path == submission.page)
+    {
+        let has_landed = submission.body.as_ref().is_ok_and(|body| holds(lock, &page, body));
+        if has_landed {
+            finish(lock, &[(uuid, &page, landing_entry(lock, &page))])?;
+            return Ok(Completion { outcome: Outcome::Completed, page: page.path, findings: Vec::new() });
+        }
+    }
+    Ok(complete_all(lock, &[submission])?.remove(0))
+}
+
+/// Checks and lands bodies for different pages, with one pass over the sources and one write of the index and log.
+pub fn complete_all(lock: &Lock, submissions: &[Submission]) -> Result<Vec<Completion>> {
+    let (wiki, sources) = (Wiki::new(lock), Sources::new(lock));
+    let check = |submission| gate::check(&wiki, &sources, submission);
+    let mut verdicts: Vec<_> = match submissions {
+        [only] => vec![check(only)],
+        _ => submissions.par_iter().map(check).collect(),
+    };
+    let records = verdicts.iter().flat_map(|(accepted, _)| accepted).flat_map(|accepted| &accepted.records);
+    let reach = if submissions.len() > 1 { Reach::Everywhere } else { Reach::SmallTrees };
+    let pins = pin_all(&sources, records.filter(|record| record.pin.is_none()).map(|record| &record.span), reach);
+    verdicts.par_iter_mut().for_each(|(verdict, findings)| {
+        let Some(Accepted { after, records, .. }) = verdict else { return };
+        records
+            .iter_mut()
+            .for_each(|record| record.pin = record.pin.take().or_else(|| pins.get(&record.span).cloned()));
+        store(after, records, Retain::OnlyThese);
+        if let Err(error) = after.check_storable() {
+            let (Fault { message, hint }, mut report) = (Fault::from(&error), Report::new(&after.path));
+            report.add(Check::BadBody, 1, message, hint);
+            findings.splice(..0, report.findings);
+            *verdict = None;
+        }
+    });
+    land(lock, &verdicts.iter().flat_map(|(accepted, _)| accepted).collect::<Vec<_>>())?;
+    let completion = |((accepted, findings), submission): ((Option<Accepted>, _), &Submission)| {
+        let outcome = if accepted.is_some() { Outcome::Completed } else { Outcome::Refused };
+        Completion { outcome, page: submission.page.clone(), findings }
+    };
+    Ok(verdicts.into_iter().zip(submissions).map(completion).collect())
+}
+
+fn land(lock: &Lock, accepted: &[&Accepted]) -> Result<()> {
+    for Accepted { before, .. } in accepted.iter().filter(|accepted| !accepted.before.is_placeholder()) {
+        history::keep(lock, before)?;
+    }
+    for Accepted { task, after, .. } in accepted {
+        task.merges.iter().try_for_each(|merged| super::repair::archive_merged(lock, merged, &after.path))?;
+    }
+    accepted.par_iter().try_for_each(|accepted| accepted.after.save(lock).map(drop))?;
+    let landed = accepted.iter().map(|Accepted { uuid, before, after, .. }| {
+        let entry = match before.is_placeholder() || before.prose_hash() != after.prose_hash() {
+            true => landing_entry(lock, after),
+            false => Some(log::Entry::new(lock, lock.now(), "Confirmed", after)),
+        };
+        (*uuid, after, entry)
+    });
+    finish(lock, &landed.collect::<Vec<_>>())
+}
+
+/// Made from the page alone, so that it comes out the same after a crash.
+pub(super) fn landing_entry(lock: &Lock, page: &Page) -> Option<log::Entry> {
+    let written = page.meta.generated.as_ref().filter(|_| page.meta.is_ours())?;
+    Some(log::Entry::new(lock, written.at.parse().ok()?, "Wrote", page))
+}
+
+pub(super) fn finish(lock: &Lock, landed: &[(Uuid, &Page, Option<log::Entry>)]) -> Result<()> {
+    if landed.is_empty() {
+        return Ok(());
+    }
+    index::update(lock, &landed.iter().map(|(_, page, _)| *page).collect::<Vec<_>>(), &[])?;
+    log::record(lock, &landed.iter().flat_map(|(.., entry)| entry.clone()).collect::<Vec<_>>())?;
+    landed.iter().try_for_each(|(uuid, ..)| prompts_folder::remove(lock, *uuid))
+}
+
+/// The page of a task whose prompt is still there although the page has been written.
+pub(super) fn interrupted(lock: &Lock, uuid: Uuid) -> Option<Page> {
+    let path = prompts_folder::page_of(lock, uuid).filter(|path| lock.role(path) == Role::Page)?;
+    Page::load(lock, &path).ok().filter(|page| page.sentinel.is_none() && !page.is_placeholder())
+}
+
+/// Whether a page already says what `body` says.
+fn holds(lock: &Lock, page: &Page, body: &str) -> bool {
+    let (wiki, sources) = (Wiki::new(lock), Sources::new(lock));
+    let prose = |text: &str| {
+        let (draft, mut edits) = (Draft::new(text), Edits::default());
+        draft.directives.iter().for_each(|directive| edits.replace(directive.clone(), ""));
+        let body = edits.apply(&draft.body);
+        prose_hash(&body, &crate::wiki::markdown::scan(&body))
+    };
+    prose(&WriterView::new(&wiki, &current(&wiki, &sources, &Past::new(&sources), page)).text) == prose(body)
+}

@@ -1,0 +1,163 @@
+//! Prompts. One stands alone, and is made from the page's task, so it can always be made again.
+//!
+//! Parts are joined and never substituted into a template, so nothing in a source can act as a placeholder.
+
+mod excerpts;
+mod sections;
+
+use anyhow::Result;
+use uuid::Uuid;
+
+pub use excerpts::numbered;
+
+use super::plan::Planner;
+use super::prompts_folder;
+use crate::search::{Matcher, Related};
+use crate::source::{self, Span};
+use crate::wiki::{Page, Task, TaskKind};
+use crate::workspace::{OWN_DIR, RelPath, Workspace};
+
+/// Agent hosts cut what they read at about this many bytes, or lines.
+const AGENT_BYTES: usize = 23_000;
+const AGENT_LINES: usize = 1_400;
+/// A user's own text beyond this is left in its file, for the agent to read there.
+const LONGEST_OWN_TEXT: usize = 6_000;
+
+const BUILT_IN: &[(&str, &str)] = &[
+    ("format", include_str!("../../../prompts/format.md")),
+    ("source", include_str!("../../../prompts/source.md")),
+    ("refresh", include_str!("../../../prompts/refresh.md")),
+    ("repair", include_str!("../../../prompts/repair.md")),
+];
+
+/// A text that the user can replace, and the file that it came from if they did.
+struct Wording {
+    text: String,
+    file: Option<RelPath>,
+}
+
+impl Wording {
+    fn load(workspace: &Workspace, name: &str, built_in: &str) -> Result<Self> {
+        let file = RelPath::root().join(OWN_DIR).join(name);
+        Ok(match workspace.read_optional(&file)? {
+            Some(text) => Self { text: without_comments(&text.replace("\r\n", "\n")), file: Some(file) },
+            None => Self { text: built_in.replace("\r\n", "\n"), file: None },
+        })
+    }
+
+    fn within(&self, limit: usize) -> String {
+        match &self.file {
+            Some(file) if self.text.len() > limit => format!("Read `{file}` in full first, and follow it."),
+            _ => self.text.trim().to_owned(),
+        }
+    }
+}
+
+/// A brief that is only the comment that `init` wrote is no brief.
+fn without_comments(text: &str) -> String {
+    let only_comment = text.trim().strip_prefix("<!--").and_then(|rest| rest.split_once("-->"));
+    match only_comment {
+        Some((comment, rest)) if comment.trim_start().starts_with("Your brief") => rest.trim().to_owned(),
+        _ => text.to_owned(),
+    }
+}
+
+pub struct Prompter<'a> {
+    planner: &'a Planner<'a>,
+    wordings: foldhash::HashMap<&'static str, Wording>,
+    brief: Wording,
+    related: Related<'a>,
+}
+
+impl<'a> Prompter<'a> {
+    /// `new_pages` are being staged in the same run, and can already be linked to.
+    pub fn new(planner: &'a Planner<'a>, new_pages: impl Iterator<Item = &'a Page>) -> Result<Self> {
+        let workspace = planner.wiki.workspace;
+        let load = |(name, text): &(&'static str, &str)| {
+            Ok((*name, Wording::load(workspace, &format!("prompts/{name}.md"), text)?))
+        };
+        let existing = planner.pages.iter().map(|freshness| freshness.page).filter(|page| !page.meta.is_archived());
+        Ok(Self {
+            planner,
+            wordings: BUILT_IN.iter().map(load).collect::<Result<_>>()?,
+            brief: Wording::load(workspace, "instructions.md", "")?,
+            related: Related::new(existing.chain(new_pages).collect()),
+        })
+    }
+
+    pub fn matcher(&self) -> Matcher<'_> {
+        self.related.matcher()
+    }
+
+    /// The prompt for an agent, who can read on with `llmwiki show` and hands the body in with `complete`.
+    pub fn for_agent(&self, matcher: &mut Matcher, page: &Page, task: &Task, uuid: Uuid) -> String {
+        let shown = excerpts::Shown::read(self.planner.wiki.workspace, task);
+        let mut prompt =
+            format!("{}\n{}", prompts_folder::header(&page.path), self.instructions(page, task, LONGEST_OWN_TEXT));
+        let ending = ending(&page.path, uuid);
+        let room = |prompt: &str| AGENT_BYTES.saturating_sub(prompt.len() + ending.len() + excerpts::LISTING_BYTES);
+        prompt += &self.context(matcher, page, task, &shown, room(&prompt));
+        let lines = AGENT_LINES.saturating_sub(prompt.matches('\n').count());
+        let (evidence, unread): (String, Vec<Span>) = shown.fitting(room(&prompt), lines);
+        prompt + &evidence + &shown.reading_list(&unread) + &ending
+    }
+
+    fn instructions(&self, page: &Page, task: &Task, limit: usize) -> String {
+        let workspace = self.planner.wiki.workspace;
+        let is_transcript =
+            || RelPath::parse(&task.subject).is_some_and(|path| source::is_transcript(workspace, &path));
+        let name =
+            if task.kind == TaskKind::Source && is_transcript() { "transcript".into() } else { task.kind.to_string() };
+        let wording = self.wordings.get(name.as_str()).unwrap_or(&self.wordings["source"]);
+        let mut text = format!("# Task: {}\n\n{}\n", task.kind, sections::heading(page, task));
+        text += &format!("{}\n\n## Format\n\n{}\n\n", wording.within(limit), self.wordings["format"].within(limit / 2));
+        if !self.brief.text.trim().is_empty() {
+            text += &format!(
+                "## The wiki owner's brief\n\nWhere this differs from the above, it wins.\n\n{}\n\n",
+                self.brief.within(limit / 2)
+            );
+        }
+        text
+    }
+
+    /// Related pages, the present body and its doubts, in at most `room` bytes.
+    fn context(&self, matcher: &mut Matcher, page: &Page, task: &Task, shown: &excerpts::Shown, room: usize) -> String {
+        let planner = self.planner;
+        let about = format!("{} {} {}", page.title(), task.subject, shown.opening());
+        let mut text =
+            sections::related(planner.wiki, &self.related.to(matcher, &about, 16), page, (room / 6).min(3_000));
+        if let Some(freshness) =
+            planner.freshness(&page.path).filter(|_| !page.is_placeholder() && !page.is_unedited_extract())
+        {
+            text += &sections::body("The page as it stands", planner.wiki, freshness, room * 2 / 5);
+            if let Some(other) = task.merges.as_ref().and_then(|other| planner.freshness(other)) {
+                text += &sections::body(
+                    &format!("The page to fold in: {}", other.page.path),
+                    planner.wiki,
+                    other,
+                    room * 2 / 5,
+                );
+            }
+            text += &sections::doubts(freshness, &planner.past, room.saturating_sub(text.len()) / 2);
+        }
+        source::secrets::mask(&text, &planner.wiki.workspace.config.allow_secrets).into_owned()
+    }
+}
+
+fn ending(page: &RelPath, uuid: Uuid) -> String {
+    let body = prompts_folder::scratch_body(uuid);
+    format!(
+        "## Hand it in\n\nSave the body as `{body}`, then run this from the wiki's root:\n\n    \
+         llmwiki complete {uuid} {} {body}\n\n\
+         If it is refused, mend every error that it lists and run it again. Don't edit the page itself.\n\n\
+         <!-- end of prompt -->\n",
+        page.for_shell()
+    )
+}
+
+/// `text` in a fence that nothing inside it can close.
+fn fenced(language: &str, text: &str) -> String {
+    let longest = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
+    let fence = "`".repeat(longest.max(2) + 1);
+    format!("{fence}{language}\n{}\n{fence}\n\n", text.trim_end_matches('\n'))
+}

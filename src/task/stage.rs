@@ -1,0 +1,152 @@
+//! Carrying out a plan: each task's prompt first, then its page. Also clears up after a run that was killed.
+
+use std::borrow::Cow;
+
+use anyhow::Result;
+use foldhash::HashSet;
+use rayon::prelude::*;
+use uuid::Uuid;
+
+use super::cancel::withdraw;
+use super::plan::{Job, Plan, Planner, Request};
+use super::prompt::Prompter;
+use super::{Summary, land, prompts_folder, task_of};
+use crate::evidence::{DocumentState, follow_moves};
+use crate::lint::prompt_files;
+use crate::source::Sources;
+use crate::wiki::{Page, Wiki, index};
+use crate::workspace::{Cause, Fault, FileError, Lock};
+
+#[derive(Default)]
+pub struct Staging {
+    pub staged: Vec<Summary>,
+    /// Tasks that were already pending, and still stand.
+    pub waiting: Vec<Summary>,
+    /// Tasks beyond the limit, left for another run.
+    pub deferred: Vec<Summary>,
+    pub withdrawn: Vec<Summary>,
+    pub unusable: Vec<FileError>,
+    pub notes: Vec<String>,
+}
+
+/// Stages at most `limit` tasks. With `dry_run`, only says what it would stage.
+pub fn stage(lock: &Lock, request: &Request, limit: usize, dry_run: bool) -> Result<Staging> {
+    let (wiki, sources) = (Wiki::new(lock), Sources::new(lock));
+    let mut planner = Planner::new(&wiki, &sources, request);
+    let Plan { mut new, kept, withdrawn, unusable, notes } = planner.plan();
+    let unstaged = |job: &Job| Summary::new(&job.page.path, &job.task, None);
+    let pending =
+        |page: &&Page| task_of(page, &sources).map(|(uuid, task)| Summary::new(&page.path, &task, Some(uuid)));
+    let mut staging = Staging {
+        deferred: new.split_off(limit.min(new.len())).iter().map(unstaged).collect(),
+        waiting: kept.iter().filter_map(pending).collect(),
+        withdrawn: withdrawn.iter().filter_map(pending).collect(),
+        staged: Vec::new(),
+        unusable,
+        notes,
+    };
+    if dry_run {
+        staging.staged = new.iter().map(unstaged).collect();
+        return Ok(staging);
+    }
+    let on_disk = sweep(lock, &wiki)?;
+    withdrawn.iter().try_for_each(|page| withdraw(lock, page))?;
+    follow_renamed_documents(lock, &planner, &new)?;
+    let lost = kept
+        .iter()
+        .filter_map(|page| Some((*page, task_of(page, &sources)?)))
+        .filter(|(_, (uuid, _))| !on_disk.contains(uuid));
+    let lost = lost.filter(|(_, (_, task))| task.evidence.iter().all(|evidence| lock.exists(&evidence.path)));
+    let lost: Vec<Job> =
+        lost.map(|(page, (_, task))| Job { page: Cow::Borrowed(page), task: task.into_owned() }).collect();
+    if !new.is_empty() || !lost.is_empty() {
+        write_jobs(lock, &planner, &new, &lost, &mut staging)?;
+    }
+    if withdrawn.is_empty() && (!wiki.paths().is_empty() || !new.is_empty()) {
+        index::rebuild(lock, &wiki.pages())?;
+    }
+    Ok(staging)
+}
+
+/// Stages `new`, and writes the prompts of `lost` again.
+pub(super) fn write_jobs(
+    lock: &Lock,
+    planner: &Planner,
+    new: &[Job],
+    lost: &[Job],
+    staging: &mut Staging,
+) -> Result<()> {
+    let prompter = Prompter::new(
+        planner,
+        new.iter().filter_map(|job| if let Cow::Owned(page) = &job.page { Some(page) } else { None }),
+    )?;
+    lock.create_folder(&prompts_folder::folder())?;
+    lock.keep_out_of_git(&prompts_folder::folder())?;
+    let jobs = new.par_iter().map(|job| (job, None)).chain(lost.par_iter().map(|job| (job, job.page.sentinel)));
+    let written: Vec<Result<Result<Option<Summary>, FileError>>> = jobs
+        .with_min_len(64)
+        .map_init(
+            || prompter.matcher(),
+            |matcher, (job, kept_uuid)| {
+                let uuid = kept_uuid.unwrap_or_else(Uuid::new_v4);
+                let prompt = prompter.for_agent(matcher, &job.page, &job.task, uuid);
+                if kept_uuid.is_some() {
+                    return lock.write(&prompts_folder::prompt(uuid), prompt).map(|_| Ok(None));
+                }
+                let mut page = job.page.clone().into_owned();
+                page.set_task(uuid, &job.task);
+                if let Err(error) = page.check_storable() {
+                    let Fault { message, hint } = Fault::from(&error);
+                    return Ok(Err(Cause::other(format!("can't be staged: {message}"), hint).at(&page.path)));
+                }
+                lock.write(&prompts_folder::prompt(uuid), prompt)?;
+                page.save(lock)?;
+                // The scratch body of the old task stays: a writer can often reuse most of it.
+                prompts_folder::drop_prompt(lock, &job.page)?;
+                Ok(Ok(Some(Summary::new(&page.path, &job.task, Some(uuid)))))
+            },
+        )
+        .collect();
+    for outcome in written {
+        match outcome? {
+            Ok(summary) => staging.staged.extend(summary),
+            Err(error) => staging.unusable.push(error),
+        }
+    }
+    Ok(())
+}
+
+/// Points the page of a renamed document at its new path, so that the old name is free for another document.
+fn follow_renamed_documents(lock: &Lock, planner: &Planner, staged: &[Job]) -> Result<()> {
+    let staged: HashSet<_> = staged.iter().map(|job| &job.page.path).collect();
+    let renamed = planner.pages.iter().filter(|freshness| {
+        matches!(freshness.document, Some((_, DocumentState::Renamed { .. })))
+            && freshness.page.sentinel.is_none()
+            && !staged.contains(&freshness.page.path)
+    });
+    follow_moves(planner.sources, renamed).par_iter().try_for_each(|page| page.save(lock).map(drop))
+}
+
+/// Finishes landings that were cut short, and removes stray prompts and temporary files. Returns the prompts that remain.
+fn sweep(lock: &Lock, wiki: &Wiki) -> Result<HashSet<Uuid>> {
+    let pending: HashSet<Uuid> = wiki.pages().iter().filter_map(|page| page.sentinel).collect();
+    let listing = lock.files_in(&prompts_folder::folder());
+    let (live, stray): (Vec<_>, Vec<_>) = prompt_files(&listing).partition(|(uuid, _)| pending.contains(uuid));
+    let landed: Vec<(Uuid, Page)> =
+        stray.iter().filter_map(|(uuid, _)| Some((*uuid, land::interrupted(lock, *uuid)?))).collect();
+    land::finish(
+        lock,
+        &landed.iter().map(|(uuid, page)| (*uuid, page, land::landing_entry(lock, page))).collect::<Vec<_>>(),
+    )?;
+    // A page that can't be read may still hold its sentinel.
+    let unreadable = wiki.unreadable();
+    let may_be_live = |uuid| {
+        prompts_folder::page_of(lock, uuid).is_some_and(|page| unreadable.iter().any(|error| error.path == page))
+    };
+    for (_, file) in stray.iter().filter(|(uuid, _)| unreadable.is_empty() || !may_be_live(*uuid)) {
+        lock.remove(file)?;
+    }
+    let old_bodies = listing.files.iter().filter(|file| pending.is_empty() && file.name().ends_with(".body.md"));
+    listing.leftovers.iter().chain(wiki.leftovers()).chain(old_bodies).try_for_each(|file| lock.remove(file))?;
+    Ok(live.into_iter().map(|(uuid, _)| uuid).collect())
+}

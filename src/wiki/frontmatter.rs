@@ -1,0 +1,197 @@
+//! Frontmatter is edited as text, one top-level key at a time, so the user's keys, order and comments survive.
+
+use std::ops::Range;
+
+use super::yaml::{self, Invalid, Mapping, Value};
+
+/// Where the YAML stands between its fences, and where the text after them starts.
+pub fn locate(text: &str) -> Option<(Range<usize>, usize)> {
+    let mut lines = text.split_inclusive('\n');
+    let start = lines.next().filter(|fence| fence.trim_end() == "---")?.len();
+    let mut end = start;
+    for line in lines {
+        if matches!(line.trim_end(), "---" | "...") {
+            return Some((start..end, end + line.len()));
+        }
+        end += line.len();
+    }
+    None
+}
+
+/// The keys and values. Where the whole doesn't parse, each key that does is still read, so that one bad line
+/// doesn't cost a page its citations or its document.
+pub fn read(text: &str) -> (Mapping, Option<Invalid>) {
+    let invalid = match yaml::parse(text) {
+        Ok(Value::Mapping(fields)) => return (fields, None),
+        Ok(Value::Null) => return (Mapping::new(), None),
+        Ok(_) => Invalid { message: "it is not a list of `key: value` lines".into(), line: 1, refused: false },
+        Err(invalid) => invalid,
+    };
+    let mut fields = Mapping::new();
+    if !invalid.refused {
+        for (_, range) in blocks(text) {
+            if let Ok(Value::Mapping(field)) = yaml::parse(&text[range]) {
+                fields.extend(field);
+            }
+        }
+    }
+    (fields, Some(invalid))
+}
+
+/// Each top-level key with its lines. Comments and blank lines after a value belong to no key.
+fn blocks(text: &str) -> Vec<(&str, Range<usize>)> {
+    let (mut blocks, mut at) = (Vec::<(&str, Range<usize>)>::new(), 0);
+    for line in text.split_inclusive('\n') {
+        let range = at..at + line.len();
+        at = range.end;
+        if line.trim().is_empty() || line.starts_with('#') {
+            continue;
+        }
+        let continues = line.starts_with([' ', '\t', ']', '}']) || line.starts_with("- ") || line.trim_end() == "-";
+        match (line.split_once(':').filter(|_| !continues), blocks.last_mut()) {
+            (Some((key, _)), _) => blocks.push((key.trim().trim_matches(['"', '\'']), range)),
+            (None, Some((_, open))) => open.end = range.end,
+            (None, None) => {}
+        }
+    }
+    blocks
+}
+
+pub fn find(text: &str, key: &str) -> Option<Range<usize>> {
+    blocks(text).into_iter().rfind(|(name, _)| *name == key).map(|(_, range)| range)
+}
+
+/// Puts `lines` in the place of `key`, or at the end. Empty `lines` remove the key.
+pub fn replace(text: &str, key: &str, lines: &str) -> String {
+    let range = find(text, key).unwrap_or(text.len()..text.len());
+    [&text[..range.start], lines, &text[range.end..]].concat()
+}
+
+/// One item of a list, with the text that it was written as.
+#[derive(Clone)]
+pub struct Item {
+    pub value: Value,
+    written: Option<String>,
+}
+
+impl Item {
+    pub fn new(value: Value) -> Self {
+        Self { value, written: None }
+    }
+
+    /// Sets one field of a mapping. An item that doesn't change keeps its text.
+    pub fn set(&mut self, key: &str, text: &str) {
+        if let Value::Mapping(fields) = &mut self.value
+            && fields.get(key).and_then(Value::as_str) != Some(text)
+        {
+            fields.insert(key.into(), text.into());
+            self.written = None;
+        }
+    }
+}
+
+pub fn items(text: &str, key: &str) -> Vec<Item> {
+    let Some(block) = find(text, key).map(|range| &text[range]) else { return Vec::new() };
+    let Ok(Value::Mapping(field)) = yaml::parse(block) else { return Vec::new() };
+    let values: Vec<Value> = field.into_values().flat_map(yaml::items).collect();
+    let dash = format!("{}-", indent(block));
+    let mut texts = Vec::<String>::new();
+    for line in block.split_inclusive('\n').skip(1) {
+        match texts.last_mut() {
+            _ if line.starts_with(&dash) => texts.push(line.into()),
+            Some(open) => open.push_str(line),
+            None => {}
+        }
+    }
+    // A list in brackets has no lines of its own to keep.
+    let mut texts = (texts.len() == values.len()).then_some(texts).into_iter().flatten();
+    values.into_iter().map(|value| Item { value, written: texts.next() }).collect()
+}
+
+/// The lines of `key` as a list of `items`, indented as the list already is.
+pub fn list_lines(text: &str, key: &str, items: &[Item], newline: &str) -> String {
+    if items.is_empty() {
+        return String::new();
+    }
+    let block = find(text, key).map_or("", |range| &text[range]);
+    let is_item = |line: &&str| line.trim_start().starts_with('-');
+    let opening: String = block.split_inclusive('\n').take_while(|line| !is_item(line)).collect();
+    let only_comments = opening
+        .split_once(':')
+        .is_some_and(|(_, rest)| rest.lines().all(|line| line.trim().is_empty() || line.trim_start().starts_with('#')));
+    let mut lines = if only_comments { opening } else { format!("{key}:{newline}") };
+    for item in items {
+        match &item.written {
+            Some(written) => lines.push_str(written),
+            None => lines.push_str(&format!("{}- {}{newline}", indent(block), yaml::line(&item.value))),
+        }
+    }
+    lines
+}
+
+fn indent(block: &str) -> &str {
+    let first = block.lines().skip(1).find(|line| line.trim_start().starts_with('-'));
+    first.map_or("  ", |line| &line[..line.len() - line.trim_start().len()])
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    #[test]
+    fn one_bad_line_spares_the_other_keys() {
+        let (fields, invalid) = read("title: a: b\ntype: topic\n");
+        assert_eq!(invalid.unwrap().line, 1);
+        assert_eq!(fields["type"], Value::from("topic"));
+    }
+
+    #[test]
+    fn a_list_keeps_its_other_items_as_written() {
+        let text = "sources: # why\n-   id: a # mine\n    resource: x\n- {id: b}\n# next\nz: 1.50\n";
+        let mut list = items(text, "sources");
+        list[1].set("resource", "repo://y");
+        let edited = replace(text, "sources", &list_lines(text, "sources", &list, "\n"));
+        assert_eq!(edited, text.replace("{id: b}", "{id: b, resource: \"repo://y\"}"));
+    }
+
+    #[test]
+    fn a_list_in_brackets_grows_into_lines() {
+        let text = "sources: [a.md, b.md]\n";
+        let list = [items(text, "sources"), vec![Item::new("c".into())]].concat();
+        assert_eq!(list_lines(text, "sources", &list, "\n"), "sources:\n  - a.md\n  - b.md\n  - c\n");
+    }
+
+    fn users_lines() -> impl Strategy<Value = String> {
+        let value = prop::sample::select(vec![
+            " 1.50\n",
+            " 'x: y' # note\r\n",
+            "\n  - a\n\n  - b\n",
+            "\n- a\n# between\n- b\n",
+            " |\n  status: inner\n  ---x\n",
+            " [a,\n  b\n]\n\n# comment\n",
+        ]);
+        prop::collection::vec(("u[a-z]{6}", value), 0..4)
+            .prop_map(|keys| keys.iter().map(|(k, v)| format!("{k}:{v}")).collect())
+    }
+
+    proptest! {
+        #![proptest_config(crate::seeded())]
+
+        #[test]
+        fn an_edit_keeps_every_other_byte(before in users_lines(), after in users_lines()) {
+            let text = format!("{before}status:\n  - old\n{after}");
+            prop_assert_eq!(replace(&text, "status", "status: new\n"), format!("{before}status: new\n{after}"));
+            prop_assert_eq!(replace(&text, "status", ""), format!("{before}{after}"));
+            prop_assert_eq!(replace(&text, "fresh", "fresh: 1\n"), format!("{text}fresh: 1\n"));
+        }
+
+        #[test]
+        fn nothing_panics(text in "[-a-c:# \\[\\]{}\"'\r\n\té&*]{0,60}") {
+            read(&text);
+            locate(&format!("---\n{text}"));
+            list_lines(&text, "a", &items(&text, "a"), "\n");
+        }
+    }
+}

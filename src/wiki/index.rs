@@ -1,0 +1,149 @@
+//! `index.md`: one line for each written page, sorted by path so that branches merge.
+
+use std::collections::BTreeMap;
+
+use anyhow::Result;
+
+use super::markdown::{encode_path, escape};
+use super::{Page, Wiki, frontmatter};
+use crate::workspace::{FileError, Lock, RelPath, Workspace};
+
+/// Marks an index or log as ours. One without it is the user's, and is never touched.
+pub(super) const MARKER: &str = "<!-- Written by llmwiki. Remove this line to keep the file by hand. -->";
+const NEW_FRONTMATTER: &str = "---\nokf_version: \"0.3\"\n---\n";
+
+/// Lines by section and link target.
+type Entries<'a> = BTreeMap<(Section<'a>, &'a str), &'a str>;
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Section<'a> {
+    Overview,
+    Pages,
+    Topics,
+    Answers,
+    Folder(&'a str),
+    Sources,
+}
+
+/// An index or log as it stands on disk.
+pub(super) enum Stored {
+    Absent,
+    Foreign,
+    Ours(String),
+}
+
+pub(super) fn read(workspace: &Workspace, path: &RelPath) -> Stored {
+    let spelt_otherwise = || [path.name().to_uppercase().replace(".MD", ".md"), capitalised(path.name())];
+    match workspace.read_optional(path) {
+        Ok(Some(text)) if text.contains(MARKER) => Stored::Ours(text),
+        Ok(None) if !spelt_otherwise().iter().any(|name| workspace.exists(&path.parent().join(name))) => Stored::Absent,
+        Ok(_) | Err(FileError { .. }) => Stored::Foreign,
+    }
+}
+
+pub fn path(workspace: &Workspace) -> RelPath {
+    workspace.config.wiki.join("index.md")
+}
+
+/// The index's new text, if it is ours and no longer lists these pages.
+pub fn outdated(workspace: &Workspace, pages: &[&Page]) -> Option<String> {
+    let old = match read(workspace, &path(workspace)) {
+        Stored::Foreign => return None,
+        Stored::Absent => String::new(),
+        Stored::Ours(text) => text,
+    };
+    let lines: Vec<String> = pages.iter().filter_map(|page| line(workspace, page)).collect();
+    Some(render(&old, &entries(lines.iter().map(String::as_str)))).filter(|new| *new != old)
+}
+
+/// Rewrites the index from all pages, and says whether it changed.
+pub fn rebuild(lock: &Lock, pages: &[&Page]) -> Result<bool> {
+    outdated(lock, pages).map_or(Ok(false), |text| lock.write(&path(lock), text))
+}
+
+/// Brings the lines of a few pages up to date without reading the others.
+pub fn update(lock: &Lock, changed: &[&Page], removed: &[RelPath]) -> Result<()> {
+    let old = match read(lock, &path(lock)) {
+        Stored::Foreign => return Ok(()),
+        Stored::Absent => return rebuild(lock, &Wiki::new(lock).pages()).map(drop),
+        Stored::Ours(text) => text,
+    };
+    let targets: Vec<String> =
+        changed.iter().map(|page| &page.path).chain(removed).map(|path| target(lock, path)).collect();
+    let lines: Vec<String> = changed.iter().filter_map(|page| line(lock, page)).collect();
+    let mut all = entries(old.lines());
+    for target in &targets {
+        all.remove(&(section(target), target));
+    }
+    all.extend(entries(lines.iter().map(String::as_str)));
+    lock.write(&path(lock), render(&old, &all)).map(drop)
+}
+
+pub(super) fn target(workspace: &Workspace, page: &RelPath) -> String {
+    encode_path(page.below(&workspace.config.wiki).unwrap_or(page.as_str()))
+}
+
+fn line(workspace: &Workspace, page: &Page) -> Option<String> {
+    if page.is_placeholder() || page.meta.is_archived() {
+        return None;
+    }
+    let description = page.meta.description.as_ref().map(|text| format!(" - {}", escape(text))).unwrap_or_default();
+    Some(format!("* [{}]({}){description}", escape(page.title()), target(workspace, &page.path)))
+}
+
+fn entries<'a>(lines: impl Iterator<Item = &'a str>) -> Entries<'a> {
+    let entry = |line: &'a str| {
+        // Brackets in titles and descriptions are escaped, and a title's own `\` is doubled.
+        let is_real =
+            |(at, _): &(usize, &str)| line[..*at].bytes().rev().take_while(|byte| *byte == b'\\').count() % 2 == 0;
+        let (close, _) = line.starts_with("* [").then(|| line.match_indices("](").find(is_real))??;
+        let (target, _) = line[close + 2..].split_once(')')?;
+        Some(((section(target), target), line))
+    };
+    lines.filter_map(entry).collect()
+}
+
+fn section(target: &str) -> Section<'_> {
+    match target.split_once('/') {
+        None if target == "overview.md" => Section::Overview,
+        None => Section::Pages,
+        Some(("topics", _)) => Section::Topics,
+        Some(("answers", _)) => Section::Answers,
+        Some(("sources", _)) => Section::Sources,
+        Some((folder, _)) => Section::Folder(folder),
+    }
+}
+
+fn render(old: &str, entries: &Entries) -> String {
+    let mut text = frontmatter::locate(old).map_or(NEW_FRONTMATTER, |(_, end)| &old[..end]).replace("\r\n", "\n");
+    text.push_str(MARKER);
+    text.push('\n');
+    let mut current = None;
+    for ((section, _), line) in entries {
+        if current.replace(section) != Some(section) {
+            let heading = match section {
+                Section::Overview => "Overview".into(),
+                Section::Pages => "Pages".into(),
+                Section::Topics => "Topics".into(),
+                Section::Answers => "Answers".into(),
+                Section::Sources => "Sources".into(),
+                Section::Folder(name) => {
+                    escape(&capitalised(&percent_encoding::percent_decode_str(name).decode_utf8_lossy()))
+                }
+            };
+            text.push_str(&format!("\n# {heading}\n\n"));
+        }
+        text.push_str(line);
+        text.push('\n');
+    }
+    with_endings_of(old, text)
+}
+
+pub(super) fn with_endings_of(old: &str, text: String) -> String {
+    if old.split('\n').next().is_some_and(|first| first.ends_with('\r')) { text.replace('\n', "\r\n") } else { text }
+}
+
+fn capitalised(name: &str) -> String {
+    let mut chars = name.chars();
+    chars.next().into_iter().flat_map(char::to_uppercase).chain(chars).collect()
+}

@@ -1,0 +1,89 @@
+//! `log.md`: what happened to which page, by day, newest first.
+
+use std::collections::BTreeMap;
+
+use anyhow::Result;
+use jiff::Timestamp;
+
+use super::Page;
+use super::index::{self, MARKER, Stored};
+use super::markdown::escape;
+use crate::workspace::{Lock, RelPath, Workspace};
+
+#[derive(Clone)]
+pub struct Entry {
+    day: String,
+    line: String,
+}
+
+impl Entry {
+    /// The same event gives the same line, so recording it again after a crash adds nothing.
+    pub fn new(workspace: &Workspace, at: Timestamp, verb: &str, page: &Page) -> Self {
+        let link = format!("[{}]({})", escape(page.title()), index::target(workspace, &page.path));
+        Self { day: at.strftime("%Y-%m-%d").to_string(), line: format!("* {} {verb} {link}", at.strftime("%H:%M:%S")) }
+    }
+}
+
+pub fn path(workspace: &Workspace) -> RelPath {
+    workspace.config.wiki.join("log.md")
+}
+
+/// Adds entries, and tidies what a union merge left: doubled days and lines, and days out of order.
+pub fn record(lock: &Lock, entries: &[Entry]) -> Result<bool> {
+    rewrite(lock, entries, |line| line.to_owned())
+}
+
+/// Tidies the log, if there is one.
+pub fn tidy(lock: &Lock) -> Result<bool> {
+    if lock.exists(&path(lock)) { record(lock, &[]) } else { Ok(false) }
+}
+
+/// Points the entries of a renamed page at its new path.
+pub fn follow_rename(lock: &Lock, old: &RelPath, new: &RelPath) -> Result<bool> {
+    let [old, new] = [old, new].map(|page| format!("]({})", index::target(lock, page)));
+    rewrite(lock, &[], |line| line.replace(&old, &new))
+}
+
+fn rewrite(lock: &Lock, entries: &[Entry], change: impl Fn(&str) -> String) -> Result<bool> {
+    let old = match index::read(lock, &path(lock)) {
+        Stored::Foreign => return Ok(false),
+        Stored::Absent => format!("{MARKER}\n\n# Log\n"),
+        Stored::Ours(text) => text,
+    };
+    lock.write(&path(lock), with_entries(&change(&old), entries))
+}
+
+fn with_entries(old: &str, entries: &[Entry]) -> String {
+    let mut opening = String::new();
+    let mut days = BTreeMap::<&str, Vec<&str>>::new();
+    for entry in entries {
+        days.entry(&entry.day).or_default().push(&entry.line);
+    }
+    let mut day = None;
+    for line in old.lines() {
+        match (line.strip_prefix("## ").filter(|date| date.parse::<jiff::civil::Date>().is_ok()), day) {
+            (Some(date), _) => day = Some(date),
+            (None, None) => opening.extend([line, "\n"]),
+            (None, Some(_)) if line.trim().is_empty() => {}
+            (None, Some(date)) => days.entry(date).or_default().push(line),
+        }
+    }
+    let mut text = format!("{}\n", opening.trim_end());
+    for (date, lines) in days.into_iter().rev() {
+        let mut seen = foldhash::HashSet::default();
+        text.extend(["\n## ", date, "\n\n"]);
+        text.extend(lines.into_iter().filter(|line| seen.insert(*line)).flat_map(|line| [line, "\n"]));
+    }
+    index::with_endings_of(old, text)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_union_merge_is_tidied_and_nothing_is_dropped() {
+        let merged = "# Log\n\n## 2026-01-01\n\n* a\nmy note\n## 2026-01-02\n\n* b\n## 2026-01-01\n* a\n* c\n";
+        assert_eq!(with_entries(merged, &[]), "# Log\n\n## 2026-01-02\n\n* b\n\n## 2026-01-01\n\n* a\nmy note\n* c\n");
+    }
+}

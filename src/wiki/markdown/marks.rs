@@ -1,0 +1,139 @@
+//! Citation marks: the writer's `^[path:a-b]`, and the footnote references that they are stored as.
+
+use std::ops::Range;
+
+use super::{Ranges, is_escaped};
+use crate::source::Lines;
+use crate::workspace::RelPath;
+
+const LONGEST: usize = 1024;
+
+#[derive(Clone, Debug)]
+pub struct Mark {
+    pub kind: MarkKind,
+    pub range: Range<usize>,
+}
+
+#[derive(Clone, Debug)]
+pub enum MarkKind {
+    /// `^[a.md:1-3, b.md:7]`
+    Marker(Vec<Cited>),
+    /// `[^label]`
+    Footnote(String),
+}
+
+/// One place that a marker names, as written.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Cited {
+    pub path: String,
+    /// `None` for the whole file.
+    pub lines: Option<Lines>,
+}
+
+impl Mark {
+    pub fn label(&self) -> Option<&str> {
+        match &self.kind {
+            MarkKind::Footnote(label) => Some(label),
+            MarkKind::Marker(_) => None,
+        }
+    }
+}
+
+impl Cited {
+    /// What `path:?` reads as: lines that no file has, so the writer must supply real ones.
+    pub const UNKNOWN_LINES: Lines = Lines { start: 0, end: 0 };
+}
+
+/// A citation in the writer's syntax, which reads back as the same path and lines.
+pub fn marker(path: &RelPath, lines: Option<Lines>) -> String {
+    let lines = lines.map_or("?".into(), |lines| lines.to_string());
+    let plain = format!("^[{path}:{lines}]");
+    let reads_back = read_marker(&plain, 0).is_some_and(|mark| {
+        mark.range.end == plain.len() && matches!(&mark.kind, MarkKind::Marker(cited) if cited[0].path == path.as_str())
+    });
+    if reads_back && !plain.contains(['`', '|']) && !plain.contains("%%") {
+        return plain;
+    }
+    format!("^[{}:{lines}]", super::encode_path(path.as_str()).replace(',', "%2C"))
+}
+
+pub(super) fn find(body: &str, opaque: &Ranges) -> Vec<Mark> {
+    let mut marks = Vec::<Mark>::new();
+    for caret in memchr::memchr_iter(b'^', body.as_bytes()) {
+        if marks.last().is_some_and(|last| caret < last.range.end) || opaque.contains(caret) {
+            continue;
+        }
+        let mark = if body[..caret].ends_with('[') { read_footnote(body, caret - 1) } else { read_marker(body, caret) };
+        marks.extend(mark.filter(|mark| !is_escaped(body, mark.range.start)));
+    }
+    marks
+}
+
+fn read_footnote(body: &str, open: usize) -> Option<Mark> {
+    let rest = &body.as_bytes()[open + 2..body.len().min(open + LONGEST)];
+    let close = open + 2 + rest.iter().position(|byte| b"[] \t\r\n".contains(byte))?;
+    let label = body[close..].starts_with(']').then(|| &body[open + 2..close]).filter(|label| !label.is_empty())?;
+    let line_so_far = || body[..open].trim_end_matches([' ', '\t']);
+    let defines = body[close + 1..].starts_with(':') && (line_so_far().is_empty() || line_so_far().ends_with('\n'));
+    (!defines).then(|| Mark { kind: MarkKind::Footnote(label.into()), range: open..close + 1 })
+}
+
+fn read_marker(body: &str, caret: usize) -> Option<Mark> {
+    let rest = body[caret + 1..].strip_prefix('[')?;
+    // Paths such as `app/[id]/page.tsx` hold brackets of their own.
+    let mut depth = 0;
+    let length = rest.bytes().take(LONGEST).take_while(|byte| *byte != b'\n' && *byte != b'^').position(|byte| {
+        depth += i32::from(byte == b'[') - i32::from(byte == b']');
+        depth < 0
+    })?;
+    Some(Mark { kind: MarkKind::Marker(read_places(&rest[..length])?), range: caret..caret + 2 + length + 1 })
+}
+
+/// `None` for an inline footnote, which Obsidian and Pandoc write with the same brackets.
+fn read_places(inner: &str) -> Option<Vec<Cited>> {
+    let (mut places, mut start) = (Vec::<Cited>::new(), 0);
+    for end in inner.match_indices([',', ';']).map(|(at, _)| at).chain([inner.len()]) {
+        let piece = inner[start..end].trim();
+        let more_lines = places.last().zip(piece.parse().ok());
+        let place = more_lines.map(|(last, lines)| Cited { path: last.path.clone(), lines: Some(lines) });
+        // A piece that is no place yet may be the start of a file name with a comma in it.
+        if let Some(place) = place.or_else(|| read_place(piece)) {
+            places.push(place);
+            start = end + 1;
+        }
+    }
+    (start > inner.len()).then_some(places)
+}
+
+fn read_place(piece: &str) -> Option<Cited> {
+    let piece = piece.strip_prefix("repo://").unwrap_or(piece);
+    let (path, lines) = match piece.rsplit_once([':', '#']) {
+        Some((path, "?")) => (path, Some(Cited::UNKNOWN_LINES)),
+        Some((path, lines))
+            if lines.parse::<Lines>().is_ok() && (piece[path.len()..].starts_with(':') || lines.starts_with('L')) =>
+        {
+            (path, lines.parse().ok())
+        }
+        Some((path, _)) if has_extension(path) && !path.contains(' ') => (path, Some(Cited::UNKNOWN_LINES)),
+        _ => (piece, None),
+    };
+    let path = path.trim();
+    let first_word = path.split(' ').next()?;
+    let is_path = match lines {
+        Some(_) => {
+            first_word.contains('/')
+                || has_extension(path)
+                || (path == first_word && path.contains(char::is_alphabetic))
+        }
+        None => has_extension(path) && (first_word.contains('/') || path == first_word),
+    };
+    (is_path && !path.contains("://")).then(|| Cited { path: path.to_owned(), lines })
+}
+
+fn has_extension(path: &str) -> bool {
+    path.rsplit_once('.').is_some_and(|(_, extension)| {
+        extension.len() <= 10
+            && extension.starts_with(|c: char| c.is_ascii_alphabetic())
+            && extension.bytes().all(|byte| byte.is_ascii_alphanumeric())
+    })
+}

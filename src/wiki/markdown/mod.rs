@@ -1,0 +1,185 @@
+//! The one reading of a body, so that the gate, lint, search and the site agree on what a link or a quote is.
+//!
+//! The parser finds structure, code and ordinary links. Wikilinks and citations are then found in the source
+//! bytes, because the parser splits them at a table's pipe or a path's underscores.
+
+mod links;
+mod marks;
+mod quotes;
+mod structure;
+
+use std::ops::Range;
+
+use pulldown_cmark::Options;
+
+pub use links::{Link, LinkForm, encode_path, wikilinks};
+pub use marks::{Cited, Mark, MarkKind, marker};
+pub use quotes::Quote;
+
+pub const OPTIONS: Options = Options::ENABLE_TABLES
+    .union(Options::ENABLE_FOOTNOTES)
+    .union(Options::ENABLE_STRIKETHROUGH)
+    .union(Options::ENABLE_TASKLISTS)
+    .union(Options::ENABLE_MATH);
+
+/// What a body holds. Every list is in the order of the text.
+#[derive(Clone, Default)]
+pub struct Scan {
+    pub links: Vec<Link>,
+    /// Citation markers and footnote references.
+    pub marks: Vec<Mark>,
+    pub footnotes: Vec<Footnote>,
+    pub headings: Vec<Heading>,
+    pub blocks: Vec<Block>,
+    pub quotes: Vec<Quote>,
+    pub inline_code: Vec<Range<usize>>,
+    pub code_blocks: Vec<Range<usize>>,
+    /// HTML comments, with their delimiters.
+    pub comments: Vec<Range<usize>>,
+    /// Raw HTML, comments included.
+    pub html: Vec<Range<usize>>,
+    /// Obsidian's `%% … %%` comments.
+    pub hidden: Vec<Range<usize>>,
+    /// Where links and marks start that stand inside a cited quote, and so are only text.
+    pub quoted_syntax: Vec<usize>,
+}
+
+#[derive(Clone)]
+pub struct Footnote {
+    pub label: String,
+    /// The whole definition, up to the end of its last line.
+    pub range: Range<usize>,
+    pub is_only_a_link: bool,
+}
+
+#[derive(Clone)]
+pub struct Heading {
+    pub level: usize,
+    pub text: String,
+    pub range: Range<usize>,
+}
+
+/// A run of prose that a citation can support.
+#[derive(Clone)]
+pub struct Block {
+    pub kind: BlockKind,
+    pub range: Range<usize>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum BlockKind {
+    Paragraph,
+    ListItem,
+    TableRow,
+    Heading,
+    Blockquote,
+    /// A callout's or a footnote's text.
+    Aside,
+}
+
+pub fn scan(body: &str) -> Scan {
+    let structure::Structure { mut scan, maths } = structure::read(body);
+    let code = Ranges::new([&scan.inline_code, &scan.code_blocks, &scan.comments]);
+    scan.hidden = hidden(body, &code);
+    let opaque = Ranges::new([&code.0, &scan.hidden]);
+    scan.marks = marks::find(body, &opaque);
+    links::complete(body, &mut scan, &Ranges::new([&opaque.0, &maths]));
+    // `[^x]` in maths is a character class or a power, unless the page defines that footnote.
+    if !maths.is_empty() {
+        let (maths, labels) = (Ranges(maths), scan.footnotes.iter().map(|footnote| &*footnote.label));
+        let defined: foldhash::HashSet<&str> = labels.collect();
+        scan.marks
+            .retain(|mark| !maths.contains(mark.range.start) || mark.label().is_none_or(|own| defined.contains(own)));
+    }
+    quotes::find(body, &mut scan, &opaque);
+    scan
+}
+
+impl Scan {
+    /// The first `##` section with this heading, in any letter case, up to the next heading of its level or above.
+    pub fn section(&self, heading: &str, body_length: usize) -> Option<Range<usize>> {
+        let at =
+            self.headings.iter().position(|own| own.level == 2 && own.text.trim().eq_ignore_ascii_case(heading))?;
+        let next = self.headings[at + 1..].iter().find(|next| next.level <= self.headings[at].level);
+        Some(self.headings[at].range.start..next.map_or(body_length, |next| next.range.start))
+    }
+
+    /// Indexes into [`Self::marks`] of those that start in `range`.
+    pub fn marks_in(&self, range: &Range<usize>) -> Range<usize> {
+        let before = |end: usize| self.marks.partition_point(|mark| mark.range.start < end);
+        before(range.start)..before(range.end)
+    }
+
+    pub fn block_at(&self, offset: usize) -> Option<&Block> {
+        let at = self.blocks.partition_point(|block| block.range.end <= offset);
+        self.blocks.get(at).filter(|block| block.range.contains(&offset))
+    }
+
+    pub fn heading_before(&self, offset: usize) -> Option<&Heading> {
+        self.headings[..self.headings.partition_point(|heading| heading.range.start <= offset)].last()
+    }
+
+    pub fn in_code_block(&self, offset: usize) -> bool {
+        covers(&self.code_blocks, offset)
+    }
+}
+
+/// Sorted ranges that don't overlap.
+struct Ranges(Vec<Range<usize>>);
+
+impl Ranges {
+    fn new<const N: usize>(lists: [&Vec<Range<usize>>; N]) -> Self {
+        let mut all: Vec<Range<usize>> = lists.into_iter().flatten().cloned().collect();
+        all.sort_unstable_by_key(|range| range.start);
+        all.dedup_by(|next, kept| {
+            let overlaps = next.start < kept.end;
+            if overlaps {
+                kept.end = kept.end.max(next.end);
+            }
+            overlaps
+        });
+        Self(all)
+    }
+
+    fn contains(&self, offset: usize) -> bool {
+        covers(&self.0, offset)
+    }
+}
+
+fn covers(ranges: &[Range<usize>], offset: usize) -> bool {
+    ranges.get(ranges.partition_point(|range| range.end <= offset)).is_some_and(|range| range.start <= offset)
+}
+
+fn hidden(body: &str, code: &Ranges) -> Vec<Range<usize>> {
+    let signs: Vec<usize> = memchr::memmem::find_iter(body.as_bytes(), "%%").filter(|at| !code.contains(*at)).collect();
+    signs.as_chunks().0.iter().map(|[open, close]| *open..close + 2).collect()
+}
+
+fn is_escaped(body: &str, offset: usize) -> bool {
+    body.as_bytes()[..offset].iter().rev().take_while(|byte| **byte == b'\\').count() % 2 == 1
+}
+
+/// Text on one line that Markdown will show as it is.
+pub fn escape(text: &str) -> String {
+    let mut escaped = String::with_capacity(text.len());
+    let mut rest = text.trim().chars().peekable();
+    let mut previous = ' ';
+    while let Some(c) = rest.next() {
+        let next = rest.peek().copied().unwrap_or(' ');
+        let is_syntax = match c {
+            '_' => !(previous.is_alphanumeric() && next.is_alphanumeric()),
+            '&' => next.is_alphanumeric() || next == '#',
+            '%' => previous == '%',
+            _ => "\\`*[]<>|$~".contains(c),
+        };
+        if is_syntax {
+            escaped.push('\\');
+        }
+        escaped.push(if c.is_control() { ' ' } else { c });
+        previous = c;
+    }
+    escaped
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,188 @@
+//! One pass of the Markdown parser, keeping offsets.
+
+use std::ops::Range;
+
+use pulldown_cmark::{Event, LinkType, Parser, Tag, TagEnd};
+
+use super::{Block, BlockKind, Footnote, Heading, Link, LinkForm, OPTIONS, Scan};
+
+#[derive(Default)]
+pub struct Structure {
+    pub scan: Scan,
+    pub maths: Vec<Range<usize>>,
+}
+
+#[derive(Default)]
+struct Reader {
+    found: Structure,
+    /// For each open blockquote, whether it is a callout.
+    quotes: Vec<bool>,
+    /// Open list items.
+    items: usize,
+    in_footnote: bool,
+    in_heading: bool,
+    /// Inside a block that was recorded whole: a heading, a table row or a blockquote.
+    whole_until: usize,
+    /// The text of the paragraph or list item being read.
+    run: Option<Range<usize>>,
+    /// Inline links whose label is being read, and how far it has got.
+    open_links: Vec<(Option<Link>, usize)>,
+}
+
+pub fn read(body: &str) -> Structure {
+    let mut reader = Reader::default();
+    let mut events = Parser::new_ext(body, OPTIONS).into_offset_iter();
+    let mut definitions = foldhash::HashSet::default();
+    while let Some((event, range)) = events.next() {
+        if let Event::Start(Tag::Link { id, dest_url, .. } | Tag::Image { id, dest_url, .. }) = &event
+            && let Some(definition) = events.reference_definitions().get(id)
+            && definitions.insert(definition.span.start)
+        {
+            reader.found.scan.links.extend(Link::defined(body, definition.span.clone(), dest_url));
+        }
+        reader.take(body, event, range);
+    }
+    reader.found
+}
+
+impl Reader {
+    fn take(&mut self, body: &str, event: Event, range: Range<usize>) {
+        match event {
+            Event::Start(Tag::Link { link_type, dest_url, .. }) => self.open_link(link_type, &dest_url, range, false),
+            Event::Start(Tag::Image { link_type, dest_url, .. }) => self.open_link(link_type, &dest_url, range, true),
+            Event::End(TagEnd::Link | TagEnd::Image) => {
+                if let Some((Some(link), label_end)) = self.open_links.pop() {
+                    self.found.scan.links.extend(link.with_label_ending(body, label_end));
+                }
+                self.inline(range);
+            }
+            Event::Start(Tag::Emphasis | Tag::Strong | Tag::Strikethrough)
+            | Event::End(TagEnd::Emphasis | TagEnd::Strong | TagEnd::Strikethrough)
+            | Event::FootnoteReference(_) => self.inline(range),
+            Event::Start(tag) => self.open_block(body, tag, range),
+            Event::End(tag) => self.close_block(tag),
+            Event::Text(_) if self.found.scan.code_blocks.last().is_some_and(|code| code.contains(&range.start)) => {}
+            Event::Text(text) => self.words(&text, range),
+            Event::Code(text) => {
+                self.found.scan.inline_code.push(range.clone());
+                self.words(&text, range);
+            }
+            Event::InlineMath(text) | Event::DisplayMath(text) => {
+                self.found.maths.push(range.clone());
+                self.words(&text, range);
+            }
+            Event::InlineHtml(_) => {
+                self.html(body, range.clone());
+                self.inline(range);
+            }
+            Event::SoftBreak | Event::HardBreak => self.words(" ", range),
+            Event::Rule => self.end_run(),
+            Event::Html(_) | Event::TaskListMarker(_) => {}
+        }
+    }
+
+    fn open_link(&mut self, kind: LinkType, target: &str, range: Range<usize>, embed: bool) {
+        self.inline(range.clone());
+        let label_start = range.start + 1 + usize::from(embed);
+        let link = (kind == LinkType::Inline).then(|| Link {
+            form: LinkForm::Inline,
+            embed,
+            target: target.to_owned(),
+            target_range: range.end..range.end,
+            label: Some(label_start..label_start),
+            range,
+            in_footnote: None,
+        });
+        self.open_links.push((link, label_start));
+    }
+
+    fn words(&mut self, text: &str, range: Range<usize>) {
+        if self.in_heading
+            && let Some(heading) = self.found.scan.headings.last_mut()
+        {
+            heading.text.push_str(text);
+        }
+        self.inline(range);
+    }
+
+    fn inline(&mut self, range: Range<usize>) {
+        if let Some((_, label_end)) = self.open_links.last_mut() {
+            *label_end = range.end.max(*label_end);
+        }
+        if range.start >= self.whole_until {
+            let run = self.run.get_or_insert(range.clone());
+            run.end = run.end.max(range.end);
+        }
+    }
+
+    fn open_block(&mut self, body: &str, tag: Tag, range: Range<usize>) {
+        self.end_run();
+        let scan = &mut self.found.scan;
+        match tag {
+            Tag::Heading { level, .. } => {
+                scan.headings.push(Heading { level: level as usize, text: String::new(), range: range.clone() });
+                self.in_heading = true;
+                self.whole(BlockKind::Heading, range);
+            }
+            Tag::TableHead => self.whole(BlockKind::Heading, range),
+            Tag::TableRow => self.whole(BlockKind::TableRow, range),
+            Tag::BlockQuote(_) => {
+                let opening = body[range.clone()].trim_start().get(1..).unwrap_or_default();
+                let is_callout = opening.trim_start().starts_with("[!") && !opening.trim_start().starts_with("[![");
+                if !is_callout {
+                    self.whole(BlockKind::Blockquote, range);
+                }
+                self.quotes.push(is_callout);
+            }
+            Tag::Item => self.items += 1,
+            Tag::CodeBlock(_) => scan.code_blocks.push(range),
+            Tag::HtmlBlock => self.html(body, range),
+            Tag::FootnoteDefinition(label) => {
+                let written = body[range.clone()].trim_end();
+                let text = written.split_once("]:").map_or("", |(_, text)| text.trim_start());
+                let is_only_a_link = text.starts_with('[') && text.ends_with(')') && !text.contains('\n');
+                let range = range.start..range.start + written.len();
+                scan.footnotes.push(Footnote { label: label.into_string(), range, is_only_a_link });
+                self.in_footnote = true;
+            }
+            _ => {}
+        }
+    }
+
+    fn close_block(&mut self, tag: TagEnd) {
+        self.end_run();
+        match tag {
+            TagEnd::Heading(_) => self.in_heading = false,
+            TagEnd::BlockQuote(_) => drop(self.quotes.pop()),
+            TagEnd::Item => self.items -= 1,
+            TagEnd::FootnoteDefinition => self.in_footnote = false,
+            _ => {}
+        }
+    }
+
+    fn whole(&mut self, kind: BlockKind, range: Range<usize>) {
+        if range.start >= self.whole_until {
+            self.whole_until = range.end;
+            self.found.scan.blocks.push(Block { kind, range });
+        }
+    }
+
+    fn end_run(&mut self) {
+        let Some(range) = self.run.take() else { return };
+        let kind = match (self.in_footnote || !self.quotes.is_empty(), self.items) {
+            (true, _) => BlockKind::Aside,
+            (_, 0) => BlockKind::Paragraph,
+            _ => BlockKind::ListItem,
+        };
+        self.found.scan.blocks.push(Block { kind, range });
+    }
+
+    fn html(&mut self, body: &str, range: Range<usize>) {
+        let mut at = range.start;
+        while let Some(open) = body[at..range.end].find("<!--").map(|found| at + found) {
+            at = body[open + 2..range.end].find("-->").map_or(range.end, |found| open + 2 + found + 3);
+            self.found.scan.comments.push(open..at);
+        }
+        self.found.scan.html.push(range);
+    }
+}

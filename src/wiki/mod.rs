@@ -1,0 +1,26 @@
+//! Pages: their frontmatter and Markdown, the links between them, and the index and log that list them.
+
+mod anchors;
+mod edits;
+mod frontmatter;
+pub mod history;
+pub mod index;
+pub mod log;
+pub mod markdown;
+mod meta;
+pub mod names;
+mod page;
+mod pages;
+mod relink;
+mod resolve;
+mod task;
+pub mod yaml;
+
+pub use edits::Edits;
+pub use frontmatter::Item;
+pub use meta::{SourceEntry, Status, keys, parse_repo_uri, repo_uri};
+pub use page::{PLACEHOLDER, Page, SKIPPED, find_sentinel, prose_hash};
+pub use pages::Wiki;
+pub use relink::Relinker;
+pub use resolve::{Resolved, Target};
+pub use task::{Evidence, Task, TaskKind};

@@ -1,0 +1,400 @@
+//! One page: its text as it stands on disk, what that text means, and edits that touch nothing else.
+
+use std::ops::Range;
+use std::sync::OnceLock;
+
+use anyhow::Result;
+use serde::Serialize;
+use uuid::Uuid;
+
+use super::frontmatter::{self, Item};
+use super::markdown::{self, Link, LinkForm, Scan};
+use super::meta::{Meta, keys, repo_uri};
+use super::task::Task;
+use super::yaml::{self, Invalid};
+use super::{Edits, names};
+use crate::source::Fingerprint;
+use crate::workspace::{Cause, FileError, Lock, PAGE_LIMIT, RelPath, Workspace, decode, fault};
+
+/// The body of a page that has only been staged.
+pub const PLACEHOLDER: &str = "*Not written yet. `llmwiki pending` lists the task.*";
+/// The body of a new page whose task was declined. The page stays to remember that.
+pub const SKIPPED: &str = "*Skipped until its evidence changes.*";
+
+const SENTINEL: &str = "llmwiki-pending:";
+
+#[derive(Clone)]
+pub struct Page {
+    pub path: RelPath,
+    pub meta: Meta,
+    pub bad_frontmatter: Option<Invalid>,
+    /// The UUID of the pending task.
+    pub sentinel: Option<Uuid>,
+    text: String,
+    has_bom: bool,
+    yaml: Option<Range<usize>>,
+    /// The sentinel's line; empty, where it would go, if there is none.
+    sentinel_line: Range<usize>,
+    scan: OnceLock<Scan>,
+    line_starts: OnceLock<Vec<usize>>,
+}
+
+impl Page {
+    pub fn load(workspace: &Workspace, path: &RelPath) -> Result<Self, FileError> {
+        let bytes = workspace.read(path, PAGE_LIMIT)?;
+        let has_bom = encoding_rs::Encoding::for_bom(&bytes).is_some();
+        Ok(Self { has_bom, ..Self::new(path, decode(bytes).map_err(|cause| cause.at(path))?) })
+    }
+
+    pub fn new(path: &RelPath, text: String) -> Self {
+        let mut page = Self {
+            path: path.clone(),
+            meta: Meta::default(),
+            bad_frontmatter: None,
+            sentinel: None,
+            text,
+            has_bom: false,
+            yaml: None,
+            sentinel_line: 0..0,
+            scan: OnceLock::new(),
+            line_starts: OnceLock::new(),
+        };
+        page.find_parts();
+        page.read_meta();
+        page
+    }
+
+    /// A page that holds nothing yet.
+    pub fn placeholder(path: &RelPath, kind: &str, title: &str, document: Option<&RelPath>) -> Self {
+        let resource =
+            document.map(|path| format!("resource: {}\n", yaml::line(&repo_uri(path, None)))).unwrap_or_default();
+        Self::new(path, format!("---\ntype: {kind}\ntitle: {}\n{resource}---\n{PLACEHOLDER}\n", yaml::line(&title)))
+    }
+
+    fn find_parts(&mut self) {
+        let located = frontmatter::locate(&self.text);
+        let start = located.as_ref().map_or(0, |(_, after)| *after);
+        self.yaml = located.map(|(yaml, _)| yaml);
+        // Formatters put a blank line after the frontmatter.
+        let rest = self.text[start..].trim_start();
+        let line = rest.split_inclusive('\n').next().unwrap_or_default();
+        self.sentinel = sentinel_in(line.trim_end());
+        let at = self.text.len() - rest.len();
+        self.sentinel_line = if self.sentinel.is_some() { at..at + line.len() } else { start..start };
+        self.line_starts = OnceLock::new();
+    }
+
+    fn read_meta(&mut self) {
+        let (fields, invalid) = frontmatter::read(self.yaml());
+        self.meta = Meta::new(fields);
+        self.bad_frontmatter = invalid;
+    }
+
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    pub fn yaml(&self) -> &str {
+        self.yaml.clone().map_or("", |range| &self.text[range])
+    }
+
+    /// With its fences.
+    pub fn frontmatter_length(&self) -> usize {
+        frontmatter::locate(&self.text).map_or(0, |(_, after)| after)
+    }
+
+    /// The text below the frontmatter and the sentinel. Offsets in [`Self::scan`] count from here.
+    pub fn body(&self) -> &str {
+        &self.text[self.sentinel_line.end..]
+    }
+
+    pub fn scan(&self) -> &Scan {
+        self.scan.get_or_init(|| markdown::scan(self.body()))
+    }
+
+    /// The file's line that holds a byte of the body.
+    pub fn line_at(&self, offset: usize) -> usize {
+        self.line_in_file(self.sentinel_line.end + offset)
+    }
+
+    /// The file's line that holds a byte of the whole text.
+    pub fn line_in_file(&self, offset: usize) -> usize {
+        let starts = self.line_starts.get_or_init(|| memchr::memchr_iter(b'\n', self.text.as_bytes()).collect());
+        starts.partition_point(|newline| *newline < offset) + 1
+    }
+
+    /// From the frontmatter, an opening heading, or else the file name.
+    pub fn title(&self) -> &str {
+        self.own_title().unwrap_or(self.path.stem())
+    }
+
+    pub fn has_title(&self) -> bool {
+        self.own_title().is_some()
+    }
+
+    fn own_title(&self) -> Option<&str> {
+        let heading = || self.scan().headings.first().filter(|heading| heading.level == 1 && !heading.text.is_empty());
+        self.meta.title.as_deref().or_else(|| heading().map(|heading| heading.text.as_str()))
+    }
+
+    /// Whether no writer and no person has put anything into the body.
+    pub fn is_placeholder(&self) -> bool {
+        match self.body().trim() {
+            PLACEHOLDER | SKIPPED => true,
+            "" => self.sentinel.is_some(),
+            // The Python llm-wiki's stand-in for a body.
+            body => self.sentinel.is_some() && self.meta.task.is_none() && body.contains("*Pending agent synthesis"),
+        }
+    }
+
+    /// Whether the body is still exactly what the `extract` backend wrote.
+    pub fn is_unedited_extract(&self) -> bool {
+        self.meta.extract.is_some_and(|written| written == self.prose_hash())
+    }
+
+    pub fn prose_hash(&self) -> Fingerprint {
+        if self.is_placeholder() {
+            prose_hash(PLACEHOLDER, &Scan::default())
+        } else {
+            prose_hash(self.body(), self.scan())
+        }
+    }
+
+    /// The links of the body, without those that the footnotes of citations hold.
+    pub fn body_links(&self) -> impl Iterator<Item = &Link> {
+        let scan = self.scan();
+        let cited: foldhash::HashSet<&str> = self.meta.sources.iter().filter_map(|entry| entry.id.as_deref()).collect();
+        scan.links
+            .iter()
+            .filter(move |link| link.in_footnote.is_none_or(|at| !cited.contains(&*scan.footnotes[at].label)))
+    }
+
+    /// The wikilinks in the frontmatter. Their offsets count from the start of [`Self::yaml`].
+    pub fn frontmatter_links(&self) -> Vec<Link> {
+        let yaml = self.yaml();
+        let mut links = markdown::wikilinks(yaml);
+        links.retain(|link| {
+            let line = yaml[..link.range.start].rsplit('\n').next().unwrap_or_default().trim_start();
+            !["#", "x-llmwiki-", "title:", "description:"].iter().any(|start| line.starts_with(start))
+        });
+        links
+    }
+
+    /// Every link with its line in the file.
+    pub fn links(&self) -> impl Iterator<Item = (usize, std::borrow::Cow<'_, Link>)> {
+        let yaml_start = self.yaml.as_ref().map_or(0, |yaml| yaml.start);
+        let above = self.frontmatter_links().into_iter();
+        let above =
+            above.map(move |link| (self.line_in_file(yaml_start + link.range.start), std::borrow::Cow::Owned(link)));
+        above.chain(self.body_links().map(|link| (self.line_at(link.range.start), std::borrow::Cow::Borrowed(link))))
+    }
+
+    /// Where the `## Contradictions` section starts, if it holds a link or a citation.
+    pub fn contradiction(&self) -> Option<usize> {
+        let body = self.body().as_bytes();
+        [&b"ontradictions"[..], b"ONTRADICTIONS"].iter().find_map(|word| memchr::memmem::find(body, word))?;
+        let scan = self.scan();
+        let section = scan.section("contradictions", self.body().len())?;
+        let links = scan.links.iter().filter(|link| link.in_footnote.is_none()).map(|link| link.range.start);
+        let mut starts = links.chain(scan.marks.iter().map(|mark| mark.range.start));
+        starts.any(|start| section.contains(&start)).then_some(section.start)
+    }
+
+    pub fn newline(&self) -> &'static str {
+        if self.text.split('\n').next().is_some_and(|first| first.ends_with('\r')) { "\r\n" } else { "\n" }
+    }
+
+    /// Changes the frontmatter, and reads it again once at the end.
+    pub fn edit(&mut self, change: impl FnOnce(&mut Frontmatter)) {
+        let newline = self.newline();
+        let mut editor = Frontmatter { yaml: self.yaml().to_owned(), newline };
+        change(&mut editor);
+        match self.yaml.clone() {
+            _ if editor.yaml == self.yaml() => return,
+            Some(_) if editor.yaml.is_empty() => self.text.replace_range(..self.frontmatter_length(), ""),
+            Some(range) => self.text.replace_range(range, &editor.yaml),
+            None => self.text.insert_str(0, &format!("---{newline}{}---{newline}", editor.yaml)),
+        }
+        self.find_parts();
+        self.read_meta();
+    }
+
+    /// Replaces the body with text whose lines end in `\n`, keeping the page's own line endings.
+    pub fn set_body(&mut self, body: &str) {
+        self.splice(self.sentinel_line.end..self.text.len(), &body.replace('\n', self.newline()));
+    }
+
+    pub fn edit_body(&mut self, edits: Edits) {
+        if !edits.is_empty() {
+            self.splice(self.sentinel_line.end..self.text.len(), &edits.apply(self.body()));
+        }
+    }
+
+    pub fn set_task(&mut self, uuid: Uuid, task: &Task) {
+        self.splice(self.sentinel_line.clone(), &format!("<!-- {SENTINEL} {uuid} -->{}", self.newline()));
+        self.edit(|frontmatter| frontmatter.set(keys::TASK, task));
+    }
+
+    pub fn clear_task(&mut self) {
+        self.splice(self.sentinel_line.clone(), "");
+        self.edit(|frontmatter| frontmatter.remove(keys::TASK));
+    }
+
+    fn splice(&mut self, range: Range<usize>, text: &str) {
+        let unended =
+            range.start > 0 && !self.text[..range.start].ends_with('\n') && self.sentinel_line.end == range.start;
+        let gap = if unended && !text.is_empty() { self.newline() } else { "" };
+        self.text.replace_range(range, &format!("{gap}{text}"));
+        self.scan = OnceLock::new();
+        self.find_parts();
+    }
+
+    /// Fails if llmwiki could not read this page back.
+    pub fn check_storable(&self) -> Result<()> {
+        if self.text.len() as u64 > PAGE_LIMIT {
+            return Err(Cause::TooLarge { limit: PAGE_LIMIT }.at(&self.path).into());
+        }
+        // Keys can't be added as lines to frontmatter that is one mapping in braces, or indented as a whole.
+        let first = self.yaml().lines().find(|line| !line.trim().is_empty() && !line.trim_start().starts_with('#'));
+        let uneditable = first.is_some_and(|line| line.starts_with(['{', ' ']));
+        match self.bad_frontmatter.as_ref().filter(|invalid| invalid.refused || uneditable) {
+            Some(invalid) => Err(fault(
+                format!("the frontmatter of {} can't be stored: {}", self.path, invalid.message),
+                "keep it to unindented `key: value` lines; split a page with very many citations",
+            )),
+            None => Ok(()),
+        }
+    }
+
+    /// Writes the page, and says whether that changed the file.
+    pub fn save(&self, lock: &Lock) -> Result<bool> {
+        self.check_storable()?;
+        if self.has_bom {
+            lock.write(&self.path, format!("\u{feff}{}", self.text))
+        } else {
+            lock.write(&self.path, &self.text)
+        }
+    }
+
+    /// The slugs of the title and aliases that this page answers to.
+    pub fn other_names(&self) -> impl Iterator<Item = String> {
+        std::iter::once(self.title()).chain(self.meta.aliases.iter().map(String::as_str)).map(names::slug_path)
+    }
+}
+
+/// Frontmatter being edited.
+pub struct Frontmatter {
+    yaml: String,
+    newline: &'static str,
+}
+
+impl Frontmatter {
+    pub fn set(&mut self, key: &str, value: &impl Serialize) {
+        self.yaml = frontmatter::replace(&self.yaml, key, &format!("{key}: {}{}", yaml::line(value), self.newline));
+    }
+
+    /// Like [`Self::set`], but a new key goes below `neighbour` if that is there.
+    pub fn set_after(&mut self, key: &str, value: &impl Serialize, neighbour: &str) {
+        if let Some(above) = frontmatter::find(&self.yaml, neighbour).filter(|_| !self.has(key)) {
+            self.yaml.insert_str(above.end, &format!("{key}:{}", self.newline));
+        }
+        self.set(key, value);
+    }
+
+    pub fn has(&self, key: &str) -> bool {
+        frontmatter::find(&self.yaml, key).is_some()
+    }
+
+    /// Sets a list, or removes its key if the list is empty.
+    pub fn set_or_remove<T: Serialize>(&mut self, key: &str, values: &[T]) {
+        if values.is_empty() { self.remove(key) } else { self.set(key, &values) }
+    }
+
+    pub fn remove(&mut self, key: &str) {
+        self.yaml = frontmatter::replace(&self.yaml, key, "");
+    }
+
+    pub fn items(&self, key: &str) -> Vec<Item> {
+        frontmatter::items(&self.yaml, key)
+    }
+
+    pub fn set_items(&mut self, key: &str, items: &[Item]) {
+        self.yaml =
+            frontmatter::replace(&self.yaml, key, &frontmatter::list_lines(&self.yaml, key, items, self.newline));
+    }
+
+    pub fn apply(&mut self, edits: Edits) {
+        self.yaml = edits.apply(&self.yaml);
+    }
+}
+
+fn sentinel_in(comment: &str) -> Option<Uuid> {
+    comment.strip_prefix("<!--")?.strip_suffix("-->")?.trim().strip_prefix(SENTINEL)?.trim().parse().ok()
+}
+
+/// Where a body holds a sentinel comment, outside code.
+pub fn find_sentinel(body: &str, scan: &Scan) -> Option<usize> {
+    let is_sentinel = |comment: &&Range<usize>| body[comment.start + "<!--".len()..].trim_start().starts_with(SENTINEL);
+    scan.comments.iter().find(is_sentinel).map(|comment| comment.start)
+}
+
+/// A hash of what a body says. Link targets, the form of citations, and wrapping are left out, so that
+/// `mv`, `pin` and `lint --fix` don't count as edits.
+pub fn prose_hash(body: &str, scan: &Scan) -> Fingerprint {
+    let mut edits = Edits::default();
+    for link in &scan.links {
+        edits.replace(if link.form == LinkForm::Wiki { link.range.clone() } else { link.target_range.clone() }, "");
+    }
+    for mark in &scan.marks {
+        edits.replace(mark.range.clone(), "");
+    }
+    for footnote in scan.footnotes.iter().filter(|footnote| footnote.is_only_a_link) {
+        edits.replace(footnote.range.clone(), "");
+    }
+    Fingerprint::of_parts(edits.apply(body).split_whitespace())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::wiki::TaskKind;
+
+    fn page(text: &str) -> Page {
+        Page::new(&"wiki/a.md".into(), text.into())
+    }
+
+    #[test]
+    fn staging_and_cancelling_restores_every_byte() {
+        for text in ["Body.\n", "---\r\nmine: 1.50 # why\r\n---\r\n\r\nBody.", "", "\n\n# Title\n"] {
+            let mut page = page(text);
+            let task = Task::new(TaskKind::Refresh, "a", page.prose_hash(), Vec::new());
+            page.set_task(Uuid::nil(), &task);
+            let reread = self::page(page.text());
+            assert_eq!((reread.sentinel, reread.meta.task), (Some(Uuid::nil()), Some(task)));
+            page.clear_task();
+            assert_eq!(page.text(), text);
+        }
+    }
+
+    #[test]
+    fn only_the_first_line_is_a_sentinel() {
+        let sentinel = format!("<!-- llmwiki-pending: {} -->\n", Uuid::nil());
+        assert!(page(&format!("---\na: 1\n---\n\n{sentinel}")).sentinel.is_some());
+        assert!(page(&format!("It looks like this:\n{sentinel}")).sentinel.is_none());
+    }
+
+    #[test]
+    fn bookkeeping_is_not_prose() {
+        let before = page("See [b](b.md) and [[c]].^[raw/a.md:1]\n").prose_hash();
+        let after = "See [b](../x/b.md) and [[d|c]].[^a-1]\r\n\r\n[^a-1]: [raw/a.md:2](../raw/a.md#L2)\r\n";
+        assert_eq!(page(after).prose_hash(), before);
+        assert_ne!(page("See [b](b.md) or [[c]].^[raw/a.md:1]\n").prose_hash(), before);
+    }
+
+    #[test]
+    fn a_contradiction_needs_a_link_or_citation() {
+        assert!(page("## Contradictions\n\nNone.\n\n## More\n\n[[b]]\n").contradiction().is_none());
+        assert!(page("## Contradictions\n\nNone.\n\n[^a]: [a](a.md)\n").contradiction().is_none());
+        assert!(page("## Contradictions\n\n### Old\n\n[[b]] says otherwise.\n").contradiction().is_some());
+    }
+}

@@ -1,0 +1,273 @@
+//! The one link resolver. Pages come first, then any file under the root, then titles, aliases and slugs.
+
+use std::sync::OnceLock;
+
+use foldhash::HashMap;
+use percent_encoding::percent_decode_str;
+use unicode_normalization::UnicodeNormalization;
+
+use super::markdown::{Link, LinkForm};
+use super::{Page, Wiki, names};
+use crate::source::fold;
+use crate::workspace::RelPath;
+
+type ByName = HashMap<String, Vec<RelPath>>;
+
+#[derive(Default)]
+pub(super) struct Lookups {
+    /// Pages by folded file stem.
+    stems: OnceLock<ByName>,
+    /// All files by folded file name.
+    files: OnceLock<ByName>,
+    /// Pages by the slugs of their stem, title and aliases.
+    loose: OnceLock<ByName>,
+    /// Stems, and the stems with one character left out, for finding misspellings without comparing every pair.
+    near: OnceLock<ByName>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Target {
+    Page(RelPath),
+    /// Any other file, or a folder.
+    File(RelPath),
+    External,
+    Dead,
+}
+
+#[derive(Clone, Debug)]
+pub struct Resolved {
+    pub target: Target,
+    /// What follows `#`, decoded.
+    pub anchor: Option<String>,
+    /// Found only by title, alias or slug, which other programs don't follow.
+    pub is_loose: bool,
+    /// Other files that the name fits as well.
+    pub rivals: Vec<RelPath>,
+}
+
+impl Resolved {
+    fn new(target: Target, anchor: Option<&str>) -> Self {
+        let anchor = anchor.map(str::trim).filter(|anchor| !anchor.is_empty()).map(str::to_owned);
+        Self { target, anchor, is_loose: false, rivals: Vec::new() }
+    }
+
+    pub fn page(&self) -> Option<&RelPath> {
+        if let Target::Page(path) = &self.target { Some(path) } else { None }
+    }
+
+    pub fn path(&self) -> Option<&RelPath> {
+        if let Target::Page(path) | Target::File(path) = &self.target { Some(path) } else { None }
+    }
+}
+
+impl Link {
+    /// The target without its anchor, for a link that leads nowhere. `C#` is a name, not an anchor.
+    pub fn name(&self) -> String {
+        if self.form != LinkForm::Wiki {
+            return percent_decode_str(self.target.split(['#', '?']).next().unwrap_or_default())
+                .decode_utf8_lossy()
+                .into();
+        }
+        let starts_anchor = |at: &usize| self.target[at + 1..].starts_with(|c: char| !c.is_whitespace() && c != '#');
+        let end = self.target.match_indices('#').map(|(at, _)| at).find(starts_anchor);
+        self.target[..end.unwrap_or(self.target.len())].trim().to_owned()
+    }
+}
+
+impl Wiki<'_> {
+    pub fn resolve(&self, from: &RelPath, link: &Link) -> Resolved {
+        if link.is_external() {
+            Resolved::new(Target::External, None)
+        } else if let Some(anchor) = link.target.strip_prefix('#') {
+            Resolved::new(Target::Page(from.clone()), Some(&percent_decode_str(anchor).decode_utf8_lossy()))
+        } else if link.form == LinkForm::Wiki {
+            self.resolve_name(from, &link.target)
+        } else {
+            let anchor = link.target.split_once('#').map(|(_, anchor)| percent_decode_str(anchor).decode_utf8_lossy());
+            Resolved::new(self.resolve_path(from, &link.name()), anchor.as_deref())
+        }
+    }
+
+    /// The places that a path could start from: the page, the wiki, the root. A leading `/` skips the page.
+    fn places(&self, from: &RelPath, path: &str) -> impl Iterator<Item = RelPath> {
+        let starts = [from.parent(), self.workspace.config.wiki.clone(), RelPath::root()];
+        let skipped = usize::from(path.starts_with('/'));
+        starts.into_iter().skip(skipped).filter_map(move |start| start.resolve(path.trim_start_matches('/')))
+    }
+
+    fn resolve_path(&self, from: &RelPath, path: &str) -> Target {
+        if path.is_empty() {
+            return Target::Page(from.clone());
+        }
+        let spelt = |path: &str| {
+            let page = self.places(from, path).find(|place| self.has(place)).map(Target::Page);
+            page.or_else(|| self.places(from, path).find(|place| self.workspace.exists(place)).map(Target::File))
+        };
+        // A link above the root may be right, in a repository whose wiki is not at its top. We may not look.
+        let above_root = !path.starts_with('/') && from.parent().resolve(path).is_none();
+        let respelt = || [format!("{path}.md"), path.nfc().collect(), path.nfd().collect()];
+        let found =
+            spelt(path).or_else(|| respelt().iter().filter(|other| *other != path).find_map(|other| spelt(other)));
+        let in_repository = || self.workspace.git().is_ok_and(|git| !git.prefix().is_empty());
+        found.unwrap_or(if above_root && in_repository() { Target::External } else { Target::Dead })
+    }
+
+    fn resolve_name(&self, from: &RelPath, target: &str) -> Resolved {
+        // A name may hold `#`, so the whole is tried before each way of splitting off an anchor.
+        let splits = target.match_indices('#').take(4).map(|(at, _)| (target[..at].trim(), Some(&target[at + 1..])));
+        let readings = std::iter::once((target, None)).chain(splits);
+        type Search<'a> = (&'a dyn Fn(&str) -> Vec<RelPath>, fn(RelPath) -> Target, bool);
+        let searches: [Search; 3] = [
+            (&|name| self.pages_called(from, name), Target::Page, false),
+            (&|name| self.files_called(from, name), Target::File, false),
+            (&|name| self.loosely_called(name), Target::Page, true),
+        ];
+        for (search, kind, is_loose) in searches {
+            for (name, anchor) in readings.clone() {
+                let mut rivals = search(name);
+                let sources = self.workspace.config.wiki.join("sources");
+                let rank = |path: &RelPath| (path == from, path.is_in(&sources), path.as_str().len());
+                if let Some(best) = (0..rivals.len()).min_by_key(|at| rank(&rivals[*at])) {
+                    let target = kind(rivals.remove(best));
+                    return Resolved { is_loose, rivals, ..Resolved::new(target, anchor) };
+                }
+            }
+        }
+        Resolved::new(Target::Dead, None)
+    }
+
+    fn stems(&self) -> &ByName {
+        self.lookups.stems.get_or_init(|| group(self.paths().iter().map(|path| (fold(path.stem()), path))))
+    }
+
+    /// The pages with this file name, in any folder and letter case.
+    pub fn with_stem(&self, stem: &str) -> &[RelPath] {
+        self.stems().get(&fold(stem)).map_or(&[], Vec::as_slice)
+    }
+
+    fn pages_called(&self, from: &RelPath, name: &str) -> Vec<RelPath> {
+        let name = fold(name);
+        let name = name.strip_suffix(".md").unwrap_or(&name);
+        match self.stems().get(name.rsplit('/').next().unwrap_or(name)).map(Vec::as_slice) {
+            None => Vec::new(),
+            Some([only]) if !name.contains('/') => vec![only.clone()],
+            Some(candidates) => self.narrow(from, &format!("{name}.md"), candidates),
+        }
+    }
+
+    fn files_called(&self, from: &RelPath, name: &str) -> Vec<RelPath> {
+        let files = self
+            .lookups
+            .files
+            .get_or_init(|| group(self.workspace.linkable_files().iter().map(|path| (fold(path.name()), path))));
+        let called = |name: String| {
+            let found = self.narrow(from, &name, files.get(name.rsplit('/').next()?)?);
+            (!found.is_empty()).then_some(found)
+        };
+        called(fold(name)).or_else(|| called(fold(name) + ".md")).unwrap_or_default()
+    }
+
+    /// Of files with the right name: the one at exactly that path, else all whose path ends with it.
+    fn narrow(&self, from: &RelPath, path: &str, candidates: &[RelPath]) -> Vec<RelPath> {
+        for place in self.places(from, path).map(|place| fold(place.as_str())) {
+            let at_place = |candidate: &&RelPath| *candidate != from && fold(candidate.as_str()) == place;
+            if let Some(exact) = candidates.iter().find(at_place) {
+                return vec![exact.clone()];
+            }
+        }
+        let ending = format!("/{}", path.trim_start_matches("./").trim_start_matches('/'));
+        candidates
+            .iter()
+            .filter(|candidate| format!("/{}", fold(candidate.as_str())).ends_with(&ending))
+            .cloned()
+            .collect()
+    }
+
+    fn loosely_called(&self, name: &str) -> Vec<RelPath> {
+        let loose = self.lookups.loose.get_or_init(|| {
+            let stems = self.paths().iter().map(|path| (names::slug(path.stem()), path));
+            let titles = self.pages().into_iter().flat_map(|page| page.other_names().map(|name| (name, &page.path)));
+            group(stems.chain(titles).filter(|(name, _)| !name.is_empty()))
+        });
+        let slug = names::slug_path(name);
+        if let Some(found) = loose.get(&slug) {
+            return found.clone();
+        }
+        let wanted = names::topic_path(&self.workspace.config, name);
+        let ending = format!("/{slug}");
+        let nested = slug.rsplit_once('/').and_then(|(_, last)| loose.get(last)).into_iter().flatten();
+        let fits = |path: &&RelPath| {
+            format!("/{}/{}", names::slug_path(path.folder()), names::slug(path.stem())).ends_with(&ending)
+        };
+        if self.has(&wanted) { vec![wanted] } else { nested.filter(fits).cloned().collect() }
+    }
+
+    /// The pages that go by a name: its file name or path, else its title, alias or slug.
+    pub fn answering_to(&self, name: &str) -> Vec<RelPath> {
+        let exact = self.pages_called(&self.workspace.config.wiki.join("index.md"), name.trim());
+        if exact.is_empty() { self.loosely_called(name) } else { exact }
+    }
+
+    /// The page that took the place of an archived one.
+    pub fn successor(&self, page: &Page) -> Option<RelPath> {
+        let written = page.meta.superseded_by.as_deref().filter(|_| page.meta.is_archived())?;
+        self.places(&page.path, written).find(|place| self.has(place))
+    }
+
+    /// The shortest wikilink target that can only mean this page.
+    pub fn link_name(&self, path: &RelPath) -> String {
+        let shares_stem = self.with_stem(path.stem()).iter().any(|other| other != path);
+        if shares_stem { self.full_name(path) } else { path.stem().to_owned() }
+    }
+
+    /// A page's path from the wiki, without its extension.
+    pub fn full_name(&self, path: &RelPath) -> String {
+        let inside = path.below(&self.workspace.config.wiki).unwrap_or(path.as_str());
+        inside[..inside.len() - (path.name().len() - path.stem().len())].to_owned()
+    }
+
+    /// The name under which a page's writer asked for the target of this dead link.
+    pub fn wanted_as<'p>(&self, page: &'p Page, link: &Link) -> Option<&'p str> {
+        let config = &self.workspace.config;
+        let meant = match link.form {
+            _ if page.meta.wanted.is_empty() => return None,
+            LinkForm::Wiki => names::topic_path(config, &link.name()),
+            _ => page.path.parent().resolve(&link.name())?,
+        };
+        page.meta.wanted.iter().map(String::as_str).find(|name| names::topic_path(config, name) == meant)
+    }
+
+    /// The page whose file name is a slip of the pen away.
+    pub fn closest(&self, name: &str) -> Option<RelPath> {
+        let near = self.lookups.near.get_or_init(|| {
+            group(
+                self.paths()
+                    .iter()
+                    .flat_map(|path| shortenings(&names::slug(path.stem())).into_iter().map(move |key| (key, path))),
+            )
+        });
+        let name = names::slug(name.rsplit('/').next()?.trim_end_matches(".md"));
+        let candidates =
+            shortenings(&name).into_iter().filter_map(|key| near.get(&key)).flat_map(|paths| paths.iter().take(20));
+        let distances = candidates.map(|path| (strsim::osa_distance(&name, &names::slug(path.stem())), path));
+        distances.filter(|(distance, _)| distance * 4 <= name.chars().count()).min().map(|(_, path)| path.clone())
+    }
+}
+
+/// A name, and the name with each one character left out.
+fn shortenings(name: &str) -> Vec<String> {
+    let without = name.char_indices().map(|(at, c)| [&name[..at], &name[at + c.len_utf8()..]].concat());
+    without.chain([name.to_owned()]).collect()
+}
+
+fn group<'a>(named: impl Iterator<Item = (String, &'a RelPath)>) -> ByName {
+    let mut groups = ByName::default();
+    for (name, path) in named {
+        groups.entry(name).or_default().push(path.clone());
+    }
+    for group in groups.values_mut().filter(|group| group.len() > 1) {
+        group.sort_unstable();
+        group.dedup();
+    }
+    groups
+}

@@ -1,0 +1,122 @@
+//! `llmwiki.toml`. It comes with a clone, so it can't name a program, a URL or a key.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+
+use super::{RelPath, fault};
+
+pub const CONFIG_FILE: &str = "llmwiki.toml";
+/// The newest stored format that this release reads, and the one that it writes.
+pub const FORMAT: u32 = 1;
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Config {
+    pub format: u32,
+    pub wiki: RelPath,
+    pub documents: RelPath,
+    pub code: Vec<RelPath>,
+    pub links: LinkStyle,
+    /// Strings that look like credentials and are known not to be.
+    pub allow_secrets: Vec<String>,
+    pub rules: BTreeMap<String, Level>,
+    pub overrides: Vec<Override>,
+    pub hook: HookConfig,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum LinkStyle {
+    #[default]
+    Markdown,
+    Wiki,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Level {
+    Error,
+    Warning,
+    Info,
+    Off,
+}
+
+/// Rule levels for the paths that match a glob.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Override {
+    pub paths: Vec<String>,
+    pub rules: BTreeMap<String, Level>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct HookConfig {
+    pub fail_on_stale: bool,
+}
+
+impl Default for Config {
+    fn default() -> Self {
+        Self {
+            format: FORMAT,
+            wiki: RelPath::root().join("wiki"),
+            documents: RelPath::root().join("raw"),
+            code: Vec::new(),
+            links: LinkStyle::default(),
+            allow_secrets: Vec::new(),
+            rules: BTreeMap::new(),
+            overrides: Vec::new(),
+            hook: HookConfig::default(),
+        }
+    }
+}
+
+impl Config {
+    /// The settings of a root with no `llmwiki.toml`. Other wiki tools keep their documents in `sources/`.
+    pub fn conventional(root: &Path) -> Self {
+        let mut config = Self::default();
+        if !root.join("raw").is_dir() && root.join("sources").is_dir() && root.join("wiki").is_dir() {
+            config.documents = RelPath::root().join("sources");
+        }
+        config
+    }
+
+    pub fn parse(text: &str) -> Result<Self> {
+        let invalid = |error: toml::de::Error| {
+            fault(format!("{CONFIG_FILE} is not valid: {}", error.to_string().trim_end()), "correct that setting")
+        };
+        let table: toml::Table = toml::from_str(text).map_err(invalid)?;
+        if let Some(format) = table.get("format").and_then(toml::Value::as_integer).filter(|n| *n > FORMAT.into()) {
+            return Err(fault(
+                format!("{CONFIG_FILE} says format {format}, and this llmwiki reads up to format {FORMAT}"),
+                "install a newer llmwiki",
+            ));
+        }
+        if let Some(key) = ["backend", "base_url", "command", "api_key"].iter().find(|key| table.contains_key(**key)) {
+            return Err(fault(
+                format!("{CONFIG_FILE} sets `{key}`, which a repository is not allowed to choose"),
+                "remove it, and use a flag, an LLMWIKI_* variable or your own config file",
+            ));
+        }
+        let config: Self = toml::from_str(text).map_err(invalid)?;
+        config.check()?;
+        Ok(config)
+    }
+
+    pub fn check(&self) -> Result<()> {
+        if self.wiki.is_in(&self.documents) {
+            return Err(fault(
+                format!("the wiki folder `{}` is inside the documents folder `{}`", self.wiki, self.documents),
+                "give `wiki` and `documents` separate folders",
+            ));
+        }
+        let hidden = |folder: &&RelPath| folder.as_str().split('/').any(|part| part.eq_ignore_ascii_case(".git"));
+        match [&self.wiki, &self.documents].into_iter().chain(&self.code).find(hidden) {
+            Some(folder) => Err(fault(format!("`{folder}` belongs to Git"), "choose another folder")),
+            None => Ok(()),
+        }
+    }
+}

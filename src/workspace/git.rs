@@ -1,0 +1,108 @@
+//! Questions put to the `git` program. None of them changes the repository.
+
+use std::io::Write;
+use std::process::{Command, Stdio};
+
+use anyhow::Result;
+
+use super::{RelPath, Workspace, fault};
+
+/// Git, run at the top of the repository that holds a workspace.
+pub struct Git<'a> {
+    workspace: &'a Workspace,
+    /// The root's path from the top, ending in `/` unless empty.
+    prefix: String,
+    top: std::path::PathBuf,
+}
+
+impl Workspace {
+    pub fn git(&self) -> Result<Git<'_>> {
+        // A hook in a linked worktree gets GIT_DIR, and Git then takes any folder it starts in for the top.
+        let top = self.root.ancestors().find(|dir| dir.join(".git").exists()).ok_or_else(|| {
+            fault(format!("{} is not in a Git repository", self.root.display()), "run `git init` first")
+        })?;
+        let parts = self.root.strip_prefix(top)?.iter();
+        let prefix = parts.map(|part| format!("{}/", part.to_string_lossy())).collect();
+        Ok(Git { workspace: self, prefix, top: top.to_owned() })
+    }
+}
+
+impl Git<'_> {
+    /// The root's path from the top of the repository, ending in `/` unless empty.
+    pub fn prefix(&self) -> &str {
+        &self.prefix
+    }
+
+    pub fn run(&self, arguments: &[&str]) -> Result<Vec<u8>> {
+        self.run_with_input(arguments, &[])
+    }
+
+    /// The output of a command that answers with one line.
+    pub fn line(&self, arguments: &[&str]) -> Result<String> {
+        Ok(String::from_utf8_lossy(&self.run(arguments)?).trim().to_owned())
+    }
+
+    fn run_with_input(&self, arguments: &[&str], input: &[u8]) -> Result<Vec<u8>> {
+        let mut child = Command::new("git")
+            .args(["--literal-pathspecs", "--no-optional-locks"])
+            .args(arguments)
+            .current_dir(&self.top)
+            .env("GIT_NO_LAZY_FETCH", "1")
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped())
+            .spawn()
+            .map_err(|error| fault(format!("can't run git: {error}"), "install Git, and put it on the PATH"))?;
+        let stdin = child.stdin.take();
+        let output = std::thread::scope(|scope| {
+            // A Git that stops reading has failed, and its exit status says so.
+            scope.spawn(move || stdin.map(|mut stdin| stdin.write_all(input)));
+            child.wait_with_output()
+        })?;
+        if !output.status.success() {
+            let said = String::from_utf8_lossy(&output.stderr);
+            let hint = format!("check the repository with `git status` in {}", self.workspace.root.display());
+            return Err(fault(format!("git {} failed: {}", arguments[0], said.trim()), hint));
+        }
+        Ok(output.stdout)
+    }
+
+    /// Runs a command on the root alone, and splits its `-z` output.
+    pub fn fields(&self, arguments: &[&str]) -> Result<Vec<String>> {
+        let scope = if self.prefix.is_empty() { "." } else { &self.prefix };
+        let output = self.run(&[arguments, &["-z", "--", scope]].concat())?;
+        let fields = output.split(|byte| *byte == 0).filter(|field| !field.is_empty());
+        Ok(fields.map(|field| String::from_utf8_lossy(field).into_owned()).collect())
+    }
+
+    /// A path that Git printed, as a path from the root.
+    pub fn path(&self, from_top: &str) -> Option<RelPath> {
+        RelPath::parse(from_top.strip_prefix(&self.prefix)?)
+    }
+
+    /// The contents of objects, `None` for those that Git lacks.
+    pub fn blobs(&self, names: &[String]) -> Result<Vec<Option<Vec<u8>>>> {
+        if names.is_empty() {
+            return Ok(Vec::new());
+        }
+        let output = self.run_with_input(&["cat-file", "--batch"], (names.join("\n") + "\n").as_bytes())?;
+        let mut rest = output.as_slice();
+        let mut next = || {
+            let (header, after) = rest.split_at(memchr::memchr(b'\n', rest)? + 1);
+            rest = after;
+            let size: usize = str::from_utf8(header).ok()?.trim_end().rsplit(' ').next()?.parse().ok()?;
+            let content = after.get(..size)?;
+            rest = after.get(size + 1..)?;
+            Some(content.to_vec())
+        };
+        Ok(names.iter().map(|_| next()).collect())
+    }
+
+    /// Object names of the versions that `path` had in the index and in its last `most` commits, newest first.
+    pub fn versions(&self, path: &RelPath, most: usize) -> Vec<String> {
+        let full = format!("{}{path}", self.prefix);
+        let count = format!("--max-count={most}");
+        let log = self.line(&["rev-list", &count, "HEAD", "--", &full]).unwrap_or_default();
+        std::iter::once(":0").chain(log.lines()).map(|commit| format!("{commit}:{full}")).collect()
+    }
+}

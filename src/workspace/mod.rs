@@ -1,0 +1,144 @@
+//! The root and everything that touches the disk: settings, safe paths, reads, the lock, writes and Git.
+
+mod config;
+mod error;
+mod folders;
+pub mod git;
+mod path;
+mod read;
+mod roles;
+mod view;
+mod write;
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use jiff::Timestamp;
+
+pub use config::{CONFIG_FILE, Config, FORMAT, Level, LinkStyle};
+pub use error::{Cause, Fault, FileError, fault};
+pub use path::RelPath;
+pub use read::{PAGE_LIMIT, SOURCE_LIMIT, decode, read_limited};
+pub use roles::{IGNORE_FILE, Listing, OWN_DIR, PROMPTS_DIR, Role};
+pub use view::Commit;
+pub use write::Lock;
+
+/// How the root was recognised.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Origin {
+    /// It holds `llmwiki.toml`.
+    Configured,
+    /// It holds `raw/` or `wiki/`.
+    Conventional,
+    /// Nothing marks a root, so the current folder is taken as the wiki.
+    Bare,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Clock {
+    System,
+    Fixed(Timestamp),
+}
+
+pub struct Workspace {
+    root: PathBuf,
+    /// Where the user stands, for paths typed on the command line.
+    here: RelPath,
+    pub config: Config,
+    pub origin: Origin,
+    clock: Clock,
+    folders: folders::Folders,
+    view: Option<view::View>,
+}
+
+impl Workspace {
+    /// Finds the root that `start` lies in.
+    pub fn discover(start: &Path, clock: Clock) -> Result<Self> {
+        let start = real_folder(start)?;
+        if let Some(root) = start.ancestors().find(|dir| dir.join(CONFIG_FILE).symlink_metadata().is_ok()) {
+            let mut workspace = Self::new(root, &start, Config::default(), Origin::Configured, clock);
+            let text = workspace.read_text(&RelPath::root().join(CONFIG_FILE), PAGE_LIMIT)?;
+            workspace.config = Config::parse(&text)?;
+            return Ok(workspace);
+        }
+        // A stray `wiki/` further up counts only for someone inside it, or in the same repository.
+        let repository = start.ancestors().find(|dir| dir.join(".git").exists());
+        let is_root = |dir: &&Path| {
+            ["raw", "wiki"].map(|name| dir.join(name)).iter().any(|marker| {
+                let related = repository.is_none_or(|top| dir.starts_with(top)) || start.starts_with(marker);
+                related && marker.is_dir()
+            })
+        };
+        Ok(match start.ancestors().find(is_root) {
+            Some(root) => Self::new(root, &start, Config::conventional(root), Origin::Conventional, clock),
+            None => {
+                let config = Config { wiki: RelPath::root(), ..Config::default() };
+                Self::new(&start, &start, config, Origin::Bare, clock)
+            }
+        })
+    }
+
+    /// Takes `folder` as the root, whatever lies above it.
+    pub fn at(folder: &Path, clock: Clock) -> Result<Self> {
+        let root = real_folder(folder)?;
+        if root.join(CONFIG_FILE).symlink_metadata().is_ok() {
+            return Self::discover(&root, clock);
+        }
+        Ok(Self::new(&root, &root, Config::conventional(&root), Origin::Conventional, clock))
+    }
+
+    fn new(root: &Path, start: &Path, config: Config, origin: Origin, clock: Clock) -> Self {
+        let here = start.strip_prefix(root).ok().and_then(Path::to_str).and_then(RelPath::parse).unwrap_or_default();
+        Self { root: root.to_owned(), here, config, origin, clock, folders: Default::default(), view: None }
+    }
+
+    pub fn root(&self) -> &Path {
+        &self.root
+    }
+
+    /// The time, to the second.
+    pub fn now(&self) -> Timestamp {
+        let now = match self.clock {
+            Clock::System => Timestamp::now(),
+            Clock::Fixed(time) => time,
+        };
+        Timestamp::from_second(now.as_second()).unwrap_or(now)
+    }
+
+    /// Fails where nothing marks a root, so that no command fills an unrelated folder with files.
+    pub fn require_root(&self) -> Result<()> {
+        match self.origin {
+            Origin::Bare => Err(fault(
+                "there is no llmwiki.toml, raw/ or wiki/ here or above",
+                "run `llmwiki init` for a folder of documents, `llmwiki init --code .` for a codebase, \
+                 or `llmwiki init --wiki .` to adopt the pages in this folder",
+            )),
+            _ => Ok(()),
+        }
+    }
+
+    /// Reads a path typed by the user: from the current folder if it exists there, else from the root.
+    pub fn argument(&self, typed: &str) -> Result<RelPath> {
+        let outside = || fault(format!("{typed} is outside the wiki's root"), "give a path from the root");
+        if Path::new(typed).is_absolute() {
+            let real = Path::new(typed).canonicalize().unwrap_or_else(|_| typed.into());
+            let inside = real.strip_prefix(&self.root).ok().and_then(Path::to_str);
+            return inside.and_then(RelPath::parse).ok_or_else(outside);
+        }
+        match (self.here.resolve(typed), RelPath::parse(typed)) {
+            (Some(near), _) if self.exists(&near) => Ok(near),
+            (near, from_root) => from_root.or(near).ok_or_else(outside),
+        }
+    }
+
+    fn absolute(&self, path: &RelPath) -> PathBuf {
+        self.root.join(path.as_str())
+    }
+}
+
+fn real_folder(folder: &Path) -> Result<PathBuf> {
+    let unusable =
+        |why: String| fault(format!("can't work in {}: {why}", folder.display()), "name a folder that exists");
+    let real = folder.canonicalize().map_err(|error| unusable(error.to_string()))?;
+    if real.is_dir() { Ok(real) } else { Err(unusable("it is not a folder".into())) }
+}

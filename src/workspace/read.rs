@@ -1,0 +1,83 @@
+//! Reading: bounded in size, never through a symbolic link, and decoded in one place.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+
+use super::{Cause, FileError, RelPath, Workspace};
+
+pub const PAGE_LIMIT: u64 = 8 << 20;
+pub const SOURCE_LIMIT: u64 = 64 << 20;
+
+/// Reads a regular file of at most `limit` bytes.
+pub fn read_limited(file: &Path, limit: u64) -> Result<Vec<u8>, Cause> {
+    let metadata = file.symlink_metadata()?;
+    if !metadata.is_file() {
+        return Err(if metadata.is_symlink() { Cause::Symlink } else { Cause::NotAFile });
+    }
+    if metadata.len() > limit {
+        return Err(Cause::TooLarge { limit });
+    }
+    let mut bytes = Vec::with_capacity(metadata.len() as usize);
+    File::open(file)?.take(metadata.len()).read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
+
+/// Turns UTF-8, or UTF-16 with a byte order mark, into text without the mark.
+pub fn decode(bytes: Vec<u8>) -> Result<String, Cause> {
+    let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
+    if memchr::memchr(0, text.as_bytes()).is_some() {
+        Err(Cause::Binary)
+    } else if malformed {
+        Err(Cause::NotUnicode)
+    } else {
+        Ok(text.into_owned())
+    }
+}
+
+impl Workspace {
+    pub fn read(&self, path: &RelPath, limit: u64) -> Result<Vec<u8>, FileError> {
+        let read = match self.view.as_ref().and_then(|view| view.read(self, path, limit)) {
+            Some(replaced) => replaced,
+            None if self.folder(path.folder()).behind_symlink => Err(Cause::Symlink),
+            None => read_limited(&self.absolute(path), limit),
+        };
+        read.map_err(|cause| cause.at(path))
+    }
+
+    pub fn read_text(&self, path: &RelPath, limit: u64) -> Result<String, FileError> {
+        decode(self.read(path, limit)?).map_err(|cause| cause.at(path))
+    }
+
+    /// The text of a file that need not exist.
+    pub fn read_optional(&self, path: &RelPath) -> Result<Option<String>, FileError> {
+        match self.read_text(path, SOURCE_LIMIT) {
+            Err(error) if error.is_missing() => Ok(None),
+            read => read.map(Some),
+        }
+    }
+
+    /// Whether a file or folder stands at `path`.
+    pub fn exists(&self, path: &RelPath) -> bool {
+        self.view.as_ref().and_then(|view| view.has(self, path)).unwrap_or_else(|| self.metadata(path).is_some())
+    }
+
+    pub fn is_folder(&self, path: &RelPath) -> bool {
+        self.metadata(path).is_some_and(|metadata| metadata.is_dir())
+    }
+
+    pub fn is_symlink(&self, path: &RelPath) -> bool {
+        self.metadata(path).is_some_and(|metadata| metadata.is_symlink())
+    }
+
+    pub fn size(&self, path: &RelPath) -> u64 {
+        self.metadata(path).map_or(0, |metadata| metadata.len())
+    }
+
+    fn metadata(&self, path: &RelPath) -> Option<std::fs::Metadata> {
+        if self.folder(path.folder()).behind_symlink {
+            return None;
+        }
+        self.absolute(path).symlink_metadata().ok()
+    }
+}

@@ -1,0 +1,236 @@
+//! The one role of each path, and the listings that follow from it.
+
+use walkdir::WalkDir;
+
+use super::write::is_leftover;
+use super::{CONFIG_FILE, Cause, FileError, RelPath, Workspace};
+
+pub const OWN_DIR: &str = ".llmwiki";
+pub const PROMPTS_DIR: &str = ".llmwiki-pending-prompts";
+pub const IGNORE_FILE: &str = ".llmwikiignore";
+
+/// Attachments that lie among documents without being documents.
+const MEDIA: &[&str] = &[
+    "png", "jpg", "jpeg", "gif", "webp", "svg", "ico", "bmp", "tif", "tiff", "heic", "avif", "mp3", "mp4", "m4a",
+    "mov", "wav", "ogg", "webm", "woff", "woff2", "ttf", "otf",
+];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    /// llmwiki's own files and output.
+    Own,
+    Document,
+    Page,
+    Code,
+    Other,
+}
+
+impl Role {
+    pub fn is_source(self) -> bool {
+        matches!(self, Self::Document | Self::Code)
+    }
+}
+
+#[derive(Default)]
+pub struct Listing {
+    /// Sorted.
+    pub files: Vec<RelPath>,
+    /// What would have been listed, had it been an ordinary file.
+    pub unusable: Vec<FileError>,
+    /// Temporary files of a write that was killed.
+    pub leftovers: Vec<RelPath>,
+}
+
+impl Workspace {
+    /// The role of a path, whether or not a file stands there.
+    pub fn role(&self, path: &RelPath) -> Role {
+        let config = &self.config;
+        if self.is_own(path) {
+            Role::Own
+        } else if let Some(inside) = path.below(&config.documents) {
+            let unwanted = is_hidden(inside) || path.has_extension(MEDIA) || is_office_debris(path.name());
+            if unwanted || holds_keys(path) || self.is_left_out(path) { Role::Other } else { Role::Document }
+        } else if path.below(&config.wiki).is_some_and(|inside| self.is_page(path, inside)) {
+            Role::Page
+        } else if self.is_code(path) {
+            Role::Code
+        } else {
+            Role::Other
+        }
+    }
+
+    /// Whether this is an index or a log, at any level of the wiki.
+    pub fn is_reserved(&self, path: &RelPath) -> bool {
+        ["index.md", "log.md"].iter().any(|name| path.name().eq_ignore_ascii_case(name))
+            && path.is_in(&self.config.wiki)
+            && !path.is_in(&self.config.documents)
+    }
+
+    fn is_own(&self, path: &RelPath) -> bool {
+        let text = path.as_str();
+        self.is_reserved(path)
+            || [CONFIG_FILE, "CLAUDE.md", "AGENTS.md"].contains(&text)
+            || [".claude/commands/wiki-", ".agents/skills/wiki-"].iter().any(|prefix| text.starts_with(prefix))
+            || text.split('/').any(|part| part.starts_with(OWN_DIR) || part.eq_ignore_ascii_case(".git"))
+            || self.folder(path.folder()).in_site
+    }
+
+    fn is_page(&self, path: &RelPath, inside: &str) -> bool {
+        // A wiki at the root shares it with build output and dependencies, which are not its pages.
+        let foreign = || self.config.wiki.is_root() && (self.is_git_ignored(path) || inside.contains("node_modules/"));
+        path.has_extension(&["md"]) && !is_hidden(inside) && !foreign()
+    }
+
+    fn is_code(&self, path: &RelPath) -> bool {
+        let in_wiki = !self.config.wiki.is_root() && path.is_in(&self.config.wiki);
+        self.config.code.iter().any(|folder| path.is_in(folder))
+            && !in_wiki
+            && !holds_keys(path)
+            && !path.has_extension(MEDIA)
+            && !self.is_git_ignored(path)
+            && !self.is_left_out(path)
+    }
+
+    /// The pages, and the indexes and logs among them.
+    pub fn pages(&self) -> Listing {
+        self.list(Role::Page, usize::MAX)
+    }
+
+    pub fn documents(&self) -> Listing {
+        self.list(Role::Document, usize::MAX)
+    }
+
+    pub fn code(&self) -> Vec<RelPath> {
+        self.list(Role::Code, usize::MAX).files
+    }
+
+    /// Documents, then code.
+    pub fn sources(&self) -> Vec<RelPath> {
+        self.sources_up_to(usize::MAX).unwrap_or_default()
+    }
+
+    /// The sources, or `None` as soon as they prove to be more than `most`.
+    pub fn sources_up_to(&self, most: usize) -> Option<Vec<RelPath>> {
+        let mut files = self.list(Role::Document, most).files;
+        files.extend(self.list(Role::Code, most.checked_sub(files.len())?).files);
+        (files.len() <= most).then_some(files)
+    }
+
+    /// Every file that a link could mean.
+    pub fn linkable_files(&self) -> Vec<RelPath> {
+        let enter = |folder: &RelPath| {
+            let ours = folder.is_in(&self.config.wiki) || folder.is_in(&self.config.documents);
+            let ignored = self.folder(folder.as_str()).is_git_ignored() || folder.name() == "node_modules";
+            !is_hidden(folder.name()) && (!ignored || (ours && !self.config.wiki.is_root()))
+        };
+        self.walk(&[RelPath::root()], enter, |_| true, usize::MAX).files
+    }
+
+    /// The files below `folder`, whatever their role.
+    pub fn files_in(&self, folder: &RelPath) -> Listing {
+        self.walk(std::slice::from_ref(folder), |_| true, |_| true, usize::MAX)
+    }
+
+    fn list(&self, role: Role, most: usize) -> Listing {
+        let config = &self.config;
+        let tops = match role {
+            Role::Page => std::slice::from_ref(&config.wiki),
+            Role::Document => std::slice::from_ref(&config.documents),
+            _ => &config.code,
+        };
+        let enter = |path: &RelPath| {
+            let folder = self.folder(path.as_str());
+            let wanted = match role {
+                Role::Page => !is_hidden(path.name()) && !(config.wiki.is_root() && folder.is_git_ignored()),
+                Role::Document => !is_hidden(path.name()) && !folder.is_left_out(),
+                _ => path.name() != ".git" && *path != config.wiki && !folder.is_git_ignored() && !folder.is_left_out(),
+            };
+            wanted && !folder.in_site && *path != config.documents && !path.name().starts_with(OWN_DIR)
+        };
+        self.walk(tops, enter, |path| self.role(path) == role || (role == Role::Page && self.is_reserved(path)), most)
+    }
+
+    fn walk(
+        &self,
+        tops: &[RelPath],
+        enter: impl Fn(&RelPath) -> bool,
+        keep: impl Fn(&RelPath) -> bool,
+        most: usize,
+    ) -> Listing {
+        let mut listing = Listing::default();
+        for top in tops {
+            if self.folder(top.as_str()).behind_symlink {
+                listing.unusable.push(Cause::Symlink.at(top));
+                continue;
+            }
+            let mut parents = vec![top.clone()];
+            let mut entries = WalkDir::new(self.absolute(top)).min_depth(1).into_iter();
+            while listing.files.len() <= most
+                && let Some(entry) = entries.next()
+            {
+                let entry = match entry {
+                    Ok(entry) => entry,
+                    Err(error) => {
+                        listing.unusable.extend(self.walk_error(top, error));
+                        continue;
+                    }
+                };
+                parents.truncate(entry.depth());
+                let name = entry.file_name().to_string_lossy();
+                let odd = name.contains(|c: char| c.is_control() || c == '\\' || c == char::REPLACEMENT_CHARACTER);
+                let path = parents[entry.depth() - 1].join(&name);
+                let kind = entry.file_type();
+                if kind.is_dir() && !odd && enter(&path) {
+                    parents.push(path);
+                } else if kind.is_dir() {
+                    listing.unusable.extend(odd.then(|| Cause::OddName.at(&path)));
+                    entries.skip_current_dir();
+                } else if is_leftover(&name) {
+                    listing.leftovers.push(path);
+                } else if keep(&path) {
+                    match (odd, kind.is_file(), kind.is_symlink()) {
+                        (true, ..) => listing.unusable.push(Cause::OddName.at(&path)),
+                        (_, true, _) => listing.files.push(path),
+                        (.., true) => listing.unusable.push(Cause::Symlink.at(&path)),
+                        _ => listing.unusable.push(Cause::NotAFile.at(&path)),
+                    }
+                }
+            }
+        }
+        if let Some(view) = &self.view {
+            view.adjust(self, &mut listing, |path| tops.iter().any(|top| path.is_in(top)) && keep(path));
+        }
+        listing.files.sort_unstable();
+        listing.files.dedup();
+        listing.unusable.sort_by(|a, b| a.path.cmp(&b.path));
+        listing
+    }
+
+    fn walk_error(&self, top: &RelPath, error: walkdir::Error) -> Option<FileError> {
+        let inside = error.path().and_then(|path| path.strip_prefix(&self.root).ok()?.to_str());
+        let path = inside.and_then(RelPath::parse).unwrap_or_else(|| top.clone());
+        let cause = Cause::from(error.into_io_error()?);
+        (cause != Cause::Missing).then(|| cause.at(&path))
+    }
+}
+
+fn is_hidden(path: &str) -> bool {
+    path.starts_with('.') || path.contains("/.")
+}
+
+fn is_office_debris(name: &str) -> bool {
+    name.starts_with("~$") || ["Thumbs.db", "desktop.ini"].iter().any(|junk| name.eq_ignore_ascii_case(junk))
+}
+
+/// Files whose whole purpose is to hold credentials. They are never read.
+fn holds_keys(path: &RelPath) -> bool {
+    const NAMES: &[&str] =
+        &[".netrc", ".npmrc", ".pypirc", ".pgpass", ".htpasswd", ".git-credentials", "credentials", "credentials.json"];
+    const PREFIXES: &[&str] = &[".env", "id_rsa", "id_dsa", "id_ecdsa", "id_ed25519"];
+    let name = path.name();
+    path.has_extension(&["env", "pem", "key", "p12", "pfx", "jks", "keystore", "ppk", "kdbx", "tfstate", "tfvars"])
+        || NAMES.iter().any(|known| name.eq_ignore_ascii_case(known))
+        || PREFIXES
+            .iter()
+            .any(|prefix| name.get(..prefix.len()).is_some_and(|start| start.eq_ignore_ascii_case(prefix)))
+}
