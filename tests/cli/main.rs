@@ -1,0 +1,14 @@
+//! Tests of the real binary, each in a scratch folder with a sealed environment.
+
+mod adoption;
+mod extract;
+mod gate;
+mod harness;
+mod hook;
+mod init;
+mod links;
+mod lint;
+mod refresh;
+mod rename;
+mod staging;
+mod stale;

@@ -1,0 +1,96 @@
+use crate::harness::*;
+
+fn linked() -> Project {
+    let project = Project::with_code();
+    project.write("wiki/other.md", "Other.\n").write("wiki/x.png", "");
+    project.page("wiki/old.md", "## Part\n\nThree.^[src/http.rs:3] [o](other.md) [[other]] ![i](x.png) [top](#part)");
+    let links = "---\nup: \"[[old]]\"\n---\n[[old]] [[Old#Part|l]] ![[old]] [m](../old.md#part \"t\") [r][ref] `[[old]]`\n\n[ref]: ../old.md\n";
+    project.write("wiki/dir/from.md", links).ok(&["lint", "--fix", "--strict"]);
+    project
+}
+
+#[test]
+fn mv_rewrites_links_to_and_from_the_page() {
+    let project = linked();
+    project.unchanged_by(&["mv", "old", "deep/er/New name", "--dry-run"]).exits(0).says("wiki/dir/from.md");
+    project.ok(&["mv", "wiki/old.md", "wiki/deep/er/New name.md"]);
+    let links = "---\nup: \"[[New name]]\"\n---\n[[New name]] [[New name#Part|l]] ![[New name]] \
+                 [m](../deep/er/New%20name.md#part \"t\") [r][ref] `[[old]]`\n\n[ref]: ../deep/er/New%20name.md\n";
+    assert_eq!(project.read("wiki/dir/from.md"), links);
+    let moved = project.read("wiki/deep/er/New name.md");
+    assert_has(&moved, "[o](../../other.md) [[other]] ![i](../../x.png) [top](#part)");
+    assert_has(&moved, "(../../../src/http.rs#L3)");
+    assert!(!project.has("wiki/old.md"));
+    project.assert_clean();
+}
+
+#[test]
+fn mv_keeps_links_to_a_namesake_pointing_at_it() {
+    let project = linked();
+    project
+        .write("wiki/far/same.md", "Far.\n")
+        .append("wiki/dir/from.md", "\n[[same]]\n")
+        .ok(&["mv", "old", "dir/same"]);
+    assert_has(&project.read("wiki/dir/from.md"), "\n[[far/same]]\n");
+    assert_has(&project.read("wiki/dir/from.md"), "\n[[dir/same]] ");
+}
+
+#[test]
+fn mv_refuses_to_overwrite_or_leave_the_wiki() {
+    let project = linked();
+    for (new, words) in [
+        ("Other", "already exists"),
+        ("../out.md", "not a place"),
+        ("src/a.md", "not a place"),
+        ("index", "not a place"),
+    ] {
+        project.unchanged_by(&["mv", "old", new]).exits(2).says(words);
+    }
+    project.ok(&["mv", "old", "OLD"]);
+    project.assert_clean();
+}
+
+#[test]
+fn a_moved_source_page_is_still_its_documents_page() {
+    let (project, task) = Project::staged();
+    project.ok(&["mv", &task.page, "pending"]);
+    project.ok(&["synth"]);
+    assert_has(&project.read(&task.prompt), &format!("complete {} wiki/sources/pending.md", task.uuid));
+    project.land("wiki/sources/pending.md", "[[Wanted]].^[raw/retries.md:3]").ok(&["mv", "pending", "wiki/"]);
+    project.unchanged_by(&["synth"]);
+    project.assert_clean();
+}
+
+#[test]
+fn merge_archives_the_old_page_when_the_repair_lands() {
+    let project = linked();
+    project.page("wiki/into.md", "Fatal.^[src/http.rs:9-11]").ok(&["lint", "--fix"]);
+    project.unchanged_by(&["merge", "old", "into", "--dry-run"]).exits(0);
+    project.ok(&["merge", "old", "into"]);
+    assert_has(&project.read("wiki/dir/from.md"), "[[into]] [[into|l]] ![[into]] [m](../into.md \"t\")");
+    project.unchanged_by(&["merge", "old", "into"]);
+    let task = project.task("wiki/into.md");
+    assert_eq!((task.kind.as_str(), project.state("wiki/old.md").as_str()), ("repair", "active"));
+    ["Fatal.^[src/http.rs:9-11]", "Three.^[src/http.rs:3]"]
+        .iter()
+        .for_each(|claim| assert_has(&project.read(&task.prompt), claim));
+    project.land("wiki/into.md", "Fatal.^[src/http.rs:9-11] Three.^[src/http.rs:3]").assert_clean();
+    assert_has(&project.read("wiki/old.md"), "status: deprecated\nsuperseded_by: into.md\n");
+    assert_lacks(&project.read("wiki/index.md"), "old.md");
+}
+
+#[test]
+fn mark_sets_the_stored_state() {
+    let project = linked();
+    project.unchanged_by(&["mark", "old", "archived", "--dry-run"]).exits(0);
+    for state in ["draft", "archived", "active"] {
+        project.ok(&["mark", "old", state]);
+        assert_eq!(project.state("wiki/old.md"), state);
+        project.unchanged_by(&["mark", "old", state]);
+        project.assert_clean();
+    }
+    let (project, task) = Project::staged();
+    project.ok(&["mark", &task.page, "archived"]);
+    project.unchanged_by(&["synth"]);
+    assert!(project.tasks().is_empty());
+}
