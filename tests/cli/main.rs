@@ -1,6 +1,7 @@
 //! Tests of the real binary, each in a scratch folder with a sealed environment.
 
 mod adoption;
+mod docs;
 mod extract;
 mod gate;
 mod harness;
