@@ -12,6 +12,8 @@ mod mv;
 mod output;
 mod pending;
 mod pin;
+mod query;
+mod search;
 mod show;
 mod stale;
 mod status;
@@ -62,6 +64,8 @@ enum Command {
     Mv(mv::Arguments),
     Merge(merge::Arguments),
     Mark(mark::Arguments),
+    Search(search::Arguments),
+    Query(query::Arguments),
 }
 
 /// How a command that ran came out.
@@ -119,6 +123,12 @@ fn selection(workspace: &Workspace, typed: &[String], may_be_gone: bool) -> Resu
     typed.iter().map(read).collect()
 }
 
+/// Reads a name or a question, onto one line.
+fn worded(typed: &str) -> Result<String, &'static str> {
+    let line = typed.split_whitespace().collect::<Vec<_>>().join(" ");
+    if line.contains(char::is_alphanumeric) { Ok(line) } else { Err("it has no letter or digit") }
+}
+
 /// Runs the command line of this process, and returns its exit status.
 pub fn run() -> ExitCode {
     let arguments = match Arguments::try_parse() {
@@ -173,5 +183,7 @@ fn dispatch(arguments: Arguments) -> Result<Verdict> {
         Command::Mv(arguments) => mv::run(context, arguments),
         Command::Merge(arguments) => merge::run(context, arguments),
         Command::Mark(arguments) => mark::run(context, arguments),
+        Command::Search(arguments) => search::run(context, arguments),
+        Command::Query(arguments) => query::run(context, arguments),
     }
 }

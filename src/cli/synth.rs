@@ -2,7 +2,7 @@ use anyhow::Result;
 
 use super::output::{BOLD, Text, count, report_skipped, say};
 use super::{Context, Verdict, diagnostics, selection};
-use crate::task::Summary;
+use crate::task::{Subject, Summary};
 use crate::writer::{self, Backend, Options, Report};
 
 /// Stage tasks for new and changed sources; with a backend, also write them
@@ -17,6 +17,12 @@ pub struct Arguments {
     /// Who writes the pages
     #[arg(long, value_enum, env = "LLMWIKI_BACKEND", default_value = "agent")]
     backend: BackendName,
+    /// Stage a page on this subject, and nothing else. May be repeated
+    #[arg(long, value_name = "NAME", value_parser = super::worded)]
+    topic: Vec<String>,
+    /// Only what has changed since this commit
+    #[arg(long, value_name = "REV")]
+    since: Option<String>,
     /// Refresh the chosen pages even if they are not stale
     #[arg(long)]
     force: bool,
@@ -44,6 +50,8 @@ pub fn run(context: &Context, arguments: Arguments) -> Result<Verdict> {
             BackendName::Extract => Backend::Extract,
         },
         paths: selection(&workspace, &arguments.paths, false)?,
+        subjects: arguments.topic.into_iter().map(Subject::Topic).collect(),
+        since: arguments.since,
         force: arguments.force,
         dry_run: arguments.dry_run,
         max_pages: arguments.max_pages,
@@ -65,7 +73,7 @@ pub fn run(context: &Context, arguments: Arguments) -> Result<Verdict> {
     Ok(Verdict::unless(!report.failed.is_empty() || !report.skipped.is_empty()))
 }
 
-fn describe(text: &mut Text, report: &Report) {
+pub fn describe(text: &mut Text, report: &Report) {
     let done: foldhash::HashSet<_> = report.completed.iter().chain(&report.proposed).map(|task| &task.page).collect();
     let staged: Vec<Summary> = report.staged.iter().filter(|task| !done.contains(&task.page)).cloned().collect();
     let groups = [

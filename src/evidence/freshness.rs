@@ -53,7 +53,12 @@ impl fmt::Display for PageState {
     }
 }
 
-impl Freshness<'_> {
+impl<'p> Freshness<'p> {
+    /// For a page whose evidence is not looked at.
+    pub fn of_nothing(page: &'p Page) -> Self {
+        Self { page, citations: Vec::new(), document: None, reasons: Vec::new() }
+    }
+
     pub fn is_stale(&self) -> bool {
         !self.reasons.is_empty()
     }

@@ -10,7 +10,7 @@ use super::rules::{bad_frontmatter, index_outdated, loose_link, moved_citation};
 use super::{LinkState, Rule, conflict_marker, outbound};
 use crate::evidence::{assess, follow_moves};
 use crate::source::Sources;
-use crate::wiki::{Page, Relinker, Wiki, index, log};
+use crate::wiki::{Page, Relinker, Wiki, index, log, seen};
 use crate::workspace::{Level, Lock, RelPath};
 
 /// Fixes the pages at `paths`, or all, and returns the files that changed.
@@ -50,6 +50,9 @@ pub fn fix(lock: &Lock, paths: &[RelPath]) -> Result<BTreeSet<RelPath>> {
         fixed.insert(index_path);
     }
     fixed.extend(log::tidy(lock)?.then(|| log::path(lock)));
+    if let Ok(Some(seen)) = seen::Seen::load(lock) {
+        fixed.extend(seen.save(lock)?.then(seen::path));
+    }
     Ok(fixed)
 }
 

@@ -161,9 +161,7 @@ pub fn check(wiki: &Wiki, sources: &Sources, pages: &[Freshness], scope: Scope) 
         pages.par_iter().map(|page| check_page(page, true)).unzip();
     let mut findings: Vec<Finding> = findings.into_iter().flatten().collect();
     for page in &wiki.foreign_indexes() {
-        findings.extend(
-            check_page(&Freshness { page, citations: Vec::new(), document: None, reasons: Vec::new() }, false).0,
-        );
+        findings.extend(check_page(&Freshness::of_nothing(page), false).0);
     }
     if scope == Scope::Whole {
         let subject = WikiUnderCheck { wiki, pages, linked: linked.into_iter().flatten().collect() };

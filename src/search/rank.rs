@@ -1,7 +1,7 @@
 //! BM25 with a weighted title. A passage's score is the mean of its own and its file's, so that a file which is
 //! about the subject beats one that mentions it once.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::tokens::{Matcher, TermId, Vocabulary};
 use crate::source::{Lines, Span};
@@ -99,6 +99,23 @@ impl Index {
             mean(passages.iter().map(|passage| u64::from(passage.words)).sum(), passages.len()),
         ];
         Self { vocabulary, files, passages, in_passages, in_titles, mean_words }
+    }
+
+    /// Whether some file holds at least half of the query's terms.
+    pub fn knows(&self, query: &str) -> bool {
+        let terms: HashSet<TermId> = self.vocabulary.query(query).into_iter().collect();
+        let mut held = HashMap::<usize, usize>::default();
+        for term in terms.iter().map(|term| *term as usize) {
+            let in_text = self.in_passages[term].iter().map(|(passage, _)| self.passages[*passage].file);
+            let files: HashSet<usize> = in_text.chain(self.in_titles[term].iter().map(|(file, _)| *file)).collect();
+            files.into_iter().for_each(|file| *held.entry(file).or_default() += 1);
+        }
+        held.values().any(|count| count * 2 >= terms.len())
+    }
+
+    pub fn best_of_each_file(&self, query: &str, limit: usize) -> Vec<Ranked> {
+        let mut seen = HashSet::default();
+        self.rank(query).into_iter().filter(|hit| seen.insert(hit.span.path.clone())).take(limit).collect()
     }
 
     /// The passages that hold a word of the query, best first.

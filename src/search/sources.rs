@@ -36,6 +36,11 @@ impl<'a> SourceSearch<'a> {
         Self { sources, index: Index::new(vocabulary, counted) }
     }
 
+    /// Whether the sources say anything of this, one of the queries.
+    pub fn knows(&self, name: &str) -> bool {
+        self.index.knows(name)
+    }
+
     /// The best distinct passages for one of the queries, up to `budget` bytes, from the files that `wanted` accepts.
     pub fn gather(&self, query: &str, budget: usize, wanted: impl Fn(&RelPath) -> bool) -> Vec<Span> {
         let mut ranked = self.index.rank(query);

@@ -4,13 +4,16 @@ use anyhow::Result;
 use serde::Serialize;
 
 use super::block::{Markers, appended};
-use crate::wiki::{Wiki, index, log};
+use crate::wiki::{Wiki, index, log, seen};
 use crate::workspace::{
     CONFIG_FILE, Cause, Config, FORMAT, FileError, Lock, OWN_DIR, Origin, PAGE_LIMIT, PROMPTS_DIR, RelPath, Workspace,
     fault,
 };
 
-const COMMANDS: &[(&str, &str)] = &[("wiki-sync", include_str!("../../.claude/commands/wiki-sync.md"))];
+const COMMANDS: &[(&str, &str)] = &[
+    ("wiki-sync", include_str!("../../.claude/commands/wiki-sync.md")),
+    ("wiki-query", include_str!("../../.claude/commands/wiki-query.md")),
+];
 const AGENTS_BLOCK: &str = include_str!("../../prompts/setup/agents-block.md");
 const INSTRUCTIONS: &str = include_str!("../../prompts/setup/instructions.md");
 
@@ -38,7 +41,7 @@ pub fn init(workspace: &mut Workspace, choices: &Choices) -> Result<Initialised>
     setup.amend(CONFIG_FILE, |_| settings)?;
     let private = [PROMPTS_DIR.to_owned(), format!("{OWN_DIR}/history"), documents.join("transcripts").to_string()];
     setup.add_lines(".gitignore", &private.map(|folder| format!("/{}/", pattern(&folder))))?;
-    let merged = [index::path(&lock), log::path(&lock), RelPath::root().join(OWN_DIR).join("seen")];
+    let merged = [index::path(&lock), log::path(&lock), seen::path()];
     setup.add_lines(
         ".gitattributes",
         &merged.map(|file| format!("/{} merge=union", pattern(file.as_str()).replace(' ', "[[:space:]]"))),

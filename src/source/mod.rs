@@ -1,5 +1,6 @@
 //! Sources: the documents and code that pages cite, as numbered lines.
 
+mod comments;
 mod handwritten;
 mod lines;
 pub mod secrets;
@@ -7,6 +8,7 @@ mod store;
 mod text;
 mod title;
 
+pub use comments::{doc_comments, gist};
 pub use handwritten::read_handwritten;
 pub use lines::{Lines, Span};
 pub use store::{Sources, fold, read};

@@ -20,7 +20,9 @@ pub fn title_of(inside: &RelPath, text: &Text) -> String {
     let own = is_prose.then(|| declared(text.slice(Lines::new(1, text.line_count().min(OPENING_LINES))))).flatten();
     let usable =
         |title: &String| !title.is_empty() && title.chars().count() <= LONGEST && secrets::find(title).is_empty();
-    let title = own.filter(usable).unwrap_or_else(|| inside.stem().to_owned());
+    let says_less =
+        |title: &String| GENERIC.contains(&fold(title).as_str()) && !GENERIC.contains(&fold(inside.stem()).as_str());
+    let title = own.filter(usable).filter(|title| !says_less(title)).unwrap_or_else(|| inside.stem().to_owned());
     let folder = inside.parent();
     let names_folder = fold(&title).contains(&fold(folder.name()));
     if GENERIC.contains(&fold(inside.stem()).as_str()) && !names_folder {
@@ -71,6 +73,7 @@ mod tests {
             ("meeting notes.md", "## Agenda\n# Later\n", "meeting notes"),
             ("run.py", "# a comment\n", "run"),
             ("serde/CHANGELOG.md", "# Changelog\n", "serde: Changelog"),
+            ("serde-changes.md", "# Changelog\n", "serde-changes"),
             ("serde/README.md", "# Serde\n", "Serde"),
         ] {
             assert_eq!(title_of(&path.into(), &Text::new(text.into())), expected);

@@ -2,9 +2,9 @@
 
 use anyhow::Result;
 
-use super::{Summary, prompts_folder, task_of};
+use super::{Summary, outline, prompts_folder, task_of};
 use crate::source::Sources;
-use crate::wiki::{PLACEHOLDER, Page, SKIPPED, Wiki, index, keys};
+use crate::wiki::{PLACEHOLDER, Page, SKIPPED, TaskKind, Wiki, index, keys};
 use crate::workspace::{Lock, fault};
 
 /// Cancels the tasks with these UUIDs, or unambiguous starts of them. With `skip`, each stays away until its evidence changes.
@@ -49,6 +49,9 @@ pub fn cancel(lock: &Lock, uuids: &[String], skip: bool) -> Result<Vec<Summary>>
 
 /// Takes a page's task away. A page that staging made, and that nobody has added to, goes with it.
 pub(super) fn withdraw(lock: &Lock, page: &Page) -> Result<()> {
+    if let Some(task) = page.meta.task.as_ref().filter(|task| task.kind == TaskKind::Outline) {
+        outline::forget_seen(lock, task)?;
+    }
     let mut restored = page.clone();
     restored.clear_task();
     let is_ours = |line: &str| ["type:", "title:", "resource:"].iter().any(|key| line.starts_with(key));

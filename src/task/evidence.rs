@@ -1,6 +1,6 @@
 //! Building the list of sources that a task rests on.
 
-use crate::source::{Lines, Sources, Span, Text};
+use crate::source::{Fingerprint, Lines, Sources, Span, Text};
 use crate::wiki::Evidence;
 use crate::workspace::RelPath;
 
@@ -39,6 +39,23 @@ impl<'a> Gathered<'a> {
 
     pub fn show_whole(&mut self, path: &RelPath) {
         self.show(&Span::new(path, Lines::new(1, usize::MAX)), 0);
+    }
+
+    pub fn shows_nothing(&self) -> bool {
+        self.files.iter().all(|file| file.lines.is_empty())
+    }
+
+    pub fn size_of(&self, path: &RelPath) -> usize {
+        self.sources.workspace.size(path) as usize
+    }
+
+    /// Marks a file as new to the page. Landing the task records that, so it is offered only once.
+    pub fn offer(&mut self, path: &RelPath) {
+        self.name(path).into_iter().for_each(|file| file.new = true);
+    }
+
+    pub fn offer_all(&mut self, is_new: impl Fn(Fingerprint) -> bool) {
+        self.files.iter_mut().for_each(|file| file.new |= is_new(file.hash));
     }
 
     pub fn finish(mut self) -> Vec<Evidence> {

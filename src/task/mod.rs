@@ -1,29 +1,38 @@
 //! Tasks from start to end: plan them, stage them with a prompt, check a body at the gate, land it.
 
 mod cancel;
+mod documents;
 mod draft;
 mod evidence;
 mod gate;
 mod land;
 mod links;
+mod mentions;
+mod outline;
 mod pending;
 mod plan;
 mod prompt;
 mod prompts_folder;
+mod query;
 mod refresh;
 mod repair;
+mod request;
 mod stage;
 mod status;
 mod syntax;
+mod topic;
 
 pub use cancel::cancel;
 pub use gate::Submission;
 pub use land::{Outcome, complete, complete_all};
+pub use outline::map_code;
 pub use pending::{Summary, pending, task_of};
-pub use plan::Request;
+pub use plan::Planner;
 pub use prompt::numbered;
 pub use prompts_folder::drop_prompt;
+pub use query::{Pack, pack};
 pub use repair::{Repair, stage_repair};
+pub use request::{Request, Subject};
 pub use stage::{Staging, stage};
 pub use status::status;
 pub use syntax::{WriterView, current};

@@ -5,7 +5,8 @@ use std::borrow::Cow;
 use anyhow::Result;
 
 use super::evidence::Gathered;
-use super::plan::{Job, Planner, Request};
+use super::plan::{Job, Planner};
+use super::request::Request;
 use super::stage::{Staging, write_jobs};
 use super::{Summary, prompts_folder};
 use crate::evidence::Freshness;

@@ -8,13 +8,14 @@ use rayon::prelude::*;
 use uuid::Uuid;
 
 use super::cancel::withdraw;
-use super::plan::{Job, Plan, Planner, Request};
+use super::plan::{Job, Plan, Planner};
 use super::prompt::Prompter;
-use super::{Summary, land, prompts_folder, task_of};
+use super::request::Request;
+use super::{Summary, land, outline, prompts_folder, task_of};
 use crate::evidence::{DocumentState, follow_moves};
 use crate::lint::prompt_files;
 use crate::source::Sources;
-use crate::wiki::{Page, Wiki, index};
+use crate::wiki::{Page, TaskKind, Wiki, index};
 use crate::workspace::{Cause, Fault, FileError, Lock};
 
 #[derive(Default)]
@@ -61,6 +62,11 @@ pub fn stage(lock: &Lock, request: &Request, limit: usize, dry_run: bool) -> Res
         lost.map(|(page, (_, task))| Job { page: Cow::Borrowed(page), task: task.into_owned() }).collect();
     if !new.is_empty() || !lost.is_empty() {
         write_jobs(lock, &planner, &new, &lost, &mut staging)?;
+    }
+    let outlines = new.iter().map(|job| (&job.task, true));
+    let outlines = outlines.chain(kept.iter().flat_map(|page| &page.meta.task).map(|task| (task, false)));
+    for (task, just_staged) in outlines.filter(|(task, _)| task.kind == TaskKind::Outline) {
+        outline::record_seen(lock, task, just_staged)?;
     }
     if withdrawn.is_empty() && (!wiki.paths().is_empty() || !new.is_empty()) {
         index::rebuild(lock, &wiki.pages())?;

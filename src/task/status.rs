@@ -6,7 +6,8 @@ use foldhash::HashSet;
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::plan::{Planner, Request};
+use super::plan::Planner;
+use super::request::Request;
 use crate::evidence::{Freshness, PageState};
 use crate::source::{Sources, read_handwritten};
 use crate::wiki::Wiki;

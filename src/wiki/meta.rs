@@ -17,7 +17,6 @@ pub mod keys {
     pub const OFFERED: &str = "x-llmwiki-offered";
     pub const DECLINED: &str = "x-llmwiki-declined";
     pub const EXTRACT: &str = "x-llmwiki-extract";
-    pub const WRITER: &str = "x-llmwiki-writer";
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -65,7 +64,7 @@ pub struct Meta {
     pub task: Option<Task>,
     /// Names of the pages that the writer asked for.
     pub wanted: Vec<String>,
-    /// Documents, by hash, that this page's writer has been shown as new evidence.
+    /// Sources, by hash, that this page's writer has been shown as new evidence.
     pub offered: Vec<Fingerprint>,
     /// The evidence of a task that `cancel --skip` declined.
     pub declined: Option<Fingerprint>,

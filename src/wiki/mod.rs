@@ -13,6 +13,7 @@ mod page;
 mod pages;
 mod relink;
 mod resolve;
+pub mod seen;
 mod task;
 pub mod yaml;
 

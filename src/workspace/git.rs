@@ -75,6 +75,16 @@ impl Git<'_> {
         Ok(fields.map(|field| String::from_utf8_lossy(field).into_owned()).collect())
     }
 
+    /// The files that differ between a commit and the working tree, untracked ones included.
+    pub fn changed_since(&self, revision: &str) -> Result<Vec<RelPath>> {
+        let commit = self.line(&["rev-parse", "--verify", "--end-of-options", &format!("{revision}^{{commit}}")]);
+        let commit =
+            commit.map_err(|_| fault(format!("Git has no commit {revision}"), "`git log` lists the commits"))?;
+        let mut files = self.fields(&["diff", "--name-only", "--no-renames", &commit])?;
+        files.extend(self.fields(&["ls-files", "--others", "--exclude-standard"])?);
+        Ok(files.iter().filter_map(|file| self.path(file)).collect())
+    }
+
     /// A path that Git printed, as a path from the root.
     pub fn path(&self, from_top: &str) -> Option<RelPath> {
         RelPath::parse(from_top.strip_prefix(&self.prefix)?)

@@ -141,7 +141,7 @@ impl Workspace {
         let enter = |path: &RelPath| {
             let folder = self.folder(path.as_str());
             let wanted = match role {
-                Role::Page => !is_hidden(path.name()) && !(config.wiki.is_root() && folder.is_git_ignored()),
+                Role::Page => !(is_hidden(path.name()) || (config.wiki.is_root() && folder.is_git_ignored())),
                 Role::Document => !is_hidden(path.name()) && !folder.is_left_out(),
                 _ => path.name() != ".git" && *path != config.wiki && !folder.is_git_ignored() && !folder.is_left_out(),
             };

@@ -8,13 +8,16 @@ use serde::Serialize;
 use super::{Backend, extract};
 use crate::lint::Finding;
 use crate::source::Sources;
-use crate::task::{self, Author, Outcome, Request, Staging, Submission, Summary};
-use crate::wiki::Page;
+use crate::task::{self, Author, Outcome, Request, Staging, Subject, Submission, Summary};
+use crate::wiki::{Page, Wiki};
 use crate::workspace::{FileError, RelPath, Workspace};
 
 pub struct Options {
     pub backend: Backend,
     pub paths: Vec<RelPath>,
+    pub subjects: Vec<Subject>,
+    /// Only what changed since this commit.
+    pub since: Option<String>,
     pub force: bool,
     pub dry_run: bool,
     pub max_pages: Option<usize>,
@@ -64,12 +67,20 @@ pub fn synth(workspace: &Workspace, options: &Options) -> Result<Report> {
         Backend::Agent => Author::Agent,
         Backend::Extract => Author::Extract,
     };
-    let mut request = Request { paths: options.paths.clone(), force: options.force, writer };
+    let mut request = Request {
+        paths: options.paths.clone(),
+        subjects: options.subjects.clone(),
+        changed: None,
+        force: options.force,
+        writer,
+    };
     let mut report = Report { dry_run: options.dry_run, ..Report::default() };
     let mut left = options.max_pages.unwrap_or(usize::MAX);
     // A page is tried once in a run, so that a run ends whatever a writer does.
     let mut tried = HashSet::<RelPath>::default();
     loop {
+        let changed = options.since.as_ref().map(|revision| workspace.git()?.changed_since(revision)).transpose()?;
+        request.changed = changed.map(HashSet::from_iter);
         let mut tasks = report.absorb(task::stage(&workspace.lock()?, &request, left, options.dry_run)?);
         if options.dry_run || request.writer == Author::Agent {
             return Ok(report);
@@ -84,6 +95,9 @@ pub fn synth(workspace: &Workspace, options: &Options) -> Result<Report> {
             return Ok(report);
         }
         request.force = false;
+        if !request.subjects.is_empty() {
+            return Ok(report);
+        }
     }
 }
 
@@ -95,12 +109,14 @@ fn write_extracts(
     report: &mut Report,
 ) -> Result<Vec<RelPath>> {
     let lock = workspace.lock()?;
-    let sources = Sources::new(&lock);
+    let (wiki, sources) = (Wiki::new(&lock), Sources::new(&lock));
+    let request = Request::default();
+    let planner = task::Planner::new(&wiki, &sources, &request);
     let write = |summary: Summary| {
         let page =
             Page::load(&lock, &summary.page).ok().filter(|page| page.is_placeholder() || page.is_unedited_extract())?;
         let (uuid, task) = task::task_of(&page, &sources)?;
-        let body = Ok(extract::body(&lock, &page, &task)?);
+        let body = Ok(extract::body(&planner, &page.path, &task)?);
         Some((
             summary,
             Submission { uuid: Some(uuid), page: page.path.clone(), body, author: Author::Extract, force: false },

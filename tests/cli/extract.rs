@@ -57,7 +57,8 @@ fn awkward_documents_pass_the_gate() {
     for (number, document) in documents.iter().enumerate() {
         project.write(&format!("raw/{number}.md"), document);
     }
-    assert_eq!(each(&project.ok(&[EXTRACT, &["--json"]].concat()).json()["completed"], "page").len(), documents.len());
+    let kinds = each(&project.ok(&[EXTRACT, &["--json"]].concat()).json()["completed"], "kind");
+    assert_eq!(kinds, [vec!["source"; documents.len()], vec!["outline"]].concat());
     project.assert_clean();
     assert_has(&project.read("wiki/sources/2.md"), "fine to quote");
     project.unchanged_by(EXTRACT);

@@ -335,7 +335,33 @@ pub fn is_installed(program: &str) -> bool {
     if !found {
         // Written directly, because the test runner hides what a passing test prints.
         let test = std::thread::current().name().unwrap_or_default().to_owned();
-        writeln!(std::io::stderr(), "skipped {test}: {program} is not installed").unwrap();
+        std::io::stderr().write_all(format!("skipped {test}: {program} is not installed\n").as_bytes()).unwrap();
     }
     found
+}
+
+impl Project {
+    /// `kind page` for each task that `synth` stages with these arguments.
+    #[track_caller]
+    pub fn stages(&self, arguments: &[&str]) -> Vec<String> {
+        let report = self.ok(&[&["synth", "--json"], arguments].concat()).json();
+        let (kinds, pages) = (each(&report["staged"], "kind"), each(&report["staged"], "page"));
+        kinds.iter().zip(pages).map(|(kind, page)| format!("{kind} {page}")).collect()
+    }
+
+    #[track_caller]
+    pub fn prompt(&self, page: &str) -> String {
+        self.read(&self.task(page).prompt)
+    }
+
+    /// A page's body in the writer's syntax.
+    #[track_caller]
+    pub fn shown(&self, page: &str) -> String {
+        self.ok(&["show", page]).stdout
+    }
+
+    #[track_caller]
+    pub fn assert_settled(&self) {
+        self.unchanged_by(&["synth"]).exits(0).says("Nothing to do");
+    }
 }

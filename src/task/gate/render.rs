@@ -10,7 +10,7 @@ use crate::task::draft::Draft;
 use crate::task::links::{Flaw, Linker};
 use crate::task::syntax::{WriterView, one_line};
 use crate::wiki::markdown::{self, BlockKind};
-use crate::wiki::{Edits, Page, Target, Wiki, keys};
+use crate::wiki::{Edits, Page, Target, TaskKind, Wiki, keys};
 
 const PRODUCER: &str = concat!("llmwiki/", env!("CARGO_PKG_VERSION"));
 
@@ -131,10 +131,11 @@ fn stamp(wiki: &Wiki, page: &mut Page, judged: &Judged, author: &Author, wanted:
     let (before, prose) = (judged.freshness.page, page.prose_hash());
     let meta = &before.meta;
     let is_rewritten = before.is_placeholder() || prose != before.prose_hash();
-    let mut offered = meta.offered.clone();
-    let is_document = |path| wiki.workspace.role(path) == crate::workspace::Role::Document;
-    let new = judged.task.evidence.iter().filter(|evidence| evidence.new && is_document(&evidence.path));
-    offered.extend(new.map(|evidence| evidence.hash).filter(|hash| !meta.offered.contains(hash)));
+    let new = judged.task.evidence.iter().filter(|evidence| evidence.new).map(|evidence| evidence.hash);
+    // The overview keeps only its last offer, which its entries then pass on to their pages.
+    let mut offered = if judged.task.kind == TaskKind::Outline { Vec::new() } else { meta.offered.clone() };
+    let added: Vec<_> = new.filter(|hash| !offered.contains(hash)).collect();
+    offered.extend(added);
     page.edit(|frontmatter| {
         if is_rewritten {
             frontmatter.set("generated", &Generated { by: PRODUCER, at: wiki.workspace.now().to_string() });
@@ -154,7 +155,7 @@ fn stamp(wiki: &Wiki, page: &mut Page, judged: &Judged, author: &Author, wanted:
             frontmatter.set_or_remove(keys::WANTED, wanted);
         }
         if offered != meta.offered {
-            frontmatter.set(keys::OFFERED, &offered);
+            frontmatter.set_or_remove(keys::OFFERED, &offered);
         }
         if judged.freshness.reasons.contains(&Reason::Expired) {
             frontmatter.remove("stale_after");

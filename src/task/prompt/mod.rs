@@ -4,6 +4,7 @@
 
 mod excerpts;
 mod sections;
+mod survey;
 
 use anyhow::Result;
 use uuid::Uuid;
@@ -27,6 +28,10 @@ const BUILT_IN: &[(&str, &str)] = &[
     ("format", include_str!("../../../prompts/format.md")),
     ("source", include_str!("../../../prompts/source.md")),
     ("refresh", include_str!("../../../prompts/refresh.md")),
+    ("outline", include_str!("../../../prompts/outline.md")),
+    ("placement", include_str!("../../../prompts/placement.md")),
+    ("topic", include_str!("../../../prompts/topic.md")),
+    ("answer", include_str!("../../../prompts/answer.md")),
     ("repair", include_str!("../../../prompts/repair.md")),
 ];
 
@@ -106,8 +111,11 @@ impl<'a> Prompter<'a> {
         let workspace = self.planner.wiki.workspace;
         let is_transcript =
             || RelPath::parse(&task.subject).is_some_and(|path| source::is_transcript(workspace, &path));
-        let name =
-            if task.kind == TaskKind::Source && is_transcript() { "transcript".into() } else { task.kind.to_string() };
+        let name = match task.kind {
+            TaskKind::Source if is_transcript() => "transcript".into(),
+            TaskKind::Outline if !super::outline::is_first(task) && !page.is_placeholder() => "placement".into(),
+            kind => kind.to_string(),
+        };
         let wording = self.wordings.get(name.as_str()).unwrap_or(&self.wordings["source"]);
         let mut text = format!("# Task: {}\n\n{}\n", task.kind, sections::heading(page, task));
         text += &format!("{}\n\n## Format\n\n{}\n\n", wording.within(limit), self.wordings["format"].within(limit / 2));
@@ -124,8 +132,22 @@ impl<'a> Prompter<'a> {
     fn context(&self, matcher: &mut Matcher, page: &Page, task: &Task, shown: &excerpts::Shown, room: usize) -> String {
         let planner = self.planner;
         let about = format!("{} {} {}", page.title(), task.subject, shown.opening());
-        let mut text =
-            sections::related(planner.wiki, &self.related.to(matcher, &about, 16), page, (room / 6).min(3_000));
+        let related = |matcher| {
+            sections::related(planner.wiki, &self.related.to(matcher, &about, 16), page, (room / 6).min(3_000))
+        };
+        let mut text = match task.kind {
+            TaskKind::Outline => {
+                let files = survey::files(planner, task, room * 2 / 5);
+                let tree = survey::tree(planner, page, if files.is_empty() { room * 3 / 4 } else { room / 6 });
+                files + &tree
+            }
+            TaskKind::Topic => survey::mentions(planner, page, room / 6) + &related(matcher),
+            TaskKind::Refresh if task.evidence.iter().any(|evidence| evidence.new) => {
+                survey::mentions(planner, page, room / 10) + &related(matcher)
+            }
+            TaskKind::Answer => survey::knowledge(planner, page, &task.subject, room / 3),
+            _ => related(matcher),
+        };
         if let Some(freshness) =
             planner.freshness(&page.path).filter(|_| !page.is_placeholder() && !page.is_unedited_extract())
         {
@@ -147,7 +169,8 @@ impl<'a> Prompter<'a> {
 fn ending(page: &RelPath, uuid: Uuid) -> String {
     let body = prompts_folder::scratch_body(uuid);
     format!(
-        "## Hand it in\n\nSave the body as `{body}`, then run this from the wiki's root:\n\n    \
+        "## Hand it in\n\nIf you need more than is shown here, use `llmwiki show PATH:FIRST-LAST` and `llmwiki search --sources WORDS`.\n\n\
+         Save the body as `{body}`, then run this from the wiki's root:\n\n    \
          llmwiki complete {uuid} {} {body}\n\n\
          If it is refused, mend every error that it lists and run it again. Don't edit the page itself.\n\n\
          <!-- end of prompt -->\n",

@@ -8,12 +8,18 @@ use crate::wiki::{Page, Task, TaskKind, Wiki};
 pub fn heading(page: &Page, task: &Task) -> String {
     let subject = match task.kind {
         TaskKind::Source => format!("- Document: `{}`\n", task.subject),
+        TaskKind::Answer => format!("- Question: {}\n", shortened(&task.subject, 2_000)),
         _ => String::new(),
     };
     format!("- Page: `{}`\n- Title: {}\n{subject}", page.path, shortened(page.title(), 200))
 }
 
-fn shortened(text: &str, most: usize) -> String {
+/// A page's title as a wikilink can hold it.
+pub fn label(page: &Page) -> String {
+    shortened(page.title(), 80).replace(['[', ']', '|'], "")
+}
+
+pub fn shortened(text: &str, most: usize) -> String {
     let line = one_line(text);
     line.char_indices().nth(most).map_or(line.clone(), |(at, _)| format!("{}…", &line[..at]))
 }
@@ -28,7 +34,7 @@ pub fn related(wiki: &Wiki, pages: &[&Page], own: &Page, room: usize) -> String 
             Some(description) => format!(": {}", shortened(description, 160)),
             None => String::new(),
         };
-        let line = format!("- [[{name}|{}]]{about}\n", shortened(page.title(), 80).replace(['[', ']', '|'], ""));
+        let line = format!("- [[{name}|{}]]{about}\n", label(page));
         if list.len() + line.len() <= room {
             list += &line;
         }

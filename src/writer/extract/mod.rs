@@ -1,24 +1,30 @@
 //! The backend with no model: a page made of a source's own most telling passages.
 
 mod choose;
+mod overview;
 mod paragraphs;
+mod topic;
 
 use crate::source::{self, Lines, Text};
+use crate::task::Planner;
 use crate::wiki::markdown::{escape, marker};
-use crate::wiki::{Page, Task, TaskKind};
-use crate::workspace::{RelPath, Workspace};
+use crate::wiki::{Task, TaskKind};
+use crate::workspace::RelPath;
 use paragraphs::Paragraph;
 
 const NOTE: &str = "> [!NOTE]\n> A draft, made with no model: llmwiki's `extract` backend chose these passages and quotes them as they\n> stand. A real writer will replace it.\n";
 
 /// A body for the task, or `None` if it needs a real writer.
-pub fn body(workspace: &Workspace, _page: &Page, task: &Task) -> Option<String> {
+pub fn body(planner: &Planner, page: &RelPath, task: &Task) -> Option<String> {
+    let wiki = planner.wiki;
     match task.kind {
         TaskKind::Source => {
             let path = &task.evidence.first()?.path;
-            Some(document(path, &source::read(workspace, path).ok()?))
+            Some(document(path, &source::read(wiki.workspace, path).ok()?))
         }
-        _ => None,
+        TaskKind::Outline => Some(overview::body(wiki)),
+        TaskKind::Topic | TaskKind::Answer => topic::body(wiki.workspace, task, &planner.named_for(page)),
+        TaskKind::Refresh | TaskKind::Repair => None,
     }
 }
 

@@ -2,7 +2,7 @@
 
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 
-use crate::source::{Lines, Text, secrets};
+use crate::source::{Lines, Text, doc_comments, secrets};
 use crate::wiki::markdown::escape;
 use crate::wiki::names::word_count;
 
@@ -50,7 +50,20 @@ pub fn of_document(text: &Text) -> Vec<Paragraph> {
     filled.map(line).collect()
 }
 
-pub fn of_markdown(markdown: &str, line_at: impl Fn(usize) -> usize) -> Vec<Paragraph> {
+/// The first paragraph of each doc comment, and every paragraph of the file's opening comment.
+pub fn of_code(text: &Text) -> Vec<Paragraph> {
+    let mut comments = doc_comments(text);
+    comments.sort_by_key(|comment| !comment.is_opening);
+    let paragraphs = comments.iter().flat_map(|comment| {
+        let line_at = |offset: usize| {
+            comment.lines.start + comment.text.bytes().take(offset).filter(|byte| *byte == b'\n').count()
+        };
+        of_markdown(&comment.text, line_at).into_iter().take(if comment.is_opening { usize::MAX } else { 1 })
+    });
+    paragraphs.collect()
+}
+
+fn of_markdown(markdown: &str, line_at: impl Fn(usize) -> usize) -> Vec<Paragraph> {
     let mut reader = Reader::default();
     let options = Options::ENABLE_TABLES | Options::ENABLE_YAML_STYLE_METADATA_BLOCKS | Options::ENABLE_TASKLISTS;
     for (event, range) in Parser::new_ext(markdown, options).into_offset_iter() {

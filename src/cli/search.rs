@@ -1,0 +1,57 @@
+use anyhow::Result;
+use serde_json::json;
+
+use super::output::{BOLD, DIM, NOTE, WARNING, say};
+use super::{Context, Verdict};
+use crate::evidence::PageState;
+use crate::search::{Hit, search_pages, search_sources};
+use crate::source::Sources;
+use crate::wiki::Wiki;
+
+/// Find the passages that best match some words
+///
+/// It reads the files as they are now, and gives the best passage of each. Archived pages and placeholders are left
+/// out. The exit status is 0 whether or not anything is found.
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// What to look for. Any form of an English word matches, as does part of an identifier
+    #[arg(required = true)]
+    words: Vec<String>,
+    /// Search the documents and code instead of the pages
+    #[arg(long)]
+    sources: bool,
+    /// Show at most N files
+    #[arg(long, value_name = "N", default_value_t = 10)]
+    limit: usize,
+}
+
+pub fn run(context: &Context, arguments: Arguments) -> Result<Verdict> {
+    let workspace = context.workspace()?;
+    let (wiki, sources, query) = (Wiki::new(&workspace), Sources::new(&workspace), arguments.words.join(" "));
+    let hits = match arguments.sources {
+        true => search_sources(&sources, &query, arguments.limit),
+        false => search_pages(&wiki, &sources, &query, arguments.limit),
+    };
+    context.emit(&json!({ "hits": hits }), |text| {
+        for hit in &hits {
+            let title = hit.title.as_ref().map(|title| format!("  {title}")).unwrap_or_default();
+            let style = if hit.state == Some(PageState::Active) { DIM } else { WARNING };
+            let state = hit.state.map(|state| format!("  {style}[{state}]{style:#}")).unwrap_or_default();
+            say!(text, "{NOTE}{}{NOTE:#}{title}{state}\n  {}\n", hit.span, highlighted(hit));
+        }
+        match (hits.is_empty(), arguments.sources) {
+            (true, true) => say!(text, "No source matches."),
+            (true, false) => say!(text, "No page matches. --sources searches the documents and code."),
+            _ => {}
+        }
+    });
+    Ok(Verdict::Fine)
+}
+
+fn highlighted(hit: &Hit) -> String {
+    let mut text = hit.snippet.clone();
+    for range in hit.highlights.iter().rev() {
+        text.replace_range(range.clone(), &format!("{BOLD}{}{BOLD:#}", &hit.snippet[range.clone()]));
+    }
+    text
+}

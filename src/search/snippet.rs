@@ -1,0 +1,65 @@
+//! The stretch of a passage that shows best why it was found.
+
+use std::ops::Range;
+
+use foldhash::HashSet;
+use pulldown_cmark::{Event, Parser, TagEnd};
+
+use super::tokens::Vocabulary;
+use crate::wiki::Edits;
+use crate::wiki::markdown::{self, LinkForm};
+
+/// In bytes: the snippet, and what it shows ahead of its first match.
+const LENGTH: usize = 240;
+const LEAD: usize = 50;
+
+/// Markdown as its reader sees it, without citations.
+pub fn readable(passage: &str) -> String {
+    let (scan, mut edits) = (markdown::scan(passage), Edits::default());
+    scan.marks.iter().for_each(|mark| edits.replace(mark.range.clone(), ""));
+    for link in scan.links.iter().filter(|link| link.form == LinkForm::Wiki) {
+        edits.replace(link.range.clone(), &passage[link.label.clone().unwrap_or(link.target_range.clone())]);
+    }
+    let mut words = String::new();
+    for event in Parser::new_ext(&edits.apply(passage), markdown::OPTIONS) {
+        match event {
+            Event::Text(text) | Event::Code(text) | Event::InlineMath(text) => words += &text,
+            Event::End(TagEnd::Emphasis | TagEnd::Strong | TagEnd::Link) => {}
+            Event::End(TagEnd::Heading(_)) => words += " · ",
+            Event::End(_) | Event::SoftBreak | Event::HardBreak => words.push(' '),
+            _ => {}
+        }
+    }
+    words
+}
+
+/// One line of `text` with as many different terms as fit, and the bytes of it that match.
+pub fn snippet(vocabulary: &Vocabulary, text: &str) -> (String, Vec<Range<usize>>) {
+    let line = text.split_whitespace().collect::<Vec<_>>().join(" ");
+    let mut matches = Vec::new();
+    vocabulary.matcher().find(&line, |term, range| matches.push((range, term)));
+    matches.sort_by_key(|(range, _)| range.start);
+    let variety = |first: &usize| {
+        let near =
+            matches[*first..].iter().take_while(|(range, _)| range.end <= matches[*first].0.start + LENGTH - LEAD);
+        near.map(|(_, term)| term).collect::<HashSet<_>>().len()
+    };
+    let anchor = (0..matches.len()).rev().max_by_key(variety).map_or(0, |first| matches[first].0.start);
+    let earliest = line.floor_char_boundary(anchor.saturating_sub(LEAD).min(line.len().saturating_sub(LENGTH)));
+    let start = line[earliest..anchor].find(' ').filter(|_| earliest > 0).map_or(earliest, |at| earliest + at + 1);
+    let latest = line.floor_char_boundary(start + LENGTH);
+    let last_space = line[start..latest].rfind(' ').filter(|at| latest < line.len() && *at > LENGTH - LEAD);
+    let end = last_space.map_or(latest, |at| start + at);
+    let (before, after) = (if start > 0 { "…" } else { "" }, if end < line.len() { "…" } else { "" });
+    let inside = matches.into_iter().filter(|(range, _)| start <= range.start && range.end <= end);
+    let mut highlights: Vec<Range<usize>> =
+        inside.map(|(range, _)| range.start - start + before.len()..range.end - start + before.len()).collect();
+    highlights.dedup_by(|next, kept| {
+        let joins = next.start <= kept.end;
+        if joins {
+            kept.end = kept.end.max(next.end);
+        }
+        joins
+    });
+    ([before, &line[start..end], after].concat(), highlights)
+}
