@@ -5,7 +5,7 @@ use anyhow::Result;
 
 use super::output::{ERROR, GOOD, say};
 use super::{Context, Verdict, diagnostics};
-use crate::task::{self, Author, Outcome, Submission};
+use crate::task::{self, Author, Destination, Outcome, Submission};
 use crate::workspace::{Cause, Fault, PAGE_LIMIT, RelPath, Workspace, decode, fault};
 
 /// Check a body at the gate, and if it passes, make it the page
@@ -23,6 +23,9 @@ pub struct Arguments {
     /// Go on even though the page was edited after the task was staged
     #[arg(long)]
     force: bool,
+    /// Keep the body as a proposal for `llmwiki review`
+    #[arg(long)]
+    propose: bool,
 }
 
 pub fn run(context: &Context, arguments: Arguments) -> Result<Verdict> {
@@ -34,11 +37,14 @@ pub fn run(context: &Context, arguments: Arguments) -> Result<Verdict> {
         author: Author::Agent,
         force: arguments.force,
     };
-    let completion = task::complete(&workspace.lock()?, submission)?;
+    let completion = task::complete(&workspace.lock()?, submission, Destination::new(&workspace, arguments.propose))?;
     context.emit(&completion, |text| {
         diagnostics::each(text, &completion.findings, |finding| format!("line {}", finding.line));
         match completion.outcome {
             Outcome::Completed => say!(text, "{GOOD}Completed{GOOD:#} {}", completion.page),
+            Outcome::Proposed => {
+                say!(text, "{GOOD}Proposed{GOOD:#} {}. It waits for `llmwiki review`.", completion.page)
+            }
             Outcome::Refused => say!(text, "{ERROR}Refused{ERROR:#} {}. Nothing was changed.", completion.page),
         }
     });

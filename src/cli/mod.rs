@@ -1,5 +1,6 @@
 //! The command line: one file for each command. This is the only module that prints or reads the environment.
 
+mod backend;
 mod cancel;
 mod complete;
 mod diagnostics;
@@ -12,7 +13,10 @@ mod mv;
 mod output;
 mod pending;
 mod pin;
+mod progress;
 mod query;
+mod revert;
+mod review;
 mod search;
 mod show;
 mod stale;
@@ -64,6 +68,8 @@ enum Command {
     Mv(mv::Arguments),
     Merge(merge::Arguments),
     Mark(mark::Arguments),
+    Review(review::Arguments),
+    Revert(revert::Arguments),
     Search(search::Arguments),
     Query(query::Arguments),
 }
@@ -183,6 +189,8 @@ fn dispatch(arguments: Arguments) -> Result<Verdict> {
         Command::Mv(arguments) => mv::run(context, arguments),
         Command::Merge(arguments) => merge::run(context, arguments),
         Command::Mark(arguments) => mark::run(context, arguments),
+        Command::Review(arguments) => review::run(context, arguments),
+        Command::Revert(arguments) => revert::run(context, arguments),
         Command::Search(arguments) => search::run(context, arguments),
         Command::Query(arguments) => query::run(context, arguments),
     }

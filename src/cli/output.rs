@@ -118,6 +118,11 @@ pub fn complain(label: &str, style: Style, message: &str, hint: &str) {
     text.print_to_stderr();
 }
 
+/// Asks on standard error, and leaves the cursor on the line.
+pub fn prompt(question: &str) {
+    Text(format!("{BOLD}{question}{BOLD:#} ")).print_to_stderr();
+}
+
 pub fn report_skipped(files: &[FileError]) {
     files.iter().for_each(|file| complain("skipped", WARNING, &file.to_string(), &file.hint()));
 }

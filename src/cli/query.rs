@@ -1,14 +1,17 @@
 use anyhow::Result;
 
-use super::output::{BOLD, NOTE, Text, WARNING, say};
-use super::{Context, Verdict, worded};
+use super::output::{BOLD, ERROR, NOTE, Text, WARNING, complain, say};
+use super::{Context, Verdict, backend, diagnostics, synth, worded};
 use crate::source::Sources;
 use crate::task::{self, Pack, Subject};
 use crate::wiki::Wiki;
-use crate::workspace::fault;
+use crate::workspace::{Workspace, fault};
 use crate::writer::{self, Backend, Options};
 
 /// Answer a question, with citations
+///
+/// With the agent backend, this prints the best passages of pages and sources to answer from. Any other backend
+/// answers directly, and its citations are checked at the gate.
 #[derive(clap::Args)]
 pub struct Arguments {
     /// The question, in plain words
@@ -17,29 +20,64 @@ pub struct Arguments {
     /// Keep the answer as a page, which goes stale like any other
     #[arg(long)]
     save: bool,
+    #[command(flatten)]
+    backend: backend::Flags,
 }
 
 pub fn run(context: &Context, arguments: Arguments) -> Result<Verdict> {
     let question = worded(&arguments.question.join(" "))
         .map_err(|why| fault(format!("that is no question: {why}"), "ask in words"))?;
+    let workspace = if arguments.save { context.rooted_workspace()? } else { context.workspace()? };
+    let chosen = arguments.backend.choose(context, &workspace, false)?;
     if arguments.save {
-        let options = Options {
-            backend: Backend::Agent,
-            paths: Vec::new(),
-            subjects: vec![Subject::Question(question)],
-            since: None,
-            force: false,
-            dry_run: false,
-            max_pages: None,
-        };
-        let report = writer::synth(&context.rooted_workspace()?, &options)?;
-        context.emit(&report, |text| super::synth::describe(text, &report));
+        return save(
+            context,
+            &workspace,
+            Options { subjects: vec![Subject::Question(question)], ..chosen.options(&|_| {}) },
+        );
+    }
+    if matches!(chosen.backend, Backend::Agent) {
+        let pack = task::pack(&Wiki::new(&workspace), &Sources::new(&workspace), &question);
+        context.emit(&pack, |text| describe(text, &pack));
         return Ok(Verdict::Fine);
     }
-    let workspace = context.workspace()?;
-    let pack = task::pack(&Wiki::new(&workspace), &Sources::new(&workspace), &question);
-    context.emit(&pack, |text| describe(text, &pack));
-    Ok(Verdict::Fine)
+    let answered = writer::answer(&workspace, &chosen.backend, &question)?;
+    context.emit(&answered, |text| answered.answer.iter().for_each(|answer| say!(text, "{answer}")));
+    let mut asides = Text::default();
+    diagnostics::each(&mut asides, &answered.findings, |finding| format!("line {}", finding.line));
+    synth::describe_usage(&mut asides, "Used", answered.usage, None);
+    asides.print_to_stderr();
+    if let Some(error) = &answered.error {
+        let stopped = chosen.backend.model().and_then(|model| model.stopped());
+        complain(
+            "no answer",
+            ERROR,
+            error,
+            stopped.map_or("`--backend agent` prints the passages that were found", |fault| &fault.hint),
+        );
+    }
+    Ok(Verdict::unless(answered.error.is_some()))
+}
+
+fn save(context: &Context, workspace: &Workspace, options: Options) -> Result<Verdict> {
+    let report = writer::synth(workspace, &options)?;
+    context.emit(&report, |text| {
+        let (wiki, sources) = (Wiki::new(workspace), Sources::new(workspace));
+        for page in report.completed.iter().filter_map(|task| wiki.page(&task.page)) {
+            say!(text, "{}", task::WriterView::of(&wiki, &sources, page).text);
+        }
+        synth::describe(text, &report);
+        for prompt in report
+            .staged
+            .iter()
+            .chain(&report.waiting)
+            .flat_map(|task| &task.prompt)
+            .filter(|prompt| workspace.exists(prompt))
+        {
+            say!(text, "The prompt is {prompt}");
+        }
+    });
+    Ok(synth::conclude(&report))
 }
 
 fn describe(text: &mut Text, pack: &Pack) {

@@ -3,7 +3,6 @@ use serde_json::json;
 
 use super::output::say;
 use super::{Context, Verdict};
-use crate::evidence::Past;
 use crate::source::{Lines, Sources, secrets};
 use crate::task::{self, WriterView};
 use crate::wiki::{Page, Wiki};
@@ -49,7 +48,7 @@ fn show_page(context: &Context, wiki: &Wiki, sources: &Sources, page: &Page, lin
             .take(lines.count())
             .flat_map(|line| [line, "\n"])
             .collect(),
-        None => WriterView::new(wiki, &task::current(wiki, sources, &Past::new(sources), page)).text,
+        None => WriterView::of(wiki, sources, page).text,
     };
     let body = secrets::mask(&body, &wiki.workspace.config.allow_secrets);
     context.emit(&json!({ "page": page.path, "title": page.title(), "body": body }), |text| match body.trim_end() {

@@ -1,9 +1,10 @@
 use anyhow::Result;
 
-use super::output::{BOLD, Text, count, report_skipped, say};
-use super::{Context, Verdict, diagnostics, selection};
+use super::output::{BOLD, ERROR, Text, complain, count, report_skipped, say};
+use super::progress::Meter;
+use super::{Context, Verdict, backend, diagnostics, selection};
 use crate::task::{Subject, Summary};
-use crate::writer::{self, Backend, Options, Report};
+use crate::writer::{self, Options, Report, Usage};
 
 /// Stage tasks for new and changed sources; with a backend, also write them
 ///
@@ -14,9 +15,6 @@ pub struct Arguments {
     /// Only these documents, pages or folders, and the pages that rest on them
     #[arg(value_name = "PATH")]
     paths: Vec<String>,
-    /// Who writes the pages
-    #[arg(long, value_enum, env = "LLMWIKI_BACKEND", default_value = "agent")]
-    backend: BackendName,
     /// Stage a page on this subject, and nothing else. May be repeated
     #[arg(long, value_name = "NAME", value_parser = super::worded)]
     topic: Vec<String>,
@@ -26,38 +24,28 @@ pub struct Arguments {
     /// Refresh the chosen pages even if they are not stale
     #[arg(long)]
     force: bool,
-    /// List the tasks, and write nothing
+    /// List the tasks with an estimate of their tokens, and write nothing
     #[arg(long)]
     dry_run: bool,
-    /// Take at most N tasks, and report the rest as deferred
-    #[arg(long, value_name = "N")]
-    max_pages: Option<usize>,
-}
-
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum BackendName {
-    /// Stage and stop; /wiki-sync writes the pages
-    Agent,
-    /// Quote each source's most telling passages, with no model
-    Extract,
+    #[command(flatten)]
+    backend: backend::Flags,
 }
 
 pub fn run(context: &Context, arguments: Arguments) -> Result<Verdict> {
     let workspace = context.rooted_workspace()?;
+    let (chosen, meter) = (arguments.backend.choose(context, &workspace, arguments.dry_run)?, Meter::new());
+    let show = |progress: writer::Progress| meter.show(progress);
     let options = Options {
-        backend: match arguments.backend {
-            BackendName::Agent => Backend::Agent,
-            BackendName::Extract => Backend::Extract,
-        },
         paths: selection(&workspace, &arguments.paths, false)?,
         subjects: arguments.topic.into_iter().map(Subject::Topic).collect(),
         since: arguments.since,
         force: arguments.force,
         dry_run: arguments.dry_run,
-        max_pages: arguments.max_pages,
+        ..chosen.options(&show)
     };
-    let report = writer::synth(&workspace, &options)?;
-    report_skipped(&report.skipped);
+    let report = writer::synth(&workspace, &options);
+    meter.clear();
+    let report = report?;
     context.emit(&report, |text| {
         describe(text, &report);
         if text.is_empty() && crate::wiki::Wiki::new(&workspace).paths().is_empty() {
@@ -70,11 +58,42 @@ pub fn run(context: &Context, arguments: Arguments) -> Result<Verdict> {
             say!(text, "Nothing to do: the wiki is up to date with its sources.");
         }
     });
-    Ok(Verdict::unless(!report.failed.is_empty() || !report.skipped.is_empty()))
+    Ok(conclude(&report))
+}
+
+/// Says on standard error what kept a run from doing everything.
+pub fn conclude(report: &Report) -> Verdict {
+    report_skipped(&report.skipped);
+    if let Some(fault) = &report.stopped {
+        complain(
+            "stopped",
+            ERROR,
+            &fault.message,
+            &format!("{}; what landed is kept, and the same command resumes", fault.hint),
+        );
+    }
+    Verdict::unless(report.has_failures())
+}
+
+pub fn describe_usage(text: &mut Text, verb: &str, usage: Option<Usage>, cost: Option<f64>) {
+    if let Some(Usage { input_tokens, output_tokens, estimated }) = usage.filter(|usage| usage.total() > 0) {
+        let about = if estimated { "about " } else { "" };
+        let cost = cost
+            .map(|cost| format!(", costing {about}{cost:.*} at your prices", if cost < 0.1 { 4 } else { 2 }))
+            .unwrap_or_default();
+        say!(text, "{verb} {about}{input_tokens} input and {output_tokens} output tokens{cost}.");
+    }
 }
 
 pub fn describe(text: &mut Text, report: &Report) {
-    let done: foldhash::HashSet<_> = report.completed.iter().chain(&report.proposed).map(|task| &task.page).collect();
+    let done: foldhash::HashSet<_> = report
+        .completed
+        .iter()
+        .chain(&report.proposed)
+        .chain(&report.deferred)
+        .chain(report.failed.iter().map(|failure| &failure.task))
+        .map(|task| &task.page)
+        .collect();
     let staged: Vec<Summary> = report.staged.iter().filter(|task| !done.contains(&task.page)).cloned().collect();
     let groups = [
         (if report.dry_run { "Would stage" } else { "Staged" }, "task", &staged),
@@ -95,6 +114,7 @@ pub fn describe(text: &mut Text, report: &Report) {
         say!(text, "{BOLD}Passed over{BOLD:#}");
         text.list(&report.notes, String::clone);
     }
+    describe_usage(text, if report.dry_run { "A model would use" } else { "Used" }, report.usage, report.cost);
     let pending = if report.dry_run { 0 } else { staged.len() } + report.waiting.len();
     if pending > 0 {
         say!(
@@ -102,6 +122,10 @@ pub fn describe(text: &mut Text, report: &Report) {
             "{} pending. Next: run /wiki-sync in your agent, or `llmwiki pending` for the prompts.",
             count(pending, "task")
         );
+    } else if !report.failed.is_empty() {
+        say!(text, "Failed tasks stay pending. Next: run the same command again, or /wiki-sync in your agent.");
+    } else if !report.proposed.is_empty() {
+        say!(text, "Next: `llmwiki review`.");
     } else if !report.deferred.is_empty() {
         say!(text, "Next: run the same command again for the rest.");
     }

@@ -10,7 +10,7 @@ use crate::lint::{Outbound, outbound};
 use crate::source::{Span, fold};
 use crate::task::{self, Summary};
 use crate::wiki::markdown::LinkForm;
-use crate::wiki::{Page, Relinker, Target, Wiki, history, index, keys, log, names, parse_repo_uri};
+use crate::wiki::{Page, Relinker, Target, Wiki, history, index, keys, log, names, parse_repo_uri, proposal};
 use crate::workspace::{Lock, RelPath, Role, fault};
 
 #[derive(Serialize)]
@@ -55,6 +55,8 @@ pub fn rename(lock: &Lock, old: &str, new: &str, dry_run: bool) -> Result<Rewrit
         moved.save(lock)?;
         others.par_iter().try_for_each(|page| page.save(lock).map(drop))?;
         history::follow_rename(lock, &old.path, &new)?;
+        proposal::follow_rename(lock, &old.path, &new)?;
+        redirect.in_other_versions(lock)?;
         index::update(lock, &[&moved], std::slice::from_ref(&old.path))?;
         log::follow_rename(lock, &old.path, &new)?;
         task::drop_prompt(lock, old)?;
@@ -87,10 +89,18 @@ pub fn merge(lock: &Lock, from: &str, into: &str, dry_run: bool) -> Result<Rewri
             "complete or cancel that task first",
         ));
     }
-    let others = Redirect { wiki: &wiki, old: &from.path, new: &into.path, survivor: Some(into) }.everywhere_else();
+    if let Some(page) = [from, into].into_iter().find(|page| wiki.is_proposed(&page.path)) {
+        return Err(fault(
+            format!("{} has a proposal waiting", page.path),
+            "accept or reject it first, with `llmwiki review`",
+        ));
+    }
+    let redirect = Redirect { wiki: &wiki, old: &from.path, new: &into.path, survivor: Some(into) };
+    let others = redirect.everywhere_else();
     let mut task = None;
     if !dry_run {
         others.par_iter().try_for_each(|page| page.save(lock).map(drop))?;
+        redirect.in_other_versions(lock)?;
         task = Some(task::stage_repair(lock, &into.path, task::Repair::Merge(from.path.clone()))?);
     }
     let rewritten = others.into_iter().map(|page| page.path).collect();
@@ -144,6 +154,19 @@ impl Redirect<'_> {
         let pages: Vec<&Page> = self.wiki.pages().into_iter().chain(&indexes).collect();
         let is_other = |page: &&Page| page.path != *self.old && (page.path != *self.new || self.survivor.is_some());
         pages.into_par_iter().filter(is_other).filter_map(|page| self.in_page(page, &page.path)).collect()
+    }
+
+    /// Rewrites proposals and kept versions too, so that accepting or reverting brings back no dead link.
+    fn in_other_versions(&self, lock: &Lock) -> Result<()> {
+        let proposals = proposal::pages(lock).into_iter().map(|page| (page.clone(), proposal::file(&page)));
+        let versions: Vec<(RelPath, RelPath)> = proposals.chain(history::all(lock)).collect();
+        versions.par_iter().try_for_each(|(place, file)| {
+            let has_moved = place == self.new && self.survivor.is_none();
+            let version = Page::load_as(lock, file, if has_moved { self.old } else { place }).ok();
+            let Some(mut version) = version.and_then(|version| self.in_page(&version, place)) else { return Ok(()) };
+            refresh_footnotes(&mut version);
+            lock.write(file, version.text()).map(drop)
+        })
     }
 
     /// `page` as it should read at `place` afterwards, if that differs.
@@ -210,7 +233,7 @@ impl Redirect<'_> {
 }
 
 /// Writes the footnotes of citations again, for the page's new folder.
-fn refresh_footnotes(page: &mut Page) {
+pub(super) fn refresh_footnotes(page: &mut Page) {
     let record = |entry: &crate::wiki::SourceEntry| {
         let (path, lines) = parse_repo_uri(&entry.resource)?;
         Some(Record::replacing(entry, Span::new(&path, lines?), entry.pin.clone()))

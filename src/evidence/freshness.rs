@@ -22,6 +22,7 @@ pub struct Freshness<'p> {
     pub document: Option<(RelPath, DocumentState)>,
     /// Why the page is stale; empty if it isn't.
     pub reasons: Vec<Reason>,
+    pub has_proposal: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -40,6 +41,7 @@ pub enum Reason {
 #[serde(rename_all = "lowercase")]
 pub enum PageState {
     Archived,
+    Proposed,
     Pending,
     Stale,
     Contradicted,
@@ -56,7 +58,7 @@ impl fmt::Display for PageState {
 impl<'p> Freshness<'p> {
     /// For a page whose evidence is not looked at.
     pub fn of_nothing(page: &'p Page) -> Self {
-        Self { page, citations: Vec::new(), document: None, reasons: Vec::new() }
+        Self { page, citations: Vec::new(), document: None, reasons: Vec::new(), has_proposal: false }
     }
 
     pub fn is_stale(&self) -> bool {
@@ -67,6 +69,7 @@ impl<'p> Freshness<'p> {
         let page = self.page;
         match page.meta.status {
             Status::Deprecated => PageState::Archived,
+            _ if self.has_proposal => PageState::Proposed,
             _ if page.sentinel.is_some() => PageState::Pending,
             _ if self.is_stale() => PageState::Stale,
             _ if page.contradiction().is_some() => PageState::Contradicted,
@@ -157,6 +160,7 @@ impl<'p> Freshness<'p> {
         let page = self.page.path.for_shell();
         match self.page.sentinel {
             _ if self.is_orphaned() => format!("no source is left: archive it with `llmwiki mark {page} archived`"),
+            _ if self.has_proposal => format!("a proposal waits: `llmwiki review show {page}`"),
             Some(_) => "a refresh is staged: `llmwiki pending` lists it".into(),
             None => {
                 format!("refresh it with `llmwiki synth`, or if its claims still hold run `llmwiki pin --force {page}`")
@@ -171,7 +175,13 @@ pub fn assess<'p>(wiki: &Wiki, sources: &Sources, pages: &[&'p Page]) -> Vec<Fre
         let is_judged = !page.meta.is_archived();
         let cited = if is_judged { citations(page, sources) } else { Vec::new() };
         let document = document_of(page, sources).filter(|_| is_judged).map(|path| (path, DocumentState::Unrecorded));
-        Freshness { page, citations: cited.into_iter().map(Checked::new).collect(), document, reasons: Vec::new() }
+        Freshness {
+            page,
+            citations: cited.into_iter().map(Checked::new).collect(),
+            document,
+            reasons: Vec::new(),
+            has_proposal: wiki.is_proposed(&page.path),
+        }
     };
     let mut all: Vec<Freshness> = pages.par_iter().map(unchecked).collect();
     check_own_files(wiki.workspace, &mut all);

@@ -3,11 +3,12 @@
 use anyhow::Result;
 use foldhash::{HashMap, HashSet};
 
-use super::rules::stale_page;
-use super::{Check, Finding, Scope, check, find_rule};
+use super::levels::Levels;
+use super::rules::{broken_link, stale_page};
+use super::{Check, Finding, LinkState, Reporter, Scope, check, find_rule, outbound};
 use crate::evidence::assess;
 use crate::source::Sources;
-use crate::wiki::{Page, Wiki};
+use crate::wiki::{Page, Wiki, names};
 use crate::workspace::{Commit, Level, RelPath, Workspace};
 
 pub struct Verdict {
@@ -31,6 +32,7 @@ pub fn lint_staged(workspace: &Workspace, paths: &[RelPath]) -> Result<Verdict> 
         severity => severity == Level::Warning && changed.contains(&finding.path),
     };
     let mut findings: Vec<Finding> = after.findings.into_iter().filter(concerns_commit).collect();
+    findings.extend(links_to_deleted_topics(&commit)?.into_iter().filter(|finding| finding.path.is_selected_by(paths)));
     let errors = |findings: &[Finding]| findings.iter().filter(|finding| finding.severity == Level::Error).count();
     let all_errors = errors(&findings);
     if !findings.is_empty() {
@@ -44,6 +46,31 @@ pub fn lint_staged(workspace: &Workspace, paths: &[RelPath]) -> Result<Verdict> 
         finding.severity = Level::Error;
     }
     Ok(Verdict { findings, old_errors, pages: after.pages })
+}
+
+/// A page goes on recording that it asked for a topic, so a link to a deleted one would pass for a request.
+fn links_to_deleted_topics(commit: &Commit) -> Result<Vec<Finding>> {
+    let (after, mut findings) = (&commit.after, Vec::new());
+    let topics = after.config.wiki.join("topics");
+    let mut deleted: Vec<&RelPath> =
+        commit.changed.iter().filter(|path| path.is_in(&topics) && !after.exists(path)).collect();
+    if deleted.is_empty() {
+        return Ok(findings);
+    }
+    let (before, wiki, levels) = (commit.before()?, Wiki::new(after), Levels::new(&after.config)?);
+    deleted.retain(|path| Page::load(&before, path).is_ok_and(|page| !page.is_placeholder()));
+    let mut report = Reporter { wiki: &wiki, levels: &levels, rule: &broken_link::RULE, findings: &mut findings };
+    for page in wiki.pages().into_iter().filter(|page| !page.meta.wanted.is_empty()) {
+        for link in outbound(&wiki, page) {
+            let LinkState::Wanted(name) = link.state else { continue };
+            let target = names::topic_path(&after.config, name);
+            if deleted.contains(&&target) {
+                let hint = "remove the link, or archive the page in place of deleting it";
+                report.page(page, link.line, format!("it links to {target}, which this commit deletes"), hint);
+            }
+        }
+    }
+    Ok(findings)
 }
 
 fn drop_old(commit: &Commit, findings: &mut Vec<Finding>) -> Result<()> {

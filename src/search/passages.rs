@@ -59,6 +59,22 @@ pub fn cut(text: &Text, lines: Lines, prose: bool) -> Vec<Lines> {
     passages
 }
 
+/// The lines of a passage that name what it is about.
+pub fn headings(passage: &str, prose: bool) -> impl Iterator<Item = &str> {
+    let defines = |line: &str| {
+        line.split_whitespace().next().is_some_and(|word| DEFINITIONS.contains(&word.trim_end_matches("(crate)")))
+    };
+    let named = passage.lines().filter(move |line| if prose { line.starts_with('#') } else { defines(line) });
+    // A function's parameters are not its name.
+    named.map(move |line| {
+        if prose {
+            line
+        } else {
+            line.trim_start().trim_start_matches("pub(crate)").split(['(', '=']).next().unwrap_or(line)
+        }
+    })
+}
+
 fn is_underline(line: &str) -> bool {
     line.len() >= 3 && ["=", "-", "~"].iter().any(|sign| line.trim_start_matches(sign).is_empty())
 }

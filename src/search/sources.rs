@@ -3,14 +3,15 @@
 use foldhash::HashSet;
 use rayon::prelude::*;
 
-use super::passages::{cut, is_prose};
+use super::passages::{cut, headings, is_prose};
 use super::rank::{Counted, Index, Ranked};
-use super::tokens::Vocabulary;
+use super::tokens::{Vocabulary, terms};
 use crate::source::{self, Fingerprint, Sources, Span};
 use crate::workspace::RelPath;
 
 /// Passages that score under this share of the best one are noise.
-const WEAKEST: f32 = 0.3;
+const WEAKEST: f32 = 0.25;
+const MOST_WEIGHED: usize = 200;
 
 pub struct SourceSearch<'a> {
     sources: &'a Sources<'a>,
@@ -45,9 +46,21 @@ impl<'a> SourceSearch<'a> {
     pub fn gather(&self, query: &str, budget: usize, wanted: impl Fn(&RelPath) -> bool) -> Vec<Span> {
         let mut ranked = self.index.rank(query);
         ranked.retain(|hit| wanted(&hit.span.path));
+        ranked.truncate(MOST_WEIGHED);
+        // A passage that is named for the subject beats one that only uses its words a lot.
+        let asked = terms(query);
+        for hit in &mut ranked {
+            let Some(text) = self.sources.get(&hit.span.path).ok().filter(|text| text.has(hit.span.lines)) else {
+                continue;
+            };
+            let named: HashSet<String> =
+                headings(text.slice(hit.span.lines), is_prose(&hit.span.path)).flat_map(terms).collect();
+            hit.score *= 1.0 + 0.25 * asked.iter().filter(|term| named.contains(*term)).count().min(4) as f32;
+        }
+        ranked.sort_by(|a, b| b.score.total_cmp(&a.score));
         let floor = ranked.first().map_or(0.0, |best| best.score * WEAKEST);
         let (mut seen, mut left, mut spans) = (HashSet::default(), budget, Vec::new());
-        for Ranked { span, .. } in ranked.into_iter().take_while(|hit| hit.score >= floor).take(200) {
+        for Ranked { span, .. } in ranked.into_iter().take_while(|hit| hit.score >= floor) {
             let Some(text) = self.sources.get(&span.path).ok().filter(|text| text.has(span.lines)) else { continue };
             // Each line is shown with its number.
             let size = text.slice(span.lines).len() + 6 * span.lines.count();

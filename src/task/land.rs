@@ -7,19 +7,20 @@ use serde::Serialize;
 use uuid::Uuid;
 
 use super::draft::Draft;
-use super::gate::{self, Accepted, Check, Report, Submission};
-use super::prompts_folder;
-use super::syntax::{WriterView, current};
-use crate::evidence::{Past, Reach, Retain, pin_all, store};
+use super::gate::{self, Accepted, Check, Report, Submission, Verdict};
+use super::syntax::WriterView;
+use super::{prompts_folder, review};
+use crate::evidence::{Reach, Retain, pin_all, store};
 use crate::lint::Finding;
 use crate::source::Sources;
-use crate::wiki::{Edits, Page, Wiki, history, index, log, prose_hash};
-use crate::workspace::{Fault, Lock, RelPath, Role};
+use crate::wiki::{Edits, Page, Wiki, history, index, log, proposal, prose_hash};
+use crate::workspace::{Fault, Lock, RelPath, Role, Workspace};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Outcome {
     Completed,
+    Proposed,
     Refused,
 }
 
@@ -30,30 +31,65 @@ pub struct Completion {
     pub findings: Vec<Finding>,
 }
 
-pub fn complete(lock: &Lock, submission: Submission) -> Result<Completion> {
-    if let Some(uuid) = submission.uuid
-        && let Some(page) = interrupted(lock, uuid).filter(|page| page.path == submission.page)
+/// Where a body goes once it has passed.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Destination {
+    Page,
+    Proposal,
+}
+
+impl Destination {
+    pub fn new(workspace: &Workspace, propose: bool) -> Self {
+        if propose || workspace.config.review { Self::Proposal } else { Self::Page }
+    }
+}
+
+pub fn complete(lock: &Lock, submission: Submission, destination: Destination) -> Result<Completion> {
+    let done = |outcome| Ok(Completion { outcome, page: submission.page.clone(), findings: Vec::new() });
+    if let Some(uuid) =
+        submission.uuid.filter(|uuid| prompts_folder::page_of(lock, *uuid).as_ref() == Some(&submission.page))
     {
-        let has_landed = submission.body.as_ref().is_ok_and(|body| holds(lock, &page, body));
-        if has_landed {
+        if proposal::load(lock, &submission.page).is_ok_and(|proposed| proposed.origin.uuid == uuid) {
+            review::hand_over(lock, &Page::load(lock, &submission.page)?, uuid)?;
+            return done(Outcome::Proposed);
+        }
+        let has_landed = |page: &Page| submission.body.as_ref().is_ok_and(|body| holds(lock, page, body));
+        if let Some(page) = interrupted(lock, uuid).filter(has_landed) {
             finish(lock, &[(uuid, &page, landing_entry(lock, &page))])?;
-            return Ok(Completion { outcome: Outcome::Completed, page: page.path, findings: Vec::new() });
+            return done(Outcome::Completed);
         }
     }
-    Ok(complete_all(lock, &[submission])?.remove(0))
+    Ok(complete_all(lock, &[submission], destination)?.remove(0))
 }
 
 /// Checks and lands bodies for different pages, with one pass over the sources and one write of the index and log.
-pub fn complete_all(lock: &Lock, submissions: &[Submission]) -> Result<Vec<Completion>> {
+pub fn complete_all(lock: &Lock, submissions: &[Submission], destination: Destination) -> Result<Vec<Completion>> {
     let (wiki, sources) = (Wiki::new(lock), Sources::new(lock));
     let check = |submission| gate::check(&wiki, &sources, submission);
     let mut verdicts: Vec<_> = match submissions {
         [only] => vec![check(only)],
         _ => submissions.par_iter().map(check).collect(),
     };
+    store_citations(&sources, &mut verdicts);
+    let accepted: Vec<&Accepted> = verdicts.iter().flat_map(|(accepted, _)| accepted).collect();
+    let passed = match destination {
+        Destination::Page => land(lock, &accepted).map(|()| Outcome::Completed)?,
+        Destination::Proposal => {
+            accepted.iter().try_for_each(|accepted| review::propose(lock, accepted)).map(|()| Outcome::Proposed)?
+        }
+    };
+    let completion = |((accepted, findings), submission): (Verdict, &Submission)| {
+        let outcome = if accepted.is_some() { passed } else { Outcome::Refused };
+        Completion { outcome, page: submission.page.clone(), findings }
+    };
+    Ok(verdicts.into_iter().zip(submissions).map(completion).collect())
+}
+
+/// Pins the new citations of what passed, and writes them into its page. A page that grows too large is refused.
+pub(super) fn store_citations(sources: &Sources, verdicts: &mut [Verdict]) {
     let records = verdicts.iter().flat_map(|(accepted, _)| accepted).flat_map(|accepted| &accepted.records);
-    let reach = if submissions.len() > 1 { Reach::Everywhere } else { Reach::SmallTrees };
-    let pins = pin_all(&sources, records.filter(|record| record.pin.is_none()).map(|record| &record.span), reach);
+    let reach = if verdicts.len() > 1 { Reach::Everywhere } else { Reach::SmallTrees };
+    let pins = pin_all(sources, records.filter(|record| record.pin.is_none()).map(|record| &record.span), reach);
     verdicts.par_iter_mut().for_each(|(verdict, findings)| {
         let Some(Accepted { after, records, .. }) = verdict else { return };
         records
@@ -67,15 +103,9 @@ pub fn complete_all(lock: &Lock, submissions: &[Submission]) -> Result<Vec<Compl
             *verdict = None;
         }
     });
-    land(lock, &verdicts.iter().flat_map(|(accepted, _)| accepted).collect::<Vec<_>>())?;
-    let completion = |((accepted, findings), submission): ((Option<Accepted>, _), &Submission)| {
-        let outcome = if accepted.is_some() { Outcome::Completed } else { Outcome::Refused };
-        Completion { outcome, page: submission.page.clone(), findings }
-    };
-    Ok(verdicts.into_iter().zip(submissions).map(completion).collect())
 }
 
-fn land(lock: &Lock, accepted: &[&Accepted]) -> Result<()> {
+pub(super) fn land(lock: &Lock, accepted: &[&Accepted]) -> Result<()> {
     for Accepted { before, .. } in accepted.iter().filter(|accepted| !accepted.before.is_placeholder()) {
         history::keep(lock, before)?;
     }
@@ -105,12 +135,14 @@ pub(super) fn finish(lock: &Lock, landed: &[(Uuid, &Page, Option<log::Entry>)]) 
     }
     index::update(lock, &landed.iter().map(|(_, page, _)| *page).collect::<Vec<_>>(), &[])?;
     log::record(lock, &landed.iter().flat_map(|(.., entry)| entry.clone()).collect::<Vec<_>>())?;
+    landed.iter().try_for_each(|(_, page, _)| proposal::forget_reasons(lock, &page.path))?;
     landed.iter().try_for_each(|(uuid, ..)| prompts_folder::remove(lock, *uuid))
 }
 
 /// The page of a task whose prompt is still there although the page has been written.
 pub(super) fn interrupted(lock: &Lock, uuid: Uuid) -> Option<Page> {
-    let path = prompts_folder::page_of(lock, uuid).filter(|path| lock.role(path) == Role::Page)?;
+    let path = prompts_folder::page_of(lock, uuid)
+        .filter(|path| lock.role(path) == Role::Page && !lock.exists(&proposal::file(path)))?;
     Page::load(lock, &path).ok().filter(|page| page.sentinel.is_none() && !page.is_placeholder())
 }
 
@@ -123,5 +155,5 @@ fn holds(lock: &Lock, page: &Page, body: &str) -> bool {
         let body = edits.apply(&draft.body);
         prose_hash(&body, &crate::wiki::markdown::scan(&body))
     };
-    prose(&WriterView::new(&wiki, &current(&wiki, &sources, &Past::new(&sources), page)).text) == prose(body)
+    prose(&WriterView::of(&wiki, &sources, page).text) == prose(body)
 }

@@ -51,6 +51,9 @@ impl<'a> Linker<'a> {
         match &resolved.target {
             Target::Page(path) if is_plain => {
                 let (anchor, flaw) = self.anchor(path, &resolved, body, link);
+                // Without its anchor, the link is no longer to a heading.
+                let label =
+                    if flaw.is_some() && link.label.is_none() && !name.is_empty() { escape(&name) } else { label };
                 let name = self.wiki.link_name(path);
                 (Some(self.spell(path, &name, anchor, &label, in_table)), flaw)
             }

@@ -17,6 +17,7 @@ mod query;
 mod refresh;
 mod repair;
 mod request;
+pub mod review;
 mod stage;
 mod status;
 mod syntax;
@@ -24,18 +25,18 @@ mod topic;
 
 pub use cancel::cancel;
 pub use gate::Submission;
-pub use land::{Outcome, complete, complete_all};
+pub use land::{Destination, Outcome, complete, complete_all};
 pub use outline::map_code;
 pub use pending::{Summary, pending, task_of};
 pub use plan::Planner;
-pub use prompt::numbered;
+pub use prompt::{ModelPrompt, Prompter, numbered};
 pub use prompts_folder::drop_prompt;
-pub use query::{Pack, pack};
+pub use query::{Answer, Pack, check_answer, pack};
 pub use repair::{Repair, stage_repair};
 pub use request::{Request, Subject};
 pub use stage::{Staging, stage};
 pub use status::status;
-pub use syntax::{WriterView, current};
+pub use syntax::WriterView;
 
 /// Who wrote a body.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -44,4 +45,9 @@ pub enum Author {
     #[default]
     Agent,
     Extract,
+    Model {
+        name: String,
+        /// It saw nothing but its prompt, so it can't know any other lines.
+        is_blind: bool,
+    },
 }

@@ -43,8 +43,12 @@ pub fn task_of<'p>(page: &'p Page, sources: &Sources) -> Option<(Uuid, Cow<'p, T
 /// In the order that they should be written.
 pub fn pending(wiki: &Wiki, sources: &Sources) -> Vec<Summary> {
     let summary = |page: &Page| task_of(page, sources).map(|(uuid, task)| Summary::new(&page.path, &task, Some(uuid)));
-    let mut tasks: Vec<Summary> =
-        wiki.pages().into_iter().filter(|page| !page.meta.is_archived()).filter_map(summary).collect();
+    let mut tasks: Vec<Summary> = wiki
+        .pages()
+        .into_iter()
+        .filter(|page| !page.meta.is_archived() && !wiki.is_proposed(&page.path))
+        .filter_map(summary)
+        .collect();
     tasks.sort_by_key(|task| task.kind);
     tasks
 }

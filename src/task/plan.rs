@@ -127,8 +127,17 @@ impl<'a> Planner<'a> {
             self.decide(freshness, need, task, &mut plan);
         }
         documents::plan_new(self, &mut plan);
+        plan.new.retain(|job| !self.wiki.is_proposed(&job.page.path));
         plan.new.sort_by_key(|job| job.task.kind);
         plan
+    }
+
+    /// The task of answering a question, on a page that is never stored. `None` if the sources say nothing of it.
+    pub fn unsaved_answer(&self, question: &str) -> Option<(Page, Task)> {
+        let path = Namer::new(&self.wiki.workspace.config, self.wiki.paths().iter()).answer_path(question);
+        let (page, need) = (Page::placeholder(&path, "answer", question, None), Need::Answer(question.into()));
+        let task = self.task_for(&Freshness::of_nothing(&page), &need, &SourceSearch::new(self.sources, [question]))?;
+        Some((page, task))
     }
 
     fn decide(&self, freshness: &Freshness<'a>, need: Need, task: Option<Task>, plan: &mut Plan<'a>) {
@@ -139,6 +148,7 @@ impl<'a> Planner<'a> {
             (Need::Nothing, _) if self.named.contains(&page.path) => {
                 let advice = match page.meta.is_archived() {
                     true => format!("is archived; `llmwiki mark {} active` brings it back", page.path.for_shell()),
+                    false if freshness.has_proposal => "has a proposal waiting; `llmwiki review` shows it".into(),
                     false => format!("is up to date; `llmwiki synth --force {}` refreshes it", page.path.for_shell()),
                 };
                 plan.notes.push(format!("{} already goes by that name, and {advice}", page.path));
@@ -186,7 +196,7 @@ impl<'a> Planner<'a> {
     fn need(&self, freshness: &Freshness) -> Need {
         let page = freshness.page;
         let (is_overview, is_offered) = (page.path == self.overview, self.offers.contains_key(&page.path));
-        if page.meta.is_archived() {
+        if page.meta.is_archived() || freshness.has_proposal {
             return Need::Nothing;
         }
         if !self.covers(freshness) && !is_offered {
@@ -233,7 +243,10 @@ impl<'a> Planner<'a> {
             || task.forced
             || freshness.is_stale()
             || task.evidence.iter().any(|evidence| evidence.new);
-        has_reason && freshness.page.prose_hash() == task.prose && task.evidence.iter().all(is_unchanged)
+        has_reason
+            && freshness.page.prose_hash() == task.prose
+            && task.edited_merge(self.wiki).is_none()
+            && task.evidence.iter().all(is_unchanged)
     }
 
     /// Whether a refresh should look for more on the page's subject, as the user named it and forced it.

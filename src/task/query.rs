@@ -2,14 +2,18 @@
 
 use serde::Serialize;
 
+use super::Author;
+use super::gate::{self, Submission};
 use super::prompt::numbered;
 use super::syntax::markers;
 use crate::evidence::{Checked, Freshness, PageState, assess};
+use crate::lint::Finding;
 use crate::search::{SourceSearch, best_passages};
 use crate::source::{Lines, Sources, Span, Text, secrets};
-use crate::wiki::{Edits, Page, Wiki};
+use crate::wiki::markdown::marker;
+use crate::wiki::{Edits, Page, Task, Wiki};
 
-const MOST_PAGES: usize = 5;
+pub(super) const MOST_PAGES: usize = 5;
 /// Bytes of each kind of passage. Together they stay under what an agent host shows of a command's output.
 const FROM_PAGES: usize = 4_500;
 const FROM_SOURCES: usize = 7_500;
@@ -93,4 +97,40 @@ fn in_writers_syntax(freshness: &Freshness, lines: Lines) -> String {
     let head = &page.text()[..page.text().len() - page.body().len()];
     let text = Text::new(format!("{head}{}", edits.apply(page.body())));
     if text.has(lines) { text.excerpt(lines) } else { String::new() }
+}
+
+/// An answer that passed the gate, in the writer's syntax.
+pub struct Answer {
+    pub answer: String,
+    pub citations: Vec<Span>,
+}
+
+/// Puts an answer that won't be stored through the gate.
+pub fn check_answer(
+    wiki: &Wiki,
+    page: &Page,
+    task: &Task,
+    body: &str,
+    author: &Author,
+) -> (Option<Answer>, Vec<Finding>) {
+    let submission =
+        Submission { uuid: None, page: page.path.clone(), body: Ok(body.into()), author: author.clone(), force: false };
+    let (accepted, findings) = gate::check_unstaged(wiki, &Sources::new(wiki.workspace), page, task, &submission);
+    let answer = accepted.map(|accepted| {
+        let (page, mut edits) = (&accepted.after, Edits::default());
+        for mark in &page.scan().marks {
+            if let Some(record) = accepted.records.iter().find(|record| record.id.as_deref() == mark.label()) {
+                edits.replace(mark.range.clone(), marker(&record.span.path, Some(record.span.lines)));
+            }
+        }
+        // The paths of links start from a page that won't exist.
+        for (link, label) in
+            page.body_links().filter(|link| !link.is_external()).filter_map(|link| Some((link, link.label.clone()?)))
+        {
+            edits.replace(link.range.clone(), &page.body()[label]);
+        }
+        let citations = accepted.records.iter().map(|record| record.span.clone()).collect();
+        Answer { answer: edits.apply(page.body()).trim().to_owned(), citations }
+    });
+    (answer, findings)
 }

@@ -25,6 +25,12 @@ pub fn stage_repair(lock: &Lock, page: &RelPath, repair: Repair) -> Result<Summa
     let planner = Planner::new(&wiki, &sources, &request);
     let freshness =
         planner.freshness(page).ok_or_else(|| fault(format!("{page} can't be read"), "`llmwiki lint` says why"))?;
+    if freshness.has_proposal {
+        return Err(fault(
+            format!("{page} has a proposal waiting"),
+            "accept or reject it first, with `llmwiki review`",
+        ));
+    }
     let Repair::Merge(other) = repair;
     let task = task(&planner, freshness, freshness.page.title(), Some(&other));
     if let Some(uuid) = freshness
@@ -50,6 +56,7 @@ pub(super) fn task(planner: &Planner, freshness: &Freshness, subject: &str, merg
     }
     Task {
         merges: merges.cloned(),
+        merged_prose: merges.and_then(|other| planner.wiki.page(other)).map(Page::prose_hash),
         ..Task::new(TaskKind::Repair, subject, freshness.page.prose_hash(), evidence.finish())
     }
 }

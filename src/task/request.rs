@@ -16,6 +16,8 @@ pub struct Request {
     /// Refresh the chosen pages even if they are not stale.
     pub force: bool,
     pub writer: Author,
+    /// Pending pages that this run has given up on, and that so take none of its budget.
+    pub failed: HashSet<RelPath>,
 }
 
 #[derive(Clone, Debug)]

@@ -11,7 +11,7 @@ use super::cancel::withdraw;
 use super::plan::{Job, Plan, Planner};
 use super::prompt::Prompter;
 use super::request::Request;
-use super::{Summary, land, outline, prompts_folder, task_of};
+use super::{Author, Summary, land, outline, prompts_folder, review, task_of};
 use crate::evidence::{DocumentState, follow_moves};
 use crate::lint::prompt_files;
 use crate::source::Sources;
@@ -28,13 +28,23 @@ pub struct Staging {
     pub withdrawn: Vec<Summary>,
     pub unusable: Vec<FileError>,
     pub notes: Vec<String>,
+    /// In a dry run: the bytes of each prompt that a model would be sent, and of the body that its page has.
+    pub sizes: Vec<(usize, usize)>,
 }
 
 /// Stages at most `limit` tasks. With `dry_run`, only says what it would stage.
 pub fn stage(lock: &Lock, request: &Request, limit: usize, dry_run: bool) -> Result<Staging> {
+    if !dry_run {
+        review::finish_interrupted(lock)?;
+    }
     let (wiki, sources) = (Wiki::new(lock), Sources::new(lock));
     let mut planner = Planner::new(&wiki, &sources, request);
     let Plan { mut new, kept, withdrawn, unusable, notes } = planner.plan();
+    // A model writes the tasks that were already pending too, and first.
+    let is_written =
+        |page: &&&Page| matches!(request.writer, Author::Model { .. }) && !request.failed.contains(&page.path);
+    let resumed: Vec<&Page> = kept.iter().filter(is_written).copied().take(limit).collect();
+    let limit = limit - resumed.len();
     let unstaged = |job: &Job| Summary::new(&job.page.path, &job.task, None);
     let pending =
         |page: &&Page| task_of(page, &sources).map(|(uuid, task)| Summary::new(&page.path, &task, Some(uuid)));
@@ -42,12 +52,22 @@ pub fn stage(lock: &Lock, request: &Request, limit: usize, dry_run: bool) -> Res
         deferred: new.split_off(limit.min(new.len())).iter().map(unstaged).collect(),
         waiting: kept.iter().filter_map(pending).collect(),
         withdrawn: withdrawn.iter().filter_map(pending).collect(),
-        staged: Vec::new(),
         unusable,
         notes,
+        ..Staging::default()
     };
     if dry_run {
         staging.staged = new.iter().map(unstaged).collect();
+        let resumed = resumed.iter().filter_map(|page| Some((*page, page.meta.task.as_ref()?)));
+        let jobs: Vec<_> = new.iter().map(|job| (&*job.page, &job.task)).chain(resumed).collect();
+        let prompter = Prompter::new(&planner, std::iter::empty())?;
+        let size = |matcher: &mut _, (page, task): (&Page, _)| {
+            (
+                prompter.for_model(matcher, page, task, usize::MAX / 8).map_or(0, |prompt| prompt.whole().len()),
+                page.body().len(),
+            )
+        };
+        staging.sizes = jobs.into_par_iter().map_init(|| prompter.matcher(), size).collect();
         return Ok(staging);
     }
     let on_disk = sweep(lock, &wiki)?;

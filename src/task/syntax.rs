@@ -7,7 +7,7 @@ use foldhash::HashMap;
 use crate::evidence::{CitationState, Freshness, Past, assess};
 use crate::source::Sources;
 use crate::wiki::markdown::{Link, LinkForm, marker};
-use crate::wiki::{Edits, PLACEHOLDER, Page, SKIPPED, Target, Wiki, names};
+use crate::wiki::{Edits, PLACEHOLDER, PROPOSED, Page, SKIPPED, Target, Wiki, names};
 
 /// A page's citations as they stand today, placed as closely as Git's history allows.
 pub fn current<'p>(wiki: &Wiki, sources: &Sources, past: &Past, page: &'p Page) -> Freshness<'p> {
@@ -24,6 +24,10 @@ pub struct WriterView {
 }
 
 impl WriterView {
+    pub fn of(wiki: &Wiki, sources: &Sources, page: &Page) -> Self {
+        Self::new(wiki, &current(wiki, sources, &Past::new(sources), page))
+    }
+
     pub fn new(wiki: &Wiki, freshness: &Freshness) -> Self {
         let page = freshness.page;
         let mut view = Self::default();
@@ -49,7 +53,8 @@ impl WriterView {
             let shown = as_wikilink(wiki, page, link).inspect(|shown| edits.replace(link.range.clone(), shown));
             view.stored_links.entry(shown.unwrap_or(stored.clone())).or_default().push_back(stored);
         }
-        let text = edits.apply(body).replace("\r\n", "\n").replace(PLACEHOLDER, "").replace(SKIPPED, "");
+        let text =
+            edits.apply(body).replace("\r\n", "\n").replace(PLACEHOLDER, "").replace(SKIPPED, "").replace(PROPOSED, "");
         let description =
             page.meta.description.iter().map(|text| format!("<!-- description: {} -->\n", one_line(text)));
         view.text = description.chain([text.trim_matches('\n').to_owned(), "\n".into()]).collect();

@@ -13,10 +13,10 @@ use crate::workspace::RelPath;
 
 /// Bytes of evidence: from the files that the overview names, from each document that links, and from a search.
 const FROM_NAMED: usize = 22_000;
-const FROM_DOCUMENT: usize = 3_000;
+const FROM_DOCUMENT: usize = 1_500;
 const FROM_SEARCH: usize = 14_000;
 /// More new sources than this wait for the next round.
-const MOST_OFFERED: usize = 12;
+const MOST_OFFERED: usize = 40;
 
 /// A page that is to be made.
 pub struct Wanted {
@@ -59,7 +59,7 @@ impl<'a> Planner<'a> {
         wanted.collect()
     }
 
-    /// By page: the documents whose pages link to it, and the code that the last outline placed in it.
+    /// By page: the documents whose pages link to it, and the code that recent outlines placed in it.
     pub(super) fn offers(&self) -> HashMap<RelPath, Vec<Offer>> {
         let mut offers = HashMap::<RelPath, Vec<Offer>>::default();
         let mut placed = self.placed_files();
@@ -89,7 +89,7 @@ impl<'a> Planner<'a> {
         (page.meta.is_a("topic") || is_filed_as_one) && freshness.document.is_none() && page.path != self.overview
     }
 
-    /// Each file that the last outline was offered goes to the entries that name it most closely.
+    /// Each file that a recent outline was offered goes to the entries that name it most closely.
     fn placed_files(&self) -> HashMap<RelPath, Vec<(RelPath, Fingerprint)>> {
         let mut placed = HashMap::<RelPath, Vec<_>>::default();
         let Some(overview) = self.freshness(&self.overview).filter(|overview| !overview.page.meta.offered.is_empty())
@@ -172,12 +172,12 @@ impl<'a> Planner<'a> {
     /// Shows the evidence for an answer: the best passages of the sources, and what the best pages cite.
     pub(super) fn gather_answer(&self, evidence: &mut Gathered, search: &SourceSearch, own: &RelPath, question: &str) {
         search.gather(question, FROM_SEARCH * 2 / 3, |_| true).iter().for_each(|span| evidence.show(span, 0));
-        let mut best = best_passages(self.wiki, question, 4);
+        let mut best = best_passages(self.wiki, question, super::query::MOST_PAGES);
         best.retain(|passage| passage.page.path != *own);
         let pages: Vec<&Page> = best.iter().map(|passage| passage.page).collect();
         for (passage, freshness) in best.iter().zip(assess(self.wiki, self.sources, &pages)) {
             let cited = super::query::cited_in(&freshness, passage.lines);
-            cited.filter_map(|checked| checked.now.as_ref()).take(6).for_each(|span| evidence.show(span, 0));
+            cited.filter_map(|checked| checked.now.as_ref()).for_each(|span| evidence.show(span, 0));
         }
     }
 }

@@ -21,6 +21,12 @@ pub fn versions(workspace: &Workspace, page: &RelPath) -> Vec<(u32, RelPath)> {
     versions
 }
 
+/// Every kept version of every page, with the page's path.
+pub fn all(workspace: &Workspace) -> Vec<(RelPath, RelPath)> {
+    let files = workspace.files_in(&top()).files.into_iter().filter(|file| file.has_extension(&["md"]));
+    files.filter_map(|file| Some((RelPath::root().join(file.parent().below(&top())?), file))).collect()
+}
+
 /// Keeps `page` as it reads without its task, unless the newest kept version is the same.
 pub fn keep(lock: &Lock, page: &Page) -> Result<()> {
     let mut settled = page.clone();

@@ -4,6 +4,7 @@ use percent_encoding::percent_decode_str;
 use serde::{Deserialize, Serialize};
 
 use super::markdown::encode_path;
+use super::proposal::Origin;
 use super::task::Task;
 use super::yaml::{self, Mapping, Value};
 use crate::source::{Fingerprint, Lines};
@@ -16,6 +17,8 @@ pub mod keys {
     pub const WANTED: &str = "x-llmwiki-wanted";
     pub const OFFERED: &str = "x-llmwiki-offered";
     pub const DECLINED: &str = "x-llmwiki-declined";
+    pub const WRITER: &str = "x-llmwiki-writer";
+    pub const PROPOSAL: &str = "x-llmwiki-proposal";
     pub const EXTRACT: &str = "x-llmwiki-extract";
 }
 
@@ -33,6 +36,12 @@ pub struct Event {
     pub by: String,
     #[serde(default)]
     pub at: String,
+}
+
+impl Event {
+    pub fn generated(at: jiff::Timestamp) -> Self {
+        Self { by: concat!("llmwiki/", env!("CARGO_PKG_VERSION")).into(), at: at.to_string() }
+    }
 }
 
 /// An item of `sources` that names a file of the repository.
@@ -55,6 +64,11 @@ pub struct Meta {
     pub superseded_by: Option<String>,
     pub stale_after: Option<String>,
     pub generated: Option<Event>,
+    /// The model that wrote the body, where llmwiki called it.
+    pub writer: Option<String>,
+    pub verified: Vec<Event>,
+    /// Only in a proposal's file.
+    pub proposal: Option<Box<Origin>>,
     /// The document that this page is about, and its hash when the page was written.
     pub document: Option<RelPath>,
     pub document_hash: Option<Fingerprint>,
@@ -88,6 +102,9 @@ impl Meta {
                 "stale_after" if !value.is_null() => meta.stale_after = Some(yaml::text(value).unwrap_or_default()),
                 "superseded_by" => meta.superseded_by = filled(value),
                 "generated" => meta.generated = yaml::typed(value),
+                "verified" => meta.verified = yaml::items(value).into_iter().filter_map(yaml::typed).collect(),
+                keys::WRITER => meta.writer = filled(value),
+                keys::PROPOSAL => meta.proposal = yaml::typed(value),
                 "resource" => meta.document = value.as_str().and_then(parse_repo_uri).map(|(path, _)| path),
                 "source_file" => meta.named_files.extend(texts(value)),
                 "sources" => yaml::items(value).into_iter().for_each(|item| meta.add_source(item)),

@@ -11,6 +11,7 @@ mod meta;
 pub mod names;
 mod page;
 mod pages;
+pub mod proposal;
 mod relink;
 mod resolve;
 pub mod seen;
@@ -19,8 +20,8 @@ pub mod yaml;
 
 pub use edits::Edits;
 pub use frontmatter::Item;
-pub use meta::{SourceEntry, Status, keys, parse_repo_uri, repo_uri};
-pub use page::{PLACEHOLDER, Page, SKIPPED, find_sentinel, prose_hash};
+pub use meta::{Event, SourceEntry, Status, keys, parse_repo_uri, repo_uri};
+pub use page::{PLACEHOLDER, PROPOSED, Page, SKIPPED, find_sentinel, prose_hash};
 pub use pages::Wiki;
 pub use relink::Relinker;
 pub use resolve::{Resolved, Target};

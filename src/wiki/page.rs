@@ -21,6 +21,9 @@ pub const PLACEHOLDER: &str = "*Not written yet. `llmwiki pending` lists the tas
 /// The body of a new page whose task was declined. The page stays to remember that.
 pub const SKIPPED: &str = "*Skipped until its evidence changes.*";
 
+/// The body of a new page whose first text waits for review.
+pub const PROPOSED: &str = "*Not written yet. `llmwiki review` shows the proposal.*";
+
 const SENTINEL: &str = "llmwiki-pending:";
 
 #[derive(Clone)]
@@ -44,6 +47,11 @@ impl Page {
         let bytes = workspace.read(path, PAGE_LIMIT)?;
         let has_bom = encoding_rs::Encoding::for_bom(&bytes).is_some();
         Ok(Self { has_bom, ..Self::new(path, decode(bytes).map_err(|cause| cause.at(path))?) })
+    }
+
+    /// A version of the page at `path` that is kept in another file.
+    pub fn load_as(workspace: &Workspace, file: &RelPath, path: &RelPath) -> Result<Self, FileError> {
+        Self::load(workspace, file).map(|page| Self { path: path.clone(), ..page })
     }
 
     pub fn new(path: &RelPath, text: String) -> Self {
@@ -140,7 +148,7 @@ impl Page {
     /// Whether no writer and no person has put anything into the body.
     pub fn is_placeholder(&self) -> bool {
         match self.body().trim() {
-            PLACEHOLDER | SKIPPED => true,
+            PLACEHOLDER | SKIPPED | PROPOSED => true,
             "" => self.sentinel.is_some(),
             // The Python llm-wiki's stand-in for a body.
             body => self.sentinel.is_some() && self.meta.task.is_none() && body.contains("*Pending agent synthesis"),
@@ -312,6 +320,12 @@ impl Frontmatter {
 
     pub fn remove(&mut self, key: &str) {
         self.yaml = frontmatter::replace(&self.yaml, key, "");
+    }
+
+    /// Makes a key read as it does in another page, which may not have it.
+    pub fn copy(&mut self, key: &str, from: &Page) {
+        let lines = frontmatter::find(from.yaml(), key).map_or("", |range| &from.yaml()[range]);
+        self.yaml = frontmatter::replace(&self.yaml, key, &lines.replace("\r\n", "\n").replace('\n', self.newline));
     }
 
     pub fn items(&self, key: &str) -> Vec<Item> {

@@ -13,6 +13,7 @@ use crate::workspace::{FileError, Listing, RelPath, Workspace, fault};
 pub struct Wiki<'a> {
     pub workspace: &'a Workspace,
     shelf: OnceLock<Shelf>,
+    proposed: OnceLock<Vec<RelPath>>,
     pub(super) lookups: Lookups,
 }
 
@@ -25,7 +26,7 @@ struct Shelf {
 
 impl<'a> Wiki<'a> {
     pub fn new(workspace: &'a Workspace) -> Self {
-        Self { workspace, shelf: OnceLock::new(), lookups: Lookups::default() }
+        Self { workspace, shelf: OnceLock::new(), proposed: OnceLock::new(), lookups: Lookups::default() }
     }
 
     fn shelf(&self) -> &Shelf {
@@ -40,6 +41,15 @@ impl<'a> Wiki<'a> {
     /// Sorted.
     pub fn paths(&self) -> &[RelPath] {
         &self.shelf().listing.files
+    }
+
+    /// The pages with a proposal waiting, sorted.
+    pub fn proposed(&self) -> &[RelPath] {
+        self.proposed.get_or_init(|| super::proposal::pages(self.workspace))
+    }
+
+    pub fn is_proposed(&self, path: &RelPath) -> bool {
+        self.proposed().binary_search(path).is_ok()
     }
 
     pub fn leftovers(&self) -> &[RelPath] {

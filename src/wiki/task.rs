@@ -4,6 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use super::{Page, Wiki};
 use crate::source::{Fingerprint, Lines};
 use crate::workspace::RelPath;
 
@@ -47,6 +48,9 @@ pub struct Task {
     /// The page to fold into this one, and to archive when the task lands.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub merges: Option<RelPath>,
+    /// That page's prose when the task was staged.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub merged_prose: Option<Fingerprint>,
 }
 
 /// A source that a task rests on.
@@ -64,7 +68,12 @@ pub struct Evidence {
 
 impl Task {
     pub fn new(kind: TaskKind, subject: impl Into<String>, prose: Fingerprint, evidence: Vec<Evidence>) -> Self {
-        Self { kind, subject: subject.into(), prose, evidence, forced: false, merges: None }
+        Self { kind, subject: subject.into(), prose, evidence, forced: false, merges: None, merged_prose: None }
+    }
+
+    /// The page to fold in, if it has been edited since the task was staged.
+    pub fn edited_merge<'w>(&self, wiki: &'w Wiki) -> Option<&'w Page> {
+        wiki.page(self.merges.as_ref()?).filter(|merged| Some(merged.prose_hash()) != self.merged_prose)
     }
 
     /// What `cancel --skip` records, so that the task comes back when its evidence changes.

@@ -20,6 +20,13 @@ pub struct Config {
     pub documents: RelPath,
     pub code: Vec<RelPath>,
     pub links: LinkStyle,
+    /// Every body becomes a proposal, for a person to accept.
+    pub review: bool,
+    /// Used where the user names none.
+    pub model: Option<String>,
+    /// Budgets for one run of a model. They can only lower the defaults.
+    pub max_pages: Option<usize>,
+    pub max_tokens: Option<u64>,
     /// Strings that look like credentials and are known not to be.
     pub allow_secrets: Vec<String>,
     pub rules: BTreeMap<String, Level>,
@@ -66,6 +73,10 @@ impl Default for Config {
             documents: RelPath::root().join("raw"),
             code: Vec::new(),
             links: LinkStyle::default(),
+            review: false,
+            model: None,
+            max_pages: None,
+            max_tokens: None,
             allow_secrets: Vec::new(),
             rules: BTreeMap::new(),
             overrides: Vec::new(),

@@ -4,6 +4,7 @@ mod config;
 mod error;
 mod folders;
 pub mod git;
+pub mod net;
 mod path;
 mod read;
 mod roles;

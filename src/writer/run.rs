@@ -1,138 +1,102 @@
 //! One `synth`: stage, write, and go round until a round lands nothing or a budget is spent.
 
 use anyhow::Result;
-use foldhash::HashSet;
-use rayon::prelude::*;
-use serde::Serialize;
+use foldhash::{HashMap, HashSet};
 
-use super::{Backend, extract};
-use crate::lint::Finding;
-use crate::source::Sources;
-use crate::task::{self, Author, Outcome, Request, Staging, Subject, Submission, Summary};
-use crate::wiki::{Page, Wiki};
-use crate::workspace::{FileError, RelPath, Workspace};
+use super::report::{Failure, Progress, Report};
+use super::workers::{self, Attempt};
+use super::{Backend, Model, Price, Usage};
+use crate::task::{self, Outcome, Request, Subject, Summary};
+use crate::workspace::{RelPath, Workspace};
 
-pub struct Options {
-    pub backend: Backend,
+/// A page is written at most this often in one run, so that a run ends even while its sources keep changing.
+const MOST_TURNS: usize = 10;
+/// The bytes that a new page is reckoned at in an estimate.
+const USUAL_BODY: usize = 3_600;
+
+#[derive(Clone)]
+pub struct Options<'a> {
+    pub backend: &'a Backend,
     pub paths: Vec<RelPath>,
     pub subjects: Vec<Subject>,
     /// Only what changed since this commit.
     pub since: Option<String>,
     pub force: bool,
     pub dry_run: bool,
+    pub propose: bool,
     pub max_pages: Option<usize>,
+    pub max_tokens: Option<u64>,
+    pub jobs: usize,
+    pub price: Option<Price>,
+    pub progress: &'a (dyn Fn(Progress) + Sync),
 }
 
-#[derive(Debug, Serialize)]
-pub struct Failure {
-    #[serde(flatten)]
-    pub task: Summary,
-    pub error: String,
-    pub findings: Vec<Finding>,
-}
-
-#[derive(Default, Serialize)]
-pub struct Report {
-    pub staged: Vec<Summary>,
-    pub completed: Vec<Summary>,
-    pub proposed: Vec<Summary>,
-    pub failed: Vec<Failure>,
-    pub deferred: Vec<Summary>,
-    /// Tasks from earlier runs that are still pending.
-    pub waiting: Vec<Summary>,
-    /// Tasks that lost their reason, and were dropped.
-    pub withdrawn: Vec<Summary>,
-    /// Files that could not be used.
-    pub skipped: Vec<FileError>,
-    pub notes: Vec<String>,
-    pub dry_run: bool,
-}
-
-impl Report {
-    /// Takes in one round's staging, and returns its pending tasks in the order to write them.
-    fn absorb(&mut self, staging: Staging) -> Vec<Summary> {
-        let mut pending = [staging.waiting.as_slice(), &staging.staged].concat();
-        pending.sort_by_key(|task| task.kind);
-        self.staged.extend(staging.staged);
-        self.withdrawn.extend(staging.withdrawn);
-        (self.waiting, self.deferred, self.skipped) = (staging.waiting, staging.deferred, staging.unusable);
-        let known: HashSet<String> = self.notes.iter().cloned().collect();
-        self.notes.extend(staging.notes.into_iter().filter(|note| !known.contains(note)));
-        pending
+impl Options<'_> {
+    /// Whether no further task may be started.
+    pub fn is_spent(&self) -> bool {
+        let is_spent = |model: &Model| {
+            model.stopped().is_some() || self.max_tokens.is_some_and(|most| model.used().total() >= most)
+        };
+        self.backend.model().is_some_and(is_spent)
     }
 }
 
 pub fn synth(workspace: &Workspace, options: &Options) -> Result<Report> {
-    let writer = match options.backend {
-        Backend::Agent => Author::Agent,
-        Backend::Extract => Author::Extract,
-    };
     let mut request = Request {
         paths: options.paths.clone(),
         subjects: options.subjects.clone(),
-        changed: None,
         force: options.force,
-        writer,
+        writer: options.backend.author(),
+        ..Request::default()
     };
     let mut report = Report { dry_run: options.dry_run, ..Report::default() };
-    let mut left = options.max_pages.unwrap_or(usize::MAX);
-    // A page is tried once in a run, so that a run ends whatever a writer does.
-    let mut tried = HashSet::<RelPath>::default();
+    let (mut left, mut turns) = (options.max_pages.unwrap_or(usize::MAX), HashMap::<RelPath, usize>::default());
     loop {
         let changed = options.since.as_ref().map(|revision| workspace.git()?.changed_since(revision)).transpose()?;
         request.changed = changed.map(HashSet::from_iter);
-        let mut tasks = report.absorb(task::stage(&workspace.lock()?, &request, left, options.dry_run)?);
-        if options.dry_run || request.writer == Author::Agent {
-            return Ok(report);
+        let staging =
+            task::stage(&workspace.lock()?, &request, if options.is_spent() { 0 } else { left }, options.dry_run)?;
+        if options.dry_run && !matches!(options.backend, Backend::Extract) {
+            let (input, output) = staging
+                .sizes
+                .iter()
+                .fold((0, 0), |sum, (prompt, body)| (sum.0 + prompt, sum.1 + body.max(&USUAL_BODY)));
+            report.usage = Some(Usage::estimate(input, output));
         }
-        tasks.retain(|task| !tried.contains(&task.page));
+        let mut tasks = report.absorb(staging);
+        if options.dry_run || matches!(options.backend, Backend::Agent) {
+            break;
+        }
+        tasks.retain(|task| {
+            !request.failed.contains(&task.page) && turns.get(&task.page).is_none_or(|turns| *turns < MOST_TURNS)
+        });
         let landed = report.completed.len();
-        let attempted = write_extracts(workspace, tasks, left, &mut report)?;
-        left -= attempted.len();
-        tried.extend(attempted);
-        report.waiting.retain(|task| !tried.contains(&task.page));
-        if report.completed.len() == landed {
-            return Ok(report);
+        let attempts = workers::write(workspace, options, tasks, left)?;
+        let handled: HashSet<RelPath> = attempts.iter().map(|(task, _)| task.page.clone()).collect();
+        for (task, attempt) in attempts {
+            left -= usize::from(!matches!(attempt, Attempt::Deferred));
+            *turns.entry(task.page.clone()).or_default() += 1;
+            record(&mut report, task, attempt);
+        }
+        request.failed = report.failed.iter().map(|failure| failure.task.page.clone()).collect();
+        report.waiting.retain(|task| !handled.contains(&task.page) && !request.failed.contains(&task.page));
+        if report.completed.len() == landed || !request.subjects.is_empty() {
+            break;
         }
         request.force = false;
-        if !request.subjects.is_empty() {
-            return Ok(report);
-        }
     }
+    if let Some(model) = options.backend.model().filter(|_| !options.dry_run) {
+        (report.usage, report.stopped) = (Some(model.used()), model.stopped().cloned());
+    }
+    report.cost = report.usage.zip(options.price).map(|(usage, price)| usage.cost(price));
+    Ok(report)
 }
 
-/// Returns the pages that it tried.
-fn write_extracts(
-    workspace: &Workspace,
-    tasks: Vec<Summary>,
-    most: usize,
-    report: &mut Report,
-) -> Result<Vec<RelPath>> {
-    let lock = workspace.lock()?;
-    let (wiki, sources) = (Wiki::new(&lock), Sources::new(&lock));
-    let request = Request::default();
-    let planner = task::Planner::new(&wiki, &sources, &request);
-    let write = |summary: Summary| {
-        let page =
-            Page::load(&lock, &summary.page).ok().filter(|page| page.is_placeholder() || page.is_unedited_extract())?;
-        let (uuid, task) = task::task_of(&page, &sources)?;
-        let body = Ok(extract::body(&planner, &page.path, &task)?);
-        Some((
-            summary,
-            Submission { uuid: Some(uuid), page: page.path.clone(), body, author: Author::Extract, force: false },
-        ))
-    };
-    let (mut tasks, mut submissions): (Vec<Summary>, Vec<Submission>) = tasks.into_par_iter().filter_map(write).unzip();
-    report.deferred.extend(tasks.drain(most.min(tasks.len())..));
-    submissions.truncate(most);
-    let tried = tasks.iter().map(|task| task.page.clone()).collect();
-    for (task, completion) in tasks.into_iter().zip(task::complete_all(&lock, &submissions)?) {
-        match completion.outcome {
-            Outcome::Completed => report.completed.push(Summary { prompt: None, ..task }),
-            Outcome::Refused => {
-                report.failed.push(Failure { task, error: "the gate refused it".into(), findings: completion.findings })
-            }
-        }
+fn record(report: &mut Report, task: Summary, attempt: Attempt) {
+    match attempt {
+        Attempt::Passed(Outcome::Proposed) => report.proposed.push(Summary { prompt: None, ..task }),
+        Attempt::Passed(_) => report.completed.push(Summary { prompt: None, ..task }),
+        Attempt::Failed(error, findings) => report.failed.push(Failure { task, error, findings }),
+        Attempt::Deferred => report.deferred.push(task),
     }
-    Ok(tried)
 }

@@ -365,3 +365,28 @@ impl Project {
         self.unchanged_by(&["synth"]).exits(0).says("Nothing to do");
     }
 }
+
+impl Project {
+    /// With `raw/d0.md` and so on.
+    pub fn with_documents(count: usize) -> Self {
+        let project = Self::new();
+        for number in 0..count {
+            project.write(&format!("raw/d{number}.md"), format!("{RETRIES}\nThis is number {number}.\n"));
+        }
+        project
+    }
+
+    pub fn set(&mut self, name: &str, value: &str) -> &mut Self {
+        self.variables.push((name.into(), value.into()));
+        self
+    }
+
+    pub fn use_server(&mut self, backend: &str, url: &str) -> &mut Self {
+        self.set("LLMWIKI_BACKEND", backend).set("LLMWIKI_BASE_URL", url)
+    }
+}
+
+/// The length of each of these lists.
+pub fn lengths<const N: usize>(report: &Value, keys: [&str; N]) -> [usize; N] {
+    keys.map(|key| report[key].as_array().unwrap_or_else(|| panic!("no {key} in {report}")).len())
+}

@@ -1,6 +1,7 @@
 //! Tests of the real binary, each in a scratch folder with a sealed environment.
 
 mod adoption;
+mod backends;
 mod docs;
 mod extract;
 mod gate;
@@ -12,7 +13,9 @@ mod lint;
 mod outline;
 mod refresh;
 mod rename;
+mod review;
 mod search;
+mod server;
 mod staging;
 mod stale;
 mod topics;

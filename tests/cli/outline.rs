@@ -145,3 +145,33 @@ fn fixing_tidies_a_merged_record_of_seen_files() {
     project.ok(&["lint", "--fix"]);
     assert_eq!(project.read(".llmwiki/seen"), seen);
 }
+
+#[test]
+fn every_placed_file_reaches_its_topic_however_many_there_are() {
+    let (project, mut shown) = (written(), 0);
+    for number in 0..90 {
+        project.write(&format!("src/storage/new{number}.rs"), format!("fn new{number}() {{}}\n"));
+    }
+    while !project.stages(&[]).is_empty() {
+        shown += project.read(WAL).matches("new: true").count();
+        for task in project.tasks() {
+            project.land(&task.page, &project.shown(&task.page));
+        }
+    }
+    assert_eq!(shown, 90);
+}
+
+#[test]
+fn a_topic_is_shown_the_definitions_that_are_named_for_it() {
+    let project = repository();
+    let caller = |number| {
+        format!(
+            "def call_{number}(follow_redirects):\n{}\n",
+            format!("    send_{number}(follow_redirects=follow_redirects, headers=headers)\n").repeat(9)
+        )
+    };
+    let code: String = (0..80).map(caller).collect();
+    project.write("client.py", code + "def redirect_url(response):\n    return response.location\n").ok(&["synth"]);
+    project.land(OVERVIEW, "- [[Redirects]]: how they are followed. `client.py`\n").ok(&["synth"]);
+    assert_has(&project.read("wiki/topics/redirects.md"), "882\"");
+}

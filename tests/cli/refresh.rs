@@ -134,3 +134,29 @@ fn fixing_and_renaming_do_not_spoil_a_task() {
     project.complete(&task, &shown(&project)).exits(0);
     project.assert_clean();
 }
+
+#[test]
+fn what_a_person_appends_below_the_footnotes_is_prose() {
+    for newline in ["\n", "\r\n"] {
+        let project = written();
+        project.append(PAGE, "My note on [[nowhere]].\n\n> Ask before changing this.\n");
+        project.write(PAGE, project.read(PAGE).replace('\n', newline)).run(&["lint"]).exits(1).says("nowhere");
+        project.prepend("src/http.rs", "\n").run(&["lint", "--fix"]);
+        assert_has(&project.read(PAGE), "[src/http.rs:10-12]");
+        refresh(project.edit("src/http.rs", "1 <<", "2 <<"));
+        project.land(PAGE, &shown(&project));
+        assert_has(&project.read(PAGE).replace('\r', ""), "My note on [[nowhere]].\n\n> Ask before changing this.\n");
+    }
+}
+
+#[test]
+fn a_merge_notices_an_edit_to_the_page_that_goes_and_its_lost_evidence() {
+    let (project, other) = (written(), "wiki/topics/time.md");
+    project.page(other, "It uses durations.^[src/http.rs:1]").ok(&["merge", other, PAGE]);
+    let task = project.task(PAGE);
+    project.edit(other, "It uses", "A note. It uses");
+    assert_eq!(project.complete(&task, &shown(&project)).exits(1).rules("error"), ["page-changed"]);
+    let task = refresh(&project);
+    assert_has(&project.read(&task.prompt), "A note.");
+    assert_eq!(project.complete(&task, &shown(&project)).exits(0).rules("warning"), ["dropped-source"]);
+}

@@ -72,3 +72,10 @@ fn a_skipped_topic_stays_away_until_its_evidence_changes() {
     document(&project, "c", 90, "Rate limiting");
     assert_eq!(project.stages(&[]), [format!("topic {TOPIC}")]);
 }
+
+#[test]
+fn the_hook_refuses_to_delete_a_topic_that_was_once_asked_for() {
+    let project = with_topic();
+    project.commit().git(&["rm", "-q", TOPIC]);
+    assert_eq!(project.run(&["lint", "--staged", "--json"]).exits(1).rules("error"), ["broken-link"; 2]);
+}

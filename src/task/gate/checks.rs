@@ -5,10 +5,10 @@ use foldhash::HashSet;
 use super::{Check, Report};
 use crate::evidence::{Freshness, Placed};
 use crate::lint;
-use crate::source::{self, Sources};
+use crate::source::{self, Lines, Sources};
 use crate::task::draft::Draft;
-use crate::wiki::markdown::MarkKind;
-use crate::wiki::{PLACEHOLDER, Task, find_sentinel, names};
+use crate::wiki::markdown::{Block, BlockKind, MarkKind, Scan};
+use crate::wiki::{PLACEHOLDER, Page, Task, find_sentinel, names};
 use crate::workspace::{Level, RelPath};
 
 pub fn secrets(text: &str, allowed: &[String], report: &mut Report) {
@@ -51,6 +51,18 @@ pub fn is_a_body(draft: &Draft, report: &mut Report) -> bool {
     true
 }
 
+/// Whether this is an uncited blockquote that the page already had: a person's note, which a refresh must keep.
+pub fn is_old_aside(draft: &Draft, offset: usize, old: &Page) -> bool {
+    let is_aside =
+        |scan: &Scan, block: &Block| block.kind == BlockKind::Blockquote && scan.marks_in(&block.range).is_empty();
+    draft.scan.block_at(offset).filter(|block| is_aside(&draft.scan, block)).is_some_and(|block| {
+        let mut asides = old.scan().blocks.iter().filter(|other| is_aside(old.scan(), other));
+        asides.any(|other| {
+            old.body()[other.range.clone()].split_whitespace().eq(draft.body[block.range.clone()].split_whitespace())
+        })
+    })
+}
+
 /// A draft with all that is known about it.
 pub struct Judged<'a> {
     pub sources: &'a Sources<'a>,
@@ -84,6 +96,31 @@ impl Judged<'_> {
                     self.draft.line_at(*offset),
                     message,
                     "run `llmwiki synth`, and write from the new prompt",
+                );
+            }
+        }
+    }
+
+    /// Lines that a model was never shown are a guess, even if they exist.
+    pub fn citations_shown(&self, report: &mut Report) {
+        let given = self.freshness.citations.iter().filter_map(|checked| checked.now.as_ref());
+        for Placed { span, range, .. } in self.placed {
+            let shown =
+                self.task.evidence.iter().filter(|shown| shown.path == span.path).flat_map(|shown| &shown.lines);
+            let known = Lines::merged(
+                given.clone().filter(|now| now.path == span.path).map(|now| now.lines).chain(shown.copied()).collect(),
+            );
+            if !known.iter().any(|lines| lines.contains(span.lines)) {
+                let listed: Vec<String> = known.iter().map(Lines::to_string).collect();
+                let hint = match listed.is_empty() {
+                    true => "cite only the evidence in the prompt, or drop the claim".into(),
+                    false => format!("of that file, cite only within lines {}", listed.join(", ")),
+                };
+                report.add(
+                    Check::BadCitation,
+                    self.draft.line_at(range.start),
+                    format!("{span} was not in the prompt"),
+                    hint,
                 );
             }
         }
@@ -134,11 +171,11 @@ impl Judged<'_> {
         }
     }
 
-    pub fn sources_kept(&self, report: &mut Report) {
-        if self.freshness.page.is_unedited_extract() {
+    pub fn sources_kept(&self, old: &Freshness, report: &mut Report) {
+        if old.page.is_unedited_extract() {
             return;
         }
-        let holding = self.freshness.citations.iter().filter(|checked| checked.state.holds() && !checked.is_doubtful());
+        let holding = old.citations.iter().filter(|checked| checked.state.holds() && !checked.is_doubtful());
         for now in holding.filter_map(|checked| checked.now.as_ref()) {
             if !self.placed.iter().any(|placed| placed.span.path == now.path && placed.span.lines.overlaps(now.lines)) {
                 let hint = "its text is unchanged: restore the claim, unless you meant to drop it";

@@ -113,17 +113,44 @@ impl Report {
     }
 }
 
-pub fn check(wiki: &Wiki, sources: &Sources, submission: &Submission) -> (Option<Accepted>, Vec<Finding>) {
-    let mut report = Report::new(&submission.page);
-    let accepted = judge(wiki, sources, submission, &mut report).filter(|_| !report.refuses());
-    report.findings.sort_by_key(|finding| (finding.severity, finding.line));
-    (accepted, report.findings)
+pub type Verdict = (Option<Accepted>, Vec<Finding>);
+
+impl Report {
+    fn conclude(mut self, accepted: Option<Accepted>) -> Verdict {
+        self.findings.sort_by_key(|finding| (finding.severity, finding.line));
+        (accepted.filter(|_| !self.refuses()), self.findings)
+    }
 }
 
-fn judge(wiki: &Wiki, sources: &Sources, submission: &Submission, report: &mut Report) -> Option<Accepted> {
-    let page = pending_page(wiki, submission, report)?;
-    let (uuid, task) = task_of(&page, sources).map(|(uuid, task)| (uuid, task.into_owned()))?;
-    if page.prose_hash() != task.prose && !submission.force {
+/// Judges a body for the task that its page holds.
+pub fn check(wiki: &Wiki, sources: &Sources, submission: &Submission) -> Verdict {
+    let mut report = Report::new(&submission.page);
+    let accepted = pending_page(wiki, submission, &mut report).and_then(|page| {
+        let task = task_of(&page, sources)?.1.into_owned();
+        judge(wiki, sources, page, task, submission, &mut report)
+    });
+    report.conclude(accepted)
+}
+
+/// Judges a body for a task that no page holds. Its line numbers are today's, whatever the task once showed.
+pub fn check_unstaged(wiki: &Wiki, sources: &Sources, page: &Page, task: &Task, submission: &Submission) -> Verdict {
+    let mut report = Report::new(&page.path);
+    let accepted = judge(wiki, sources, page.clone(), task.clone(), submission, &mut report);
+    report.findings.retain(|finding| finding.rule != Check::SourceChanged.rule().0);
+    report.conclude(accepted)
+}
+
+fn judge(
+    wiki: &Wiki,
+    sources: &Sources,
+    page: Page,
+    task: Task,
+    submission: &Submission,
+    report: &mut Report,
+) -> Option<Accepted> {
+    let uuid = submission.uuid.unwrap_or_default();
+    let edited = (page.prose_hash() != task.prose).then_some(&page).or(task.edited_merge(wiki));
+    if let Some(page) = edited.filter(|_| !submission.force) {
         let hint = "run `llmwiki synth` for a prompt that includes the edit; `--force` replaces it, and keeps it in .llmwiki/history";
         report.add(Check::PageChanged, 1, format!("{} was edited after this task was staged", page.path), hint);
     }
@@ -137,7 +164,11 @@ fn judge(wiki: &Wiki, sources: &Sources, submission: &Submission, report: &mut R
     let freshness = current(wiki, sources, &Past::new(sources), &page);
     let draft = ids::keep_unavailable(draft, &freshness);
     let shown: Vec<RelPath> = task.evidence.iter().map(|evidence| evidence.path.clone()).collect();
-    let (placed, problems) = verify(&draft.body, &draft.scan, sources, &ids::known(&freshness), Some(&shown));
+    let (placed, mut problems) = verify(&draft.body, &draft.scan, sources, &ids::known(&freshness), Some(&shown));
+    let merged = task.merges.as_ref().and_then(|merged| wiki.page(merged));
+    problems.retain(|problem| {
+        ![&page].into_iter().chain(merged).any(|old| checks::is_old_aside(&draft, problem.offset, old))
+    });
     let cites_nothing = placed.is_empty() && problems.is_empty() && ids::carried(&draft, &freshness).is_empty();
     for problem in problems {
         let check = match problem.kind {
@@ -149,9 +180,15 @@ fn judge(wiki: &Wiki, sources: &Sources, submission: &Submission, report: &mut R
     }
     let judged = checks::Judged { sources, task: &task, freshness: &freshness, draft: &draft, placed: &placed };
     judged.sources_unchanged(report);
+    if matches!(submission.author, Author::Model { is_blind: true, .. }) {
+        judged.citations_shown(report);
+    }
     judged.citations_present(cites_nothing, report);
     judged.identifiers_known(report);
-    judged.sources_kept(report);
+    judged.sources_kept(&freshness, report);
+    if let Some(merged) = merged {
+        judged.sources_kept(&current(wiki, sources, &Past::new(sources), merged), report);
+    }
     let (after, records) = render::page(wiki, &judged, WriterView::new(wiki, &freshness), &submission.author, report);
     Some(Accepted { uuid, task, after, records, before: page })
 }

@@ -1,7 +1,5 @@
 //! The bookkeeping that turns a draft into the stored page: footnotes, link paths and frontmatter.
 
-use serde::Serialize;
-
 use super::checks::Judged;
 use super::{Check, Report, ids};
 use crate::evidence::{Reason, Record, record_document};
@@ -10,15 +8,10 @@ use crate::task::draft::Draft;
 use crate::task::links::{Flaw, Linker};
 use crate::task::syntax::{WriterView, one_line};
 use crate::wiki::markdown::{self, BlockKind};
-use crate::wiki::{Edits, Page, Target, TaskKind, Wiki, keys};
+use crate::wiki::{Edits, Event, Page, Target, TaskKind, Wiki, keys};
 
-const PRODUCER: &str = concat!("llmwiki/", env!("CARGO_PKG_VERSION"));
-
-#[derive(Serialize)]
-struct Generated {
-    by: &'static str,
-    at: String,
-}
+/// The overview remembers its files only until its entries have passed them on, which takes a round or two.
+const REMEMBERED_BY_OUTLINE: usize = 200;
 
 pub fn page(
     wiki: &Wiki,
@@ -132,13 +125,18 @@ fn stamp(wiki: &Wiki, page: &mut Page, judged: &Judged, author: &Author, wanted:
     let meta = &before.meta;
     let is_rewritten = before.is_placeholder() || prose != before.prose_hash();
     let new = judged.task.evidence.iter().filter(|evidence| evidence.new).map(|evidence| evidence.hash);
-    // The overview keeps only its last offer, which its entries then pass on to their pages.
-    let mut offered = if judged.task.kind == TaskKind::Outline { Vec::new() } else { meta.offered.clone() };
-    let added: Vec<_> = new.filter(|hash| !offered.contains(hash)).collect();
-    offered.extend(added);
+    let mut offered = meta.offered.clone();
+    offered.extend(new.filter(|hash| !meta.offered.contains(hash)));
+    if judged.task.kind == TaskKind::Outline {
+        offered.drain(..offered.len().saturating_sub(REMEMBERED_BY_OUTLINE));
+    }
     page.edit(|frontmatter| {
         if is_rewritten {
-            frontmatter.set("generated", &Generated { by: PRODUCER, at: wiki.workspace.now().to_string() });
+            frontmatter.set("generated", &Event::generated(wiki.workspace.now()));
+            match author {
+                Author::Model { name, .. } => frontmatter.set_after(keys::WRITER, name, "generated"),
+                _ => frontmatter.remove(keys::WRITER),
+            }
         }
         match author {
             Author::Extract => {

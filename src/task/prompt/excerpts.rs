@@ -7,6 +7,8 @@ use crate::source::{self, Lines, Span, Text};
 use crate::wiki::{Evidence, Task};
 use crate::workspace::Workspace;
 
+pub const HEADING: &str =
+    "## Evidence\n\nEach line starts with its number and `|`, which are not part of the text.\n\n";
 /// Room kept for the list of what didn't fit.
 pub const LISTING_BYTES: usize = 2_000;
 /// What one `llmwiki show` should print, to stay under an agent host's limit on output.
@@ -52,9 +54,7 @@ impl<'a> Shown<'a> {
     pub fn fitting(&self, mut bytes: usize, mut line_count: usize) -> (String, Vec<Span>) {
         let (mut section, mut unread) = (String::new(), Vec::new());
         for (evidence, text, lines) in self.excerpts() {
-            let new = if evidence.new { ", new to this page" } else { "" };
-            let heading =
-                |lines: Lines| format!("### {} (lines {lines} of {}{new})\n\n", evidence.path, text.line_count());
+            let heading = |lines: Lines| heading(evidence, text, lines);
             let fit =
                 fitting(text, lines, bytes.saturating_sub(heading(lines).len() + 40)).min(line_count.saturating_sub(5));
             // A scrap of a long passage is of no use.
@@ -71,12 +71,32 @@ impl<'a> Shown<'a> {
             unread.extend((next <= lines.end).then(|| Span::new(&evidence.path, Lines::new(next, lines.end))));
         }
         if self.excerpts().next().is_some() {
-            section.insert_str(
-                0,
-                "## Evidence\n\nEach line starts with its number and `|`, which are not part of the text.\n\n",
-            );
+            section.insert_str(0, HEADING);
         }
         (section, unread)
+    }
+
+    /// All of the evidence, in parts of at most `bytes`. A line longer than that is cut, and keeps its number.
+    pub fn parts(&self, bytes: usize) -> Vec<String> {
+        let mut parts = Vec::<String>::new();
+        for (evidence, text, lines) in self.excerpts() {
+            let room = bytes.saturating_sub(heading(evidence, text, lines).len() + 60).max(100);
+            for Span { lines, .. } in self.pieces(&[Span::new(&evidence.path, lines)], room) {
+                let whole = numbered(text, lines);
+                let mut rest = whole.as_str();
+                while !rest.trim().is_empty() {
+                    let (piece, after) = rest.split_at(rest.floor_char_boundary(room));
+                    let number = if rest.len() < whole.len() { format!("{}| ", lines.start) } else { String::new() };
+                    let excerpt = heading(evidence, text, lines) + &fenced("text", &(number + piece));
+                    match parts.last_mut().filter(|part| part.len() + excerpt.len() <= bytes) {
+                        Some(part) => *part += &excerpt,
+                        None => parts.push(excerpt),
+                    }
+                    rest = after;
+                }
+            }
+        }
+        parts
     }
 
     /// `spans` cut into pieces of about `bytes` each.
@@ -124,6 +144,11 @@ impl<'a> Shown<'a> {
         }
         list + "\n"
     }
+}
+
+fn heading(evidence: &Evidence, text: &Text, lines: Lines) -> String {
+    let new = if evidence.new { ", new to this page" } else { "" };
+    format!("### {} (lines {lines} of {}{new})\n\n", evidence.path, text.line_count())
 }
 
 /// How many of `lines` fit in `bytes` once they are numbered.

@@ -3,6 +3,7 @@
 //! Parts are joined and never substituted into a template, so nothing in a source can act as a placeholder.
 
 mod excerpts;
+mod model;
 mod sections;
 mod survey;
 
@@ -10,17 +11,21 @@ use anyhow::Result;
 use uuid::Uuid;
 
 pub use excerpts::numbered;
+pub use model::ModelPrompt;
 
 use super::plan::Planner;
 use super::prompts_folder;
+use super::syntax::WriterView;
 use crate::search::{Matcher, Related};
 use crate::source::{self, Span};
-use crate::wiki::{Page, Task, TaskKind};
+use crate::wiki::{Page, Task, TaskKind, proposal};
 use crate::workspace::{OWN_DIR, RelPath, Workspace};
 
 /// Agent hosts cut what they read at about this many bytes, or lines.
 const AGENT_BYTES: usize = 23_000;
 const AGENT_LINES: usize = 1_400;
+/// For a model, the most that file lists, related pages and diffs are given, however large its context.
+const MODEL_CONTEXT_BYTES: usize = 60_000;
 /// A user's own text beyond this is left in its file, for the agent to read there.
 const LONGEST_OWN_TEXT: usize = 6_000;
 
@@ -28,6 +33,7 @@ const BUILT_IN: &[(&str, &str)] = &[
     ("format", include_str!("../../../prompts/format.md")),
     ("source", include_str!("../../../prompts/source.md")),
     ("refresh", include_str!("../../../prompts/refresh.md")),
+    ("notes", include_str!("../../../prompts/notes.md")),
     ("outline", include_str!("../../../prompts/outline.md")),
     ("placement", include_str!("../../../prompts/placement.md")),
     ("topic", include_str!("../../../prompts/topic.md")),
@@ -107,6 +113,23 @@ impl<'a> Prompter<'a> {
         prompt + &evidence + &shown.reading_list(&unread) + &ending
     }
 
+    /// The prompt for a model whose context takes `bytes`. `None` if the task leaves no room there for evidence.
+    pub fn for_model(&self, matcher: &mut Matcher, page: &Page, task: &Task, bytes: usize) -> Option<ModelPrompt> {
+        let shown = excerpts::Shown::read(self.planner.wiki.workspace, task);
+        let mut opening = self.instructions(page, task, usize::MAX);
+        let room = bytes.checked_sub(opening.len())?;
+        // The bodies must be shown whole, as the model hands back all of the page.
+        let bodies = [&page.path].into_iter().chain(&task.merges).filter_map(|path| self.planner.freshness(path));
+        let bodies = bodies.filter(|freshness| !freshness.page.is_unedited_extract());
+        let longest =
+            bodies.map(|freshness| WriterView::new(self.planner.wiki, freshness).text.len() + 100).max().unwrap_or(0);
+        opening += &self.context(matcher, page, task, &shown, room.min(MODEL_CONTEXT_BYTES).max(longest * 5 / 2));
+        let room = bytes.checked_sub(opening.len() + 400).filter(|room| *room >= 1_000)?;
+        let for_notes =
+            format!("# Task: notes\n\n{}\n{}\n\n", sections::heading(page, task), self.wordings["notes"].text.trim());
+        Some(ModelPrompt { opening, for_notes, parts: shown.parts(room), room })
+    }
+
     fn instructions(&self, page: &Page, task: &Task, limit: usize) -> String {
         let workspace = self.planner.wiki.workspace;
         let is_transcript =
@@ -124,6 +147,10 @@ impl<'a> Prompter<'a> {
                 "## The wiki owner's brief\n\nWhere this differs from the above, it wins.\n\n{}\n\n",
                 self.brief.within(limit / 2)
             );
+        }
+        if let Some(reasons) = proposal::reasons(workspace, &page.path) {
+            let latest = &reasons[reasons.ceil_char_boundary(reasons.len().saturating_sub(limit / 3))..];
+            text += &format!("## Why a reviewer rejected earlier proposals\n\n{}\n\n", latest.trim());
         }
         text
     }

@@ -138,12 +138,20 @@ impl Reader {
             Tag::CodeBlock(_) => scan.code_blocks.push(range),
             Tag::HtmlBlock => self.html(body, range),
             Tag::FootnoteDefinition(label) => {
-                let written = body[range.clone()].trim_end();
-                let text = written.split_once("]:").map_or("", |(_, text)| text.trim_start());
-                let is_only_a_link = text.starts_with('[') && text.ends_with(')') && !text.contains('\n');
+                let whole = body[range.clone()].trim_end();
+                // To Markdown, a line appended to the file continues the last footnote. Under a citation's, it is prose.
+                let first = whole.lines().next().filter(|line| line.contains("#L") && is_only_a_link(line.trim_end()));
+                let written = first.map_or(whole, str::trim_end);
                 let range = range.start..range.start + written.len();
-                scan.footnotes.push(Footnote { label: label.into_string(), range, is_only_a_link });
-                self.in_footnote = true;
+                self.in_footnote = written.len() == whole.len();
+                if !self.in_footnote {
+                    self.whole_until = range.start + whole.find('\n').map_or(0, |at| at + 1);
+                }
+                scan.footnotes.push(Footnote {
+                    label: label.into_string(),
+                    range,
+                    is_only_a_link: is_only_a_link(written),
+                });
             }
             _ => {}
         }
@@ -185,4 +193,9 @@ impl Reader {
         }
         self.found.scan.html.push(range);
     }
+}
+
+fn is_only_a_link(definition: &str) -> bool {
+    let text = definition.split_once("]:").map_or("", |(_, text)| text.trim_start());
+    text.starts_with('[') && text.ends_with(')') && !text.contains('\n')
 }

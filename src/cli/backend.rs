@@ -1,0 +1,225 @@
+//! Choosing a backend: by flag, then by `LLMWIKI_*`, then by the user's own config file. A repository has no say,
+//! beyond naming a model and lowering a budget.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::Result;
+use serde::Deserialize;
+
+use super::Context;
+use crate::workspace::{Workspace, decode, fault, net};
+use crate::writer::{Api, Backend, Endpoint, Model, Options, Price, Progress, Transport};
+
+/// Pages in one run of a backend that costs money.
+const PAID_PAGES: usize = 30;
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Backend")]
+pub struct Flags {
+    /// Who writes [default: agent]
+    #[arg(long, value_enum, env = "LLMWIKI_BACKEND", hide_env_values = true)]
+    backend: Option<Name>,
+    /// The model's name
+    #[arg(long, env = "LLMWIKI_MODEL", hide_env_values = true)]
+    model: Option<String>,
+    /// The server's address
+    #[arg(long, value_name = "URL", env = "LLMWIKI_BASE_URL", hide_env_values = true)]
+    base_url: Option<String>,
+    /// The program and arguments for the command backend, quoted as in a shell but not run by one
+    #[arg(long, env = "LLMWIKI_COMMAND", hide_env_values = true)]
+    command: Option<String>,
+    /// The model's context; longer evidence is read in parts
+    #[arg(long, value_name = "TOKENS", env = "LLMWIKI_CONTEXT", hide_env_values = true)]
+    context: Option<usize>,
+    /// The longest reply, reasoning included [default: a fifth of the context, up to 16000]
+    #[arg(long, value_name = "TOKENS", env = "LLMWIKI_REPLY_TOKENS", hide_env_values = true)]
+    reply_tokens: Option<usize>,
+    /// How long to wait for one reply [default: 600]
+    #[arg(long, value_name = "SECONDS", env = "LLMWIKI_TIMEOUT", hide_env_values = true)]
+    timeout: Option<u32>,
+    /// Tasks to write at once [default: 4; 1 for Ollama]
+    #[arg(long, value_name = "N", env = "LLMWIKI_JOBS", hide_env_values = true)]
+    jobs: Option<std::num::NonZeroUsize>,
+    /// Take at most N tasks, and report the rest as deferred [default: 30 for anthropic, openai and command]
+    #[arg(long, value_name = "N")]
+    max_pages: Option<usize>,
+    /// Start no task once N tokens have been used
+    #[arg(long, value_name = "N")]
+    max_tokens: Option<u64>,
+    /// Keep each body as a proposal for `llmwiki review`
+    #[arg(long)]
+    propose: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Name {
+    /// Stage and stop; /wiki-sync writes the pages
+    Agent,
+    /// Quote each source's most telling passages, with no model
+    Extract,
+    /// The Messages API, with ANTHROPIC_API_KEY
+    Anthropic,
+    /// Chat Completions, with OPENAI_API_KEY; or any server of that shape
+    Openai,
+    /// A local Ollama
+    Ollama,
+    /// A program that reads the prompt and prints the body
+    Command,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct UserConfig {
+    backend: Option<Name>,
+    model: Option<String>,
+    base_url: Option<String>,
+    command: Option<String>,
+    context: Option<usize>,
+    reply_tokens: Option<usize>,
+    timeout: Option<u32>,
+    jobs: Option<std::num::NonZeroUsize>,
+    /// Send `max_completion_tokens` in place of `max_tokens`.
+    max_completion_tokens: Option<bool>,
+    prices: BTreeMap<String, Price>,
+}
+
+/// A backend with its budgets.
+pub struct Chosen {
+    pub backend: Backend,
+    jobs: usize,
+    max_pages: Option<usize>,
+    max_tokens: Option<u64>,
+    price: Option<Price>,
+    propose: bool,
+}
+
+impl UserConfig {
+    fn load() -> Result<Self> {
+        let folder = |name: &str| std::env::var_os(name).map(PathBuf::from).filter(|folder| folder.is_absolute());
+        let home = || folder("HOME").map(|home| home.join(".config")).or_else(|| folder("APPDATA"));
+        let file = folder("XDG_CONFIG_HOME").or_else(home).map(|folder| folder.join("llmwiki").join("config.toml"));
+        let Some(file) = file.filter(|file| file.exists()) else { return Ok(Self::default()) };
+        let invalid = |why: String| {
+            fault(format!("{} {why}", file.display()), "correct it; keys belong in the environment, not there")
+        };
+        let text =
+            std::fs::read(&file).map_err(Into::into).and_then(decode).map_err(|cause| invalid(cause.to_string()))?;
+        // The message alone, as the line that it is about may hold a key.
+        toml::from_str(&text).map_err(|error| invalid(format!("is not valid: {}", error.message())))
+    }
+}
+
+impl Flags {
+    /// With `dry_run`, no key is needed.
+    pub fn choose(self, context: &Context, workspace: &Workspace, dry_run: bool) -> Result<Chosen> {
+        let mut own = UserConfig::load()?;
+        let name = self.backend.or(own.backend).unwrap_or(Name::Agent);
+        // An address set for one backend must not be sent another's key.
+        if own.backend.is_some_and(|configured| configured != name) {
+            own = UserConfig { prices: own.prices, ..UserConfig::default() };
+        }
+        let backend = match name {
+            Name::Agent => Backend::Agent,
+            Name::Extract => Backend::Extract,
+            _ => Backend::Model(Box::new(self.model(name, &own, context, workspace, dry_run)?)),
+        };
+        let config = backend.model().map(|_| &workspace.config);
+        let paid = matches!(name, Name::Anthropic | Name::Openai | Name::Command).then_some(PAID_PAGES);
+        Ok(Chosen {
+            jobs: self.jobs.or(own.jobs).map_or(if name == Name::Ollama { 1 } else { 4 }, usize::from),
+            max_pages: self.max_pages.or(config.and_then(|config| config.max_pages).into_iter().chain(paid).min()),
+            max_tokens: self.max_tokens.or(config.and_then(|config| config.max_tokens)),
+            price: backend.model().and_then(|model| own.prices.get(&model.name).copied()),
+            propose: self.propose,
+            backend,
+        })
+    }
+
+    fn model(
+        &self,
+        name: Name,
+        own: &UserConfig,
+        context: &Context,
+        workspace: &Workspace,
+        dry_run: bool,
+    ) -> Result<Model> {
+        let base_url = self.base_url.as_ref().or(own.base_url.as_ref());
+        let is_openai = base_url.is_none_or(|url| url.starts_with("https://api.openai.com/"));
+        let reply_limit_key =
+            if own.max_completion_tokens.unwrap_or(is_openai) { "max_completion_tokens" } else { "max_tokens" };
+        let http = |api| endpoint(api, base_url, dry_run).map(Transport::Http);
+        let (transport, usual_name, usual_context) = match name {
+            Name::Anthropic => (http(Api::Anthropic)?, "claude-sonnet-5-6".into(), 150_000),
+            Name::Openai => {
+                (http(Api::OpenAi { reply_limit_key })?, "gpt-5.6".into(), if is_openai { 120_000 } else { 32_000 })
+            }
+            Name::Ollama => (http(Api::Ollama)?, "llama3.2".into(), 16_384),
+            _ => {
+                let words = program(self.command.as_ref().or(own.command.as_ref()))?;
+                let name = words[0].rsplit(['/', '\\']).next().unwrap_or_default().to_owned();
+                (Transport::Command(words, context.start.clone()), name, 100_000)
+            }
+        };
+        let suggested = workspace.config.model.clone().filter(|_| name != Name::Command);
+        Ok(Model::new(
+            self.model.clone().or(own.model.clone()).or(suggested).unwrap_or(usual_name),
+            transport,
+            self.context.or(own.context).unwrap_or(usual_context),
+            self.reply_tokens.or(own.reply_tokens),
+            Duration::from_secs(self.timeout.or(own.timeout).unwrap_or(600).into()),
+        ))
+    }
+}
+
+fn endpoint(api: Api, base_url: Option<&String>, dry_run: bool) -> Result<Endpoint> {
+    if let Some(url) = base_url.filter(|url| !net::is_web_address(url)) {
+        return Err(fault(
+            format!("{} is not an http(s) address", net::without_credentials(url)),
+            format!("write it like {}", api.usual_base_url()),
+        ));
+    }
+    let key = api
+        .key_variable()
+        .and_then(|name| std::env::var(name).ok())
+        .map(|key| key.trim().to_owned())
+        .filter(|key| !key.is_empty());
+    match (api.key_variable(), &key) {
+        (Some(name), None) if base_url.is_none() && !dry_run => {
+            Err(fault(format!("{name} is not set"), "put the key in that variable"))
+        }
+        (Some(name), Some(key)) if !key.bytes().all(|byte| byte.is_ascii_graphic()) => {
+            Err(fault(format!("{name} holds a space or another character that no key has"), "copy the key again"))
+        }
+        _ => Ok(Endpoint { api, base_url: base_url.map_or(api.usual_base_url(), String::as_str).to_owned(), key }),
+    }
+}
+
+fn program(command: Option<&String>) -> Result<Vec<String>> {
+    let hint = "give it as --command 'PROGRAM ARGUMENTS'";
+    let words = shell_words::split(command.map_or("", String::as_str))
+        .map_err(|error| fault(format!("--command can't be read: {error}"), hint))?;
+    if words.is_empty() { Err(fault("the command backend has no command", hint)) } else { Ok(words) }
+}
+
+impl Chosen {
+    /// A run over everything.
+    pub fn options<'a>(&'a self, progress: &'a (dyn Fn(Progress) + Sync)) -> Options<'a> {
+        Options {
+            backend: &self.backend,
+            paths: Vec::new(),
+            subjects: Vec::new(),
+            since: None,
+            force: false,
+            dry_run: false,
+            propose: self.propose,
+            max_pages: self.max_pages,
+            max_tokens: self.max_tokens,
+            jobs: self.jobs,
+            price: self.price,
+            progress,
+        }
+    }
+}

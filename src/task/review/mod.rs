@@ -1,0 +1,216 @@
+//! The human gate. A body that passed is kept as a proposal, and its page stays as it was until a person decides.
+
+mod inspect;
+
+use anyhow::Result;
+use serde::Serialize;
+use uuid::Uuid;
+
+pub use inspect::{Detail, Listed, Piece, PieceKind, list, show};
+
+use super::gate::{self, Accepted, Check, Report, Submission};
+use super::syntax::{WriterView, one_line};
+use super::{Author, cancel, land, outline, prompts_folder};
+use crate::evidence::{CitationState, Freshness, assess};
+use crate::lint::Finding;
+use crate::source::{Sources, secrets};
+use crate::wiki::proposal::{self, Origin, Proposal};
+use crate::wiki::{Event, PROPOSED, Page, TaskKind, Wiki, keys, names};
+use crate::workspace::{Fault, Level, Lock, RelPath, Workspace, fault};
+
+/// What came of accepting or rejecting several proposals.
+#[derive(Default, Serialize)]
+pub struct Decisions {
+    pub done: Vec<RelPath>,
+    pub failed: Vec<Undecided>,
+}
+
+#[derive(Serialize)]
+pub struct Undecided {
+    pub page: RelPath,
+    pub error: String,
+    pub hint: String,
+    pub findings: Vec<Finding>,
+}
+
+impl Decisions {
+    fn add(&mut self, page: &RelPath, outcome: Result<Vec<Finding>>) {
+        let (Fault { message, hint }, findings) = match outcome {
+            Err(error) => (Fault::from(&error), Vec::new()),
+            Ok(findings) => match findings.iter().find(|finding| finding.severity == Level::Error) {
+                Some(first) => (Fault { message: first.message.clone(), hint: first.hint.clone() }, findings),
+                None => return self.done.push(page.clone()),
+            },
+        };
+        self.failed.push(Undecided { page: page.clone(), error: message, hint, findings });
+    }
+}
+
+/// The proposal is written first, so a crash loses no body.
+pub(super) fn propose(lock: &Lock, accepted: &Accepted) -> Result<()> {
+    let mut task = accepted.task.clone();
+    task.prose = accepted.before.prose_hash();
+    task.evidence.retain(|evidence| evidence.new);
+    let mut proposed = accepted.after.clone();
+    proposed.edit(|frontmatter| {
+        frontmatter.set(keys::PROPOSAL, &Origin { uuid: accepted.uuid, at: lock.now().to_string(), task })
+    });
+    proposal::save(lock, &proposed)?;
+    hand_over(lock, &accepted.before, accepted.uuid)
+}
+
+/// Takes the task off a page, now that its proposal holds it.
+pub(super) fn hand_over(lock: &Lock, page: &Page, uuid: Uuid) -> Result<()> {
+    let mut waiting = page.clone();
+    waiting.clear_task();
+    if page.is_placeholder() {
+        waiting.set_body(&format!("{PROPOSED}\n"));
+    }
+    waiting.save(lock)?;
+    prompts_folder::remove(lock, uuid)
+}
+
+/// Finishes a proposing or an accepting that was cut short.
+pub(super) fn finish_interrupted(lock: &Lock) -> Result<()> {
+    for path in proposal::pages(lock) {
+        let (Ok(proposed), Ok(page)) = (proposal::load(lock, &path), Page::load(lock, &path)) else { continue };
+        if page.sentinel == Some(proposed.origin.uuid) {
+            hand_over(lock, &page, proposed.origin.uuid)?;
+        } else if has_landed(&proposed, &page) {
+            finish_accepting(lock, &proposed, &page)?;
+        }
+    }
+    Ok(())
+}
+
+fn has_landed(proposed: &Proposal, page: &Page) -> bool {
+    page.prose_hash() != proposed.origin.task.prose && page.prose_hash() == proposed.page.prose_hash()
+}
+
+fn finish_accepting(lock: &Lock, proposed: &Proposal, page: &Page) -> Result<()> {
+    land::finish(lock, &[(proposed.origin.uuid, page, land::landing_entry(lock, page))])?;
+    proposal::remove(lock, &page.path)
+}
+
+/// The proposals that the user named, or all; parents before their children.
+pub fn choose(wiki: &Wiki, typed: &[String]) -> Result<Vec<RelPath>> {
+    let find = |typed: &String| {
+        // Its page may have been deleted.
+        let exact = wiki.workspace.argument(typed).ok().filter(|path| wiki.is_proposed(path));
+        exact.map_or_else(|| wiki.find(typed).map(|page| page.path.clone()), Ok)
+    };
+    let mut pages =
+        if typed.is_empty() { wiki.proposed().to_vec() } else { typed.iter().map(find).collect::<Result<_>>()? };
+    let overview = names::overview_path(&wiki.workspace.config);
+    pages.sort_by_cached_key(|page| (*page != overview, page.as_str().matches('/').count(), page.clone()));
+    pages.dedup();
+    Ok(pages)
+}
+
+fn require(workspace: &Workspace, page: &RelPath) -> Result<()> {
+    match workspace.exists(&proposal::file(page)) {
+        true => Ok(()),
+        false => Err(fault(format!("{page} has no proposal"), "`llmwiki review list` shows those that wait")),
+    }
+}
+
+/// Why a proposal can't be accepted as it stands, short of what the gate may find.
+fn obstacles(proposed: &Proposal, evidence: &Freshness, current: Option<&Page>) -> Vec<Finding> {
+    let (path, mut report) = (&proposed.page.path, Report::new(&proposed.page.path));
+    let start_over = format!("run `llmwiki review reject {}`, then `llmwiki synth` for a new one", path.for_shell());
+    if current.is_none_or(|page| page.prose_hash() != proposed.origin.task.prose) {
+        let what = if current.is_some() { "changed" } else { "was deleted, or can't be read," };
+        report.add(
+            Check::PageChanged,
+            1,
+            format!("conflict: {path} {what} after the proposal was written"),
+            &start_over,
+        );
+    }
+    if evidence.is_stale() {
+        report.add(
+            Check::SourceChanged,
+            1,
+            format!("since the proposal was written, {}", evidence.explanation()),
+            &start_over,
+        );
+    }
+    let is_carried =
+        |pin: &Option<String>| current.is_some_and(|page| page.meta.sources.iter().any(|entry| entry.pin == *pin));
+    let mut private = evidence.citations.iter().filter(|checked| checked.state == CitationState::Unavailable);
+    if let Some(checked) = private.find(|checked| !checked.citation.entry().is_some_and(|entry| is_carried(&entry.pin)))
+    {
+        let message = format!("{} is not in this clone, so it can't be checked", checked.citation.label());
+        report.add(Check::BadCitation, 1, message, "accept the proposal in a clone that has the source");
+    }
+    report.findings
+}
+
+/// `by` is an OKF actor, such as `human:ID`. One failure doesn't stop the rest.
+pub fn accept(lock: &Lock, pages: &[RelPath], by: &str) -> Decisions {
+    let mut decisions = Decisions::default();
+    pages.iter().for_each(|page| decisions.add(page, accept_one(lock, page, by)));
+    decisions
+}
+
+fn accept_one(lock: &Lock, path: &RelPath, by: &str) -> Result<Vec<Finding>> {
+    require(lock, path)?;
+    let (proposed, current) = (proposal::load(lock, path)?, Page::load(lock, path).ok());
+    if let Some(page) = current.as_ref().filter(|page| has_landed(&proposed, page)) {
+        return finish_accepting(lock, &proposed, page).map(|()| Vec::new());
+    }
+    let (wiki, sources) = (Wiki::new(lock), Sources::new(lock));
+    let evidence = assess(&wiki, &sources, &[&proposed.page]).remove(0);
+    let obstacles = obstacles(&proposed, &evidence, current.as_ref());
+    let Some(current) = current.filter(|_| obstacles.is_empty()) else { return Ok(obstacles) };
+    // The file came with a clone and may have been edited, so its body passes the gate again.
+    let meta = &proposed.page.meta;
+    let directives = format!(
+        "<!-- title: {} -->\n<!-- tags: {} -->\n",
+        one_line(proposed.page.title()),
+        one_line(&meta.tags.join(", "))
+    );
+    let author = match &meta.writer {
+        _ if meta.extract.is_some() => Author::Extract,
+        Some(name) => Author::Model { name: name.clone(), is_blind: false },
+        None => Author::Agent,
+    };
+    let body = Ok(directives + &WriterView::new(&wiki, &evidence).text);
+    let submission = Submission { uuid: Some(proposed.origin.uuid), page: path.clone(), body, author, force: false };
+    let mut verdict = [gate::check_unstaged(&wiki, &sources, &current, &proposed.origin.task, &submission)];
+    land::store_citations(&sources, &mut verdict);
+    let [(accepted, findings)] = verdict;
+    let Some(mut accepted) = accepted else { return Ok(findings) };
+    let mut verified = accepted.after.meta.verified.clone();
+    let written = accepted.after.meta.generated.as_ref().map(|event| event.at.as_str()).unwrap_or_default();
+    verified.retain(|event| event.by != by && event.at.as_str() >= written);
+    verified.push(Event { by: by.to_owned(), at: lock.now().to_string() });
+    accepted.after.edit(|frontmatter| frontmatter.set_after("verified", &verified, "generated"));
+    land::land(lock, &[&accepted])?;
+    proposal::remove(lock, path)?;
+    Ok(findings)
+}
+
+/// `pages` come parents first, and are rejected in the opposite order.
+pub fn reject(lock: &Lock, pages: &[RelPath], reason: Option<&str>) -> Decisions {
+    let mut decisions = Decisions::default();
+    pages.iter().rev().for_each(|page| decisions.add(page, reject_one(lock, page, reason).map(|()| Vec::new())));
+    decisions
+}
+
+fn reject_one(lock: &Lock, path: &RelPath, reason: Option<&str>) -> Result<()> {
+    require(lock, path)?;
+    if let Some(reason) = reason.map(one_line).filter(|reason| !reason.is_empty()) {
+        proposal::add_reason(lock, path, &secrets::mask(&reason, &lock.config.allow_secrets))?;
+    }
+    if let Some(proposed) =
+        proposal::load(lock, path).ok().filter(|proposed| proposed.origin.task.kind == TaskKind::Outline)
+    {
+        outline::forget_seen(lock, &proposed.origin.task)?;
+    }
+    match Page::load(lock, path) {
+        Ok(page) if page.is_placeholder() || page.sentinel.is_some() => cancel::withdraw(lock, &page)?,
+        _ => {}
+    }
+    proposal::remove(lock, path)
+}

@@ -1,0 +1,50 @@
+//! Answering a question directly. The answer passes the gate, and nothing is written.
+
+use anyhow::Result;
+use serde::Serialize;
+
+use super::compose::{Setback, compose};
+use super::{Backend, Model, Usage, extract};
+use crate::lint::Finding;
+use crate::source::{Sources, Span};
+use crate::task::{Answer, Planner, Prompter, Request, check_answer};
+use crate::wiki::Wiki;
+use crate::workspace::Workspace;
+
+#[derive(Default, Serialize)]
+pub struct Answered {
+    pub question: String,
+    /// `None` if no answer passed; `error` then says why.
+    pub answer: Option<String>,
+    pub citations: Vec<Span>,
+    pub findings: Vec<Finding>,
+    pub error: Option<String>,
+    pub usage: Option<Usage>,
+}
+
+pub fn answer(workspace: &Workspace, backend: &Backend, question: &str) -> Result<Answered> {
+    let (wiki, sources, request) = (Wiki::new(workspace), Sources::new(workspace), Request::default());
+    let planner = Planner::new(&wiki, &sources, &request);
+    let mut answered = Answered { question: question.to_owned(), ..Answered::default() };
+    let Some((page, task)) = planner.unsaved_answer(question) else {
+        return Ok(Answered { error: Some("no source says anything of that; try other words".into()), ..answered });
+    };
+    let judge = |body: &str| match check_answer(&wiki, &page, &task, body, &backend.author()) {
+        (Some(answer), findings) => Ok((answer, findings)),
+        (None, findings) => Err(Setback::Refused(findings)),
+    };
+    let outcome = match backend.model() {
+        Some(model) => compose(model, &Prompter::new(&planner, std::iter::empty())?, &page, &task, judge),
+        None => judge(&extract::body(&planner, &page.path, &task).unwrap_or_default()),
+    };
+    match outcome {
+        Ok((Answer { answer, citations }, findings)) => {
+            (answered.answer, answered.citations, answered.findings) = (Some(answer), citations, findings)
+        }
+        Err(Setback::Refused(findings)) => {
+            (answered.error, answered.findings) = (Some("the gate refused the answer".into()), findings)
+        }
+        Err(Setback::Model(trouble)) => answered.error = Some(trouble.message().to_owned()),
+    }
+    Ok(Answered { usage: backend.model().map(Model::used), ..answered })
+}

@@ -1,0 +1,101 @@
+//! Getting one body out of a model: in parts if the evidence is long, and again with the findings if it is refused.
+
+use super::model::{Message, Model, Trouble};
+use crate::lint::Finding;
+use crate::task::{ModelPrompt, Prompter};
+use crate::wiki::{Page, Task};
+use crate::workspace::Level;
+
+const SYSTEM: &str =
+    "You write pages for a wiki whose citations and quotes are checked by a program. Follow the task's format exactly.";
+const MOST_MENDS: usize = 2;
+/// How often the prompt is made smaller for a server whose context is smaller than we were told.
+const MOST_SHRINKS: usize = 4;
+/// Refusals that no other body can mend.
+const OUTDATED: &[&str] = &["not-pending", "uuid-mismatch", "page-changed", "source-changed"];
+
+pub enum Setback {
+    Model(Trouble),
+    Refused(Vec<Finding>),
+}
+
+/// `judge` puts a body through the gate.
+pub fn compose<T>(
+    model: &Model,
+    prompter: &Prompter,
+    page: &Page,
+    task: &Task,
+    mut judge: impl FnMut(&str) -> Result<T, Setback>,
+) -> Result<T, Setback> {
+    let (mut messages, mut body) = first_body(model, prompter, page, task).map_err(Setback::Model)?;
+    let opening = messages.len();
+    for _ in 0..MOST_MENDS {
+        match judge(&body) {
+            Err(Setback::Refused(findings)) if findings.iter().all(|finding| !OUTDATED.contains(&finding.rule)) => {
+                // Only the last attempt is kept, so the conversation stays within the context.
+                messages.truncate(opening);
+                messages.extend([Message::Assistant(body), Message::User(feedback(&findings))]);
+                body = model.ask(&messages).map_err(Setback::Model)?;
+            }
+            outcome => return outcome,
+        }
+    }
+    judge(&body)
+}
+
+fn conversation(prompt: String) -> Vec<Message> {
+    vec![Message::System(SYSTEM.into()), Message::User(prompt)]
+}
+
+fn first_body(model: &Model, prompter: &Prompter, page: &Page, task: &Task) -> Result<(Vec<Message>, String), Trouble> {
+    let (mut matcher, mut bytes) = (prompter.matcher(), model.prompt_bytes());
+    let mut too_long =
+        Trouble::Task("the task doesn't fit the model's context; set --context, or use a larger model".into());
+    for _ in 0..=MOST_SHRINKS {
+        let Some(prompt) = prompter.for_model(&mut matcher, page, task, bytes) else { break };
+        let messages = if prompt.is_in_parts() {
+            notes(model, &prompt).map(|notes| prompt.merging(&notes))
+        } else {
+            Ok(prompt.whole())
+        };
+        match messages.map(conversation).and_then(|messages| model.ask(&messages).map(|body| (messages, body))) {
+            Err(trouble @ Trouble::TooLong(_)) => too_long = trouble,
+            outcome => return outcome,
+        }
+        // Only the evidence's share can be halved.
+        bytes = bytes - prompt.room + prompt.room.min(prompt.evidence_bytes()) / 2;
+    }
+    Err(too_long)
+}
+
+fn notes(model: &Model, prompt: &ModelPrompt) -> Result<String, Trouble> {
+    let ask = |request: String| model.ask(&conversation(request)).map(|notes| notes + "\n\n");
+    let size = |notes: &[String]| notes.iter().map(String::len).sum::<usize>();
+    let mut notes: Vec<String> = prompt.part_prompts().map(ask).collect::<Result<_, _>>()?;
+    while size(&notes) > prompt.room {
+        let mut batches = Vec::<String>::new();
+        for note in &notes {
+            match batches.last_mut().filter(|batch| batch.len() + note.len() <= prompt.room) {
+                Some(batch) => *batch += note,
+                None => batches.push(note.clone()),
+            }
+        }
+        let shorter: Vec<String> =
+            batches.iter().map(|batch| ask(prompt.condensing(batch))).collect::<Result<_, _>>()?;
+        if size(&shorter) > size(&notes) * 9 / 10 {
+            return Err(Trouble::Task("the notes on its parts don't fit the model's context; use a larger one".into()));
+        }
+        notes = shorter;
+    }
+    Ok(notes.concat())
+}
+
+fn feedback(findings: &[Finding]) -> String {
+    let listed = findings.iter().filter(|finding| finding.severity != Level::Info).take(30);
+    let lines: String = listed
+        .map(|Finding { rule, line, message, hint, .. }| {
+            format!("- Line {line}, {rule}: {message}. To mend it: {hint}.\n")
+        })
+        .collect();
+    format!("That body was refused:\n\n{lines}\nMend these, and reply with the whole body again and nothing else.")
+}

@@ -1,0 +1,171 @@
+//! Requests to a model's server: what is tried again, what fails one task, and what stops the run.
+
+use std::time::{Duration, Instant};
+
+use serde_json::Value;
+use ureq::http::HeaderMap;
+
+use super::wire::{Api, Complaint};
+use super::{Message, Model, Reply, Trouble, excerpt};
+use crate::workspace::{Fault, net};
+
+const MOST_RETRIES: u32 = 5;
+/// A server that isn't there seldom appears within seconds.
+const MOST_RETRIES_UNREACHED: u32 = 2;
+const FIRST_WAIT: Duration = Duration::from_millis(500);
+const LONGEST_WAIT: Duration = Duration::from_secs(120);
+
+pub struct Endpoint {
+    pub api: Api,
+    pub base_url: String,
+    pub key: Option<String>,
+}
+
+struct Setback {
+    /// What to report once no retry is left.
+    trouble: Trouble,
+    retries: u32,
+    wait: Option<Duration>,
+}
+
+impl From<Trouble> for Setback {
+    fn from(trouble: Trouble) -> Self {
+        Self { trouble, retries: 0, wait: None }
+    }
+}
+
+pub(super) fn ask(model: &Model, endpoint: &Endpoint, messages: &[Message]) -> Result<Reply, Trouble> {
+    let body = endpoint.api.request(model, messages).to_string();
+    let mut retried = 0;
+    loop {
+        let Setback { trouble, retries, wait } = match attempt(model, endpoint, &body) {
+            Ok(reply) => return Ok(reply),
+            Err(setback) => setback,
+        };
+        // Jitter keeps parallel jobs from all coming back at once.
+        let jitter = 1.0 - f64::from(uuid::Uuid::new_v4().as_bytes()[0]) / 1024.0;
+        let wait = wait.unwrap_or((FIRST_WAIT * (1 << retried)).mul_f64(jitter));
+        if retried >= retries || wait > LONGEST_WAIT {
+            return Err(trouble);
+        }
+        let until = Instant::now() + wait;
+        while Instant::now() < until && model.stopped().is_none() {
+            std::thread::sleep(Duration::from_millis(20));
+        }
+        if model.stopped().is_some() {
+            return Err(Trouble::Abandoned);
+        }
+        retried += 1;
+    }
+}
+
+fn attempt(model: &Model, endpoint: &Endpoint, body: &str) -> Result<Reply, Setback> {
+    let url = endpoint.api.url(&endpoint.base_url);
+    // A redirect would carry the key to wherever it points.
+    let mut request = net::agent(&url, model.timeout, 0).post(&url).header("content-type", "application/json");
+    for (name, value) in endpoint.api.headers(endpoint.key.as_deref()) {
+        request = request.header(name, value);
+    }
+    let mut response = request.send(body).map_err(|error| unanswered(&error, model, &url))?;
+    let bytes = response
+        .body_mut()
+        .with_config()
+        .limit(32 << 20)
+        .read_to_vec()
+        .map_err(|error| unanswered(&error, model, &url))?;
+    let (status, json) = (response.status().as_u16(), serde_json::from_slice::<Value>(&bytes));
+    let complaint = json.as_ref().ok().and_then(Complaint::read);
+    match (status, json, complaint) {
+        (200..300, Ok(json), None) => Ok(endpoint.api.reply(model, &json)),
+        (200..300, Err(_), _) => {
+            Err(Trouble::Task(format!("the server's reply is not JSON: {}", excerpt(&String::from_utf8_lossy(&bytes))))
+                .into())
+        }
+        (_, _, complaint) => {
+            let complaint = complaint.unwrap_or_else(|| Complaint::plain(&String::from_utf8_lossy(&bytes)));
+            // A gateway may answer 200, and give the real status in the body.
+            let status = if status < 300 { complaint.status.unwrap_or(400) } else { status };
+            Err(refused(status, &complaint, response.headers(), endpoint.api))
+        }
+    }
+}
+
+fn stop(message: String, hint: impl Into<String>) -> Trouble {
+    Trouble::Run(Fault { message, hint: hint.into() })
+}
+
+fn unanswered(error: &ureq::Error, model: &Model, url: &str) -> Setback {
+    use std::io::ErrorKind::{BrokenPipe, ConnectionAborted, ConnectionReset, UnexpectedEof};
+    let was_cut = |error: &std::io::Error| {
+        matches!(error.kind(), BrokenPipe | ConnectionAborted | ConnectionReset | UnexpectedEof)
+    };
+    let cut = || Setback {
+        trouble: Trouble::Task(format!("the connection broke: {error}")),
+        retries: MOST_RETRIES,
+        wait: None,
+    };
+    match error {
+        ureq::Error::Timeout(phase) if !matches!(phase, ureq::Timeout::Connect | ureq::Timeout::Resolve) => {
+            Trouble::Task(format!("timed out after {} s; --timeout allows longer", model.timeout.as_secs())).into()
+        }
+        ureq::Error::BodyExceedsLimit(_) => Trouble::Task("the reply is over 32 MB".into()).into(),
+        ureq::Error::Io(error) if was_cut(error) => cut(),
+        ureq::Error::Protocol(_) => cut(),
+        _ => Setback {
+            trouble: stop(
+                format!("can't reach {}: {error}", net::without_credentials(url)),
+                "check --base-url, and that the server is running",
+            ),
+            retries: MOST_RETRIES_UNREACHED,
+            wait: None,
+        },
+    }
+}
+
+fn refused(status: u16, complaint: &Complaint, headers: &HeaderMap, api: Api) -> Setback {
+    let header = |name: &str| headers.get(name)?.to_str().ok().map(str::trim);
+    let said = format!("HTTP {status}: {}", excerpt(&complaint.message));
+    let (trouble, is_passing) = match status {
+        _ if status == 402 || complaint.is_about_credit() => {
+            return stop(format!("the account has no credit left ({said})"), "add credit or raise its limit").into();
+        }
+        300..=399 => (
+            stop(
+                format!("the server redirects (HTTP {status}), which is never followed"),
+                "give its final address as --base-url",
+            ),
+            false,
+        ),
+        403 if complaint.is_about_content() => (Trouble::Task(said), false),
+        401 | 403 => {
+            let hint =
+                api.key_variable().map_or("check the server's access rules".into(), |name| format!("check {name}"));
+            (stop(format!("the server refused the key ({said})"), hint), false)
+        }
+        404 if api == Api::Ollama => {
+            (stop(said, "fetch the model with `ollama pull`, or name another with --model"), false)
+        }
+        404 | 405 => (stop(said, "check --model and --base-url"), false),
+        429 => (stop(format!("the rate limit outlasted the retries ({said})"), "wait, or lower --jobs"), true),
+        _ if status == 413 || complaint.is_about_length() => (Trouble::TooLong(said), false),
+        _ => (Trouble::Task(said), matches!(status, 408 | 409 | 500..)),
+    };
+    let retries = if header("x-should-retry").and_then(|value| value.parse().ok()).unwrap_or(is_passing) {
+        MOST_RETRIES
+    } else {
+        0
+    };
+    let millis = header("retry-after-ms").and_then(|value| value.parse::<f64>().ok()).map(|millis| millis / 1000.0);
+    let seconds = millis.or_else(|| header("retry-after").and_then(seconds_until));
+    Setback {
+        trouble,
+        retries,
+        wait: seconds.map(|seconds| Duration::try_from_secs_f64(seconds.max(0.0)).unwrap_or(Duration::MAX)),
+    }
+}
+
+/// `Retry-After` is seconds, or a date.
+fn seconds_until(value: &str) -> Option<f64> {
+    let date = || jiff::fmt::rfc2822::DateTimeParser::new().parse_timestamp(value).ok();
+    value.parse().ok().or_else(|| Some(date()?.duration_since(jiff::Timestamp::now()).as_secs_f64()))
+}

@@ -1,0 +1,190 @@
+//! The three shapes of request and reply. Unknown fields are ignored, and an unknown stop reason is never success.
+
+use serde_json::{Value, json};
+
+use super::{Message, Model, Reply, Trouble, Usage, excerpt};
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Api {
+    Anthropic,
+    /// OpenAI's own models take only `max_completion_tokens`, which some other servers silently ignore.
+    OpenAi {
+        reply_limit_key: &'static str,
+    },
+    Ollama,
+}
+
+impl Api {
+    pub fn key_variable(self) -> Option<&'static str> {
+        match self {
+            Self::Anthropic => Some("ANTHROPIC_API_KEY"),
+            Self::OpenAi { .. } => Some("OPENAI_API_KEY"),
+            Self::Ollama => None,
+        }
+    }
+
+    pub fn usual_base_url(self) -> &'static str {
+        match self {
+            Self::Anthropic => "https://api.anthropic.com",
+            Self::OpenAi { .. } => "https://api.openai.com/v1",
+            Self::Ollama => "http://localhost:11434",
+        }
+    }
+
+    /// People give the base with and without its version, so both work.
+    pub(super) fn url(self, base: &str) -> String {
+        let base = base.trim_end_matches('/');
+        match self {
+            Self::Anthropic => format!("{}/v1/messages", base.trim_end_matches("/messages").trim_end_matches("/v1")),
+            Self::OpenAi { .. } if base.matches('/').count() == 2 => format!("{base}/v1/chat/completions"),
+            Self::OpenAi { .. } => format!("{}/chat/completions", base.trim_end_matches("/chat/completions")),
+            Self::Ollama => {
+                format!("{}/api/chat", base.trim_end_matches("/chat").trim_end_matches("/api").trim_end_matches("/v1"))
+            }
+        }
+    }
+
+    pub(super) fn headers(self, key: Option<&str>) -> Vec<(&'static str, String)> {
+        match self {
+            Self::Anthropic => key
+                .map(|key| ("x-api-key", key.to_owned()))
+                .into_iter()
+                .chain([("anthropic-version", "2026-10-21".into())])
+                .collect(),
+            _ => key.map(|key| ("authorization", format!("Bearer {key}"))).into_iter().collect(),
+        }
+    }
+
+    /// No sampling settings go to the hosted APIs, whose newer models refuse them.
+    pub(super) fn request(self, model: &Model, messages: &[Message]) -> Value {
+        match self {
+            Self::Anthropic => {
+                let (system, turns): (Vec<&Message>, Vec<_>) =
+                    messages.iter().partition(|message| matches!(message, Message::System(_)));
+                let system: String = system.into_iter().map(Message::text).collect();
+                json!({ "model": model.name, "max_tokens": model.longest_reply, "system": system, "messages": turns })
+            }
+            Self::OpenAi { reply_limit_key } => {
+                json!({ "model": model.name, reply_limit_key: model.longest_reply, "messages": messages })
+            }
+            // Without `truncate: false`, Ollama drops the start of a prompt that is too long and says nothing.
+            Self::Ollama => json!({
+                "model": model.name, "messages": messages, "stream": false, "truncate": false,
+                "options": { "num_ctx": model.context, "num_predict": model.longest_reply },
+            }),
+        }
+    }
+
+    pub(super) fn usage(self, json: &Value) -> Option<Usage> {
+        let (counts, inputs, output): (_, &[&str], _) = match self {
+            Self::Anthropic => (
+                &json["usage"],
+                &["input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens"],
+                "output_tokens",
+            ),
+            Self::OpenAi { .. } => (&json["usage"], &["prompt_tokens"], "completion_tokens"),
+            Self::Ollama => (json, &["prompt_eval_count"], "eval_count"),
+        };
+        let input_tokens = inputs.iter().filter_map(|key| counts[key].as_u64()).fold(0, u64::saturating_add);
+        let usage = Usage { input_tokens, output_tokens: counts[output].as_u64().unwrap_or(0), estimated: false };
+        (usage.total() > 0).then_some(usage)
+    }
+
+    pub(super) fn reply(self, model: &Model, json: &Value) -> Reply {
+        let (usage, choice) = (self.usage(json), &json["choices"][0]);
+        let (reason, content) = match self {
+            Self::Anthropic => (&json["stop_reason"], &json["content"]),
+            Self::OpenAi { .. } => (&choice["finish_reason"], &choice["message"]["content"]),
+            Self::Ollama => (&json["done_reason"], &json["message"]["content"]),
+        };
+        let refusal = choice["message"]["refusal"].as_str().filter(|refusal| !refusal.is_empty());
+        let failed = |message: String| Err(Trouble::Task(message));
+        let text = match reason.as_str().unwrap_or("none") {
+            reason if refusal.is_some() || ["refusal", "content_filter"].contains(&reason) => {
+                let why = refusal.or(json["stop_details"]["explanation"].as_str()).unwrap_or(reason);
+                failed(format!("the model refused: {}", excerpt(why)))
+            }
+            // An old Ollama ignores `truncate`, and this count is the only sign.
+            _ if self == Self::Ollama && usage.is_some_and(|usage| usage.input_tokens >= model.context as u64) => {
+                Err(Trouble::TooLong("the prompt filled the whole context, so its start may have been cut".into()))
+            }
+            "end_turn" | "stop_sequence" | "stop" => Ok(text_of(content)),
+            "model_context_window_exceeded" => {
+                Err(Trouble::TooLong("the reply was cut short: the context is full".into()))
+            }
+            "max_tokens" | "length" => {
+                failed(format!("the reply was cut short at {} tokens; --reply-tokens allows more", model.longest_reply))
+            }
+            other => failed(format!("the reply is not complete: its stop reason is {}", excerpt(other))),
+        };
+        Reply { text, usage }
+    }
+}
+
+/// A string, or the text blocks of a list that may hold thinking too.
+fn text_of(content: &Value) -> String {
+    match content {
+        Value::Array(blocks) => {
+            blocks.iter().filter(|block| block["type"] == "text").filter_map(|block| block["text"].as_str()).collect()
+        }
+        other => other.as_str().unwrap_or_default().to_owned(),
+    }
+}
+
+/// What a server said was wrong.
+pub(super) struct Complaint {
+    pub message: String,
+    pub status: Option<u16>,
+    /// Its type and codes.
+    codes: Vec<String>,
+}
+
+impl Complaint {
+    pub fn read(json: &Value) -> Option<Self> {
+        let error = [&json["error"], &json[0]["error"], &json["choices"][0]["error"]]
+            .into_iter()
+            .find(|error| !error.is_null())?;
+        let codes =
+            [&error["type"], &error["code"], &error["details"]["error_code"]].into_iter().filter_map(Value::as_str);
+        Some(Self {
+            message: error.as_str().or(error["message"].as_str()).map_or_else(|| error.to_string(), str::to_owned),
+            status: error["code"]
+                .as_u64()
+                .and_then(|code| code.try_into().ok())
+                .filter(|code| (400..600).contains(code)),
+            codes: codes.map(str::to_owned).collect(),
+        })
+    }
+
+    pub fn plain(message: &str) -> Self {
+        Self { message: message.to_owned(), status: None, codes: Vec::new() }
+    }
+
+    fn has(&self, codes: &[&str], words: &[&str]) -> bool {
+        let message = self.message.to_lowercase();
+        self.codes.iter().any(|own| codes.iter().any(|code| own.ends_with(code)))
+            || words.iter().any(|words| message.contains(words))
+    }
+
+    pub fn is_about_credit(&self) -> bool {
+        let codes = [
+            "insufficient_quota",
+            "credit_balance_exhausted",
+            "billing_not_active",
+            "billing_error",
+            "organization_usage_limit_exceeded",
+            "_spend_limit_exceeded",
+            "enforced_spend_limit_reached",
+        ];
+        self.has(&codes, &["credit balance", "spend limit", "spending limit", "api usage limit"])
+    }
+
+    pub fn is_about_length(&self) -> bool {
+        let words = ["context length", "context size", "context window", "prompt is too long", "prompt too long"];
+        self.has(&["context_length_exceeded", "exceed_context_size_error", "request_too_large"], &words)
+    }
+
+    pub fn is_about_content(&self) -> bool {
+        self.has(&[], &["moderation", "flagged"])
+    }
+}

@@ -1,0 +1,66 @@
+//! What a run did, and what it tells its caller as it goes.
+
+use foldhash::HashSet;
+use serde::Serialize;
+
+use super::Usage;
+use crate::lint::Finding;
+use crate::task::{Staging, Summary};
+use crate::workspace::{Fault, FileError};
+
+#[derive(Debug, Serialize)]
+pub struct Failure {
+    #[serde(flatten)]
+    pub task: Summary,
+    pub error: String,
+    pub findings: Vec<Finding>,
+}
+
+#[derive(Default, Serialize)]
+pub struct Report {
+    pub staged: Vec<Summary>,
+    pub completed: Vec<Summary>,
+    pub proposed: Vec<Summary>,
+    pub failed: Vec<Failure>,
+    pub deferred: Vec<Summary>,
+    /// Tasks from earlier runs that are still pending.
+    pub waiting: Vec<Summary>,
+    /// Tasks that lost their reason, and were dropped.
+    pub withdrawn: Vec<Summary>,
+    /// Files that could not be used.
+    pub skipped: Vec<FileError>,
+    pub notes: Vec<String>,
+    pub dry_run: bool,
+    /// What a model used, or in a dry run would use.
+    pub usage: Option<Usage>,
+    /// The same in money, where the user has set prices.
+    pub cost: Option<f64>,
+    /// Why the run ended early.
+    pub stopped: Option<Fault>,
+}
+
+pub enum Progress<'a> {
+    /// So many more tasks are about to be written.
+    Queued(usize),
+    Started(&'a Summary),
+    /// With `completed`, `proposed` or `failed`.
+    Finished(&'a Summary, &'static str),
+}
+
+impl Report {
+    /// Takes in one round's staging, and returns its pending tasks in the order to write them.
+    pub(super) fn absorb(&mut self, staging: Staging) -> Vec<Summary> {
+        let mut pending = [staging.waiting.as_slice(), &staging.staged].concat();
+        pending.sort_by_key(|task| task.kind);
+        self.staged.extend(staging.staged);
+        self.withdrawn.extend(staging.withdrawn);
+        (self.waiting, self.deferred, self.skipped) = (staging.waiting, staging.deferred, staging.unusable);
+        let known: HashSet<String> = self.notes.iter().cloned().collect();
+        self.notes.extend(staging.notes.into_iter().filter(|note| !known.contains(note)));
+        pending
+    }
+
+    pub fn has_failures(&self) -> bool {
+        !self.failed.is_empty() || !self.skipped.is_empty() || self.stopped.is_some()
+    }
+}

@@ -1,0 +1,145 @@
+//! Writing one round's tasks. The lock is held only to land a body, never while a model is thinking.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use anyhow::Result;
+use rayon::prelude::*;
+
+use super::compose::{Setback, compose};
+use super::model::Trouble;
+use super::{Model, Options, Progress, extract};
+use crate::lint::Finding;
+use crate::source::Sources;
+use crate::task::{self, Author, Destination, Outcome, Planner, Prompter, Request, Submission, Summary};
+use crate::wiki::{Page, Wiki};
+use crate::workspace::{Fault, Workspace};
+
+const REFUSED: &str = "the gate refused it";
+
+pub enum Attempt {
+    Passed(Outcome),
+    Failed(String, Vec<Finding>),
+    /// A budget was spent first. The task stays pending.
+    Deferred,
+}
+
+/// Writes at most `most` of the pending `tasks`. Those that this backend can't write are left out of the result.
+pub fn write(
+    workspace: &Workspace,
+    options: &Options,
+    tasks: Vec<Summary>,
+    most: usize,
+) -> Result<Vec<(Summary, Attempt)>> {
+    if tasks.is_empty() {
+        return Ok(Vec::new());
+    }
+    let (wiki, sources, request) = (Wiki::new(workspace), Sources::new(workspace), Request::default());
+    let planner = Planner::new(&wiki, &sources, &request);
+    match options.backend.model() {
+        Some(model) => with_model(&planner, options, model, tasks, most),
+        None => with_extract(&planner, options, tasks, most),
+    }
+}
+
+fn with_extract(
+    planner: &Planner,
+    options: &Options,
+    tasks: Vec<Summary>,
+    most: usize,
+) -> Result<Vec<(Summary, Attempt)>> {
+    let write = |summary: Summary| {
+        let page =
+            planner.wiki.page(&summary.page).filter(|page| page.is_placeholder() || page.is_unedited_extract())?;
+        let (uuid, task) = task::task_of(page, planner.sources)?;
+        let body = Ok(extract::body(planner, &page.path, &task)?);
+        Some((
+            summary,
+            Submission { uuid: Some(uuid), page: page.path.clone(), body, author: Author::Extract, force: false },
+        ))
+    };
+    let (tasks, mut submissions): (Vec<Summary>, Vec<Submission>) = tasks.into_par_iter().filter_map(write).unzip();
+    submissions.truncate(most);
+    let lock = planner.wiki.workspace.lock()?;
+    let completions = task::complete_all(&lock, &submissions, Destination::new(&lock, options.propose))?;
+    let attempts = completions.into_iter().map(|completion| match completion.outcome {
+        Outcome::Refused => Attempt::Failed(REFUSED.into(), completion.findings),
+        passed => Attempt::Passed(passed),
+    });
+    Ok(tasks.into_iter().zip(attempts.chain(std::iter::repeat_with(|| Attempt::Deferred))).collect())
+}
+
+fn with_model(
+    planner: &Planner,
+    options: &Options,
+    model: &Model,
+    tasks: Vec<Summary>,
+    most: usize,
+) -> Result<Vec<(Summary, Attempt)>> {
+    let prompter = Prompter::new(planner, std::iter::empty())?;
+    let (due, next) = (&tasks[..most.min(tasks.len())], AtomicUsize::new(0));
+    (options.progress)(Progress::Queued(if options.is_spent() { 0 } else { due.len() }));
+    let work = || {
+        let mut done = Vec::new();
+        while !options.is_spent()
+            && let at = next.fetch_add(1, Ordering::Relaxed)
+            && let Some(summary) = due.get(at)
+        {
+            (options.progress)(Progress::Started(summary));
+            let attempt = write_one(planner, &prompter, options, model, summary);
+            match &attempt {
+                Attempt::Passed(Outcome::Proposed) => (options.progress)(Progress::Finished(summary, "proposed")),
+                Attempt::Passed(_) => (options.progress)(Progress::Finished(summary, "completed")),
+                Attempt::Failed(..) => (options.progress)(Progress::Finished(summary, "failed")),
+                Attempt::Deferred => {}
+            }
+            done.push((at, attempt));
+        }
+        done
+    };
+    let mut attempts: Vec<Attempt> = tasks.iter().map(|_| Attempt::Deferred).collect();
+    std::thread::scope(|scope| {
+        let threads: Vec<_> = (0..options.jobs.min(due.len())).map(|_| scope.spawn(work)).collect();
+        let done = threads
+            .into_iter()
+            .flat_map(|thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
+        done.for_each(|(at, attempt)| attempts[at] = attempt);
+    });
+    Ok(tasks.into_iter().zip(attempts).collect())
+}
+
+fn write_one(planner: &Planner, prompter: &Prompter, options: &Options, model: &Model, summary: &Summary) -> Attempt {
+    let workspace = planner.wiki.workspace;
+    // Someone else may have finished it while it stood in the queue, and then nothing need be paid for it.
+    let page = Page::load(workspace, &summary.page).ok().filter(|page| page.sentinel == summary.uuid);
+    let Some((page, (_, task))) = page.as_ref().and_then(|page| Some((page, task::task_of(page, planner.sources)?)))
+    else {
+        return Attempt::Failed("its task was finished or replaced by another run".into(), Vec::new());
+    };
+    let judge = |body: &str| {
+        let submission = Submission {
+            uuid: summary.uuid,
+            page: page.path.clone(),
+            body: Ok(body.into()),
+            author: options.backend.author(),
+            force: false,
+        };
+        match workspace
+            .lock()
+            .and_then(|lock| task::complete(&lock, submission, Destination::new(&lock, options.propose)))
+        {
+            Ok(completion) if completion.outcome == Outcome::Refused => Err(Setback::Refused(completion.findings)),
+            Ok(completion) => Ok(completion.outcome),
+            // What can't be stored isn't worth paying for.
+            Err(error) => {
+                model.stop(Fault::from(&error));
+                Err(Setback::Model(Trouble::Run(Fault::from(&error))))
+            }
+        }
+    };
+    match compose(model, prompter, page, &task, judge) {
+        Ok(outcome) => Attempt::Passed(outcome),
+        Err(Setback::Refused(findings)) => Attempt::Failed(REFUSED.into(), findings),
+        Err(Setback::Model(Trouble::Abandoned)) => Attempt::Deferred,
+        Err(Setback::Model(trouble)) => Attempt::Failed(trouble.message().to_owned(), Vec::new()),
+    }
+}
