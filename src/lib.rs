@@ -7,6 +7,7 @@ mod cli;
 mod edit;
 mod evidence;
 mod lint;
+mod maintain;
 mod search;
 mod setup;
 mod source;

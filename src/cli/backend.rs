@@ -210,6 +210,7 @@ impl Chosen {
         Options {
             backend: &self.backend,
             paths: Vec::new(),
+            only: None,
             subjects: Vec::new(),
             since: None,
             force: false,

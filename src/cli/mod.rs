@@ -7,6 +7,7 @@ mod diagnostics;
 mod hook;
 mod init;
 mod lint;
+mod maintain;
 mod mark;
 mod merge;
 mod mv;
@@ -72,6 +73,7 @@ enum Command {
     Revert(revert::Arguments),
     Search(search::Arguments),
     Query(query::Arguments),
+    Maintain(maintain::Arguments),
 }
 
 /// How a command that ran came out.
@@ -79,6 +81,8 @@ enum Command {
 enum Verdict {
     Fine,
     Findings,
+    /// The command has said why.
+    CouldNotRun,
 }
 
 impl Verdict {
@@ -155,6 +159,7 @@ pub fn run() -> ExitCode {
     match dispatch(arguments).and_then(|verdict| output::check_printed().map(|()| verdict)) {
         Ok(Verdict::Fine) => ExitCode::SUCCESS,
         Ok(Verdict::Findings) => ExitCode::FAILURE,
+        Ok(Verdict::CouldNotRun) => ExitCode::from(2),
         Err(error) => {
             let fault = Fault::from(&error);
             if json {
@@ -193,5 +198,6 @@ fn dispatch(arguments: Arguments) -> Result<Verdict> {
         Command::Revert(arguments) => revert::run(context, arguments),
         Command::Search(arguments) => search::run(context, arguments),
         Command::Query(arguments) => query::run(context, arguments),
+        Command::Maintain(arguments) => maintain::run(context, arguments),
     }
 }

@@ -101,7 +101,8 @@ pub fn merge(lock: &Lock, from: &str, into: &str, dry_run: bool) -> Result<Rewri
     if !dry_run {
         others.par_iter().try_for_each(|page| page.save(lock).map(drop))?;
         redirect.in_other_versions(lock)?;
-        task = Some(task::stage_repair(lock, &into.path, task::Repair::Merge(from.path.clone()))?);
+        let mut staging = task::stage_repairs(lock, &[(into.path.clone(), task::Repair::Merge(from.path.clone()))])?;
+        task = Some(staging.staged.pop().ok_or_else(|| staging.unusable.remove(0))?);
     }
     let rewritten = others.into_iter().map(|page| page.path).collect();
     Ok(Rewritten { from: from.path.clone(), to: into.path.clone(), rewritten, task, dry_run })

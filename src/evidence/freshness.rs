@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::census;
-use super::citation::citations;
+use super::citation::{Form, citations};
 use super::document::{DocumentState, Unowned, document_of};
 use super::drift::{Checked, CitationState, File};
 use crate::source::{self, Fingerprint, Sources};
@@ -76,6 +76,21 @@ impl<'p> Freshness<'p> {
             Status::Stable if !page.is_placeholder() => PageState::Active,
             _ => PageState::Draft,
         }
+    }
+
+    /// Each place in the body that uses a citation, in order.
+    pub fn uses(&self) -> Vec<(usize, &Checked<'p>)> {
+        let by_id: HashMap<&str, &Checked> =
+            self.citations.iter().filter_map(|checked| Some((checked.citation.id()?, checked))).collect();
+        let stored =
+            self.page.scan().marks.iter().filter_map(|mark| Some((mark.range.start, *by_id.get(mark.label()?)?)));
+        let typed = self.citations.iter().filter_map(|checked| match checked.citation.form {
+            Form::Marker(offset, _) => Some((offset, checked)),
+            _ => None,
+        });
+        let mut uses: Vec<_> = stored.chain(typed).collect();
+        uses.sort_by_key(|(offset, _)| *offset);
+        uses
     }
 
     /// Where the page's document is today.

@@ -13,6 +13,7 @@ use crate::workspace::{
 const COMMANDS: &[(&str, &str)] = &[
     ("wiki-sync", include_str!("../../.claude/commands/wiki-sync.md")),
     ("wiki-query", include_str!("../../.claude/commands/wiki-query.md")),
+    ("wiki-maintain", include_str!("../../.claude/commands/wiki-maintain.md")),
 ];
 const AGENTS_BLOCK: &str = include_str!("../../prompts/setup/agents-block.md");
 const INSTRUCTIONS: &str = include_str!("../../prompts/setup/instructions.md");

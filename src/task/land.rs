@@ -66,11 +66,22 @@ pub fn complete(lock: &Lock, submission: Submission, destination: Destination) -
 pub fn complete_all(lock: &Lock, submissions: &[Submission], destination: Destination) -> Result<Vec<Completion>> {
     let (wiki, sources) = (Wiki::new(lock), Sources::new(lock));
     let check = |submission| gate::check(&wiki, &sources, submission);
-    let mut verdicts: Vec<_> = match submissions {
+    let verdicts = match submissions {
         [only] => vec![check(only)],
         _ => submissions.par_iter().map(check).collect(),
     };
-    store_citations(&sources, &mut verdicts);
+    conclude(lock, &sources, verdicts, submissions, destination)
+}
+
+/// Stores what passed. There is one verdict for each submission.
+pub(super) fn conclude(
+    lock: &Lock,
+    sources: &Sources,
+    mut verdicts: Vec<Verdict>,
+    submissions: &[Submission],
+    destination: Destination,
+) -> Result<Vec<Completion>> {
+    store_citations(sources, &mut verdicts);
     let accepted: Vec<&Accepted> = verdicts.iter().flat_map(|(accepted, _)| accepted).collect();
     let passed = match destination {
         Destination::Page => land(lock, &accepted).map(|()| Outcome::Completed)?,

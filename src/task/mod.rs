@@ -29,13 +29,13 @@ pub use land::{Destination, Outcome, complete, complete_all};
 pub use outline::map_code;
 pub use pending::{Summary, pending, task_of};
 pub use plan::Planner;
-pub use prompt::{ModelPrompt, Prompter, numbered};
+pub use prompt::{ModelPrompt, Prompter, fenced, numbered};
 pub use prompts_folder::drop_prompt;
 pub use query::{Answer, Pack, check_answer, pack};
-pub use repair::{Repair, stage_repair};
+pub use repair::{Repair, amend, stage_repairs};
 pub use request::{Request, Subject};
 pub use stage::{Staging, stage};
-pub use status::status;
+pub use status::{Coverage, coverage, status};
 pub use syntax::WriterView;
 
 /// Who wrote a body.
@@ -50,4 +50,15 @@ pub enum Author {
         /// It saw nothing but its prompt, so it can't know any other lines.
         is_blind: bool,
     },
+}
+
+impl Author {
+    /// Who wrote the body that a page has.
+    fn of(page: &crate::wiki::Page) -> Self {
+        match &page.meta.writer {
+            _ if page.is_unedited_extract() => Self::Extract,
+            Some(name) => Self::Model { name: name.clone(), is_blind: false },
+            None => Self::Agent,
+        }
+    }
 }

@@ -8,6 +8,7 @@ use rayon::prelude::*;
 
 use super::evidence::Gathered;
 use super::mentions::Mentions;
+use super::repair::{self, Repair};
 use super::request::{Request, Subject};
 use super::topic::{Offer, Wanted, gather_offers};
 use super::{documents, refresh};
@@ -127,7 +128,7 @@ impl<'a> Planner<'a> {
             self.decide(freshness, need, task, &mut plan);
         }
         documents::plan_new(self, &mut plan);
-        plan.new.retain(|job| !self.wiki.is_proposed(&job.page.path));
+        plan.new.retain(|job| !self.wiki.is_proposed(&job.page.path) && self.request.allows(&job.page.path));
         plan.new.sort_by_key(|job| job.task.kind);
         plan
     }
@@ -196,7 +197,7 @@ impl<'a> Planner<'a> {
     fn need(&self, freshness: &Freshness) -> Need {
         let page = freshness.page;
         let (is_overview, is_offered) = (page.path == self.overview, self.offers.contains_key(&page.path));
-        if page.meta.is_archived() || freshness.has_proposal {
+        if page.meta.is_archived() || freshness.has_proposal || !self.request.allows(&page.path) {
             return Need::Nothing;
         }
         if !self.covers(freshness) && !is_offered {
@@ -265,6 +266,7 @@ impl<'a> Planner<'a> {
             }
             Need::Topic(name) => vec![self.topic_query(&page.path, name)],
             Need::Answer(question) => vec![question.clone()],
+            Need::Repair => repair::queries(self, freshness),
             _ => Vec::new(),
         }
     }
@@ -284,10 +286,7 @@ impl<'a> Planner<'a> {
                 }
                 (TaskKind::Refresh, page.title())
             }
-            Need::Repair => {
-                let old = page.meta.task.as_ref()?;
-                return Some(super::repair::task(self, freshness, &old.subject, old.merges.as_ref()));
-            }
+            Need::Repair => return Some(repair::task(self, freshness, search, &Repair::of(page.meta.task.as_ref()?))),
             Need::Outline(new) => {
                 refresh::gather(&mut evidence, freshness, &self.past, search, false);
                 self.gather_outline(&mut evidence, new);

@@ -11,6 +11,8 @@ pub struct Request {
     pub paths: Vec<RelPath>,
     /// Only what Git says has changed: files, and submodules as a whole.
     pub changed: Option<HashSet<RelPath>>,
+    /// These pages and no other, whatever else they bring into play.
+    pub only: Option<HashSet<RelPath>>,
     /// Pages asked for by name. Unless there are `paths` too, nothing else is staged.
     pub subjects: Vec<Subject>,
     /// Refresh the chosen pages even if they are not stale.
@@ -32,8 +34,13 @@ impl Request {
         let has_changed =
             |changed: &HashSet<RelPath>| folders.chain([path.as_str()]).any(|part| changed.contains(part));
         (self.subjects.is_empty() || !self.paths.is_empty())
+            && self.allows(path)
             && path.is_selected_by(&self.paths)
             && self.changed.as_ref().is_none_or(has_changed)
+    }
+
+    pub fn allows(&self, page: &RelPath) -> bool {
+        self.only.as_ref().is_none_or(|only| only.contains(page))
     }
 
     pub fn is_for_extract(&self) -> bool {

@@ -148,6 +148,7 @@ fn follow_renamed_documents(lock: &Lock, planner: &Planner, staged: &[Job]) -> R
     let renamed = planner.pages.iter().filter(|freshness| {
         matches!(freshness.document, Some((_, DocumentState::Renamed { .. })))
             && freshness.page.sentinel.is_none()
+            && planner.request.allows(&freshness.page.path)
             && !staged.contains(&freshness.page.path)
     });
     follow_moves(planner.sources, renamed).par_iter().try_for_each(|page| page.save(lock).map(drop))

@@ -51,6 +51,9 @@ pub struct Task {
     /// That page's prose when the task was staged.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub merged_prose: Option<Fingerprint>,
+    /// What a repair is to put right.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub mend: Vec<String>,
 }
 
 /// A source that a task rests on.
@@ -68,7 +71,16 @@ pub struct Evidence {
 
 impl Task {
     pub fn new(kind: TaskKind, subject: impl Into<String>, prose: Fingerprint, evidence: Vec<Evidence>) -> Self {
-        Self { kind, subject: subject.into(), prose, evidence, forced: false, merges: None, merged_prose: None }
+        Self {
+            kind,
+            subject: subject.into(),
+            prose,
+            evidence,
+            forced: false,
+            merges: None,
+            merged_prose: None,
+            mend: Vec::new(),
+        }
     }
 
     /// The page to fold in, if it has been edited since the task was staged.

@@ -60,6 +60,12 @@ pub fn typed<T: DeserializeOwned>(value: Value) -> Option<T> {
     serde_yaml::from_value(value).ok()
 }
 
+/// Reads a whole document into a type, or says which key doesn't fit.
+pub fn strictly<T: DeserializeOwned>(text: &str) -> Result<T, String> {
+    past_limits(text)
+        .map_or_else(|| serde_yaml::from_str(text).map_err(|error| error.to_string()), |why| Err(why.into()))
+}
+
 /// A string, number or boolean as text.
 pub fn text(value: Value) -> Option<String> {
     match value {

@@ -9,7 +9,7 @@ mod run;
 mod workers;
 
 pub use answer::answer;
-pub use model::{Api, Endpoint, Model, Price, Transport, Usage};
+pub use model::{Api, Endpoint, Message, Model, Price, Transport, Usage};
 pub use report::{Progress, Report};
 pub use run::{Options, synth};
 

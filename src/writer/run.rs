@@ -18,6 +18,8 @@ const USUAL_BODY: usize = 3_600;
 pub struct Options<'a> {
     pub backend: &'a Backend,
     pub paths: Vec<RelPath>,
+    /// These pages and no other, in one round.
+    pub only: Option<HashSet<RelPath>>,
     pub subjects: Vec<Subject>,
     /// Only what changed since this commit.
     pub since: Option<String>,
@@ -44,6 +46,7 @@ impl Options<'_> {
 pub fn synth(workspace: &Workspace, options: &Options) -> Result<Report> {
     let mut request = Request {
         paths: options.paths.clone(),
+        only: options.only.clone(),
         subjects: options.subjects.clone(),
         force: options.force,
         writer: options.backend.author(),
@@ -80,7 +83,7 @@ pub fn synth(workspace: &Workspace, options: &Options) -> Result<Report> {
         }
         request.failed = report.failed.iter().map(|failure| failure.task.page.clone()).collect();
         report.waiting.retain(|task| !handled.contains(&task.page) && !request.failed.contains(&task.page));
-        if report.completed.len() == landed || !request.subjects.is_empty() {
+        if report.completed.len() == landed || !request.subjects.is_empty() || request.only.is_some() {
             break;
         }
         request.force = false;

@@ -390,3 +390,10 @@ impl Project {
 pub fn lengths<const N: usize>(report: &Value, keys: [&str; N]) -> [usize; N] {
     keys.map(|key| report[key].as_array().unwrap_or_else(|| panic!("no {key} in {report}")).len())
 }
+
+/// The fenced blocks of one language in a page of the manual.
+pub fn examples(file: &str, language: &str) -> Vec<String> {
+    let manual = fs::read_to_string(format!("{CHECKOUT}/docs/{file}")).unwrap().replace("\r\n", "\n");
+    let opening = format!("```{language}\n");
+    manual.split(&opening).skip(1).map(|rest| rest.split("```").next().unwrap().to_owned()).collect()
+}

@@ -10,6 +10,7 @@ mod hook;
 mod init;
 mod links;
 mod lint;
+mod maintain;
 mod outline;
 mod refresh;
 mod rename;

@@ -133,7 +133,9 @@ impl Judged<'_> {
         let hint = "put ^[path:first-last] after each claim";
         if cites_nothing {
             let finding = report.add(Check::NoCitation, 1, "the body cites nothing", hint);
-            if self.document().is_some() {
+            // A repair is not asked to find sources for a page that never had any.
+            let never_cited = self.task.kind == crate::wiki::TaskKind::Repair && self.freshness.citations.is_empty();
+            if self.document().is_some() || never_cited {
                 finding.severity = Level::Warning;
             }
             return;

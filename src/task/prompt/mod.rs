@@ -120,7 +120,7 @@ impl<'a> Prompter<'a> {
         let room = bytes.checked_sub(opening.len())?;
         // The bodies must be shown whole, as the model hands back all of the page.
         let bodies = [&page.path].into_iter().chain(&task.merges).filter_map(|path| self.planner.freshness(path));
-        let bodies = bodies.filter(|freshness| !freshness.page.is_unedited_extract());
+        let bodies = bodies.filter(|freshness| !starts_afresh(freshness.page, task));
         let longest =
             bodies.map(|freshness| WriterView::new(self.planner.wiki, freshness).text.len() + 100).max().unwrap_or(0);
         opening += &self.context(matcher, page, task, &shown, room.min(MODEL_CONTEXT_BYTES).max(longest * 5 / 2));
@@ -147,6 +147,9 @@ impl<'a> Prompter<'a> {
                 "## The wiki owner's brief\n\nWhere this differs from the above, it wins.\n\n{}\n\n",
                 self.brief.within(limit / 2)
             );
+        }
+        if !task.mend.is_empty() {
+            text += &format!("## What to mend\n\n{}\n\n", task.mend.join("\n\n"));
         }
         if let Some(reasons) = proposal::reasons(workspace, &page.path) {
             let latest = &reasons[reasons.ceil_char_boundary(reasons.len().saturating_sub(limit / 3))..];
@@ -175,9 +178,7 @@ impl<'a> Prompter<'a> {
             TaskKind::Answer => survey::knowledge(planner, page, &task.subject, room / 3),
             _ => related(matcher),
         };
-        if let Some(freshness) =
-            planner.freshness(&page.path).filter(|_| !page.is_placeholder() && !page.is_unedited_extract())
-        {
+        if let Some(freshness) = planner.freshness(&page.path).filter(|_| !starts_afresh(page, task)) {
             text += &sections::body("The page as it stands", planner.wiki, freshness, room * 2 / 5);
             if let Some(other) = task.merges.as_ref().and_then(|other| planner.freshness(other)) {
                 text += &sections::body(
@@ -193,6 +194,11 @@ impl<'a> Prompter<'a> {
     }
 }
 
+/// An extract is no basis for a real page, but a repair works on whatever is there.
+fn starts_afresh(page: &Page, task: &Task) -> bool {
+    page.is_placeholder() || (page.is_unedited_extract() && task.kind != TaskKind::Repair)
+}
+
 fn ending(page: &RelPath, uuid: Uuid) -> String {
     let body = prompts_folder::scratch_body(uuid);
     format!(
@@ -206,7 +212,7 @@ fn ending(page: &RelPath, uuid: Uuid) -> String {
 }
 
 /// `text` in a fence that nothing inside it can close.
-fn fenced(language: &str, text: &str) -> String {
+pub fn fenced(language: &str, text: &str) -> String {
     let longest = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
     let fence = "`".repeat(longest.max(2) + 1);
     format!("{fence}{language}\n{}\n{fence}\n\n", text.trim_end_matches('\n'))

@@ -6,7 +6,7 @@ use serde::Serialize;
 use similar::{ChangeTag, TextDiff};
 
 use super::{choose, obstacles, require};
-use crate::evidence::{Freshness, Past, assess, claim_at};
+use crate::evidence::{Checked, Freshness, Past, assess, claim_at};
 use crate::lint::Finding;
 use crate::source::{Sources, Span, secrets};
 use crate::task::numbered;
@@ -54,6 +54,9 @@ pub enum PieceKind {
 #[derive(Serialize)]
 pub struct Claim {
     pub claim: String,
+    /// Its line in the page.
+    #[serde(skip)]
+    pub line: usize,
     #[serde(flatten)]
     pub span: Span,
     /// The cited lines, numbered.
@@ -98,30 +101,37 @@ pub fn show(wiki: &Wiki, sources: &Sources, page: &RelPath) -> Result<Detail> {
     let old = wiki.page(page).map(|page| current(wiki, sources, &past, page));
     let view = |freshness: &Freshness| secrets::mask(&WriterView::new(wiki, freshness).text, allowed).into_owned();
     // A claim whose evidence changed is up for review even if its words didn't.
-    let mut known: HashSet<(String, Span)> =
-        old.iter().flat_map(claims).filter(|(.., holds)| *holds).map(|(claim, span, _)| (claim, span)).collect();
-    let beside_lines = |(claim, span, _): (String, Span, bool)| {
-        let text = sources.get(&span.path).ok().filter(|_| known.insert((claim.clone(), span.clone())))?;
-        Some(Claim { claim, text: numbered(text.masked(allowed).as_ref().unwrap_or(&text), span.lines), span })
-    };
+    let mut known: HashSet<(String, Span)> = old.iter().flat_map(settled_claims).collect();
     Ok(Detail {
         listed: listed(wiki, &proposed, &new),
         diff: by_words(&old.as_ref().map(view).unwrap_or_default(), &view(&new)),
-        claims: claims(&new).into_iter().filter_map(beside_lines).collect(),
+        claims: cited_claims(sources, &new)
+            .into_iter()
+            .filter(|new| known.insert((new.claim.clone(), new.span.clone())))
+            .collect(),
     })
 }
 
-/// Each cited sentence with its place today, and whether the text there is as it was pinned.
-fn claims(freshness: &Freshness) -> Vec<(String, Span, bool)> {
-    let page = freshness.page;
-    let of_mark = |mark: &crate::wiki::markdown::Mark| {
-        let checked = freshness
-            .citations
-            .iter()
-            .find(|checked| checked.citation.id().is_some_and(|id| mark.label() == Some(id)))?;
-        Some((claim_at(page, mark.range.start), checked.now.clone()?, checked.state.holds()))
+/// Each cited sentence beside the lines that it cites today.
+pub fn cited_claims(sources: &Sources, freshness: &Freshness) -> Vec<Claim> {
+    let beside_lines = |(offset, checked): (usize, &Checked)| {
+        let (claim, span) = (claim_at(freshness.page, offset), checked.now.clone()?);
+        let text = sources.get(&span.path).ok().filter(|text| text.has(span.lines))?;
+        let masked = text.masked(&sources.workspace.config.allow_secrets);
+        Some(Claim {
+            line: freshness.page.line_at(offset),
+            claim,
+            text: numbered(masked.as_ref().unwrap_or(&text), span.lines),
+            span,
+        })
     };
-    page.scan().marks.iter().filter_map(of_mark).collect()
+    freshness.uses().into_iter().filter_map(beside_lines).collect()
+}
+
+/// The cited sentences whose evidence is as it was pinned.
+fn settled_claims(freshness: &Freshness) -> Vec<(String, Span)> {
+    let holding = freshness.uses().into_iter().filter(|(_, checked)| checked.state.holds());
+    holding.filter_map(|(offset, checked)| Some((claim_at(freshness.page, offset), checked.now.clone()?))).collect()
 }
 
 fn by_words(old: &str, new: &str) -> Vec<Piece> {

@@ -6,7 +6,7 @@ use anyhow::Result;
 use serde::Serialize;
 use uuid::Uuid;
 
-pub use inspect::{Detail, Listed, Piece, PieceKind, list, show};
+pub use inspect::{Claim, Detail, Listed, Piece, PieceKind, cited_claims, list, show};
 
 use super::gate::{self, Accepted, Check, Report, Submission};
 use super::syntax::{WriterView, one_line};
@@ -170,11 +170,7 @@ fn accept_one(lock: &Lock, path: &RelPath, by: &str) -> Result<Vec<Finding>> {
         one_line(proposed.page.title()),
         one_line(&meta.tags.join(", "))
     );
-    let author = match &meta.writer {
-        _ if meta.extract.is_some() => Author::Extract,
-        Some(name) => Author::Model { name: name.clone(), is_blind: false },
-        None => Author::Agent,
-    };
+    let author = Author::of(&proposed.page);
     let body = Ok(directives + &WriterView::new(&wiki, &evidence).text);
     let submission = Submission { uuid: Some(proposed.origin.uuid), page: path.clone(), body, author, force: false };
     let mut verdict = [gate::check_unstaged(&wiki, &sources, &current, &proposed.origin.task, &submission)];

@@ -97,7 +97,7 @@ impl Usage {
 }
 
 impl Message {
-    fn text(&self) -> &str {
+    pub fn text(&self) -> &str {
         let (Self::System(text) | Self::User(text) | Self::Assistant(text)) = self;
         text
     }

@@ -1,0 +1,122 @@
+//! The one loop in which a model steers. It speaks plain JSON, so it works on every backend.
+
+use anyhow::Result;
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::report::Status;
+use super::session::{Job, Session, Step};
+use super::tools::{Arguments, Tool};
+use super::workflow::Scope;
+use crate::source::secrets;
+use crate::task::fenced;
+use crate::wiki::Wiki;
+use crate::workspace::{Fault, fault};
+use crate::writer::{Message, Model};
+
+const LONGEST_RESULT: usize = 16_000;
+const FORGOTTEN: &str = "(This result no longer fits. Call the tool again if you need it.)";
+
+pub fn steer(session: &mut Session, job: &mut Job, model: &Model, words: &str) {
+    let (workflow, room) = (job.workflow, LONGEST_RESULT.min(model.prompt_bytes() / 4));
+    let limit = workflow.calls.unwrap_or_default();
+    let tools: String = workflow.tools.iter().map(|tool| format!("- {tool} {}\n", tool.usage())).collect();
+    let protocol = include_str!("../../prompts/maintain/steer.md");
+    let system =
+        format!("{protocol}\n## Tools\n\nYou have {limit} calls.\n\n{tools}\n## Policy\n\n{}", workflow.policy);
+    let scope = match workflow.scope {
+        Scope::Wiki => "Every page.".into(),
+        _ => job.scope.iter().map(|(page, faults)| format!("- {page}: {}\n", faults.join("; "))).collect::<String>(),
+    };
+    let request = format!(
+        "# Request\n\n{}\n\n# Scope\n\n{}",
+        if words.is_empty() { &workflow.name } else { words },
+        bounded(&scope, room)
+    );
+    let mut messages = vec![Message::System(system), Message::User(request)];
+    for calls in 0.. {
+        if session.options.is_spent() && model.stopped().is_none() {
+            return session.end(Status::Unfinished, "the token budget is spent", "run the command again for the rest");
+        }
+        let reply = match model.ask(&messages) {
+            Ok(reply) => reply,
+            Err(trouble) => {
+                return session.end(
+                    Status::Stopped,
+                    trouble.message(),
+                    model.stopped().map_or("run the command again", |fault| &fault.hint),
+                );
+            }
+        };
+        let json = json_in(&reply).unwrap_or_default();
+        if let Some(summary) = json["summary"].as_str().filter(|_| json["tool"].is_null()) {
+            session.summary = (!workflow.writes()).then(|| summary.to_owned());
+            return;
+        }
+        if calls == limit {
+            return session.end(
+                Status::Unfinished,
+                format!("{} reached its limit of {limit} calls", workflow.name),
+                "run the command again for what is left",
+            );
+        }
+        let name = json["tool"].as_str().unwrap_or("none");
+        session.host.progress(Step { tool: name, page: None, status: "started", message: "" });
+        let (status, result) = match call(session, job, &json) {
+            Ok(Value::String(text)) => ("finished", text),
+            Ok(other) => ("finished", other.to_string()),
+            Err(error) => ("failed", format!("Error: {error:#}; {}", Fault::from(&error).hint)),
+        };
+        let result = secrets::mask(&result, &session.workspace.config.allow_secrets);
+        session.host.progress(Step {
+            tool: name,
+            page: None,
+            status,
+            message: if status == "failed" { &result } else { "" },
+        });
+        if job.confirmed.as_ref().is_some_and(|confirmed| confirmed.is_empty()) {
+            return;
+        }
+        messages.extend([
+            Message::Assistant(reply),
+            Message::User(format!("Result:\n\n{}", fenced("text", &bounded(&result, room)))),
+        ]);
+        forget_oldest(&mut messages, model.prompt_bytes());
+    }
+}
+
+fn call(session: &mut Session, job: &mut Job, json: &Value) -> Result<Value> {
+    let Some(name) = json["tool"].as_str() else {
+        return Err(fault("that is no tool call", r#"reply with {"tool": …, "arguments": {…}} or {"summary": …}"#));
+    };
+    let tool = Tool::deserialize(&json["tool"]).ok().filter(|tool| job.workflow.tools.contains(tool));
+    let tool = tool.ok_or_else(|| fault(format!("there is no tool called {name}"), "use one that is listed"))?;
+    let given = ["arguments", "args", "input"].iter().find_map(|key| json.get(key)).filter(|given| !given.is_null());
+    let arguments = given.map_or(Ok(Arguments::default()), Arguments::deserialize);
+    let arguments = arguments
+        .map_err(|error| fault(format!("bad arguments: {error}"), format!("{tool} takes {}", tool.usage())))?;
+    let pages = arguments.pages(&Wiki::new(session.workspace))?;
+    session.call(job, tool, &arguments, &pages)
+}
+
+/// The first JSON object in a reply, which may have a fence or words around it.
+pub fn json_in(reply: &str) -> Option<Value> {
+    let mut starts = reply.match_indices('{').take(20);
+    starts.find_map(|(at, _)| serde_json::Deserializer::from_str(&reply[at..]).into_iter().next()?.ok())
+}
+
+fn bounded(text: &str, most: usize) -> String {
+    match text.split_at(text.floor_char_boundary(most)) {
+        (all, "") => all.to_owned(),
+        (start, rest) => format!("{start}\n(Cut here: {} more bytes. Ask for fewer pages or lines.)", rest.len()),
+    }
+}
+
+/// Results come second in each pair after the opening two messages. The newest is always kept.
+fn forget_oldest(messages: &mut [Message], room: usize) {
+    for at in (3..messages.len() - 1).step_by(2) {
+        if messages.iter().map(|message| message.text().len()).sum::<usize>() > room {
+            messages[at] = Message::User(FORGOTTEN.into());
+        }
+    }
+}

@@ -1,0 +1,208 @@
+//! The tools: thin wrappers of the library, and the check that keeps those that write within what was confirmed.
+
+mod reading;
+mod writing;
+
+use std::fmt;
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use super::links::Fix;
+use super::session::{Job, Session};
+use crate::edit::Marking;
+use crate::wiki::Wiki;
+use crate::workspace::{RelPath, fault};
+
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Tool {
+    FindStale,
+    FindSources,
+    FindLinks,
+    Read,
+    Search,
+    Lint,
+    PageStates,
+    CheckClaims,
+    Confirm,
+    Refresh,
+    Repair,
+    FixCitations,
+    FixLinks,
+    AddLinks,
+    Archive,
+    Activate,
+    Draft,
+}
+
+/// Every argument that any tool takes.
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Arguments {
+    page: Option<String>,
+    pages: Vec<String>,
+    path: Option<String>,
+    words: Option<String>,
+    sources: bool,
+    plan: Option<String>,
+    instruction: Option<String>,
+    fixes: Vec<Fix>,
+    to: Vec<String>,
+}
+
+impl fmt::Display for Tool {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.pad(json!(self).as_str().unwrap_or_default())
+    }
+}
+
+impl Tool {
+    pub fn writes(self) -> bool {
+        self.has_a_body() || matches!(self, Self::Archive | Self::Activate | Self::Draft)
+    }
+
+    fn has_a_body(self) -> bool {
+        matches!(self, Self::Refresh | Self::Repair | Self::FixCitations | Self::FixLinks | Self::AddLinks)
+    }
+
+    pub fn takes_only_pages(self) -> bool {
+        let reports = matches!(self, Self::Lint | Self::PageStates | Self::CheckClaims);
+        reports || (self.writes() && !matches!(self, Self::FixLinks | Self::AddLinks))
+    }
+
+    /// Its arguments and purpose, for a model.
+    pub fn usage(self) -> &'static str {
+        self.manual().0
+    }
+
+    /// How an agent does the same.
+    pub fn by_hand(self) -> &'static str {
+        self.manual().1
+    }
+
+    #[rustfmt::skip]
+    fn manual(self) -> (&'static str, &'static str) {
+        match self {
+            Self::FindStale => ("{}: the stale pages, and why", "`llmwiki stale`"),
+            Self::FindSources => (r#"{"page"}: what a page cites, and the state of each citation"#, "`llmwiki show PAGE`"),
+            Self::FindLinks => (r#"{"pages"?}: the dead links, each with its sentence and the nearest page"#, "`llmwiki lint PAGE`"),
+            Self::Read => (r#"{"path"}: a page or a source; `path:first-last` for some of its lines"#, "`llmwiki show PATH`"),
+            Self::Search => (r#"{"words", "sources"?: true}: the best passages of pages, or of sources"#, "`llmwiki search WORDS`"),
+            Self::Lint => (r#"{"pages"?}: lint's findings"#, "`llmwiki lint`"),
+            Self::PageStates => (r#"{"pages"?}: each page's state, title and tags"#, "`llmwiki status --all`"),
+            Self::CheckClaims => (r#"{"pages"}: judge each claim against its cited lines"#, "judge each claim against the lines beside it"),
+            Self::Confirm => (r#"{"pages", "plan"}: ask the user, once, for every page that you will change"#, "ask the user, and change only the pages that they agree to"),
+            Self::Refresh => (r#"{"pages"}: have pages brought up to date with their sources"#, "`llmwiki synth --backend agent --force PAGE`, then write the task"),
+            Self::Repair => (r#"{"pages", "instruction"?}: have pages edited to mend their findings, or as you instruct"#, "`llmwiki synth --backend agent --force PAGE`, then write the task with the change"),
+            Self::FixCitations => (r#"{"pages"}: follow moved citations, pin typed ones, and have wrong ones mended"#, "`llmwiki maintain fix-citations PAGE`"),
+            Self::FixLinks => (r#"{"page", "fixes": [{"link", "to"}]}: point a page's dead links at pages; a null `to` leaves plain text"#, "`llmwiki maintain fix-links PAGE`"),
+            Self::AddLinks => (r#"{"page", "to": [pages]}: list pages of the scope under another page's "See also""#, "`llmwiki synth --backend agent --force PAGE`, then write the task with the link added"),
+            Self::Archive => (r#"{"pages"}: archive pages; they stay on disk"#, "`llmwiki mark PAGE archived`"),
+            Self::Activate => (r#"{"pages"}: mark pages as active"#, "`llmwiki mark PAGE active`"),
+            Self::Draft => (r#"{"pages"}: mark pages as drafts"#, "`llmwiki mark PAGE draft`"),
+        }
+    }
+}
+
+impl Arguments {
+    pub fn pages(&self, wiki: &Wiki) -> Result<Vec<RelPath>> {
+        let mut pages = find_all(wiki, self.page.iter().chain(&self.pages))?;
+        pages.sort_unstable();
+        pages.dedup();
+        Ok(pages)
+    }
+}
+
+fn find_all<'a>(wiki: &Wiki, names: impl IntoIterator<Item = &'a String>) -> Result<Vec<RelPath>> {
+    names.into_iter().map(|name| Ok(wiki.find(name)?.path.clone())).collect()
+}
+
+fn missing(argument: &str) -> anyhow::Error {
+    fault(format!("the argument `{argument}` is missing"), "call the tool as it is listed")
+}
+
+fn within_scope(job: &Job, pages: &[RelPath]) -> Result<()> {
+    match pages.iter().find(|page| !job.scope.contains_key(*page)) {
+        Some(page) => Err(fault(format!("{page} is outside this workflow's scope"), "leave it alone")),
+        None => Ok(()),
+    }
+}
+
+impl Session<'_> {
+    /// The only way to a tool.
+    pub fn call(&mut self, job: &mut Job, tool: Tool, arguments: &Arguments, pages: &[RelPath]) -> Result<Value> {
+        let (workspace, wiki) = (self.workspace, Wiki::new(self.workspace));
+        if pages.is_empty() && (tool.writes() || matches!(tool, Tool::Confirm | Tool::CheckClaims | Tool::FindSources))
+        {
+            return Err(missing("pages"));
+        }
+        if tool.writes() {
+            let confirmed = job
+                .confirmed
+                .as_ref()
+                .ok_or_else(|| fault("the user has confirmed nothing", "call `confirm` first"))?;
+            if let Some(page) = pages.iter().find(|page| !confirmed.contains(*page)) {
+                return Err(fault(format!("the user did not confirm {page}"), "leave it alone"));
+            }
+        }
+        // A link to a page of the scope has to stand on some other page.
+        let reaches_out =
+            tool == Tool::AddLinks || (tool == Tool::Confirm && job.workflow.tools.contains(&Tool::AddLinks));
+        if (tool.writes() || tool == Tool::Confirm) && !reaches_out {
+            within_scope(job, pages)?;
+        }
+        let workable = self.workable(job, tool, pages.to_vec());
+        match tool {
+            Tool::FindStale => return Ok(reading::stale(&wiki)),
+            Tool::FindSources => return Ok(reading::sources(&wiki, pages)),
+            Tool::FindLinks => return Ok(super::links::find(&wiki, &or_scope(job, pages))),
+            Tool::Read => {
+                let path = arguments.path.as_deref().or(pages.first().map(RelPath::as_str));
+                return reading::read(&wiki, path.ok_or_else(|| missing("path"))?);
+            }
+            Tool::Search => {
+                return Ok(reading::search(
+                    &wiki,
+                    arguments.words.as_ref().ok_or_else(|| missing("words"))?,
+                    arguments.sources,
+                ));
+            }
+            Tool::Lint => return Ok(json!(crate::lint::lint(workspace, pages)?.findings)),
+            Tool::PageStates => return Ok(reading::states(&wiki, pages)),
+            Tool::CheckClaims => {
+                return super::claims::check(self, job.workflow.direct_policy().unwrap_or_default(), pages);
+            }
+            Tool::Confirm => {
+                let agreed = self.confirm(job, pages, Some(arguments.plan.as_deref().unwrap_or_default()))?;
+                return Ok(json!({ "confirmed": agreed }));
+            }
+            _ if workable.is_empty() => {}
+            Tool::Refresh => self.write(tool, &workable, job.workflow.scope != super::workflow::Scope::Stale)?,
+            Tool::Repair => self.repair(job, &workable, arguments.instruction.as_deref())?,
+            Tool::FixCitations => self.fix_citations(job, &workable)?,
+            Tool::FixLinks if arguments.fixes.is_empty() => return Err(missing("fixes")),
+            Tool::FixLinks => self.amend(&workable, |wiki, page| super::links::fixed(wiki, page, &arguments.fixes))?,
+            Tool::AddLinks if arguments.to.is_empty() => return Err(missing("to")),
+            Tool::AddLinks => {
+                let targets = find_all(&wiki, &arguments.to)?;
+                within_scope(job, &targets)?;
+                self.add_links(&workable, &targets)?
+            }
+            Tool::Archive => self.mark(&workable, Marking::Archived),
+            Tool::Activate => self.mark(&workable, Marking::Active),
+            Tool::Draft => self.mark(&workable, Marking::Draft),
+        }
+        let result = |page| {
+            self.outcomes
+                .get(page)
+                .map(|(outcome, detail)| json!({ "page": page, "outcome": outcome, "detail": detail }))
+        };
+        Ok(pages.iter().filter_map(result).collect())
+    }
+}
+
+fn or_scope(job: &Job, pages: &[RelPath]) -> Vec<RelPath> {
+    if pages.is_empty() { job.scope.keys().cloned().collect() } else { pages.to_vec() }
+}
