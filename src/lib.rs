@@ -6,6 +6,7 @@
 mod cli;
 mod edit;
 mod evidence;
+mod intake;
 mod lint;
 mod maintain;
 mod search;

@@ -213,6 +213,7 @@ impl Chosen {
             only: None,
             subjects: Vec::new(),
             since: None,
+            converter: None,
             force: false,
             dry_run: false,
             propose: self.propose,

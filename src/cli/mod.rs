@@ -1,5 +1,6 @@
 //! The command line: one file for each command. This is the only module that prints or reads the environment.
 
+mod add;
 mod backend;
 mod cancel;
 mod complete;
@@ -22,6 +23,7 @@ mod search;
 mod show;
 mod stale;
 mod status;
+mod sync;
 mod synth;
 
 use std::path::PathBuf;
@@ -31,6 +33,7 @@ use anyhow::Result;
 use clap::{Parser, Subcommand};
 use serde::Serialize;
 
+use crate::intake::Converter;
 use crate::wiki::Wiki;
 use crate::workspace::{Clock, Fault, RelPath, Workspace, fault};
 use output::Text;
@@ -56,6 +59,8 @@ struct Arguments {
 #[derive(Subcommand)]
 enum Command {
     Init(init::Arguments),
+    Add(add::Arguments),
+    Sync(sync::Arguments),
     Synth(synth::Arguments),
     Pending(pending::Arguments),
     Show(show::Arguments),
@@ -74,6 +79,8 @@ enum Command {
     Search(search::Arguments),
     Query(query::Arguments),
     Maintain(maintain::Arguments),
+    #[command(hide = true)]
+    Convert(add::Conversion),
 }
 
 /// How a command that ran came out.
@@ -96,6 +103,7 @@ struct Context {
     start: PathBuf,
     json: bool,
     clock: Clock,
+    converter: Converter,
 }
 
 impl Context {
@@ -178,9 +186,13 @@ fn dispatch(arguments: Arguments) -> Result<Verdict> {
         ),
         Err(_) => Clock::System,
     };
-    let context = &Context { start: arguments.directory.unwrap_or(".".into()), json: arguments.json, clock };
+    let converter = Converter(std::env::current_exe().unwrap_or("llmwiki".into()));
+    let context = &Context { start: arguments.directory.unwrap_or(".".into()), json: arguments.json, clock, converter };
     match arguments.command {
         Command::Init(arguments) => init::run(context, arguments),
+        Command::Add(arguments) => add::run(context, arguments),
+        Command::Convert(arguments) => add::convert(arguments),
+        Command::Sync(arguments) => sync::run(context, arguments),
         Command::Synth(arguments) => synth::run(context, arguments),
         Command::Pending(arguments) => pending::run(context, arguments),
         Command::Show(arguments) => show::run(context, arguments),

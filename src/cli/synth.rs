@@ -39,6 +39,7 @@ pub fn run(context: &Context, arguments: Arguments) -> Result<Verdict> {
         paths: selection(&workspace, &arguments.paths, false)?,
         subjects: arguments.topic.into_iter().map(Subject::Topic).collect(),
         since: arguments.since,
+        converter: Some(&context.converter),
         force: arguments.force,
         dry_run: arguments.dry_run,
         ..chosen.options(&show)
@@ -95,6 +96,15 @@ pub fn describe(text: &mut Text, report: &Report) {
         .map(|task| &task.page)
         .collect();
     let staged: Vec<Summary> = report.staged.iter().filter(|task| !done.contains(&task.page)).cloned().collect();
+    if !report.converted.is_empty() {
+        say!(
+            text,
+            "{BOLD}{} {}{BOLD:#}",
+            if report.dry_run { "Would convert" } else { "Converted" },
+            count(report.converted.len(), "document")
+        );
+        text.list(&report.converted, ToString::to_string);
+    }
     let groups = [
         (if report.dry_run { "Would stage" } else { "Staged" }, "task", &staged),
         ("Wrote", "page", &report.completed),

@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use super::drift::{Checked, CitationState, shared_ending};
 use crate::source::{self, Fingerprint, Sources};
 use crate::wiki::{Page, Wiki};
-use crate::workspace::{RelPath, Role};
+use crate::workspace::{RelPath, Role, is_original};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum DocumentState {
@@ -58,7 +58,9 @@ impl Owners {
     }
 
     pub fn has(&self, document: &RelPath) -> bool {
-        self.0.contains(document)
+        // An adopted page may name the PDF that this was converted from.
+        let original = || document.as_str().strip_suffix(".md").and_then(RelPath::parse).filter(is_original);
+        self.0.contains(document) || original().is_some_and(|original| self.0.contains(&original))
     }
 }
 

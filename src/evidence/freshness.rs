@@ -343,6 +343,6 @@ fn names_old_path(prose: &str, old: &RelPath, new: &RelPath) -> bool {
 }
 
 /// RFC 3339, or a date meaning midnight UTC.
-fn parse_time(text: &str) -> Option<Timestamp> {
+pub fn parse_time(text: &str) -> Option<Timestamp> {
     text.parse().or_else(|_| format!("{text}T00:00:00Z").parse()).ok()
 }

@@ -21,7 +21,7 @@ pub use document::{DocumentState, Owners, document_of};
 pub use doubt::{Doubt, Past, claim_at};
 pub use drift::{Checked, CitationState};
 pub use footnotes::{Ids, Record, Retain, reference, store};
-pub use freshness::{Freshness, PageState, Reason, assess};
+pub use freshness::{Freshness, PageState, Reason, assess, parse_time};
 pub use quote::Quotation;
 pub use repin::{follow_moves, pin_pages, record_document};
 pub use report::{CitationReport, PageReport, stale_report};

@@ -10,9 +10,9 @@ use super::steer::json_in;
 use crate::evidence::assess;
 use crate::lint::{self, Finding};
 use crate::source::Sources;
-use crate::task::fenced;
 use crate::task::review::{Claim, cited_claims};
 use crate::wiki::Wiki;
+use crate::wiki::markdown::fenced;
 use crate::workspace::{Level, RelPath, Workspace, fault};
 use crate::writer::{Message, Model};
 

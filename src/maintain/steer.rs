@@ -9,8 +9,8 @@ use super::session::{Job, Session, Step};
 use super::tools::{Arguments, Tool};
 use super::workflow::Scope;
 use crate::source::secrets;
-use crate::task::fenced;
 use crate::wiki::Wiki;
+use crate::wiki::markdown::fenced;
 use crate::workspace::{Fault, fault};
 use crate::writer::{Message, Model};
 

@@ -12,5 +12,5 @@ pub use comments::{doc_comments, gist};
 pub use handwritten::read_handwritten;
 pub use lines::{Lines, Span};
 pub use store::{Sources, fold, read};
-pub use text::{Fingerprint, Text};
+pub use text::{Fingerprint, ORIGINAL_KEY, Text};
 pub use title::{is_transcript, title_of};

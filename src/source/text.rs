@@ -8,6 +8,9 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::{Lines, secrets};
 
+/// Opens the second line of a conversion, and is followed by the hash of its original.
+pub const ORIGINAL_KEY: &str = "x-llmwiki-original: ";
+
 pub struct Text {
     content: String,
     /// Where each line starts, and then where one more would.
@@ -88,7 +91,9 @@ impl Text {
     /// The same for any line endings, trailing blanks and blank lines at the end.
     pub fn fingerprint(&self) -> Fingerprint {
         let last = self.trimmed(self.all()).map_or(0, |filled| filled.end);
-        Fingerprint::of_parts(self.lines(Lines::new(1, last)))
+        // An original can be saved again with the same words, and that changes only this line of its conversion.
+        let is_said = |(at, line): &(usize, &str)| *at != 1 || !line.starts_with(ORIGINAL_KEY);
+        Fingerprint::of_parts(self.lines(Lines::new(1, last)).enumerate().filter(is_said).map(|(_, line)| line))
     }
 }
 

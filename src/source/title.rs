@@ -42,7 +42,10 @@ fn declared(opening: &str) -> Option<String> {
             (Event::End(TagEnd::MetadataBlock(_)), _) => in_frontmatter = false,
             (Event::Text(yaml), _) if in_frontmatter => {
                 if let Some(value) = yaml.lines().find_map(|line| line.strip_prefix("title:")) {
-                    return Some(value.trim().trim_matches(['"', '\'']).replace("\\\"", "\""));
+                    let value = value.trim();
+                    let unquoted =
+                        serde_json::from_str(value).unwrap_or_else(|_| value.trim_matches(['"', '\'']).to_owned());
+                    return Some(unquoted.replace(char::is_control, " "));
                 }
             }
             (Event::Start(Tag::Heading { level: HeadingLevel::H1, .. }), None) => heading = Some(String::new()),

@@ -29,7 +29,7 @@ pub use land::{Destination, Outcome, complete, complete_all};
 pub use outline::map_code;
 pub use pending::{Summary, pending, task_of};
 pub use plan::Planner;
-pub use prompt::{ModelPrompt, Prompter, fenced, numbered};
+pub use prompt::{ModelPrompt, Prompter, numbered};
 pub use prompts_folder::drop_prompt;
 pub use query::{Answer, Pack, check_answer, pack};
 pub use repair::{Repair, amend, stage_repairs};

@@ -66,7 +66,7 @@ pub fn status(workspace: &Workspace) -> Status {
         }
         () if has(PageState::Pending) => "run /wiki-sync in your agent to write the pending pages".into(),
         () if has(PageState::Proposed) => "`llmwiki review` walks through the proposals".into(),
-        () => match planner.plan().new.len() {
+        () => match planner.plan().new.len() + crate::intake::unconverted(workspace).len() {
             0 if has(PageState::Stale) => stale.unwrap_or("`llmwiki stale` shows the claims in doubt".into()),
             0 if has(PageState::Contradicted) => "read the contradicted pages, and decide which source is right".into(),
             0 if pages.is_empty() => {

@@ -29,6 +29,8 @@ pub struct Config {
     pub max_tokens: Option<u64>,
     /// Strings that look like credentials and are known not to be.
     pub allow_secrets: Vec<String>,
+    /// Regular expressions for what else to take out of transcripts.
+    pub redact: Vec<String>,
     pub rules: BTreeMap<String, Level>,
     pub overrides: Vec<Override>,
     pub hook: HookConfig,
@@ -78,6 +80,7 @@ impl Default for Config {
             max_pages: None,
             max_tokens: None,
             allow_secrets: Vec::new(),
+            redact: Vec::new(),
             rules: BTreeMap::new(),
             overrides: Vec::new(),
             hook: HookConfig::default(),

@@ -2,13 +2,13 @@
 
 use std::{fmt, io};
 
-use serde::Serialize;
 use serde::ser::SerializeStruct;
+use serde::{Deserialize, Serialize};
 
 use super::RelPath;
 
 /// Something that stops a command, with what to do about it.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Fault {
     pub message: String,
     pub hint: String,

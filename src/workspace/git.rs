@@ -33,6 +33,10 @@ impl Git<'_> {
         &self.prefix
     }
 
+    pub fn top(&self) -> &std::path::Path {
+        &self.top
+    }
+
     pub fn run(&self, arguments: &[&str]) -> Result<Vec<u8>> {
         self.run_with_input(arguments, &[])
     }

@@ -6,6 +6,7 @@ mod folders;
 pub mod git;
 pub mod net;
 mod path;
+pub mod process;
 mod read;
 mod roles;
 mod view;
@@ -20,7 +21,7 @@ pub use config::{CONFIG_FILE, Config, FORMAT, Level, LinkStyle};
 pub use error::{Cause, Fault, FileError, fault};
 pub use path::RelPath;
 pub use read::{PAGE_LIMIT, SOURCE_LIMIT, decode, read_limited};
-pub use roles::{IGNORE_FILE, Listing, OWN_DIR, PROMPTS_DIR, Role};
+pub use roles::{IGNORE_FILE, Listing, OWN_DIR, PROMPTS_DIR, Role, is_original};
 pub use view::Commit;
 pub use write::Lock;
 

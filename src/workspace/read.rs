@@ -26,7 +26,17 @@ pub fn read_limited(file: &Path, limit: u64) -> Result<Vec<u8>, Cause> {
 /// Turns UTF-8, or UTF-16 with a byte order mark, into text without the mark.
 pub fn decode(bytes: Vec<u8>) -> Result<String, Cause> {
     let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
-    if memchr::memchr(0, text.as_bytes()).is_some() {
+    if bytes.starts_with(b"%PDF-") {
+        Err(Cause::other(
+            "is a PDF, not text",
+            "give it a name that ends in .pdf; what can be cited is its conversion, NAME.pdf.md",
+        ))
+    } else if bytes.starts_with(b"PK\x03\x04") {
+        Err(Cause::other(
+            "is a zip archive or an office file, not text",
+            "save it under a name that ends in .docx or .pdf, or unpack it",
+        ))
+    } else if memchr::memchr(0, text.as_bytes()).is_some() {
         Err(Cause::Binary)
     } else if malformed {
         Err(Cause::NotUnicode)
@@ -47,6 +57,16 @@ impl Workspace {
 
     pub fn read_text(&self, path: &RelPath, limit: u64) -> Result<String, FileError> {
         decode(self.read(path, limit)?).map_err(|cause| cause.at(path))
+    }
+
+    /// Opens a file that may be too large to hold.
+    pub fn open(&self, path: &RelPath) -> Result<File, FileError> {
+        match self.metadata(path) {
+            Some(metadata) if metadata.is_file() => File::open(self.absolute(path)).map_err(Cause::from),
+            Some(_) => Err(Cause::NotAFile),
+            None => Err(Cause::Missing),
+        }
+        .map_err(|cause| cause.at(path))
     }
 
     /// The text of a file that need not exist.

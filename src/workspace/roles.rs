@@ -39,6 +39,8 @@ pub struct Listing {
     pub unusable: Vec<FileError>,
     /// Temporary files of a write that was killed.
     pub leftovers: Vec<RelPath>,
+    /// Documents that are read through a conversion to text. They are not among `files`.
+    pub originals: Vec<RelPath>,
 }
 
 impl Workspace {
@@ -97,7 +99,13 @@ impl Workspace {
     }
 
     pub fn documents(&self) -> Listing {
-        self.list(Role::Document, usize::MAX)
+        self.documents_up_to(usize::MAX)
+    }
+
+    fn documents_up_to(&self, most: usize) -> Listing {
+        let mut listing = self.list(Role::Document, most);
+        listing.originals = listing.files.extract_if(.., |path| is_original(path)).collect();
+        listing
     }
 
     pub fn code(&self) -> Vec<RelPath> {
@@ -111,7 +119,8 @@ impl Workspace {
 
     /// The sources, or `None` as soon as they prove to be more than `most`.
     pub fn sources_up_to(&self, most: usize) -> Option<Vec<RelPath>> {
-        let mut files = self.list(Role::Document, most).files;
+        let Listing { mut files, originals, .. } = self.documents_up_to(most);
+        let most = most.checked_sub(originals.len())?;
         files.extend(self.list(Role::Code, most.checked_sub(files.len())?).files);
         (files.len() <= most).then_some(files)
     }
@@ -212,6 +221,11 @@ impl Workspace {
         let cause = Cause::from(error.into_io_error()?);
         (cause != Cause::Missing).then(|| cause.at(&path))
     }
+}
+
+/// Whether a document of this name is converted to text.
+pub fn is_original(path: &RelPath) -> bool {
+    path.has_extension(&["pdf", "docx", "html", "htm", "xhtml", "ipynb"])
 }
 
 fn is_hidden(path: &str) -> bool {

@@ -1,7 +1,7 @@
 //! The only way to change a file: hold the [`Lock`], write a temporary file, rename it into place.
 
 use std::fs::{self, File};
-use std::io::{self, Write};
+use std::io::{self, Read};
 use std::ops::Deref;
 use std::path::Path;
 
@@ -67,22 +67,14 @@ impl Lock<'_> {
         if old.as_ref().is_some_and(|old| old.len() == content.len() as u64) && fs::read(file)? == content {
             return Ok(false);
         }
-        // The name is fixed, so that repeating a killed write clears what it left.
-        let name = xxhash_rust::xxh3::xxh3_64(file.file_name().unwrap_or_default().as_encoded_bytes());
-        let temporary = file.with_file_name(format!("{TEMPORARY}{name:016x}"));
-        let written = create(&temporary).and_then(|mut out| {
-            out.write_all(content)?;
-            if let Some(old) = old {
-                out.set_permissions(old.permissions())?;
-                out.sync_data()?;
-            }
-            drop(out);
-            fs::rename(&temporary, file)
-        });
-        if written.is_err() {
-            let _ = fs::remove_file(&temporary);
-        }
-        written.map(|()| true)
+        replace(file, old, &mut &*content).map(|()| true)
+    }
+
+    /// Like [`Self::write`], for content that may be too large to hold.
+    pub fn write_from(&self, path: &RelPath, content: &mut impl Read) -> Result<()> {
+        self.refuse_symlinks(path)?;
+        let file = self.absolute(path);
+        replace(&file, file.symlink_metadata().ok(), content).map_err(|error| failed("write", path, &error))
     }
 
     pub fn rename(&self, old: &RelPath, new: &RelPath) -> Result<()> {
@@ -132,6 +124,25 @@ impl Lock<'_> {
         }
         Ok(())
     }
+}
+
+fn replace(file: &Path, old: Option<fs::Metadata>, content: &mut impl Read) -> io::Result<()> {
+    // The name is fixed, so that repeating a killed write clears what it left.
+    let name = xxhash_rust::xxh3::xxh3_64(file.file_name().unwrap_or_default().as_encoded_bytes());
+    let temporary = file.with_file_name(format!("{TEMPORARY}{name:016x}"));
+    let written = create(&temporary).and_then(|mut out| {
+        io::copy(content, &mut out)?;
+        if let Some(old) = old {
+            out.set_permissions(old.permissions())?;
+            out.sync_data()?;
+        }
+        drop(out);
+        fs::rename(&temporary, file)
+    });
+    if written.is_err() {
+        let _ = fs::remove_file(&temporary);
+    }
+    written
 }
 
 fn create(temporary: &Path) -> io::Result<File> {

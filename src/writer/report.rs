@@ -6,7 +6,7 @@ use serde::Serialize;
 use super::Usage;
 use crate::lint::Finding;
 use crate::task::{Staging, Summary};
-use crate::workspace::{Fault, FileError};
+use crate::workspace::{Fault, FileError, RelPath};
 
 #[derive(Debug, Serialize)]
 pub struct Failure {
@@ -27,6 +27,8 @@ pub struct Report {
     pub waiting: Vec<Summary>,
     /// Tasks that lost their reason, and were dropped.
     pub withdrawn: Vec<Summary>,
+    /// The texts that were made from documents in other formats.
+    pub converted: Vec<RelPath>,
     /// Files that could not be used.
     pub skipped: Vec<FileError>,
     pub notes: Vec<String>,

@@ -6,8 +6,9 @@ use foldhash::{HashMap, HashSet};
 use super::report::{Failure, Progress, Report};
 use super::workers::{self, Attempt};
 use super::{Backend, Model, Price, Usage};
+use crate::intake::{Converter, conversion_of, convert_originals, unconverted};
 use crate::task::{self, Outcome, Request, Subject, Summary};
-use crate::workspace::{RelPath, Workspace};
+use crate::workspace::{RelPath, Workspace, is_original};
 
 /// A page is written at most this often in one run, so that a run ends even while its sources keep changing.
 const MOST_TURNS: usize = 10;
@@ -23,6 +24,8 @@ pub struct Options<'a> {
     pub subjects: Vec<Subject>,
     /// Only what changed since this commit.
     pub since: Option<String>,
+    /// With one, documents in other formats are converted first.
+    pub converter: Option<&'a Converter>,
     pub force: bool,
     pub dry_run: bool,
     pub propose: bool,
@@ -45,7 +48,12 @@ impl Options<'_> {
 
 pub fn synth(workspace: &Workspace, options: &Options) -> Result<Report> {
     let mut request = Request {
-        paths: options.paths.clone(),
+        paths: options
+            .paths
+            .iter()
+            .cloned()
+            .chain(options.paths.iter().filter(|path| is_original(path)).map(conversion_of))
+            .collect(),
         only: options.only.clone(),
         subjects: options.subjects.clone(),
         force: options.force,
@@ -53,6 +61,18 @@ pub fn synth(workspace: &Workspace, options: &Options) -> Result<Report> {
         ..Request::default()
     };
     let mut report = Report { dry_run: options.dry_run, ..Report::default() };
+    let mut unconvertible = Vec::new();
+    match options.converter {
+        Some(_) if options.dry_run => {
+            let due = unconverted(workspace).into_iter().filter(|original| original.is_selected_by(&options.paths));
+            report.converted.extend(due.map(|original| conversion_of(&original)));
+        }
+        Some(converter) => {
+            let done = convert_originals(&workspace.lock()?, converter, &options.paths)?;
+            (report.converted, report.notes, unconvertible) = (done.converted, done.notes, done.unusable);
+        }
+        None => {}
+    }
     let (mut left, mut turns) = (options.max_pages.unwrap_or(usize::MAX), HashMap::<RelPath, usize>::default());
     loop {
         let changed = options.since.as_ref().map(|revision| workspace.git()?.changed_since(revision)).transpose()?;
@@ -91,6 +111,7 @@ pub fn synth(workspace: &Workspace, options: &Options) -> Result<Report> {
     if let Some(model) = options.backend.model().filter(|_| !options.dry_run) {
         (report.usage, report.stopped) = (Some(model.used()), model.stopped().cloned());
     }
+    report.skipped.extend(unconvertible);
     report.cost = report.usage.zip(options.price).map(|(usage, price)| usage.cost(price));
     Ok(report)
 }

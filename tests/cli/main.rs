@@ -1,5 +1,6 @@
 //! Tests of the real binary, each in a scratch folder with a sealed environment.
 
+mod add;
 mod adoption;
 mod backends;
 mod docs;
@@ -19,4 +20,5 @@ mod search;
 mod server;
 mod staging;
 mod stale;
+mod sync;
 mod topics;

@@ -18,6 +18,7 @@ use super::prompts_folder;
 use super::syntax::WriterView;
 use crate::search::{Matcher, Related};
 use crate::source::{self, Span};
+use crate::wiki::markdown::fenced;
 use crate::wiki::{Page, Task, TaskKind, proposal};
 use crate::workspace::{OWN_DIR, RelPath, Workspace};
 
@@ -32,6 +33,7 @@ const LONGEST_OWN_TEXT: usize = 6_000;
 const BUILT_IN: &[(&str, &str)] = &[
     ("format", include_str!("../../../prompts/format.md")),
     ("source", include_str!("../../../prompts/source.md")),
+    ("transcript", include_str!("../../../prompts/transcript.md")),
     ("refresh", include_str!("../../../prompts/refresh.md")),
     ("notes", include_str!("../../../prompts/notes.md")),
     ("outline", include_str!("../../../prompts/outline.md")),
@@ -139,7 +141,7 @@ impl<'a> Prompter<'a> {
             TaskKind::Outline if !super::outline::is_first(task) && !page.is_placeholder() => "placement".into(),
             kind => kind.to_string(),
         };
-        let wording = self.wordings.get(name.as_str()).unwrap_or(&self.wordings["source"]);
+        let wording = &self.wordings[name.as_str()];
         let mut text = format!("# Task: {}\n\n{}\n", task.kind, sections::heading(page, task));
         text += &format!("{}\n\n## Format\n\n{}\n\n", wording.within(limit), self.wordings["format"].within(limit / 2));
         if !self.brief.text.trim().is_empty() {
@@ -209,11 +211,4 @@ fn ending(page: &RelPath, uuid: Uuid) -> String {
          <!-- end of prompt -->\n",
         page.for_shell()
     )
-}
-
-/// `text` in a fence that nothing inside it can close.
-pub fn fenced(language: &str, text: &str) -> String {
-    let longest = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
-    let fence = "`".repeat(longest.max(2) + 1);
-    format!("{fence}{language}\n{}\n{fence}\n\n", text.trim_end_matches('\n'))
 }

@@ -159,6 +159,13 @@ fn is_escaped(body: &str, offset: usize) -> bool {
     body.as_bytes()[..offset].iter().rev().take_while(|byte| **byte == b'\\').count() % 2 == 1
 }
 
+/// `text` in a fence that nothing inside it can close.
+pub fn fenced(language: &str, text: &str) -> String {
+    let longest = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
+    let fence = "`".repeat(longest.max(2) + 1);
+    format!("{fence}{language}\n{}\n{fence}\n\n", text.trim_end_matches('\n'))
+}
+
 /// Text on one line that Markdown will show as it is.
 pub fn escape(text: &str) -> String {
     let mut escaped = String::with_capacity(text.len());

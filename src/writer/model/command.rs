@@ -1,21 +1,23 @@
 //! The `command` backend: the prompt on a program's standard input, the reply on its standard output.
 
-use std::fs::File;
-use std::io::{self, Read, Seek, Write};
 use std::path::Path;
-use std::process::{Command, ExitStatus};
-use std::time::{Duration, Instant};
+use std::process::Command;
+use std::time::Duration;
 
 use serde_json::Value;
 
 use super::{Message, Reply, Trouble, excerpt, wire};
+use crate::workspace::process::{self, Finished};
 use crate::workspace::{Fault, PAGE_LIMIT, decode};
 
 pub(super) fn ask(words: &[String], folder: &Path, messages: &[Message], timeout: Duration) -> Result<Reply, Trouble> {
     let program = &words[0];
-    let (status, output, errors) = run(words, folder, &transcript(messages), timeout).map_err(|error| {
-        Trouble::Run(Fault { message: format!("can't run {program}: {error}"), hint: "check --command".into() })
-    })?;
+    let mut command = Command::new(program);
+    command.args(&words[1..]).current_dir(folder);
+    let Finished { status, output, errors } =
+        process::run(&mut command, transcript(messages).as_bytes(), timeout, PAGE_LIMIT).map_err(|error| {
+            Trouble::Run(Fault { message: format!("can't run {program}: {error}"), hint: "check --command".into() })
+        })?;
     let failed = |what: String| Err(Trouble::Task(format!("{program} {what}")));
     let said = || excerpt(&format!("{} {}", String::from_utf8_lossy(&errors), String::from_utf8_lossy(&output)));
     match status {
@@ -45,35 +47,4 @@ fn transcript(messages: &[Message]) -> String {
         other => format!("{}\n", other.text().trim_end()),
     };
     messages.iter().map(part).collect::<Vec<_>>().join("\n")
-}
-
-/// No status if it had to be stopped. Files stand in for pipes, which a child of the program could hold open for ever.
-fn run(
-    words: &[String],
-    folder: &Path,
-    input: &str,
-    timeout: Duration,
-) -> io::Result<(Option<ExitStatus>, Vec<u8>, Vec<u8>)> {
-    let (mut prompt, output, errors) = (tempfile::tempfile()?, tempfile::tempfile()?, tempfile::tempfile()?);
-    prompt.write_all(input.as_bytes())?;
-    prompt.rewind()?;
-    let mut command = Command::new(&words[0]);
-    command.args(&words[1..]).current_dir(folder).stdin(prompt).stdout(output.try_clone()?).stderr(errors.try_clone()?);
-    let (mut child, started) = (command.spawn()?, Instant::now());
-    let status = loop {
-        if let Some(status) = child.try_wait()? {
-            break Some(status);
-        }
-        if started.elapsed() > timeout || output.metadata()?.len() > PAGE_LIMIT {
-            child.kill()?;
-            child.wait()?;
-            break None;
-        }
-        std::thread::sleep((started.elapsed() / 10).clamp(Duration::from_millis(1), Duration::from_millis(50)));
-    };
-    let read = |mut file: File| {
-        let mut bytes = Vec::new();
-        file.rewind().and_then(|()| file.take(PAGE_LIMIT + 1).read_to_end(&mut bytes)).map(|_| bytes)
-    };
-    Ok((status, read(output)?, read(errors)?))
 }

@@ -1,0 +1,71 @@
+use std::io::Read;
+use std::time::Duration;
+
+use anyhow::Result;
+
+use super::output::{self, DIM, GOOD, WARNING, complain, count, say};
+use super::{Context, Verdict};
+use crate::intake::{self, Adder, Addition, Format, Unusable};
+
+/// Bring files, folders and web pages in as documents
+///
+/// Markdown and text are copied as they are. HTML, PDF, docx and Jupyter notebooks become Markdown. Adding the same
+/// thing twice does nothing, and nothing is overwritten without --refresh.
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// What to add
+    #[arg(value_name = "FILE|DIR|URL", required_unless_present = "refresh")]
+    targets: Vec<String>,
+    /// Replace the documents that came from these places, or from every saved URL, if their text has changed
+    #[arg(long)]
+    refresh: bool,
+    /// How long one download may take
+    #[arg(long, value_name = "SECONDS", default_value_t = 60)]
+    timeout: u32,
+}
+
+/// Convert standard input to Markdown. llmwiki runs this itself, so that a bad file can crash nothing else
+#[derive(clap::Args)]
+pub struct Conversion {
+    format: Format,
+    url: Option<String>,
+}
+
+pub fn run(context: &Context, arguments: Arguments) -> Result<Verdict> {
+    let adder = Adder {
+        workspace: &context.rooted_workspace()?,
+        converter: &context.converter,
+        start: &context.start,
+        home: std::env::home_dir().and_then(|home| home.canonicalize().ok()),
+        refresh: arguments.refresh,
+        timeout: Duration::from_secs(arguments.timeout.into()),
+    };
+    let done = adder.add(&arguments.targets)?;
+    report_failed(&done.failed);
+    context.emit(&done, |text| {
+        for (verb, list) in [("Added", &done.added), ("Updated", &done.updated), ("Already had", &done.unchanged)] {
+            if !list.is_empty() {
+                say!(text, "{GOOD}{verb} {}{GOOD:#}", count(list.len(), "document"));
+                text.list(list, |Addition { origin, path }| format!("{path}  {DIM}from {origin}{DIM:#}"));
+            }
+        }
+        done.notes.iter().for_each(|note| say!(text, "{WARNING}note:{WARNING:#} {note}"));
+        match done.added.len() + done.updated.len() {
+            0 if text.is_empty() && done.failed.is_empty() => say!(text, "Found nothing to add or fetch."),
+            0 => {}
+            _ => say!(text, "Next: run /wiki-sync in your agent, or `llmwiki synth`."),
+        }
+    });
+    Ok(Verdict::unless(!done.failed.is_empty()))
+}
+
+pub fn report_failed(failed: &[Unusable]) {
+    failed.iter().for_each(|file| complain("failed", WARNING, &file.message, &file.hint));
+}
+
+pub fn convert(conversion: Conversion) -> Result<Verdict> {
+    let mut bytes = Vec::new();
+    std::io::stdin().read_to_end(&mut bytes)?;
+    output::print_json(&intake::convert_here(conversion.format, bytes, conversion.url.as_deref()));
+    Ok(Verdict::Fine)
+}

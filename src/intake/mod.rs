@@ -1,0 +1,35 @@
+//! Bringing knowledge in. Everything becomes text among the documents, so one kind of citation serves it all.
+
+mod add;
+mod convert;
+mod fetch;
+mod originals;
+mod sync;
+mod transcript;
+mod wrap;
+
+use serde::Serialize;
+
+pub use add::{Adder, Addition};
+pub use convert::{Converter, Format, convert_here};
+pub use originals::{conversion_of, convert_originals, unconverted};
+pub use sync::{Filter, Project, Synced, sync};
+pub use transcript::Homes;
+
+use crate::workspace::Cause;
+
+/// A file or address outside the root that could not be brought in.
+#[derive(Serialize)]
+pub struct Unusable {
+    pub path: String,
+    pub message: String,
+    pub hint: String,
+}
+
+impl Unusable {
+    fn new(path: impl ToString, cause: &Cause) -> Self {
+        let path = path.to_string();
+        let hint = if *cause == Cause::Missing { "check the path" } else { cause.hint() };
+        Self { message: format!("{path} {cause}"), hint: hint.to_owned(), path }
+    }
+}

@@ -1,0 +1,193 @@
+//! Conversations with agents, read as a stream. None of these formats is a stable interface, so unknown records are
+//! skipped and bad lines are counted.
+
+mod chatgpt;
+mod claude;
+mod codex;
+mod gemini;
+mod homes;
+mod records;
+mod redact;
+mod render;
+
+use std::ops::ControlFlow;
+use std::path::{Path, PathBuf};
+
+use jiff::Timestamp;
+use serde_json::Value;
+
+pub use homes::Homes;
+pub use redact::Redactor;
+pub use render::{Renderer, keys_in};
+
+use crate::source::Fingerprint;
+use crate::workspace::Cause;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Host {
+    Claude,
+    Codex,
+    Gemini,
+    ChatGpt,
+}
+
+impl Host {
+    /// For a file name, and for a reader.
+    pub fn names(self) -> (&'static str, &'static str) {
+        match self {
+            Self::Claude => ("claude", "Claude Code"),
+            Self::Codex => ("codex", "Codex CLI"),
+            Self::Gemini => ("gemini", "Gemini CLI"),
+            Self::ChatGpt => ("chatgpt", "ChatGPT"),
+        }
+    }
+}
+
+/// What is known of a conversation so far.
+#[derive(Clone)]
+pub struct Conversation {
+    pub host: Host,
+    pub id: String,
+    /// The session that it belongs to, which for a subagent is its parent's.
+    pub session: Option<String>,
+    pub folder: Option<PathBuf>,
+    /// Gemini CLI records only the SHA-256 of the folder.
+    pub folder_hash: Option<String>,
+    pub started: Option<Timestamp>,
+    pub updated: Option<Timestamp>,
+    pub title: Option<String>,
+}
+
+impl Conversation {
+    fn new(host: Host, file: &Path) -> Self {
+        let name = file.file_name().unwrap_or_default().to_string_lossy();
+        let id = name.split(".json").next().unwrap_or_default().to_owned();
+        Self { host, id, session: None, folder: None, folder_hash: None, started: None, updated: None, title: None }
+    }
+
+    /// Takes in a record's time: RFC 3339, or seconds.
+    fn note_time(&mut self, time: &Value) {
+        let seconds = || Timestamp::from_second(time.as_f64()? as i64).ok();
+        let time = time.as_str().and_then(|text| text.parse().ok()).or_else(seconds);
+        (self.started, self.updated) = (self.started.or(time), self.updated.max(time));
+    }
+
+    fn note_folder(&mut self, folder: Option<&str>) {
+        self.folder = self.folder.take().or(folder.map(PathBuf::from));
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Speaker {
+    User,
+    /// The agent that started a subagent.
+    Parent,
+    Assistant,
+}
+
+#[derive(Clone)]
+pub enum Event {
+    Said(Speaker, String),
+    /// A tool's name, and what it was used on.
+    Called(String, String),
+    /// A slash command, which starts a turn and isn't shown.
+    Command(String),
+}
+
+#[derive(Clone)]
+pub struct Entry {
+    /// The same in every copy of the record, so that a resumed conversation isn't doubled.
+    pub key: Fingerprint,
+    pub event: Event,
+}
+
+impl Entry {
+    /// `place` tells it from others with the same words.
+    fn new(place: &str, event: Event) -> Self {
+        let parts = match &event {
+            Event::Said(_, text) | Event::Command(text) => [place, text, ""],
+            Event::Called(name, subject) => [place, name, subject],
+        };
+        Self { key: Fingerprint(Fingerprint::of_parts(parts).0 >> 4), event }
+    }
+}
+
+pub trait Sink {
+    /// `Break` stops the reading of the file.
+    fn take(&mut self, conversation: &Conversation, entry: Entry) -> ControlFlow<()>;
+    fn finish(&mut self, conversation: &Conversation);
+}
+
+trait Reader {
+    fn record(&mut self, record: &Value, sink: &mut dyn Sink) -> ControlFlow<()>;
+    fn finish(&mut self, sink: &mut dyn Sink);
+}
+
+/// The number of bad lines, or `None` if the file holds no conversation of a kind that we know.
+pub fn read(file: &Path, sink: &mut dyn Sink) -> Result<Option<usize>, Cause> {
+    let mut reader: Option<Box<dyn Reader>> = None;
+    let bad_lines = records::each(file, &mut |record| {
+        reader = reader.take().or_else(|| reader_for(file, record));
+        reader.as_mut().map_or(ControlFlow::Continue(()), |reader| reader.record(record, sink))
+    })?;
+    Ok(reader.map(|mut reader| reader.finish(sink)).map(|()| bad_lines))
+}
+
+fn reader_for(file: &Path, record: &Value) -> Option<Box<dyn Reader>> {
+    let has = |key: &str| record.get(key).is_some();
+    let is_claudes = record["message"]["role"].is_string()
+        || has("uuid")
+        || has("leafUuid")
+        || (has("sessionId") && !has("messageId"));
+    Some(match () {
+        () if has("mapping") => Box::new(chatgpt::ChatGpt(Conversation::new(Host::ChatGpt, file))),
+        () if has("sessionId") && (has("projectHash") || has("messages") || has("startTime")) => {
+            Box::new(gemini::Gemini::new(file))
+        }
+        () if has("payload") || has("record_type") || (has("id") && has("instructions")) => {
+            Box::new(codex::Codex::new(file))
+        }
+        () if has("type") && is_claudes => Box::new(claude::Claude::new(file)),
+        () => return None,
+    })
+}
+
+/// A string, a part, or a list of either: the texts among them.
+fn texts(content: &Value) -> impl Iterator<Item = &str> {
+    let parts = content.as_array().map_or(std::slice::from_ref(content), Vec::as_slice).iter();
+    let is_speech =
+        |part: &&Value| part["thought"] != true && part["type"].as_str().is_none_or(|kind| kind.ends_with("text"));
+    parts.filter(is_speech).filter_map(|part| part.as_str().or(part["text"].as_str()))
+}
+
+fn joined(content: &Value) -> String {
+    texts(content).collect::<Vec<_>>().join("\n\n")
+}
+
+/// A call, with the one argument that says most about it.
+fn called(name: &str, arguments: &Value) -> Event {
+    const TELLING: &[&str] = &[
+        "command",
+        "cmd",
+        "skill",
+        "file_path",
+        "absolute_path",
+        "pattern",
+        "query",
+        "url",
+        "path",
+        "description",
+        "name",
+        "prompt",
+    ];
+    let parsed = arguments.as_str().and_then(|json| serde_json::from_str::<Value>(json).ok());
+    let arguments = parsed.as_ref().unwrap_or(arguments);
+    let subject =
+        TELLING.iter().find_map(|key| arguments.get(key).filter(|value| !value.is_null())).unwrap_or(arguments);
+    let subject = texts(subject).collect::<Vec<_>>().join(" ");
+    // A patch is known by its files.
+    let patched =
+        subject.lines().filter(|line| line.starts_with("*** ")).filter_map(|line| Some(line.split_once(" File: ")?.1));
+    let patched = patched.collect::<Vec<_>>().join(" ");
+    Event::Called(name.to_owned(), if patched.is_empty() { subject } else { patched })
+}
