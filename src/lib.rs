@@ -11,6 +11,7 @@ mod lint;
 mod maintain;
 mod search;
 mod setup;
+mod site;
 mod source;
 mod task;
 mod wiki;

@@ -4,7 +4,9 @@ mod add;
 mod backend;
 mod cancel;
 mod complete;
+mod completions;
 mod diagnostics;
+mod graph;
 mod hook;
 mod init;
 mod lint;
@@ -21,6 +23,7 @@ mod revert;
 mod review;
 mod search;
 mod show;
+mod site;
 mod stale;
 mod status;
 mod sync;
@@ -79,6 +82,9 @@ enum Command {
     Search(search::Arguments),
     Query(query::Arguments),
     Maintain(maintain::Arguments),
+    Site(site::Arguments),
+    Graph(graph::Arguments),
+    Completions(completions::Arguments),
     #[command(hide = true)]
     Convert(add::Conversion),
 }
@@ -193,6 +199,9 @@ fn dispatch(arguments: Arguments) -> Result<Verdict> {
         Command::Add(arguments) => add::run(context, arguments),
         Command::Convert(arguments) => add::convert(arguments),
         Command::Sync(arguments) => sync::run(context, arguments),
+        Command::Site(arguments) => site::run(context, arguments),
+        Command::Graph(arguments) => graph::run(context, arguments),
+        Command::Completions(arguments) => completions::run(context, arguments),
         Command::Synth(arguments) => synth::run(context, arguments),
         Command::Pending(arguments) => pending::run(context, arguments),
         Command::Show(arguments) => show::run(context, arguments),

@@ -158,7 +158,7 @@ fn most_alike(old: &str, text: &Text, within: Lines) -> Option<Lines> {
 }
 
 /// Where sentences end in `text`, just past their punctuation.
-fn sentence_ends(text: &str) -> impl Iterator<Item = usize> {
+pub fn sentence_ends(text: &str) -> impl Iterator<Item = usize> {
     text.char_indices().filter_map(|(at, c)| {
         let end = at + c.len_utf8();
         let next = text[end..].trim_start_matches(['"', '”', ')', '*']);

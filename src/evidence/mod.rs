@@ -18,7 +18,7 @@ mod verify;
 pub use census::{Reach, pin_all};
 pub use citation::Form;
 pub use document::{DocumentState, Owners, document_of};
-pub use doubt::{Doubt, Past, claim_at};
+pub use doubt::{Doubt, Past, claim_at, sentence_ends};
 pub use drift::{Checked, CitationState};
 pub use footnotes::{Ids, Record, Retain, reference, store};
 pub use freshness::{Freshness, PageState, Reason, assess, parse_time};

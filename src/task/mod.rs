@@ -35,7 +35,7 @@ pub use query::{Answer, Pack, check_answer, pack};
 pub use repair::{Repair, amend, stage_repairs};
 pub use request::{Request, Subject};
 pub use stage::{Staging, stage};
-pub use status::{Coverage, coverage, status};
+pub use status::{coverage, status};
 pub use syntax::WriterView;
 
 /// Who wrote a body.

@@ -143,7 +143,8 @@ impl<'a> Planner<'a> {
         gather_offers(evidence, search, &query, &linking);
         let is_elsewhere = |path: &RelPath| !named.iter().any(|named| path.is_in(named));
         let budget = if evidence.shows_nothing() { FROM_SEARCH } else { FROM_SEARCH / 3 };
-        if search.knows(name) {
+        // The folders in a name say where its page goes, and need not be words of any source.
+        if name.rsplit('/').take(1).chain([name]).any(|name| search.knows(name)) {
             search.gather(&query, budget, is_elsewhere).iter().for_each(|span| evidence.show(span, 0));
         }
         // What the outline has just placed here is shown now, and needs no refresh later.

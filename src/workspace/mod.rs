@@ -19,6 +19,7 @@ use jiff::Timestamp;
 
 pub use config::{CONFIG_FILE, Config, FORMAT, Level, LinkStyle};
 pub use error::{Cause, Fault, FileError, fault};
+pub use folders::SITE_MARKER;
 pub use path::RelPath;
 pub use read::{PAGE_LIMIT, SOURCE_LIMIT, decode, read_limited};
 pub use roles::{IGNORE_FILE, Listing, OWN_DIR, PROMPTS_DIR, Role, is_original};

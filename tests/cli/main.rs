@@ -3,6 +3,8 @@
 mod add;
 mod adoption;
 mod backends;
+#[cfg(unix)]
+mod browser;
 mod docs;
 mod extract;
 mod gate;
@@ -18,6 +20,7 @@ mod rename;
 mod review;
 mod search;
 mod server;
+mod site;
 mod staging;
 mod stale;
 mod sync;

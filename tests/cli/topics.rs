@@ -79,3 +79,10 @@ fn the_hook_refuses_to_delete_a_topic_that_was_once_asked_for() {
     project.commit().git(&["rm", "-q", TOPIC]);
     assert_eq!(project.run(&["lint", "--staged", "--json"]).exits(1).rules("error"), ["broken-link"; 2]);
 }
+
+#[test]
+fn the_folders_in_a_topics_name_need_not_be_in_any_source() {
+    let project = Project::new();
+    project.write("raw/retries.md", RETRIES);
+    assert_eq!(project.stages(&["--topic", "topics/design/billing"]), ["topic wiki/topics/design/billing.md"]);
+}

@@ -119,6 +119,10 @@ impl Scan {
         self.headings[..self.headings.partition_point(|heading| heading.range.start <= offset)].last()
     }
 
+    pub fn in_html(&self, offset: usize) -> bool {
+        covers(&self.html, offset)
+    }
+
     pub fn in_code_block(&self, offset: usize) -> bool {
         covers(&self.code_blocks, offset)
     }

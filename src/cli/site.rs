@@ -1,0 +1,45 @@
+use std::path::PathBuf;
+
+use anyhow::Result;
+
+use super::output::{count, report_skipped, say};
+use super::{Context, Verdict};
+use crate::site::{self, Disclosure, Options};
+
+/// Write the wiki as a static site, with the evidence behind each claim
+///
+/// It works from a file or any static host, and makes no network request. Credentials are masked, and proposals and
+/// prompts never appear.
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// The folder to write; one that exists is replaced only if `site` made it [default: site, at the root]
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// The site's name [default: the title of index.md, or else the root folder's name]
+    #[arg(long)]
+    title: Option<String>,
+    /// Leave out every line of every source
+    #[arg(long, conflicts_with = "include_ignored")]
+    no_evidence: bool,
+    /// Also publish pages, images and cited lines that Git ignores, such as those of transcripts
+    #[arg(long)]
+    include_ignored: bool,
+}
+
+pub fn run(context: &Context, arguments: Arguments) -> Result<Verdict> {
+    let disclosure = match (arguments.no_evidence, arguments.include_ignored) {
+        (true, _) => Disclosure::Nothing,
+        (_, true) => Disclosure::Everything,
+        _ => Disclosure::Tracked,
+    };
+    let out = arguments.out.map(|out| context.start.join(out));
+    let built = site::build(
+        &context.workspace()?,
+        &Options { out: out.as_deref(), title: arguments.title.as_deref(), disclosure },
+    )?;
+    report_skipped(&built.skipped);
+    context.emit(&built, |text| {
+        say!(text, "Wrote {}. Open {}", count(built.pages, "page"), built.out.join("index.html").display())
+    });
+    Ok(Verdict::unless(!built.skipped.is_empty()))
+}

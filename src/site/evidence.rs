@@ -1,0 +1,124 @@
+//! What the site shows of a page's citations. Every line of a source that is published passes through here.
+
+use foldhash::HashMap;
+use serde::Serialize;
+
+use super::sanitise::escape;
+use super::{Disclosure, Site};
+use crate::evidence::{Checked, CitationState, Freshness};
+use crate::source::{self, Lines, Text};
+use crate::workspace::RelPath;
+
+const MOST_LINES: usize = 60;
+const LONGEST_LINE: usize = 600;
+
+#[derive(Serialize)]
+pub struct Exhibit {
+    pub place: String,
+    pub state: CitationState,
+    pub in_doubt: bool,
+    pub lines: Vec<(usize, String)>,
+    /// Why lines are missing.
+    pub note: Option<String>,
+    /// HTML, for one in doubt.
+    pub change: String,
+}
+
+fn shortened(line: &str) -> String {
+    line.char_indices().nth(LONGEST_LINE).map_or(line.to_owned(), |(at, _)| format!("{}…", &line[..at]))
+}
+
+pub fn diff_html(diff: &str) -> String {
+    let line = |line: &str| {
+        let tag = match line.chars().next() {
+            Some('+') => "ins",
+            Some('-') => "del",
+            _ => "span",
+        };
+        format!("<{tag}>{}\n</{tag}>", escape(&shortened(line)))
+    };
+    let more = if diff.lines().count() > 2 * MOST_LINES { "<span>…</span>" } else { "" };
+    format!("<pre class=\"diff\">{}{more}</pre>", diff.lines().take(2 * MOST_LINES).map(line).collect::<String>())
+}
+
+impl Site<'_> {
+    fn withholds<'p>(&self, mut files: impl Iterator<Item = &'p RelPath>) -> Option<&'static str> {
+        match self.disclosure {
+            Disclosure::Nothing => Some("This site leaves out the lines of sources."),
+            _ => {
+                files.any(|file| !self.is_public(file)).then_some("This source is private, so its lines are left out.")
+            }
+        }
+    }
+
+    /// One for each of the page's citations.
+    pub(super) fn exhibits(&self, freshness: &Freshness) -> Vec<Exhibit> {
+        // Masked whole, because a key spans many lines; and dropped with the page, so memory doesn't grow with the wiki.
+        let mut texts = HashMap::<RelPath, Option<Text>>::default();
+        let workspace = self.wiki.workspace;
+        let exhibit = |checked: &Checked| {
+            let withheld = self.withholds(checked.citation.path.iter().chain(checked.now.iter().map(|now| &now.path)));
+            let mut exhibit = Exhibit {
+                place: checked
+                    .now
+                    .as_ref()
+                    .filter(|_| checked.citation.lines.is_some())
+                    .map_or_else(|| checked.citation.label(), ToString::to_string),
+                state: checked.state,
+                in_doubt: checked.is_doubtful(),
+                lines: Vec::new(),
+                note: withheld
+                    .or(checked.now.is_none().then_some("The cited lines can't be found here."))
+                    .map(str::to_owned),
+                change: String::new(),
+            };
+            if let Some(now) = checked.now.as_ref().filter(|_| withheld.is_none() && checked.citation.lines.is_some()) {
+                let read = || {
+                    source::read(workspace, &now.path)
+                        .ok()
+                        .map(|text| text.masked(&workspace.config.allow_secrets).unwrap_or(text))
+                };
+                if let Some(text) =
+                    texts.entry(now.path.clone()).or_insert_with(read).as_ref().filter(|text| text.has(now.lines))
+                {
+                    let shown = Lines::new(now.lines.start, now.lines.end.min(now.lines.start + MOST_LINES - 1));
+                    exhibit.lines = shown.numbers().map(|number| (number, shortened(text.line(number)))).collect();
+                    exhibit.note =
+                        (shown != now.lines).then(|| format!("And {} more lines.", now.lines.end - shown.end));
+                }
+            }
+            if exhibit.in_doubt {
+                exhibit.change = self.change(freshness, checked, withheld);
+            }
+            exhibit
+        };
+        freshness.citations.iter().map(exhibit).collect()
+    }
+
+    fn change(&self, freshness: &Freshness, checked: &Checked, withheld: Option<&str>) -> String {
+        let doubt = withheld.is_none().then(|| self.past.doubt(freshness.page, checked));
+        let detail = match doubt.map(|doubt| (doubt.diff, doubt.text)) {
+            _ if checked.names_old_path => {
+                "<p>The text moved to another file, and the page still names the old one.</p>".into()
+            }
+            Some((Some(diff), _)) => diff_html(&diff),
+            Some((None, Some(text))) => format!(
+                "<p>It now reads:</p>{}",
+                diff_html(&text.lines().map(|line| format!("+{line}\n")).collect::<String>())
+            ),
+            _ => format!("<p>{}</p>", withheld.unwrap_or("Nothing like the cited text is there now.")),
+        };
+        let what = if checked.state == CitationState::Gone { "is gone" } else { "changed" };
+        let place = escape(&self.mask(&checked.citation.label()));
+        format!(
+            "<details class=\"change\" open><summary>The evidence at <code>{place}</code> {what}</summary>{detail}</details>"
+        )
+    }
+
+    /// HTML: how the page's whole document changed, where no single claim shows it.
+    pub(super) fn document_change(&self, freshness: &Freshness) -> Option<String> {
+        let files = freshness.document.iter().map(|(path, _)| path).chain(freshness.document_now());
+        let is_shown = self.withholds(files).is_none() && !freshness.citations.iter().any(Checked::is_doubtful);
+        is_shown.then(|| self.past.document_change(freshness))?.map(|change| diff_html(&change.diff))
+    }
+}

@@ -1,0 +1,174 @@
+//! What is about all pages at once. Each is one file that the pages share, so the site grows in step with the wiki.
+
+use std::collections::BTreeMap;
+
+use anyhow::Result;
+use rayon::prelude::*;
+use serde::Serialize;
+use serde_json::json;
+
+use super::folder::Folder;
+use super::layout::layout;
+use super::{Card, Site};
+use crate::evidence::PageState;
+use crate::task::{WriterView, coverage};
+use crate::wiki::markdown::{self, escape};
+use crate::wiki::{Edits, names};
+
+const MOST_UNCITED: usize = 500;
+
+impl Site<'_> {
+    fn listed(&self) -> impl Iterator<Item = usize> {
+        (0..self.pages.len()).filter(|at| self.is_listed(*at))
+    }
+
+    /// By top folder, with the pages of documents last.
+    fn sections(&self) -> Vec<(String, Vec<usize>)> {
+        let mut sections = BTreeMap::<(bool, String), Vec<usize>>::new();
+        for at in self.listed() {
+            let name = self.wiki.full_name(&self.pages[at].page.path);
+            let folder = name.split_once('/').map_or("", |(folder, _)| folder);
+            sections.entry((folder == "sources", folder.to_owned())).or_default().push(at);
+        }
+        sections.into_iter().map(|((_, folder), pages)| (folder, pages)).collect()
+    }
+
+    fn cards(&self, pages: impl IntoIterator<Item = usize>) -> Vec<Card<'_>> {
+        pages.into_iter().map(|at| self.card(at)).collect()
+    }
+
+    pub(super) fn directory(&self, title: &str) -> Result<String> {
+        let sections = self.sections().into_iter().map(|(folder, pages)| (folder, self.cards(pages)));
+        self.render("pages.html", "", json!({ "title": title, "sections": Vec::from_iter(sections) }))
+    }
+
+    /// `words` holds each page's plain text.
+    pub(super) fn write_listings(&self, folder: &Folder, words: &[String]) -> Result<()> {
+        type Maker<'a> = &'a (dyn Fn() -> Result<String> + Sync);
+        let files: [(&str, Maker); 9] = [
+            ("assets/graph-data.js", &|| script("GRAPH", self.graph_data())),
+            ("llms-full.txt", &|| Ok(self.full_text())),
+            ("assets/search-data.js", &|| script("TEXTS", self.search_data(words))),
+            ("assets/pages-data.js", &|| script("PAGES", self.pages_data())),
+            ("pages.html", &|| self.directory("All pages")),
+            ("tags.html", &|| self.tags()),
+            ("health.html", &|| self.health()),
+            ("graph.html", &|| self.render("graph.html", "", json!({ "title": "Graph" }))),
+            ("llms.txt", &|| Ok(self.outline())),
+        ];
+        files.par_iter().try_for_each(|(name, make)| folder.write(name, make()?))
+    }
+
+    fn pages_data(&self) -> impl Serialize {
+        let page = |at| Some(self.card(at)).map(|card| (card.href, card.title, card.state));
+        Vec::from_iter((0..self.pages.len()).filter_map(page))
+    }
+
+    fn search_data<'w>(&self, words: &'w [String]) -> impl Serialize + use<'w> {
+        let about = |at: usize| {
+            let meta = &self.pages[at].page.meta;
+            self.mask(
+                &meta.description.iter().chain(&meta.aliases).chain(&meta.tags).cloned().collect::<Vec<_>>().join(" "),
+            )
+        };
+        Vec::from_iter(self.listed().map(|at| (at, about(at), words[at].trim())))
+    }
+
+    fn graph_data(&self) -> impl Serialize {
+        let node = |(at, [x, y]): (usize, [f32; 2])| {
+            let (node, description) = (&self.graph.nodes[at], self.mask(self.card(at).description));
+            ((x * 30.0) as i32, (y * 30.0) as i32, &node.outbound, node.page.for_shell(), description)
+        };
+        Vec::from_iter(layout(&self.graph).into_iter().enumerate().map(node))
+    }
+
+    fn tags(&self) -> Result<String> {
+        let mut tags = BTreeMap::<String, (&str, Vec<Card>)>::new();
+        for at in self.listed() {
+            for tag in &self.pages[at].page.meta.tags {
+                tags.entry(names::slug(&self.mask(tag))).or_insert((tag, Vec::new())).1.push(self.card(at));
+            }
+        }
+        self.render("tags.html", "", json!({ "title": "Tags", "tags": Vec::from_iter(tags) }))
+    }
+
+    fn health(&self) -> Result<String> {
+        let nodes = &self.graph.nodes;
+        let (mut counts, mut wanted) = (BTreeMap::<PageState, usize>::new(), BTreeMap::<&str, Vec<Card>>::new());
+        for (at, node) in nodes.iter().enumerate() {
+            *counts.entry(node.state).or_default() += 1;
+            node.wanted
+                .iter()
+                .filter(|_| self.is_listed(at))
+                .for_each(|name| wanted.entry(name).or_default().push(self.card(at)));
+        }
+        let in_state = |state| self.cards((0..nodes.len()).filter(|at| nodes[*at].state == state));
+        let stale = (0..nodes.len())
+            .filter(|at| self.pages[*at].is_stale())
+            .map(|at| (self.card(at), self.pages[at].explanation()));
+        let contradicted = self.listed().filter(|at| self.pages[*at].page.contradiction().is_some());
+        let mut coverage = coverage(self.sources, &self.pages);
+        coverage.uncited.retain(|source| self.is_public(source));
+        let health = json!({
+            "title": "Health",
+            "pages": nodes.len(),
+            "counts": Vec::from_iter(counts.into_iter().rev()),
+            "cited": coverage.cited,
+            "sources": coverage.cited + coverage.uncited.len(),
+            "uncited": coverage.uncited[..coverage.uncited.len().min(MOST_UNCITED)],
+            "more_uncited": coverage.uncited.len().saturating_sub(MOST_UNCITED),
+            "stale": Vec::from_iter(stale),
+            "groups": [
+                ("Contradicted", self.cards(contradicted)),
+                ("Pending", in_state(PageState::Pending)),
+                ("Waiting for review", in_state(PageState::Proposed)),
+                ("Archived", in_state(PageState::Archived)),
+            ],
+            "wanted": Vec::from_iter(wanted),
+        });
+        self.render("health.html", "", health)
+    }
+
+    fn opening(&self) -> String {
+        let about = "A cited wiki. In llms-full.txt, ^[path:first-last] names the lines behind a claim, and each page has its state.";
+        format!("# {}\n\n> {about}\n", escape(&self.title))
+    }
+
+    fn outline(&self) -> String {
+        let mut text = self.opening();
+        for (folder, pages) in self.sections() {
+            text += &format!("\n## {}\n\n", if folder.is_empty() { "Pages".into() } else { escape(&folder) });
+            for Card { href, title, description, state } in self.cards(pages) {
+                let description = if description.is_empty() {
+                    String::new()
+                } else {
+                    format!(": {}", escape(&self.mask(description)))
+                };
+                let state = if state == PageState::Active { String::new() } else { format!(" ({state})") };
+                text += &format!("- [{}]({href}){description}{state}\n", escape(title));
+            }
+        }
+        self.mask(&text)
+    }
+
+    fn full_text(&self) -> String {
+        let page = |at: usize| {
+            let (body, mut edits) = (WriterView::new(self.wiki, &self.pages[at]).text, Edits::default());
+            let scan = markdown::scan(&body);
+            scan.comments.into_iter().chain(scan.hidden).for_each(|comment| edits.replace(comment, ""));
+            let Card { href, title, state, .. } = self.card(at);
+            self.mask(&format!(
+                "\n---\n\n# {}\n\nPage: {href}\nState: {state}\n\n{}\n",
+                escape(title),
+                edits.apply(&body).trim()
+            ))
+        };
+        self.mask(&self.opening()) + &Vec::from_iter(self.listed()).into_par_iter().map(page).collect::<String>()
+    }
+}
+
+/// Data goes in scripts, because a page opened from a file may not fetch.
+fn script(name: &str, data: impl Serialize) -> Result<String> {
+    let json = serde_json::to_string(&data)?.replace('<', "\\u003c");
+    Ok(format!("const {name} = {json};\n"))
+}

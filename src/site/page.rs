@@ -1,0 +1,95 @@
+//! One page of the site.
+
+use anyhow::Result;
+use serde::Serialize;
+
+use super::body::Heading;
+use super::evidence::Exhibit;
+use super::{Card, Site};
+use crate::evidence::{Freshness, PageState};
+use crate::wiki::{Event, names};
+
+pub struct Rendered {
+    pub html: String,
+    pub words: String,
+}
+
+#[derive(Serialize)]
+struct View<'a> {
+    /// Its place in the navigation's data.
+    index: Option<usize>,
+    title: &'a str,
+    description: Option<&'a str>,
+    folders: Vec<&'a str>,
+    state: PageState,
+    is_written: bool,
+    why_stale: String,
+    document_change: Option<String>,
+    successor: Option<Card<'a>>,
+    written: Option<Credit>,
+    verified: Vec<Credit>,
+    /// Each with its id on the page of tags.
+    tags: Vec<(&'a str, String)>,
+    body: String,
+    contents: Vec<Heading>,
+    exhibits: Vec<Exhibit>,
+    backlinks: Vec<Card<'a>>,
+}
+
+#[derive(Serialize)]
+struct Credit {
+    by: String,
+    day: String,
+}
+
+impl Credit {
+    fn new(by: &str, event: &Event) -> Self {
+        let by = by
+            .strip_prefix("human:")
+            .map(str::to_owned)
+            .or_else(|| Some(format!("{} (automated)", by.strip_prefix("process:")?)))
+            .unwrap_or(by.into());
+        Self { by, day: event.at.chars().take(10).collect() }
+    }
+}
+
+impl Site<'_> {
+    /// `index` is the page's place among the published ones, which an index file has not.
+    pub(super) fn page(&self, freshness: &Freshness, index: Option<usize>, root: &str) -> Result<Rendered> {
+        let (page, exhibits) = (freshness.page, self.exhibits(freshness));
+        let meta = &page.meta;
+        let body = if page.is_placeholder() { Default::default() } else { self.body(freshness, &exhibits, root) };
+        let writer = |event: &Event| match &meta.writer {
+            _ if meta.extract.is_some() => Credit::new("the extract backend, with no model", event),
+            Some(model) => Credit::new(model, event),
+            None => Credit::new(if meta.is_ours() { "an agent" } else { &event.by }, event),
+        };
+        // Only a check of the present body counts.
+        let time = |event: &Event| crate::evidence::parse_time(&event.at);
+        let verified = meta
+            .verified
+            .iter()
+            .filter(|event| meta.generated.as_ref().is_none_or(|written| time(event) >= time(written)));
+        let inside = page.path.below(&self.wiki.workspace.config.wiki).unwrap_or_default();
+        let inbound = index.iter().flat_map(|at| &self.graph.nodes[*at].inbound).filter(|from| self.is_listed(**from));
+        let view = View {
+            index,
+            title: if index.is_some() || page.has_title() { page.title() } else { &self.title },
+            description: meta.description.as_deref(),
+            folders: inside.rsplit_once('/').map(|(folder, _)| folder.split('/').collect()).unwrap_or_default(),
+            state: freshness.state(),
+            is_written: !page.is_placeholder(),
+            why_stale: freshness.explanation(),
+            document_change: self.document_change(freshness),
+            successor: self.wiki.successor(page).and_then(|path| self.find(&path)).map(|at| self.card(at)),
+            written: meta.generated.as_ref().map(writer),
+            verified: verified.map(|event| Credit::new(&event.by, event)).collect(),
+            tags: meta.tags.iter().map(|tag| (tag.as_str(), names::slug(&self.mask(tag)))).collect(),
+            body: body.html,
+            contents: body.contents,
+            backlinks: inbound.map(|from| self.card(*from)).collect(),
+            exhibits,
+        };
+        Ok(Rendered { html: self.render("page.html", root, view)?, words: body.words })
+    }
+}
