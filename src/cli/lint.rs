@@ -73,11 +73,9 @@ pub fn run(context: &Context, arguments: Arguments) -> Result<Verdict> {
             let tally = diagnostics::tally(&findings);
             match (arguments.staged, pages) {
                 (true, _) if findings.is_empty() => {}
-                (true, _) if old_errors > 0 => say!(
-                    text,
-                    "This commit brings in {tally}. `llmwiki lint` lists {}.",
-                    count(old_errors, "older error")
-                ),
+                (true, _) if old_errors > 0 => {
+                    say!(text, "This commit brings in {tally}. `llmwiki lint` lists older errors too.")
+                }
                 (true, _) => say!(text, "This commit brings in {tally}."),
                 (_, 0) if findings.is_empty() && paths.is_empty() => {
                     say!(text, "There are no pages in {}/, so nothing was checked.", workspace.config.wiki)

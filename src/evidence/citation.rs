@@ -1,7 +1,6 @@
 //! The citations of a stored page.
 
 use foldhash::HashSet;
-use memchr::memmem;
 
 use super::pin::Pin;
 use crate::source::{Lines, Sources};
@@ -74,7 +73,7 @@ pub fn citations<'p>(page: &'p Page, sources: &Sources) -> Vec<Citation<'p>> {
     for at in memchr::memchr_iter(b'^', body.as_bytes()) {
         has_markers |= body[at + 1..].starts_with('[');
         let rest = &body.as_bytes()[at + 1..body.len().min(at + 256)];
-        if let (Some(before), Some(length)) = (body[..at].strip_suffix('['), memmem::find(rest, b"]")) {
+        if let (Some(before), Some(length)) = (body[..at].strip_suffix('['), memchr::memchr(b']', rest)) {
             let defines = rest.get(length + 1) == Some(&b':') && (before.is_empty() || before.ends_with('\n'));
             if defines { &mut defined } else { &mut used }.insert(&body[at + 1..at + 1 + length]);
         }

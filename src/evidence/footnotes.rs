@@ -93,8 +93,7 @@ fn definition(page: &RelPath, id: &str, span: &Span) -> String {
 
 /// Footnote references to stand at `range` of `body`, guarded so that what follows can't turn them into other syntax.
 pub fn reference(ids: &[String], body: &str, range: &std::ops::Range<usize>) -> String {
-    let starts_line =
-        body[..range.start].rsplit('\n').next().is_some_and(|before| !before.contains(char::is_alphanumeric));
+    let starts_line = !body[..range.start].chars().rev().take_while(|c| *c != '\n').any(char::is_alphanumeric);
     let needs_guard = body[range.end..].starts_with('(') || (starts_line && body[range.end..].starts_with(':'));
     ids.iter().map(|id| format!("[^{id}]")).chain(needs_guard.then(|| "\\".into())).collect()
 }

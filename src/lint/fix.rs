@@ -35,12 +35,11 @@ pub fn fix(lock: &Lock, paths: &[RelPath]) -> Result<BTreeSet<RelPath>> {
                 && conflict_marker(page.body(), page.scan()).is_none()
         };
         let changed = step(&wiki, &wiki.pages().into_par_iter().filter(is_wanted).collect::<Vec<_>>());
-        changed.par_iter().try_for_each(|page| page.save(lock).map(drop))?;
-        if !changed.is_empty() {
-            fixed.extend(changed.into_iter().map(|page| page.path));
-            wiki = Wiki::new(lock);
-        }
+        fixed.extend(changed.iter().map(|page| page.path.clone()));
+        wiki.replace(changed);
     }
+    // Each page is written once, so a crash leaves it with all of its fixes or none.
+    fixed.par_iter().filter_map(|path| wiki.page(path)).try_for_each(|page| page.save(lock).map(drop))?;
     wiki.leftovers().iter().try_for_each(|file| lock.remove(file))?;
     let index_path = index::path(lock);
     if lock.exists(&index_path)

@@ -68,7 +68,7 @@ struct WikiUnderCheck<'a> {
     wiki: &'a Wiki<'a>,
     pages: &'a [Freshness<'a>],
     /// The pages that another page links to.
-    linked: HashSet<RelPath>,
+    linked: HashSet<&'a RelPath>,
 }
 
 /// Takes one rule's findings, and applies the user's levels and comments to them.
@@ -111,9 +111,13 @@ pub struct Linted {
 
 /// Lints the pages at `paths` and those that rest on sources there; with no paths, everything.
 pub fn lint(workspace: &Workspace, paths: &[RelPath]) -> Result<Linted> {
+    lint_within(workspace, paths, Scope::Whole)
+}
+
+fn lint_within(workspace: &Workspace, paths: &[RelPath], scope: Scope) -> Result<Linted> {
     let (wiki, sources) = (Wiki::new(workspace), Sources::new(workspace));
     let pages = assess(&wiki, &sources, &wiki.pages());
-    let mut findings = check(&wiki, &sources, &pages, Scope::Whole)?;
+    let mut findings = check(&wiki, &sources, &pages, scope)?;
     let chosen = |path: &RelPath| path.is_selected_by(paths);
     let covered = pages.iter().filter(|freshness| chosen(&freshness.page.path) || freshness.depends_on(chosen));
     let covered: HashSet<&RelPath> = covered.map(|freshness| &freshness.page.path).collect();
@@ -125,9 +129,11 @@ pub fn lint(workspace: &Workspace, paths: &[RelPath]) -> Result<Linted> {
     Ok(linted)
 }
 
-#[derive(Clone, Copy, PartialEq)]
-pub enum Scope {
+#[derive(Clone, Copy)]
+pub enum Scope<'a> {
     Whole,
+    /// The rules about one page are applied only to these. `orphan-page` then says too much.
+    Only(&'a (dyn Fn(&Freshness) -> bool + Sync)),
     /// The given pages are only some, so rules about the whole wiki are left out.
     PagesAlone,
 }
@@ -135,7 +141,8 @@ pub enum Scope {
 pub fn check(wiki: &Wiki, sources: &Sources, pages: &[Freshness], scope: Scope) -> Result<Vec<Finding>> {
     let levels = Levels::new(&wiki.workspace.config)?;
     let check_page = |freshness: &Freshness, is_page: bool| {
-        let page = freshness.page;
+        // A copy, so that what the rules parse is freed with it and memory doesn't grow by every page's syntax.
+        let page = &freshness.page.clone();
         let subject =
             PageUnderCheck { wiki, sources, page, freshness, links: outbound(wiki, page), conflict: OnceCell::new() };
         let mut findings = Vec::new();
@@ -157,14 +164,17 @@ pub fn check(wiki: &Wiki, sources: &Sources, pages: &[Freshness], scope: Scope) 
             .filter(|target| **target != page.path && !page.meta.is_archived());
         (findings, targets.cloned().collect::<Vec<_>>())
     };
-    let (findings, linked): (Vec<Vec<Finding>>, Vec<Vec<RelPath>>) =
-        pages.par_iter().map(|page| check_page(page, true)).unzip();
+    let (findings, linked): (Vec<Vec<Finding>>, Vec<Vec<RelPath>>) = pages
+        .par_iter()
+        .filter(|page| if let Scope::Only(wanted) = scope { wanted(page) } else { true })
+        .map(|page| check_page(page, true))
+        .unzip();
     let mut findings: Vec<Finding> = findings.into_iter().flatten().collect();
     for page in &wiki.foreign_indexes() {
         findings.extend(check_page(&Freshness::of_nothing(page), false).0);
     }
-    if scope == Scope::Whole {
-        let subject = WikiUnderCheck { wiki, pages, linked: linked.into_iter().flatten().collect() };
+    if !matches!(scope, Scope::PagesAlone) {
+        let subject = WikiUnderCheck { wiki, pages, linked: linked.iter().flatten().collect() };
         for rule in RULES {
             if let Check::Wiki(check) = rule.check {
                 check(&subject, &mut Reporter { wiki, levels: &levels, rule, findings: &mut findings });

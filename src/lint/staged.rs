@@ -4,17 +4,17 @@ use anyhow::Result;
 use foldhash::{HashMap, HashSet};
 
 use super::levels::Levels;
-use super::rules::{broken_link, stale_page};
+use super::rules::{broken_link, orphan_page, stale_page};
 use super::{Check, Finding, LinkState, Reporter, Scope, check, find_rule, outbound};
-use crate::evidence::assess;
+use crate::evidence::{CitationState, Freshness, assess};
 use crate::source::Sources;
 use crate::wiki::{Page, Wiki, names};
-use crate::workspace::{Commit, Level, RelPath, Workspace};
+use crate::workspace::{Commit, Level, RelPath, Role, Workspace};
 
 pub struct Verdict {
     /// New errors, pages made stale, and new warnings on the pages being committed.
     pub findings: Vec<Finding>,
-    /// Errors that `HEAD` already had.
+    /// Errors that `HEAD` already had, on the pages that were looked at.
     pub old_errors: usize,
     pub pages: usize,
 }
@@ -24,8 +24,18 @@ pub fn lint_staged(workspace: &Workspace, paths: &[RelPath]) -> Result<Verdict> 
     if commit.changed.is_empty() {
         return Ok(Verdict { findings: Vec::new(), old_errors: 0, pages: 0 });
     }
-    let after = super::lint(&commit.after, paths)?;
     let changed: HashSet<&RelPath> = commit.changed.iter().collect();
+    let is_touched = |freshness: &Freshness| {
+        changed.contains(&freshness.page.path)
+            || freshness.depends_on(|path| changed.contains(path))
+            || freshness.citations.iter().any(|checked| checked.state != CitationState::Intact)
+            || may_name_an_anchor(freshness.page.text())
+    };
+    let after = super::lint_within(
+        &commit.after,
+        paths,
+        if keeps_every_name(&commit)? { Scope::Only(&is_touched) } else { Scope::Whole },
+    )?;
     let concerns_commit = |finding: &Finding| match finding.severity {
         Level::Error => true,
         _ if finding.rule == stale_page::RULE.name => true,
@@ -46,6 +56,37 @@ pub fn lint_staged(workspace: &Workspace, paths: &[RelPath]) -> Result<Verdict> 
         finding.severity = Level::Error;
     }
     Ok(Verdict { findings, old_errors, pages: after.pages })
+}
+
+/// Whether every link that led somewhere still does, and nobody needs to know which pages are linked. A page that
+/// the commit doesn't touch can then gain an error only through what it cites, or an anchor that it names.
+fn keeps_every_name(commit: &Commit) -> Result<bool> {
+    let (after, config) = (&commit.after, &commit.after.config);
+    let sets_orphans = [&config.rules]
+        .into_iter()
+        .chain(config.overrides.iter().map(|entry| &entry.rules))
+        .filter_map(|rules| rules.get(orphan_page::RULE.name));
+    if { sets_orphans }.any(|level| *level <= Level::Warning) || commit.changed.iter().any(|path| !after.exists(path)) {
+        return Ok(false);
+    }
+    let before = commit.before()?;
+    let keeps_names = |path: &RelPath| match (Page::load(&before, path), Page::load(after, path)) {
+        (Ok(old), Ok(new)) => old.other_names().eq(new.other_names()),
+        (old, _) => old.is_err(),
+    };
+    Ok(commit.changed.iter().filter(|path| after.role(path) == Role::Page).all(keeps_names))
+}
+
+/// Errs towards yes. `#L12` is no anchor, and a `#` that opens a line is a heading.
+fn may_name_an_anchor(text: &str) -> bool {
+    let bytes = text.as_bytes();
+    memchr::memchr_iter(b'#', bytes).any(|at| {
+        let after_lines = |lines: &str| {
+            lines.trim_start_matches(|c: char| c.is_ascii_digit() || c == '-' || c == 'L').starts_with([')', '"'])
+        };
+        let is_line = matches!(bytes[at + 1..], [b'L', b'0'..=b'9', ..]) && after_lines(&text[at + 1..]);
+        !is_line && at > 0 && !matches!(bytes[at - 1], b'\n' | b'#')
+    })
 }
 
 /// A page goes on recording that it asked for a topic, so a link to a deleted one would pass for a request.
@@ -81,7 +122,7 @@ fn drop_old(commit: &Commit, findings: &mut Vec<Finding>) -> Result<()> {
     let scope = if findings.iter().any(is_about_wiki) { Scope::Whole } else { Scope::PagesAlone };
     let deleted: HashSet<&RelPath> = commit.changed.iter().filter(|path| !commit.after.exists(path)).collect();
     let pages: Vec<&Page> = match scope {
-        Scope::Whole => wiki.pages(),
+        Scope::Whole | Scope::Only(_) => wiki.pages(),
         Scope::PagesAlone => {
             let paths: HashSet<&RelPath> =
                 findings.iter().map(|finding| &finding.path).chain(deleted.iter().copied()).collect();

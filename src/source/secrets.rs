@@ -23,7 +23,7 @@ impl Secret {
 
 struct Detector {
     kind: &'static str,
-    /// Text that every match holds. Most files have none, and then the pattern is never compiled or run.
+    /// Text that every match holds; none for `@`. Most files have none, and then the pattern is never compiled or run.
     cues: &'static [&'static str],
     /// The secret is the first group that took part, or the whole match.
     pattern: LazyLock<Regex>,
@@ -57,7 +57,7 @@ static DETECTORS: [Detector; 15] = [
     detector!("service token", ["npm_", "pypi-", "hf_", "gsk_", "xai-", "SG."],
         r"\b(?:(?:npm_|hf_|gsk_|xai-)[A-Za-z0-9]{30,}|pypi-AgE[\w-]{30,}|SG\.[\w-]{20,}\.[\w-]{30,})", false),
     detector!("JSON web token", [".eyJ"], r"\beyJ[\w-]{8,}\.eyJ[\w-]{4,}\.[\w-]{8,}", false),
-    detector!("password in a URL", ["@"], r#"://[^\s:/@"'<>\[\]]*:([^\s/@"'<>`\[\]]+)@[\w\[]"#, true),
+    detector!("password in a URL", [], r#"://[^\s:/@"'<>\[\]]*:([^\s/@"'<>`\[\]]+)@[\w\[]"#, true),
     detector!("bearer token", ["Bearer ", "bearer "], r"\b[Bb]earer ([\w.~+/-]{20,}=*)", true),
     detector!("basic credentials", ["Basic "], r#"(?i:authorization)["']?\s*[:=]\s*["']?Basic ([A-Za-z0-9+/]{16,}=*)"#, false),
     detector!("secret in an assignment", ["SECRET", "TOKEN", "PASSW", "_KEY", "APIKEY"],
@@ -76,7 +76,9 @@ static CUES: LazyLock<(AhoCorasick, Vec<usize>)> = LazyLock::new(|| {
 /// The credentials in `text`, in order and not overlapping.
 pub fn find(text: &str) -> Vec<Secret> {
     let (cues, owners) = &*CUES;
-    let mut cued = [false; DETECTORS.len()];
+    // As a cue among the others, a single byte would make the search for all of them several times slower.
+    let has_at_sign = memchr::memchr(b'@', text.as_bytes()).is_some();
+    let mut cued = DETECTORS.each_ref().map(|detector| detector.cues.is_empty() && has_at_sign);
     for cue in cues.find_iter(text) {
         cued[owners[cue.pattern()]] = true;
     }

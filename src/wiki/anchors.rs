@@ -1,9 +1,9 @@
 //! Anchors within a page, as GitHub and as Obsidian spell them.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::{Page, names};
-use crate::source::fold;
+use crate::source::{Lines, fold};
 
 /// GitHub's id for a heading, before any number that tells repeats apart.
 pub fn github_slug(heading: &str) -> String {
@@ -24,29 +24,47 @@ impl Page {
 
     /// The id of the place that `anchor` names; `None` if the page has no such place.
     pub fn find_anchor(&self, anchor: &str) -> Option<String> {
-        let (body, scan) = (self.body(), self.scan());
-        if let Some(block) = anchor.strip_prefix('^') {
-            let ends_line =
-                |line: &str| line.trim_end().rsplit_once('^').is_some_and(|(_, id)| id.eq_ignore_ascii_case(block));
-            return body.lines().any(ends_line).then(|| anchor.to_owned());
-        }
-        let (mut ids, folded) = (self.heading_ids(), fold(anchor));
+        let (anchors, folded) = (self.anchors(), fold(anchor));
         // Obsidian spells a heading out, and may put its parents first: `#Setup#Linux`.
-        let spelt =
-            |anchor: &str| scan.headings.iter().position(|heading| names::slug(&heading.text) == names::slug(anchor));
-        let heading = ids
-            .iter()
-            .position(|id| *id == folded)
-            .or_else(|| spelt(anchor))
-            .or_else(|| spelt(anchor.rsplit_once('#')?.1));
-        if let Some(at) = heading {
-            return Some(ids.swap_remove(at));
+        let spelt = |anchor: &str| anchors.by_words.get(&names::slug(anchor));
+        let heading = anchors.ids.get(&folded).or_else(|| spelt(anchor)).or_else(|| spelt(anchor.rsplit_once('#')?.1));
+        if anchor.starts_with('^') {
+            return anchors.named.contains(&folded).then(|| anchor.to_owned());
         }
-        let attributes = [format!("id=\"{anchor}\""), format!("name=\"{anchor}\""), format!("id='{anchor}'")];
-        let in_html =
-            scan.html.iter().any(|html| attributes.iter().any(|attribute| body[html.clone()].contains(attribute)));
-        let is_explicit = scan.headings.iter().any(|heading| heading.text.ends_with(&format!("{{#{anchor}}}")));
-        let is_line = anchor.starts_with('L') && anchor.parse::<crate::source::Lines>().is_ok();
-        (in_html || is_explicit || is_line || folded == "top").then(|| anchor.to_owned())
+        let is_line = anchor.starts_with('L') && anchor.parse::<Lines>().is_ok();
+        heading
+            .cloned()
+            .or_else(|| (anchors.named.contains(anchor) || is_line || folded == "top").then(|| anchor.to_owned()))
+    }
+}
+
+/// The places in a page that a link can name.
+#[derive(Clone, Default)]
+pub(super) struct Anchors {
+    ids: HashSet<String>,
+    /// The id of the first heading with these words.
+    by_words: HashMap<String, String>,
+    /// By `^block`, by `{#id}` or in HTML.
+    named: HashSet<String>,
+}
+
+impl Anchors {
+    pub fn of(page: &Page) -> Self {
+        let (body, scan, mut anchors) = (page.body(), page.scan(), Self::default());
+        for (id, heading) in page.heading_ids().into_iter().zip(&scan.headings) {
+            anchors.by_words.entry(names::slug(&heading.text)).or_insert(id.clone());
+            anchors.ids.insert(id);
+            anchors
+                .named
+                .extend(heading.text.strip_suffix('}').and_then(|text| Some(text.rsplit_once("{#")?.1.to_owned())));
+        }
+        anchors.named.extend(body.lines().filter_map(|line| Some(fold(line[line.rfind('^')?..].trim_end()))));
+        for (html, opening) in
+            scan.html.iter().flat_map(|html| ["id=\"", "name=\"", "id='"].map(|opening| (&body[html.clone()], opening)))
+        {
+            let values = html.split(opening).skip(1).filter_map(|rest| rest.split_once(&opening[opening.len() - 1..]));
+            anchors.named.extend(values.map(|(value, _)| value.to_owned()));
+        }
+        anchors
     }
 }

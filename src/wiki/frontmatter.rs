@@ -2,7 +2,10 @@
 
 use std::ops::Range;
 
-use super::yaml::{self, Invalid, Mapping, Value};
+use serde::Serialize;
+
+use super::yaml::{self, Fields, Invalid, Mapping, Node, Value};
+use super::{Edits, Page};
 
 /// Where the YAML stands between its fences, and where the text after them starts.
 pub fn locate(text: &str) -> Option<(Range<usize>, usize)> {
@@ -20,10 +23,13 @@ pub fn locate(text: &str) -> Option<(Range<usize>, usize)> {
 
 /// The keys and values. Where the whole doesn't parse, each key that does is still read, so that one bad line
 /// doesn't cost a page its citations or its document.
-pub fn read(text: &str) -> (Mapping, Option<Invalid>) {
-    let invalid = match yaml::parse(text) {
-        Ok(Value::Mapping(fields)) => return (fields, None),
-        Ok(Value::Null) => return (Mapping::new(), None),
+pub fn read(text: &str) -> (Fields<'_>, Option<Invalid>) {
+    if let Some(fields) = yaml::simple::parse(text) {
+        return (fields, None);
+    }
+    let invalid = match yaml::parse(text).map(Node::from) {
+        Ok(Node::Map(fields)) => return (fields, None),
+        Ok(empty) if empty.is_null() => return (Fields::new(), None),
         Ok(_) => Invalid { message: "it is not a list of `key: value` lines".into(), line: 1, refused: false },
         Err(invalid) => invalid,
     };
@@ -35,7 +41,7 @@ pub fn read(text: &str) -> (Mapping, Option<Invalid>) {
             }
         }
     }
-    (fields, Some(invalid))
+    (yaml::fields(fields), Some(invalid))
 }
 
 /// Each top-level key with its lines. Comments and blank lines after a value belong to no key.
@@ -134,6 +140,57 @@ fn indent(block: &str) -> &str {
     first.map_or("  ", |line| &line[..line.len() - line.trim_start().len()])
 }
 
+/// Frontmatter being edited.
+pub struct Frontmatter {
+    pub(super) yaml: String,
+    pub(super) newline: &'static str,
+}
+
+impl Frontmatter {
+    pub fn set(&mut self, key: &str, value: &impl Serialize) {
+        self.yaml = replace(&self.yaml, key, &format!("{key}: {}{}", yaml::line(value), self.newline));
+    }
+
+    /// Like [`Self::set`], but a new key goes below `neighbour` if that is there.
+    pub fn set_after(&mut self, key: &str, value: &impl Serialize, neighbour: &str) {
+        if let Some(above) = find(&self.yaml, neighbour).filter(|_| !self.has(key)) {
+            self.yaml.insert_str(above.end, &format!("{key}:{}", self.newline));
+        }
+        self.set(key, value);
+    }
+
+    pub fn has(&self, key: &str) -> bool {
+        find(&self.yaml, key).is_some()
+    }
+
+    /// Sets a list, or removes its key if the list is empty.
+    pub fn set_or_remove<T: Serialize>(&mut self, key: &str, values: &[T]) {
+        if values.is_empty() { self.remove(key) } else { self.set(key, &values) }
+    }
+
+    pub fn remove(&mut self, key: &str) {
+        self.yaml = replace(&self.yaml, key, "");
+    }
+
+    /// Makes a key read as it does in another page, which may not have it.
+    pub fn copy(&mut self, key: &str, from: &Page) {
+        let lines = find(from.yaml(), key).map_or("", |range| &from.yaml()[range]);
+        self.yaml = replace(&self.yaml, key, &lines.replace("\r\n", "\n").replace('\n', self.newline));
+    }
+
+    pub fn items(&self, key: &str) -> Vec<Item> {
+        items(&self.yaml, key)
+    }
+
+    pub fn set_items(&mut self, key: &str, items: &[Item]) {
+        self.yaml = replace(&self.yaml, key, &list_lines(&self.yaml, key, items, self.newline));
+    }
+
+    pub fn apply(&mut self, edits: Edits) {
+        self.yaml = edits.apply(&self.yaml);
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
@@ -144,7 +201,7 @@ mod tests {
     fn one_bad_line_spares_the_other_keys() {
         let (fields, invalid) = read("title: a: b\ntype: topic\n");
         assert_eq!(invalid.unwrap().line, 1);
-        assert_eq!(fields["type"], Value::from("topic"));
+        assert_eq!(Value::from(Node::Map(fields))["type"], Value::from("topic"));
     }
 
     #[test]

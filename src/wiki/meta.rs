@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::markdown::encode_path;
 use super::proposal::Origin;
 use super::task::Task;
-use super::yaml::{self, Mapping, Value};
+use super::yaml::{Fields, Node};
 use crate::source::{Fingerprint, Lines};
 use crate::workspace::RelPath;
 
@@ -87,44 +87,42 @@ pub struct Meta {
 }
 
 impl Meta {
-    pub fn new(fields: Mapping) -> Self {
+    pub fn new(fields: Fields) -> Self {
         let mut meta = Self::default();
-        let filled = |value| yaml::text(value).filter(|text| !text.trim().is_empty());
-        let texts = |value| yaml::items(value).into_iter().filter_map(filled).collect::<Vec<_>>();
+        let filled = |value: Node| value.text().filter(|text| !text.trim().is_empty());
+        let texts = |value: Node| value.items().into_iter().filter_map(filled).collect::<Vec<_>>();
         for (key, value) in fields {
-            match key.as_str().unwrap_or_default() {
+            match &*key {
                 "type" => meta.kind = filled(value),
                 "title" => meta.title = filled(value),
                 "description" => meta.description = filled(value),
                 "tags" => meta.tags = texts(value),
                 "aliases" | "alias" => meta.aliases.extend(texts(value)),
                 "status" => meta.status = filled(value).map_or(Status::Stable, |status| Status::read(&status)),
-                "stale_after" if !value.is_null() => meta.stale_after = Some(yaml::text(value).unwrap_or_default()),
+                "stale_after" if !value.is_null() => meta.stale_after = Some(value.text().unwrap_or_default()),
                 "superseded_by" => meta.superseded_by = filled(value),
-                "generated" => meta.generated = yaml::typed(value),
-                "verified" => meta.verified = yaml::items(value).into_iter().filter_map(yaml::typed).collect(),
+                "generated" => meta.generated = value.typed(),
+                "verified" => meta.verified = value.items().into_iter().filter_map(Node::typed).collect(),
                 keys::WRITER => meta.writer = filled(value),
-                keys::PROPOSAL => meta.proposal = yaml::typed(value),
-                "resource" => meta.document = value.as_str().and_then(parse_repo_uri).map(|(path, _)| path),
+                keys::PROPOSAL => meta.proposal = value.typed(),
+                "resource" => meta.document = value.text().as_deref().and_then(parse_repo_uri).map(|(path, _)| path),
                 "source_file" => meta.named_files.extend(texts(value)),
-                "sources" => yaml::items(value).into_iter().for_each(|item| meta.add_source(item)),
-                keys::HASH => meta.document_hash = yaml::typed(value),
-                keys::TASK => meta.task = yaml::typed(value),
+                "sources" => value.items().into_iter().for_each(|item| meta.add_source(item)),
+                keys::HASH => meta.document_hash = value.typed(),
+                keys::TASK => meta.task = value.typed(),
                 keys::WANTED => meta.wanted = texts(value),
-                keys::OFFERED => meta.offered = yaml::typed(value).unwrap_or_default(),
-                keys::DECLINED => meta.declined = yaml::typed(value),
-                keys::EXTRACT => meta.extract = yaml::typed(value),
+                keys::OFFERED => meta.offered = value.typed().unwrap_or_default(),
+                keys::DECLINED => meta.declined = value.typed(),
+                keys::EXTRACT => meta.extract = value.typed(),
                 _ => {}
             }
         }
         meta
     }
 
-    fn add_source(&mut self, item: Value) {
-        let Value::Mapping(mut fields) = item else {
-            return self.named_files.extend(yaml::text(item));
-        };
-        let mut take = |key| fields.swap_remove(key).and_then(yaml::text);
+    fn add_source(&mut self, item: Node) {
+        let Node::Map(mut fields) = item else { return self.named_files.extend(item.text()) };
+        let mut take = |key| fields.swap_remove(fields.iter().position(|(own, _)| own == key)?).1.text();
         let Some(resource) = take("resource") else { return };
         if !resource.contains('#') {
             self.named_files.push(resource.clone());

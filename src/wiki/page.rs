@@ -1,13 +1,15 @@
 //! One page: its text as it stands on disk, what that text means, and edits that touch nothing else.
 
 use std::ops::Range;
-use std::sync::OnceLock;
+use std::sync::{LazyLock, OnceLock};
 
 use anyhow::Result;
-use serde::Serialize;
+
+use memchr::memmem::Finder;
 use uuid::Uuid;
 
-use super::frontmatter::{self, Item};
+use super::anchors::Anchors;
+use super::frontmatter::{self, Frontmatter};
 use super::markdown::{self, Link, LinkForm, Scan};
 use super::meta::{Meta, keys, repo_uri};
 use super::task::Task;
@@ -38,7 +40,8 @@ pub struct Page {
     yaml: Option<Range<usize>>,
     /// The sentinel's line; empty, where it would go, if there is none.
     sentinel_line: Range<usize>,
-    scan: OnceLock<Scan>,
+    scan: OnceLock<Box<Scan>>,
+    anchors: OnceLock<Box<Anchors>>,
     line_starts: OnceLock<Vec<usize>>,
 }
 
@@ -65,6 +68,7 @@ impl Page {
             yaml: None,
             sentinel_line: 0..0,
             scan: OnceLock::new(),
+            anchors: OnceLock::new(),
             line_starts: OnceLock::new(),
         };
         page.find_parts();
@@ -94,8 +98,7 @@ impl Page {
 
     fn read_meta(&mut self) {
         let (fields, invalid) = frontmatter::read(self.yaml());
-        self.meta = Meta::new(fields);
-        self.bad_frontmatter = invalid;
+        (self.meta, self.bad_frontmatter) = (Meta::new(fields), invalid);
     }
 
     pub fn text(&self) -> &str {
@@ -117,7 +120,11 @@ impl Page {
     }
 
     pub fn scan(&self) -> &Scan {
-        self.scan.get_or_init(|| markdown::scan(self.body()))
+        self.scan.get_or_init(|| markdown::scan(self.body()).into())
+    }
+
+    pub(super) fn anchors(&self) -> &Anchors {
+        self.anchors.get_or_init(|| Anchors::of(self).into())
     }
 
     /// The file's line that holds a byte of the body.
@@ -200,7 +207,8 @@ impl Page {
     /// Where the `## Contradictions` section starts, if it holds a link or a citation.
     pub fn contradiction(&self) -> Option<usize> {
         let body = self.body().as_bytes();
-        [&b"ontradictions"[..], b"ONTRADICTIONS"].iter().find_map(|word| memchr::memmem::find(body, word))?;
+        static WORDS: LazyLock<[Finder; 2]> = LazyLock::new(|| ["ontradictions", "ONTRADICTIONS"].map(Finder::new));
+        WORDS.iter().find_map(|word| word.find(body))?;
         let scan = self.scan();
         let section = scan.section("contradictions", self.body().len())?;
         let links = scan.links.iter().filter(|link| link.in_footnote.is_none()).map(|link| link.range.start);
@@ -253,7 +261,7 @@ impl Page {
             range.start > 0 && !self.text[..range.start].ends_with('\n') && self.sentinel_line.end == range.start;
         let gap = if unended && !text.is_empty() { self.newline() } else { "" };
         self.text.replace_range(range, &format!("{gap}{text}"));
-        self.scan = OnceLock::new();
+        (self.scan, self.anchors) = Default::default();
         self.find_parts();
     }
 
@@ -287,58 +295,6 @@ impl Page {
     /// The slugs of the title and aliases that this page answers to.
     pub fn other_names(&self) -> impl Iterator<Item = String> {
         std::iter::once(self.title()).chain(self.meta.aliases.iter().map(String::as_str)).map(names::slug_path)
-    }
-}
-
-/// Frontmatter being edited.
-pub struct Frontmatter {
-    yaml: String,
-    newline: &'static str,
-}
-
-impl Frontmatter {
-    pub fn set(&mut self, key: &str, value: &impl Serialize) {
-        self.yaml = frontmatter::replace(&self.yaml, key, &format!("{key}: {}{}", yaml::line(value), self.newline));
-    }
-
-    /// Like [`Self::set`], but a new key goes below `neighbour` if that is there.
-    pub fn set_after(&mut self, key: &str, value: &impl Serialize, neighbour: &str) {
-        if let Some(above) = frontmatter::find(&self.yaml, neighbour).filter(|_| !self.has(key)) {
-            self.yaml.insert_str(above.end, &format!("{key}:{}", self.newline));
-        }
-        self.set(key, value);
-    }
-
-    pub fn has(&self, key: &str) -> bool {
-        frontmatter::find(&self.yaml, key).is_some()
-    }
-
-    /// Sets a list, or removes its key if the list is empty.
-    pub fn set_or_remove<T: Serialize>(&mut self, key: &str, values: &[T]) {
-        if values.is_empty() { self.remove(key) } else { self.set(key, &values) }
-    }
-
-    pub fn remove(&mut self, key: &str) {
-        self.yaml = frontmatter::replace(&self.yaml, key, "");
-    }
-
-    /// Makes a key read as it does in another page, which may not have it.
-    pub fn copy(&mut self, key: &str, from: &Page) {
-        let lines = frontmatter::find(from.yaml(), key).map_or("", |range| &from.yaml()[range]);
-        self.yaml = frontmatter::replace(&self.yaml, key, &lines.replace("\r\n", "\n").replace('\n', self.newline));
-    }
-
-    pub fn items(&self, key: &str) -> Vec<Item> {
-        frontmatter::items(&self.yaml, key)
-    }
-
-    pub fn set_items(&mut self, key: &str, items: &[Item]) {
-        self.yaml =
-            frontmatter::replace(&self.yaml, key, &frontmatter::list_lines(&self.yaml, key, items, self.newline));
-    }
-
-    pub fn apply(&mut self, edits: Edits) {
-        self.yaml = edits.apply(&self.yaml);
     }
 }
 

@@ -70,6 +70,16 @@ impl<'a> Wiki<'a> {
         self.load(self.paths().binary_search(path).ok()?).ok()
     }
 
+    /// Takes these for the pages at their paths, though they are not saved yet.
+    pub fn replace(&mut self, pages: Vec<Page>) {
+        for page in pages {
+            if let (Ok(at), Some(shelf)) = (self.paths().binary_search(&page.path), self.shelf.get_mut()) {
+                shelf.pages[at] = OnceLock::from(Ok(Box::new(page)));
+                self.lookups = Lookups::default();
+            }
+        }
+    }
+
     /// Every page that can be read, by path.
     pub fn pages(&self) -> Vec<&Page> {
         let all = 0..self.paths().len();

@@ -135,7 +135,9 @@ impl Workspace {
     }
 
     fn absolute(&self, path: &RelPath) -> PathBuf {
-        self.root.join(path.as_str())
+        let mut absolute = PathBuf::with_capacity(self.root.as_os_str().len() + 1 + path.as_str().len());
+        absolute.extend([&self.root, Path::new(path.as_str())]);
+        absolute
     }
 }
 

@@ -1,7 +1,7 @@
 //! Reading: bounded in size, never through a symbolic link, and decoded in one place.
 
 use std::fs::File;
-use std::io::Read;
+use std::io::{self, Read};
 use std::path::Path;
 
 use super::{Cause, FileError, RelPath, Workspace};
@@ -11,16 +11,30 @@ pub const SOURCE_LIMIT: u64 = 64 << 20;
 
 /// Reads a regular file of at most `limit` bytes.
 pub fn read_limited(file: &Path, limit: u64) -> Result<Vec<u8>, Cause> {
-    let metadata = file.symlink_metadata()?;
+    let opened =
+        open_unless_symlink(file).map_err(|error| if file.is_symlink() { Cause::Symlink } else { error.into() })?;
+    let metadata = opened.metadata()?;
     if !metadata.is_file() {
-        return Err(if metadata.is_symlink() { Cause::Symlink } else { Cause::NotAFile });
+        return Err(Cause::NotAFile);
     }
     if metadata.len() > limit {
         return Err(Cause::TooLarge { limit });
     }
     let mut bytes = Vec::with_capacity(metadata.len() as usize);
-    File::open(file)?.take(metadata.len()).read_to_end(&mut bytes)?;
+    opened.take(metadata.len()).read_to_end(&mut bytes)?;
     Ok(bytes)
+}
+
+/// Without `O_NONBLOCK`, opening a named pipe would wait for ever.
+#[cfg(unix)]
+fn open_unless_symlink(file: &Path) -> io::Result<File> {
+    use std::os::unix::fs::OpenOptionsExt;
+    File::options().read(true).custom_flags(libc::O_NOFOLLOW | libc::O_NONBLOCK).open(file)
+}
+
+#[cfg(not(unix))]
+fn open_unless_symlink(file: &Path) -> io::Result<File> {
+    if file.is_symlink() { Err(io::ErrorKind::InvalidInput.into()) } else { File::open(file) }
 }
 
 /// Turns UTF-8, or UTF-16 with a byte order mark, into text without the mark.

@@ -9,7 +9,7 @@ fn the_demo_builds_a_clean_wiki() {
     let project = Project::empty();
     let mut demo = project.command(&format!("{CHECKOUT}/fixtures/demo.sh"));
     demo.arg(&project.root).env("LLMWIKI_PROGRAM", PROGRAM);
-    finish(demo, "").exits(0).says("Wrote 4 pages").says("0 errors, 0 warnings");
+    finish(demo, "").exits(0).says("Wrote 6 pages").says("0 errors, 0 warnings");
     let page = project.read("wiki/sources/architecture.md");
     assert_has(&page, "description: The parcel service books shipments with carriers and tracks them until delivery.");
     assert_has(&page, "`extract` backend");

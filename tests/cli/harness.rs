@@ -397,3 +397,23 @@ pub fn examples(file: &str, language: &str) -> Vec<String> {
     let opening = format!("```{language}\n");
     manual.split(&opening).skip(1).map(|rest| rest.split("```").next().unwrap().to_owned()).collect()
 }
+
+impl Project {
+    pub fn copy_of(folder: &Path) -> Self {
+        let project = Self::empty();
+        for entry in
+            walkdir::WalkDir::new(folder).into_iter().map(Result::unwrap).filter(|entry| entry.file_type().is_file())
+        {
+            project
+                .write(entry.path().strip_prefix(folder).unwrap().to_str().unwrap(), fs::read(entry.path()).unwrap());
+        }
+        project
+    }
+
+    /// Runs llmwiki after a line of shell, such as a `ulimit`.
+    pub fn run_after(&self, setup: &str, arguments: &[&str]) -> Output {
+        let mut command = self.command("sh");
+        command.args(["-c", &format!("{setup}; exec llmwiki \"$@\""), "sh"]).args(arguments);
+        finish(command, "")
+    }
+}

@@ -18,10 +18,8 @@ fn commit(project: &Project, flags: &[&str]) -> Output {
 fn only_errors_that_the_commit_brings_in_fail_it() {
     let project = hooked();
     commit(project.prepend("wiki/a.md", "A new line.\n\n"), &["-a"]).exits(0);
-    let refused = commit(project.append("wiki/a.md", "[[new-fault]]\n"), &["-a"])
-        .exits(1)
-        .says("new-fault")
-        .says("1 older error");
+    let refused =
+        commit(project.append("wiki/a.md", "[[new-fault]]\n"), &["-a"]).exits(1).says("new-fault").says("older errors");
     assert_lacks(&refused.stderr, "old-fault");
     commit(&project, &["wiki/a.md"]).exits(1);
     assert_eq!(project.git(&["diff", "--cached", "--name-only"]), "");
@@ -132,4 +130,22 @@ fn the_pre_commit_framework_runs_the_hook() {
     finish(install, "").exits(0);
     commit(project.append("wiki/b.md", "More.\n"), &["-a"]).exits(0).says("Passed");
     commit(project.remove("wiki/b.md"), &["-a"]).exits(1).says("broken-link");
+}
+
+#[test]
+fn a_commit_that_breaks_a_page_it_does_not_touch_is_refused() {
+    for (file, old, new, rule) in [
+        ("wiki/b.md", "## Part", "## Piece", "broken-anchor"),
+        ("wiki/b.md", "# The title", "# Another title", "broken-link"),
+        ("raw/a.md", "Two.\n", "", "bad-citation"),
+    ] {
+        let project = Project::new();
+        project
+            .write("raw/a.md", "One.\nTwo.\n")
+            .write("wiki/b.md", "# The title\n\n## Part\n")
+            .write("wiki/anchor.md", "[[b#Part]]\n");
+        project.write("wiki/title.md", "[[The title]]\n").write("wiki/cites.md", "Two.^[raw/a.md:2]\n").commit();
+        project.edit(file, old, new).git(&["add", "-u"]);
+        assert_eq!(project.run(&["lint", "--staged", "--json"]).exits(1).rules("error"), [rule]);
+    }
 }

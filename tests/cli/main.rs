@@ -5,12 +5,18 @@ mod adoption;
 mod backends;
 #[cfg(unix)]
 mod browser;
+mod compatibility;
 mod docs;
 mod extract;
+#[cfg(unix)]
+mod faults;
 mod gate;
 mod harness;
 mod hook;
 mod init;
+mod install;
+#[cfg(unix)]
+mod limits;
 mod links;
 mod lint;
 mod maintain;

@@ -4,7 +4,7 @@ use rayon::prelude::*;
 use crate::evidence::Freshness;
 use crate::lint::{Check, Reporter, Rule, WikiUnderCheck};
 use crate::source::Fingerprint;
-use crate::wiki::markdown::BlockKind;
+
 use crate::wiki::{Page, names};
 use crate::workspace::Level;
 
@@ -61,6 +61,8 @@ enum Sameness {
 
 /// Shorter bodies, such as stubs made from one template, are alike by nature.
 const SHORTEST_TEXT: usize = 20;
+/// Few enough to stand on the first line however the text is wrapped.
+const OPENING_WORDS: usize = 6;
 
 fn keys(freshness: &Freshness) -> Vec<(Sameness, Fingerprint)> {
     let (page, key) = (freshness.page, |text: &str| Fingerprint::of_parts([text]));
@@ -72,16 +74,12 @@ fn keys(freshness: &Freshness) -> Vec<(Sameness, Fingerprint)> {
     if page.has_title() {
         keys.insert(0, (Sameness::Title, key(&slugged(page.title()))));
     }
-    let mut prose = page
-        .scan()
-        .blocks
-        .iter()
-        .filter(|block| block.kind != BlockKind::Heading)
-        .map(|block| &page.body()[block.range.clone()]);
+    let mut prose =
+        page.body().lines().filter(|line| !line.starts_with('#') && !line.starts_with("[^") && !line.trim().is_empty());
     let is_long = prose.clone().flat_map(str::split_whitespace).nth(SHORTEST_TEXT).is_some();
     if let Some(first) = prose.next().filter(|_| is_long && !page.is_placeholder()) {
         let opening = first.split(['[', '^']).next().unwrap_or_default();
-        keys.push((Sameness::Opening, Fingerprint::of_parts(opening.split_whitespace().take(SHORTEST_TEXT))));
+        keys.push((Sameness::Opening, Fingerprint::of_parts(opening.split_whitespace().take(OPENING_WORDS))));
     }
     keys
 }

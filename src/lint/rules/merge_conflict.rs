@@ -38,5 +38,8 @@ const OPENING: &str = "<<<<<<<";
 /// Where a body's first conflict starts.
 pub fn conflict_marker(body: &str, scan: &Scan) -> Option<usize> {
     let opens = |at: &usize| (*at == 0 || body[..*at].ends_with('\n')) && !scan.in_code_block(*at);
-    memchr::memmem::find_iter(body.as_bytes(), OPENING).find(opens).filter(|at| body[*at..].contains("\n>>>>>>>"))
+    memchr::memchr_iter(b'<', body.as_bytes())
+        .filter(|at| body[*at..].starts_with(OPENING))
+        .find(opens)
+        .filter(|at| body[*at..].contains("\n>>>>>>>"))
 }

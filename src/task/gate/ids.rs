@@ -86,6 +86,7 @@ struct Assigner<'a> {
     assigned: HashMap<Span, String>,
     fresh: Ids,
     records: Vec<Record>,
+    recorded: HashSet<String>,
 }
 
 impl<'a> Assigner<'a> {
@@ -104,7 +105,14 @@ impl<'a> Assigner<'a> {
         }
         let mut fresh = Ids::of(freshness.page);
         fresh.avoid(draft.scan.footnotes.iter().map(|footnote| footnote.label.as_str()));
-        Self { unchanged, spare, assigned: HashMap::default(), fresh, records: Vec::new() }
+        Self {
+            unchanged,
+            spare,
+            assigned: HashMap::default(),
+            fresh,
+            records: Vec::new(),
+            recorded: HashSet::default(),
+        }
     }
 
     fn id_for(&mut self, placed: &Placed) -> String {
@@ -116,7 +124,7 @@ impl<'a> Assigner<'a> {
         let old = same.or_else(|| self.take_spare(span));
         let id =
             old.and_then(|checked| checked.citation.id()).map_or_else(|| self.fresh.next(&span.path), str::to_owned);
-        if !self.records.iter().any(|record| record.id.as_ref() == Some(&id)) {
+        if self.recorded.insert(id.clone()) {
             // An intact citation keeps its pin, so that its line doesn't change.
             let intact = same.filter(|checked| checked.state == CitationState::Intact);
             let pin = intact.and_then(|checked| checked.citation.entry()?.pin.clone());

@@ -6,10 +6,13 @@
 mod links;
 mod marks;
 mod quotes;
+mod stored;
 mod structure;
 
 use std::ops::Range;
+use std::sync::LazyLock;
 
+use memchr::memmem::Finder;
 use pulldown_cmark::Options;
 
 pub use links::{Link, LinkForm, encode_path, wikilinks};
@@ -78,7 +81,15 @@ pub enum BlockKind {
 }
 
 pub fn scan(body: &str) -> Scan {
-    let structure::Structure { mut scan, maths } = structure::read(body);
+    let in_two_parts = stored::read(body).and_then(|stored| {
+        let mut above = structure::read(&body[..stored.start]);
+        stored.can_follow(body, &above.scan).then(|| stored.add_to(&mut above.scan)).map(|()| above)
+    });
+    complete(body, in_two_parts.unwrap_or_else(|| structure::read(body)))
+}
+
+/// Adds what the parser doesn't know.
+fn complete(body: &str, structure::Structure { mut scan, maths }: structure::Structure) -> Scan {
     let code = Ranges::new([&scan.inline_code, &scan.code_blocks, &scan.comments]);
     scan.hidden = hidden(body, &code);
     let opaque = Ranges::new([&code.0, &scan.hidden]);
@@ -155,7 +166,8 @@ fn covers(ranges: &[Range<usize>], offset: usize) -> bool {
 }
 
 fn hidden(body: &str, code: &Ranges) -> Vec<Range<usize>> {
-    let signs: Vec<usize> = memchr::memmem::find_iter(body.as_bytes(), "%%").filter(|at| !code.contains(*at)).collect();
+    static SIGN: LazyLock<Finder> = LazyLock::new(|| Finder::new("%%"));
+    let signs: Vec<usize> = SIGN.find_iter(body.as_bytes()).filter(|at| !code.contains(*at)).collect();
     signs.as_chunks().0.iter().map(|[open, close]| *open..close + 2).collect()
 }
 

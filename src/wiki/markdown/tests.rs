@@ -107,6 +107,20 @@ proptest! {
     }
 
     #[test]
+    fn stored_footnotes_read_as_the_parser_reads_them(parts in prop::collection::vec(prop::sample::select(vec![
+        "[^a-1]", "[^a-1]", "[", "]", "(x)", "](b.md)", "[r]: c.md", "[r]", "[[d]]", "`", "```", "\n", "\n\n", "> ", "- ", "# ", "    ",
+        "\"", "a b c d e", "<!--", "-->", "<pre>", "$", "!", "*", "|a|\n|-|\n", "[^n]: Note",
+    ]), 0..16)) {
+        let body = format!("{}\n\n[^a-1]: [raw/a b.md:1-2](../raw/a%20b.md#L1-L2)\n[^b]: [é.md:3](é.md#L3)\n", parts.concat());
+        let summary = |scan: Scan| {
+            let footnotes: Vec<_> = scan.footnotes.iter().map(|note| (&note.label, &note.range, note.is_only_a_link)).collect();
+            let claims: Vec<_> = scan.blocks.iter().filter(|block| block.kind != BlockKind::Aside).map(|block| &block.range).collect();
+            format!("{:?} {:?} {footnotes:?} {claims:?} {:?}", scan.links, scan.marks, scan.quotes)
+        };
+        prop_assert_eq!(summary(scan(&body)), summary(complete(&body, structure::read(&body))));
+    }
+
+    #[test]
     fn escaped_text_is_only_text(text in "[a-c \\[\\]()^*_`<>!&;#$%|\\\\.:]{0,30}") {
         let body = format!("x {} x", escape(&text));
         let shown: String = pulldown_cmark::Parser::new_ext(&body, OPTIONS)

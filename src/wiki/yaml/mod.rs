@@ -1,10 +1,15 @@
 //! The only module that names the YAML crate: bounded reading, and writing of single-line values.
 
+mod node;
+pub mod simple;
+
 use std::fmt::Write;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 pub use serde_yaml::{Mapping, Value};
+
+pub use node::{Fields, Node, fields};
 
 const SIZE_LIMIT: usize = 256 << 10;
 const DEPTH_LIMIT: usize = 64;
@@ -19,6 +24,9 @@ pub struct Invalid {
 }
 
 pub fn parse(text: &str) -> Result<Value, Invalid> {
+    if let Some(fields) = simple::parse(text) {
+        return Ok(Node::Map(fields).into());
+    }
     if let Some(message) = past_limits(text) {
         return Err(Invalid { message: message.into(), line: 1, refused: true });
     }
@@ -54,10 +62,6 @@ fn names_after(text: &str, sign: char) -> impl Iterator<Item = &str> {
         let name = &rest[..rest.find(|c: char| !c.is_ascii_alphanumeric() && !"-_".contains(c)).unwrap_or(rest.len())];
         (!name.is_empty() && !text[..at].ends_with(char::is_alphanumeric)).then_some(name)
     })
-}
-
-pub fn typed<T: DeserializeOwned>(value: Value) -> Option<T> {
-    serde_yaml::from_value(value).ok()
 }
 
 /// Reads a whole document into a type, or says which key doesn't fit.
@@ -123,10 +127,12 @@ fn write_value(out: &mut String, value: &Value, in_flow: bool) {
 /// Whether every YAML reader, 1.1 included, takes these characters for this string.
 fn is_plain(text: &str, in_flow: bool) -> bool {
     const KEYWORDS: &[&str] = &["true", "false", "null", "yes", "no", "on", "off", "y", "n", "nan", "inf"];
-    let punctuation = if in_flow { " -_." } else { " -_.,;()'/?!+" };
+
     text.starts_with(char::is_alphabetic)
         && !text.ends_with(' ')
-        && text.chars().all(|c| c.is_alphanumeric() || punctuation.contains(c))
+        && text
+            .chars()
+            .all(|c| c.is_alphanumeric() || matches!(c, ' ' | '-' | '_' | '.') || (!in_flow && ",;()'/?!+".contains(c)))
         && !KEYWORDS.iter().any(|keyword| text.eq_ignore_ascii_case(keyword))
 }
 
