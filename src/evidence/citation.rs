@@ -68,7 +68,8 @@ impl<'p> Citation<'p> {
 /// Parses the Markdown only for a page with typed markers, which keeps `stale` close to the cost of reading.
 pub fn citations<'p>(page: &'p Page, sources: &Sources) -> Vec<Citation<'p>> {
     let body = page.body();
-    let (mut used, mut defined) = (HashSet::default(), HashSet::default());
+    let set = || HashSet::with_capacity_and_hasher(page.meta.sources.len(), Default::default());
+let (mut used, mut defined) = (set(), set());
     let mut has_markers = false;
     for at in memchr::memchr_iter(b'^', body.as_bytes()) {
         has_markers |= body[at + 1..].starts_with('[');
@@ -99,5 +100,7 @@ pub fn citations<'p>(page: &'p Page, sources: &Sources) -> Vec<Citation<'p>> {
             pin: None,
         })
     });
-    stored.chain(typed).collect()
+    let mut all = Vec::with_capacity(page.meta.sources.len());
+all.extend(stored.chain(typed));
+all
 }

@@ -42,7 +42,7 @@ impl Levels {
 
 /// `<!-- llmwiki-disable RULE… -->` silences rules in the whole page, and `llmwiki-disable-next-line` on one line.
 pub fn is_silenced(page: &Page, rule: &str, line: usize) -> bool {
-    page.scan().comments.iter().any(|comment| {
+    page.directives().iter().any(|comment| {
         let inner = page.body()[comment.clone()].trim_start_matches("<!--").trim_end_matches("-->");
         let mut words = inner.split([' ', ',', ':', '\t', '\r', '\n']).filter(|word| !word.is_empty());
         let applies = match words.next().and_then(|first| first.strip_prefix(DISABLE)) {

@@ -175,11 +175,13 @@ pub fn check(wiki: &Wiki, sources: &Sources, pages: &[Freshness], scope: Scope) 
     }
     if !matches!(scope, Scope::PagesAlone) {
         let subject = WikiUnderCheck { wiki, pages, linked: linked.iter().flatten().collect() };
-        for rule in RULES {
+        findings.par_extend(RULES.par_iter().with_max_len(1).flat_map_iter(|rule| {
+            let mut findings = Vec::new();
             if let Check::Wiki(check) = rule.check {
                 check(&subject, &mut Reporter { wiki, levels: &levels, rule, findings: &mut findings });
             }
-        }
+            findings
+        }));
     }
     findings.sort_by(|a, b| (&a.path, a.line).cmp(&(&b.path, b.line)));
     Ok(findings)

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use anyhow::Result;
+use rayon::prelude::*;
 
 use super::markdown::{encode_path, escape};
 use super::{Page, Wiki, frontmatter};
@@ -52,7 +53,7 @@ pub fn outdated(workspace: &Workspace, pages: &[&Page]) -> Option<String> {
         Stored::Absent => String::new(),
         Stored::Ours(text) => text,
     };
-    let lines: Vec<String> = pages.iter().filter_map(|page| line(workspace, page)).collect();
+    let lines: Vec<String> = pages.par_iter().filter_map(|page| line(workspace, page)).collect();
     Some(render(&old, &entries(lines.iter().map(String::as_str)))).filter(|new| *new != old)
 }
 

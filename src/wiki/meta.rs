@@ -107,7 +107,11 @@ impl Meta {
                 keys::PROPOSAL => meta.proposal = value.typed(),
                 "resource" => meta.document = value.text().as_deref().and_then(parse_repo_uri).map(|(path, _)| path),
                 "source_file" => meta.named_files.extend(texts(value)),
-                "sources" => value.items().into_iter().for_each(|item| meta.add_source(item)),
+                "sources" => {
+let items = value.items();
+meta.sources.reserve_exact(items.len());
+items.into_iter().for_each(|item| meta.add_source(item));
+}
                 keys::HASH => meta.document_hash = value.typed(),
                 keys::TASK => meta.task = value.typed(),
                 keys::WANTED => meta.wanted = texts(value),

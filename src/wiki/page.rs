@@ -123,6 +123,11 @@ impl Page {
         self.scan.get_or_init(|| markdown::scan(self.body()).into())
     }
 
+    /// The comments that are addressed to llmwiki. A page that can hold none is not parsed for them.
+    pub fn directives(&self) -> &[Range<usize>] {
+        if self.scan.get().is_some() || self.body().contains("<!--") { &self.scan().directives } else { &[] }
+    }
+
     pub(super) fn anchors(&self) -> &Anchors {
         self.anchors.get_or_init(|| Anchors::of(self).into())
     }
@@ -178,10 +183,11 @@ impl Page {
     /// The links of the body, without those that the footnotes of citations hold.
     pub fn body_links(&self) -> impl Iterator<Item = &Link> {
         let scan = self.scan();
-        let cited: foldhash::HashSet<&str> = self.meta.sources.iter().filter_map(|entry| entry.id.as_deref()).collect();
+        let mut cited: Vec<&str> = self.meta.sources.iter().filter_map(|entry| entry.id.as_deref()).collect();
+        cited.sort_unstable();
         scan.links
             .iter()
-            .filter(move |link| link.in_footnote.is_none_or(|at| !cited.contains(&*scan.footnotes[at].label)))
+            .filter(move |link| link.in_footnote.is_none_or(|at| cited.binary_search(&&*scan.footnotes[at].label).is_err()))
     }
 
     /// The wikilinks in the frontmatter. Their offsets count from the start of [`Self::yaml`].

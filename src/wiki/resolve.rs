@@ -113,6 +113,10 @@ impl Wiki<'_> {
     }
 
     fn resolve_name(&self, from: &RelPath, target: &str) -> Resolved {
+        // Most links are the bare name of one page, exactly as its file has it.
+        if let Some([only]) = self.stems().get(target).map(Vec::as_slice).filter(|_| !target.ends_with(".md")) {
+            return Resolved::new(Target::Page(only.clone()), None);
+        }
         // A name may hold `#`, so the whole is tried before each way of splitting off an anchor.
         let splits = target.match_indices('#').take(4).map(|(at, _)| (target[..at].trim(), Some(&target[at + 1..])));
         let readings = std::iter::once((target, None)).chain(splits);

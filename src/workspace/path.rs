@@ -23,7 +23,7 @@ impl RelPath {
     /// Follows `relative` from this folder; `None` if it is absolute or climbs out of the root.
     pub fn resolve(&self, relative: &str) -> Option<Self> {
         let names_drive = cfg!(windows) && relative.contains(':');
-        if relative.starts_with(['/', '\\']) || names_drive || relative.contains(char::is_control) {
+        if relative.starts_with(['/', '\\']) || names_drive || has_control(relative) {
             return None;
         }
         let mut path = String::with_capacity(self.0.len() + relative.len() + 1);
@@ -126,6 +126,11 @@ impl RelPath {
         let dashed = if self.0.starts_with('-') { "./" } else { "" };
         shell_words::quote(&format!("{dashed}{self}")).into_owned()
     }
+}
+
+fn has_control(text: &str) -> bool {
+    let is_printable_ascii = text.bytes().fold(true, |all, byte| all & (b' '..=b'~').contains(&byte));
+    !is_printable_ascii && text.contains(char::is_control)
 }
 
 impl fmt::Display for RelPath {

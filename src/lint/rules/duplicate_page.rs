@@ -20,21 +20,20 @@ documents are never duplicates, and archived pages don't count.",
 
 fn check(subject: &WikiUnderCheck, report: &mut Reporter) {
     let live = subject.pages.par_iter().filter(|freshness| !freshness.page.meta.is_archived());
-    let keyed: Vec<(&Page, Vec<(Sameness, Fingerprint)>)> =
-        live.map(|freshness| (freshness.page, keys(freshness))).collect();
+    let mut keyed: Vec<(&Page, Vec<(Sameness, Fingerprint)>)> = live.map(|freshness| (freshness.page, keys(freshness))).collect();
+    // Whole texts are hashed only where their openings meet.
+    let mut openings = HashMap::<Fingerprint, usize>::default();
+    for (_, key) in keyed.iter().flat_map(|(_, keys)| keys).filter(|(sameness, _)| *sameness == Sameness::Opening) {
+        *openings.entry(*key).or_default() += 1;
+    }
+    keyed.par_iter_mut().for_each(|(page, keys)| {
+        let is_shared = keys.pop_if(|(sameness, _)| *sameness == Sameness::Opening).is_some_and(|(_, key)| openings[&key] > 1);
+        keys.extend(is_shared.then(|| (Sameness::Text, page.prose_hash())));
+    });
     let mut firsts = HashMap::<(Sameness, Fingerprint), &Page>::default();
     for (page, keys) in keyed {
         let mut twin = None;
-        for (mut sameness, mut key) in keys {
-            // Whole texts are hashed only where their openings meet.
-            if sameness == Sameness::Opening {
-                let first = *firsts.entry((sameness, key)).or_insert(page);
-                if first.path == page.path {
-                    continue;
-                }
-                firsts.entry((Sameness::Text, first.prose_hash())).or_insert(first);
-                (sameness, key) = (Sameness::Text, page.prose_hash());
-            }
+        for (sameness, key) in keys {
             let first = *firsts.entry((sameness, key)).or_insert(page);
             twin = twin.or((first.path != page.path).then_some((sameness, first)));
         }
@@ -61,8 +60,6 @@ enum Sameness {
 
 /// Shorter bodies, such as stubs made from one template, are alike by nature.
 const SHORTEST_TEXT: usize = 20;
-/// Few enough to stand on the first line however the text is wrapped.
-const OPENING_WORDS: usize = 6;
 
 fn keys(freshness: &Freshness) -> Vec<(Sameness, Fingerprint)> {
     let (page, key) = (freshness.page, |text: &str| Fingerprint::of_parts([text]));
@@ -74,12 +71,12 @@ fn keys(freshness: &Freshness) -> Vec<(Sameness, Fingerprint)> {
     if page.has_title() {
         keys.insert(0, (Sameness::Title, key(&slugged(page.title()))));
     }
-    let mut prose =
-        page.body().lines().filter(|line| !line.starts_with('#') && !line.starts_with("[^") && !line.trim().is_empty());
-    let is_long = prose.clone().flat_map(str::split_whitespace).nth(SHORTEST_TEXT).is_some();
-    if let Some(first) = prose.next().filter(|_| is_long && !page.is_placeholder()) {
-        let opening = first.split(['[', '^']).next().unwrap_or_default();
-        keys.push((Sameness::Opening, Fingerprint::of_parts(opening.split_whitespace().take(OPENING_WORDS))));
+    // Links and citations are left out, as they are from the hash of the whole.
+    let lines = page.body().lines().filter(|line| !line.starts_with('#') && !line.starts_with("[^"));
+    let words = lines.flat_map(str::split_ascii_whitespace).filter(|word| word.bytes().all(|byte| !matches!(byte, b'[' | b']' | b'^')));
+    let opening: Vec<&str> = words.take(SHORTEST_TEXT + 1).collect();
+    if opening.len() > SHORTEST_TEXT && !page.is_placeholder() {
+        keys.push((Sameness::Opening, Fingerprint::of_parts(opening)));
     }
     keys
 }

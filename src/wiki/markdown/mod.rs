@@ -39,7 +39,9 @@ pub struct Scan {
     pub code_blocks: Vec<Range<usize>>,
     /// HTML comments, with their delimiters.
     pub comments: Vec<Range<usize>>,
-    /// Raw HTML, comments included.
+    /// Those of them that hold `llmwiki-`.
+pub directives: Vec<Range<usize>>,
+/// Raw HTML, comments included.
     pub html: Vec<Range<usize>>,
     /// Obsidian's `%% … %%` comments.
     pub hidden: Vec<Range<usize>>,
@@ -92,6 +94,7 @@ pub fn scan(body: &str) -> Scan {
 fn complete(body: &str, structure::Structure { mut scan, maths }: structure::Structure) -> Scan {
     let code = Ranges::new([&scan.inline_code, &scan.code_blocks, &scan.comments]);
     scan.hidden = hidden(body, &code);
+scan.directives = scan.comments.iter().filter(|comment| body[(*comment).clone()].contains("llmwiki-")).cloned().collect();
     let opaque = Ranges::new([&code.0, &scan.hidden]);
     scan.marks = marks::find(body, &opaque);
     links::complete(body, &mut scan, &Ranges::new([&opaque.0, &maths]));
