@@ -69,7 +69,7 @@ impl<'p> Citation<'p> {
 pub fn citations<'p>(page: &'p Page, sources: &Sources) -> Vec<Citation<'p>> {
     let body = page.body();
     let set = || HashSet::with_capacity_and_hasher(page.meta.sources.len(), Default::default());
-let (mut used, mut defined) = (set(), set());
+    let (mut used, mut defined) = (set(), set());
     let mut has_markers = false;
     for at in memchr::memchr_iter(b'^', body.as_bytes()) {
         has_markers |= body[at + 1..].starts_with('[');
@@ -101,6 +101,6 @@ let (mut used, mut defined) = (set(), set());
         })
     });
     let mut all = Vec::with_capacity(page.meta.sources.len());
-all.extend(stored.chain(typed));
-all
+    all.extend(stored.chain(typed));
+    all
 }

@@ -67,8 +67,8 @@ struct PageUnderCheck<'a> {
 struct WikiUnderCheck<'a> {
     wiki: &'a Wiki<'a>,
     pages: &'a [Freshness<'a>],
-    /// The pages that another page links to.
-    linked: HashSet<&'a RelPath>,
+    /// For each page, the other pages that it links to.
+    links: &'a [Vec<RelPath>],
 }
 
 /// Takes one rule's findings, and applies the user's levels and comments to them.
@@ -117,12 +117,15 @@ pub fn lint(workspace: &Workspace, paths: &[RelPath]) -> Result<Linted> {
 fn lint_within(workspace: &Workspace, paths: &[RelPath], scope: Scope) -> Result<Linted> {
     let (wiki, sources) = (Wiki::new(workspace), Sources::new(workspace));
     let pages = assess(&wiki, &sources, &wiki.pages());
-    let mut findings = check(&wiki, &sources, &pages, scope)?;
+    let findings = check(&wiki, &sources, &pages, scope)?;
     let chosen = |path: &RelPath| path.is_selected_by(paths);
-    let covered = pages.iter().filter(|freshness| chosen(&freshness.page.path) || freshness.depends_on(chosen));
-    let covered: HashSet<&RelPath> = covered.map(|freshness| &freshness.page.path).collect();
-    findings.retain(|finding| chosen(&finding.path) || covered.contains(&finding.path));
-    let linted = Linted { findings, pages: covered.len() };
+    let mut linted = Linted { findings, pages: pages.len() };
+    if !paths.is_empty() {
+        let covered = pages.iter().filter(|freshness| chosen(&freshness.page.path) || freshness.depends_on(chosen));
+        let covered: HashSet<&RelPath> = covered.map(|freshness| &freshness.page.path).collect();
+        linted.findings.retain(|finding| chosen(&finding.path) || covered.contains(&finding.path));
+        linted.pages = covered.len();
+    }
     // Freeing every page takes a tenth of the run, and gains nothing so near the end of it.
     std::mem::forget(pages);
     std::mem::forget(wiki);
@@ -174,7 +177,7 @@ pub fn check(wiki: &Wiki, sources: &Sources, pages: &[Freshness], scope: Scope) 
         findings.extend(check_page(&Freshness::of_nothing(page), false).0);
     }
     if !matches!(scope, Scope::PagesAlone) {
-        let subject = WikiUnderCheck { wiki, pages, linked: linked.iter().flatten().collect() };
+        let subject = WikiUnderCheck { wiki, pages, links: &linked };
         findings.par_extend(RULES.par_iter().with_max_len(1).flat_map_iter(|rule| {
             let mut findings = Vec::new();
             if let Check::Wiki(check) = rule.check {

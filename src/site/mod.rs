@@ -133,7 +133,7 @@ impl<'a> Site<'a> {
                 sanitise::escape(&secrets::mask(&text, &allowed))
             })?)
         });
-        let named = Page::load(workspace, &index::path(workspace)).ok().and_then(|index| index.meta.title);
+        let named = Page::load(workspace, &index::path(workspace)).ok().and_then(|index| index.meta.title.clone());
         let title = options
             .title
             .map(str::to_owned)

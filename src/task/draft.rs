@@ -39,7 +39,7 @@ impl Draft {
             scan: markdown::scan(&body),
             title: None,
             description: meta.description.as_deref().map(one_line),
-            tags: meta.tags,
+            tags: meta.tags.clone(),
             directives: Vec::new(),
             skipped_lines: text[..start].matches('\n').count(),
             newlines: memchr::memchr_iter(b'\n', body.as_bytes()).collect(),

@@ -53,8 +53,10 @@ pub fn outdated(workspace: &Workspace, pages: &[&Page]) -> Option<String> {
         Stored::Absent => String::new(),
         Stored::Ours(text) => text,
     };
-    let lines: Vec<String> = pages.par_iter().filter_map(|page| line(workspace, page)).collect();
-    Some(render(&old, &entries(lines.iter().map(String::as_str)))).filter(|new| *new != old)
+    let entry = |page: &&Page| Some((target(workspace, &page.path), line(workspace, page)?));
+    let lines: Vec<(String, String)> = pages.par_iter().filter_map(entry).collect();
+    let entries = lines.iter().map(|(target, line)| ((section(target), target.as_str()), line.as_str()));
+    Some(render(&old, &entries.collect())).filter(|new| *new != old)
 }
 
 /// Rewrites the index from all pages, and says whether it changed.
@@ -97,7 +99,9 @@ fn entries<'a>(lines: impl Iterator<Item = &'a str>) -> Entries<'a> {
         // Brackets in titles and descriptions are escaped, and a title's own `\` is doubled.
         let is_real =
             |(at, _): &(usize, &str)| line[..*at].bytes().rev().take_while(|byte| *byte == b'\\').count() % 2 == 0;
-        let (close, _) = line.starts_with("* [").then(|| line.match_indices("](").find(is_real))??;
+        let (close, _) = line
+            .starts_with("* [")
+            .then(|| line.match_indices(']').filter(|(at, _)| line[*at..].starts_with("](")).find(is_real))??;
         let (target, _) = line[close + 2..].split_once(')')?;
         Some(((section(target), target), line))
     };

@@ -108,10 +108,10 @@ impl Meta {
                 "resource" => meta.document = value.text().as_deref().and_then(parse_repo_uri).map(|(path, _)| path),
                 "source_file" => meta.named_files.extend(texts(value)),
                 "sources" => {
-let items = value.items();
-meta.sources.reserve_exact(items.len());
-items.into_iter().for_each(|item| meta.add_source(item));
-}
+                    let items = value.items();
+                    meta.sources.reserve_exact(items.len());
+                    items.into_iter().for_each(|item| meta.add_source(item));
+                }
                 keys::HASH => meta.document_hash = value.typed(),
                 keys::TASK => meta.task = value.typed(),
                 keys::WANTED => meta.wanted = texts(value),
@@ -128,7 +128,7 @@ items.into_iter().for_each(|item| meta.add_source(item));
         let Node::Map(mut fields) = item else { return self.named_files.extend(item.text()) };
         let mut take = |key| fields.swap_remove(fields.iter().position(|(own, _)| own == key)?).1.text();
         let Some(resource) = take("resource") else { return };
-        if !resource.contains('#') {
+        if memchr::memchr(b'#', resource.as_bytes()).is_none() {
             self.named_files.push(resource.clone());
         }
         if resource.starts_with(REPO) {
@@ -170,6 +170,7 @@ pub fn repo_uri(path: &RelPath, lines: Option<Lines>) -> String {
 /// `None` if it is no `repo://` address, or leaves the root. A fragment that isn't lines means the whole file.
 pub fn parse_repo_uri(uri: &str) -> Option<(RelPath, Option<Lines>)> {
     let address = uri.strip_prefix(REPO)?;
-    let (path, fragment) = address.split_once('#').unwrap_or((address, ""));
+    let (path, fragment) =
+        memchr::memchr(b'#', address.as_bytes()).map_or((address, ""), |at| (&address[..at], &address[at + 1..]));
     Some((RelPath::parse(&percent_decode_str(path).decode_utf8().ok()?)?, fragment.parse().ok()))
 }

@@ -1,7 +1,7 @@
 //! One page: its text as it stands on disk, what that text means, and edits that touch nothing else.
 
 use std::ops::Range;
-use std::sync::{LazyLock, OnceLock};
+use std::sync::{Arc, LazyLock, OnceLock};
 
 use anyhow::Result;
 
@@ -31,7 +31,7 @@ const SENTINEL: &str = "llmwiki-pending:";
 #[derive(Clone)]
 pub struct Page {
     pub path: RelPath,
-    pub meta: Meta,
+    pub meta: Arc<Meta>,
     pub bad_frontmatter: Option<Invalid>,
     /// The UUID of the pending task.
     pub sentinel: Option<Uuid>,
@@ -60,7 +60,7 @@ impl Page {
     pub fn new(path: &RelPath, text: String) -> Self {
         let mut page = Self {
             path: path.clone(),
-            meta: Meta::default(),
+            meta: Arc::default(),
             bad_frontmatter: None,
             sentinel: None,
             text,
@@ -98,7 +98,7 @@ impl Page {
 
     fn read_meta(&mut self) {
         let (fields, invalid) = frontmatter::read(self.yaml());
-        (self.meta, self.bad_frontmatter) = (Meta::new(fields), invalid);
+        (self.meta, self.bad_frontmatter) = (Meta::new(fields).into(), invalid);
     }
 
     pub fn text(&self) -> &str {
@@ -185,9 +185,9 @@ impl Page {
         let scan = self.scan();
         let mut cited: Vec<&str> = self.meta.sources.iter().filter_map(|entry| entry.id.as_deref()).collect();
         cited.sort_unstable();
-        scan.links
-            .iter()
-            .filter(move |link| link.in_footnote.is_none_or(|at| cited.binary_search(&&*scan.footnotes[at].label).is_err()))
+        scan.links.iter().filter(move |link| {
+            link.in_footnote.is_none_or(|at| cited.binary_search(&&*scan.footnotes[at].label).is_err())
+        })
     }
 
     /// The wikilinks in the frontmatter. Their offsets count from the start of [`Self::yaml`].
@@ -346,7 +346,7 @@ mod tests {
             let task = Task::new(TaskKind::Refresh, "a", page.prose_hash(), Vec::new());
             page.set_task(Uuid::nil(), &task);
             let reread = self::page(page.text());
-            assert_eq!((reread.sentinel, reread.meta.task), (Some(Uuid::nil()), Some(task)));
+            assert_eq!((reread.sentinel, reread.meta.task.clone()), (Some(Uuid::nil()), Some(task)));
             page.clear_task();
             assert_eq!(page.text(), text);
         }

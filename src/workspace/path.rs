@@ -26,6 +26,10 @@ impl RelPath {
         if relative.starts_with(['/', '\\']) || names_drive || has_control(relative) {
             return None;
         }
+        let is_normal = |part: &[u8]| !matches!(part, b"" | b"." | b"..") && !part.contains(&b'\\');
+        if self.is_root() && relative.as_bytes().split(|byte| *byte == b'/').all(is_normal) {
+            return Some(Self(relative.into()));
+        }
         let mut path = String::with_capacity(self.0.len() + relative.len() + 1);
         path.push_str(&self.0);
         for part in relative.split(['/', '\\']) {

@@ -1,5 +1,6 @@
 //! Reading: bounded in size, never through a symbolic link, and decoded in one place.
 
+use std::borrow::Cow;
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
@@ -54,6 +55,8 @@ pub fn decode(bytes: Vec<u8>) -> Result<String, Cause> {
         Err(Cause::Binary)
     } else if malformed {
         Err(Cause::NotUnicode)
+    } else if matches!(text, Cow::Borrowed(same) if same.len() == bytes.len()) {
+        String::from_utf8(bytes).map_err(|_| Cause::NotUnicode)
     } else {
         Ok(text.into_owned())
     }

@@ -20,14 +20,16 @@ documents are never duplicates, and archived pages don't count.",
 
 fn check(subject: &WikiUnderCheck, report: &mut Reporter) {
     let live = subject.pages.par_iter().filter(|freshness| !freshness.page.meta.is_archived());
-    let mut keyed: Vec<(&Page, Vec<(Sameness, Fingerprint)>)> = live.map(|freshness| (freshness.page, keys(freshness))).collect();
+    let mut keyed: Vec<(&Page, Vec<(Sameness, Fingerprint)>)> =
+        live.map(|freshness| (freshness.page, keys(freshness))).collect();
     // Whole texts are hashed only where their openings meet.
     let mut openings = HashMap::<Fingerprint, usize>::default();
     for (_, key) in keyed.iter().flat_map(|(_, keys)| keys).filter(|(sameness, _)| *sameness == Sameness::Opening) {
         *openings.entry(*key).or_default() += 1;
     }
     keyed.par_iter_mut().for_each(|(page, keys)| {
-        let is_shared = keys.pop_if(|(sameness, _)| *sameness == Sameness::Opening).is_some_and(|(_, key)| openings[&key] > 1);
+        let is_shared =
+            keys.pop_if(|(sameness, _)| *sameness == Sameness::Opening).is_some_and(|(_, key)| openings[&key] > 1);
         keys.extend(is_shared.then(|| (Sameness::Text, page.prose_hash())));
     });
     let mut firsts = HashMap::<(Sameness, Fingerprint), &Page>::default();
@@ -73,7 +75,9 @@ fn keys(freshness: &Freshness) -> Vec<(Sameness, Fingerprint)> {
     }
     // Links and citations are left out, as they are from the hash of the whole.
     let lines = page.body().lines().filter(|line| !line.starts_with('#') && !line.starts_with("[^"));
-    let words = lines.flat_map(str::split_ascii_whitespace).filter(|word| word.bytes().all(|byte| !matches!(byte, b'[' | b']' | b'^')));
+    let words = lines
+        .flat_map(str::split_ascii_whitespace)
+        .filter(|word| word.bytes().all(|byte| !matches!(byte, b'[' | b']' | b'^')));
     let opening: Vec<&str> = words.take(SHORTEST_TEXT + 1).collect();
     if opening.len() > SHORTEST_TEXT && !page.is_placeholder() {
         keys.push((Sameness::Opening, Fingerprint::of_parts(opening)));

@@ -4,7 +4,7 @@
 
 (() => {
   const MOST_HITS = 20;
-  const input = element("input", { type: "search", placeholder: "Search the wiki", ariaLabel: "Search the wiki", autocomplete: "off" });
+  const input = element("input", { type: "search", placeholder: "Search the wiki", ariaLabel: "Search the wiki" });
   const hits = element("ul", { className: "hits", ariaLive: "polite" });
   const dialog = element("dialog", { className: "search" }, input, hits);
   document.body.append(dialog);

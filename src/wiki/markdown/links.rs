@@ -1,8 +1,9 @@
 //! Links in both styles, with the bytes that name their target.
 
 use std::ops::Range;
+use std::sync::LazyLock;
 
-use memchr::memmem;
+use memchr::memmem::Finder;
 
 use super::{Ranges, Scan, covers, is_escaped};
 
@@ -76,15 +77,18 @@ pub(super) fn complete(body: &str, scan: &mut Scan, opaque: &Ranges) {
     let parsed = Ranges::new([&scan.links.iter().map(|link| link.range.clone()).collect(), &marks]);
     let extra = wikilinks(body).into_iter().chain(links_with_spaces(body, &parsed));
     scan.links.extend(extra.filter(|link| !parsed.contains(link.range.start)));
-    // A template's placeholder becomes a link only when the template is filled in.
-    let is_template = |link: &Link| link.target.contains("{{") || link.target.contains("<%");
-    scan.links.retain(|link| !opaque.contains(link.range.start) && !is_template(link));
+    scan.links.retain(|link| !opaque.contains(link.range.start) && !is_template(&link.target));
     scan.links.sort_by_key(|link| link.range.start);
     for link in &mut scan.links {
         let at = scan.footnotes.partition_point(|footnote| footnote.range.end <= link.range.start);
         link.in_footnote =
             scan.footnotes.get(at).filter(|footnote| footnote.range.contains(&link.range.start)).map(|_| at);
     }
+}
+
+/// A template's placeholder becomes a link only when the template is filled in.
+fn is_template(target: &str) -> bool {
+    memchr::memchr2(b'{', b'<', target.as_bytes()).is_some() && (target.contains("{{") || target.contains("<%"))
 }
 
 /// Every `[[…]]` in a text, code or not.
@@ -98,7 +102,7 @@ pub fn wikilinks(text: &str) -> Vec<Link> {
         let is_shell_test = inner.starts_with(' ') && !inner.trim_start().starts_with(char::is_alphanumeric);
         let (name, label) = inner.split_once('|').map_or((inner, None), |(name, label)| (name, Some(label)));
         let target = name.trim_end_matches('\\').trim();
-        if is_escaped(text, open) || is_shell_test || target.is_empty() || target.contains("{{") {
+        if is_escaped(text, open) || is_shell_test || target.is_empty() || is_template(target) {
             return None;
         }
         let start = open + 2 + (name.len() - name.trim_start().len());
@@ -113,7 +117,8 @@ pub fn wikilinks(text: &str) -> Vec<Link> {
             in_footnote: None,
         })
     };
-    memmem::find_iter(text.as_bytes(), "[[").filter_map(wikilink).collect()
+    static OPENING: LazyLock<Finder> = LazyLock::new(|| Finder::new("[["));
+    OPENING.find_iter(text.as_bytes()).filter_map(wikilink).collect()
 }
 
 /// `[label](my page.md)`, which CommonMark rejects and people write.
@@ -143,14 +148,18 @@ fn links_with_spaces(body: &str, parsed: &Ranges) -> Vec<Link> {
             in_footnote: None,
         })
     };
-    memmem::find_iter(bytes, "](").filter(|close| !parsed.contains(*close)).filter_map(link).collect()
+    static MIDDLE: LazyLock<Finder> = LazyLock::new(|| Finder::new("]("));
+    MIDDLE.find_iter(bytes).filter(|close| !parsed.contains(*close)).filter_map(link).collect()
 }
 
 /// A path as a link's address. Letters of any script stay readable.
 pub fn encode_path(path: &str) -> String {
     let mut encoded = String::with_capacity(path.len());
     for c in path.chars() {
-        if c.is_ascii_alphanumeric() || "/.-_~+,=@".contains(c) || (!c.is_ascii() && !c.is_whitespace()) {
+        if c.is_ascii_alphanumeric()
+            || matches!(c, '/' | '.' | '-' | '_' | '~' | '+' | ',' | '=' | '@')
+            || (!c.is_ascii() && !c.is_whitespace())
+        {
             encoded.push(c);
         } else {
             encoded.extend(c.encode_utf8(&mut [0; 4]).bytes().map(percent_encoding::percent_encode_byte));

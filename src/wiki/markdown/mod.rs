@@ -40,8 +40,8 @@ pub struct Scan {
     /// HTML comments, with their delimiters.
     pub comments: Vec<Range<usize>>,
     /// Those of them that hold `llmwiki-`.
-pub directives: Vec<Range<usize>>,
-/// Raw HTML, comments included.
+    pub directives: Vec<Range<usize>>,
+    /// Raw HTML, comments included.
     pub html: Vec<Range<usize>>,
     /// Obsidian's `%% … %%` comments.
     pub hidden: Vec<Range<usize>>,
@@ -94,7 +94,8 @@ pub fn scan(body: &str) -> Scan {
 fn complete(body: &str, structure::Structure { mut scan, maths }: structure::Structure) -> Scan {
     let code = Ranges::new([&scan.inline_code, &scan.code_blocks, &scan.comments]);
     scan.hidden = hidden(body, &code);
-scan.directives = scan.comments.iter().filter(|comment| body[(*comment).clone()].contains("llmwiki-")).cloned().collect();
+    scan.directives =
+        scan.comments.iter().filter(|comment| body[(*comment).clone()].contains("llmwiki-")).cloned().collect();
     let opaque = Ranges::new([&code.0, &scan.hidden]);
     scan.marks = marks::find(body, &opaque);
     links::complete(body, &mut scan, &Ranges::new([&opaque.0, &maths]));
@@ -187,6 +188,10 @@ pub fn fenced(language: &str, text: &str) -> String {
 
 /// Text on one line that Markdown will show as it is.
 pub fn escape(text: &str) -> String {
+    if text.bytes().all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b' ' | b'.' | b',' | b'-' | b'/' | b':'))
+    {
+        return text.trim().to_owned();
+    }
     let mut escaped = String::with_capacity(text.len());
     let mut rest = text.trim().chars().peekable();
     let mut previous = ' ';

@@ -25,7 +25,7 @@ pub(super) fn find(body: &str, scan: &mut Scan, opaque: &Ranges) {
     for (at, block) in scan.blocks.iter().enumerate() {
         let is_blockquote = block.kind == BlockKind::Blockquote;
         let bytes = &body.as_bytes()[block.range.clone()];
-let may_quote = || memchr::memchr2(b'"', b'\'', bytes).is_some() || !bytes.is_ascii();
+        let may_quote = || memchr::memchr2(b'"', b'\'', bytes).is_some() || !bytes.is_ascii();
         if !is_blockquote && (scan.marks_in(&block.range).is_empty() || !may_quote()) {
             continue;
         }

@@ -29,7 +29,10 @@ impl Stored {
     /// `[^id]: [words](path#L1)`, with nothing in it that could be other syntax.
     fn add(&mut self, line: &str) -> Option<()> {
         let is_plain = |byte: u8, more: &[u8]| {
-            byte.is_ascii_alphanumeric() || !byte.is_ascii() || b"-._/".contains(&byte) || more.contains(&byte)
+            byte.is_ascii_alphanumeric()
+                || !byte.is_ascii()
+                || matches!(byte, b'-' | b'.' | b'_' | b'/')
+                || more.contains(&byte)
         };
         let take =
             |text: &str, more: &[u8]| text.bytes().position(|byte| !is_plain(byte, more)).filter(|length| *length > 0);
