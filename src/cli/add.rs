@@ -1,11 +1,10 @@
-use std::io::Read;
 use std::time::Duration;
 
 use anyhow::Result;
 
-use super::output::{self, DIM, GOOD, WARNING, complain, count, say};
+use super::output::{DIM, GOOD, WARNING, complain, count, say};
 use super::{Context, Verdict};
-use crate::intake::{self, Adder, Addition, Format, Unusable};
+use crate::intake::{Adder, Addition, Unusable};
 
 /// Bring files, folders and web pages in as documents
 ///
@@ -22,13 +21,6 @@ pub struct Arguments {
     /// How long one download may take
     #[arg(long, value_name = "SECONDS", default_value_t = 60)]
     timeout: u32,
-}
-
-/// Convert standard input to Markdown. llmwiki runs this itself, so that a bad file can crash nothing else
-#[derive(clap::Args)]
-pub struct Conversion {
-    format: Format,
-    url: Option<String>,
 }
 
 pub fn run(context: &Context, arguments: Arguments) -> Result<Verdict> {
@@ -61,11 +53,4 @@ pub fn run(context: &Context, arguments: Arguments) -> Result<Verdict> {
 
 pub fn report_failed(failed: &[Unusable]) {
     failed.iter().for_each(|file| complain("failed", WARNING, &file.message, &file.hint));
-}
-
-pub fn convert(conversion: Conversion) -> Result<Verdict> {
-    let mut bytes = Vec::new();
-    std::io::stdin().read_to_end(&mut bytes)?;
-    output::print_json(&intake::convert_here(conversion.format, bytes, conversion.url.as_deref()));
-    Ok(Verdict::Fine)
 }

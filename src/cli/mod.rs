@@ -5,6 +5,7 @@ mod backend;
 mod cancel;
 mod complete;
 mod completions;
+mod convert;
 mod diagnostics;
 mod graph;
 mod hook;
@@ -86,7 +87,7 @@ enum Command {
     Graph(graph::Arguments),
     Completions(completions::Arguments),
     #[command(hide = true)]
-    Convert(add::Conversion),
+    Convert(convert::Arguments),
 }
 
 /// How a command that ran came out.
@@ -197,7 +198,7 @@ fn dispatch(arguments: Arguments) -> Result<Verdict> {
     match arguments.command {
         Command::Init(arguments) => init::run(context, arguments),
         Command::Add(arguments) => add::run(context, arguments),
-        Command::Convert(arguments) => add::convert(arguments),
+        Command::Convert(arguments) => convert::run(arguments),
         Command::Sync(arguments) => sync::run(context, arguments),
         Command::Site(arguments) => site::run(context, arguments),
         Command::Graph(arguments) => graph::run(context, arguments),

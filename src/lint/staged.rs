@@ -62,11 +62,11 @@ pub fn lint_staged(workspace: &Workspace, paths: &[RelPath]) -> Result<Verdict> 
 /// the commit doesn't touch can then gain an error only through what it cites, or an anchor that it names.
 fn keeps_every_name(commit: &Commit) -> Result<bool> {
     let (after, config) = (&commit.after, &commit.after.config);
-    let sets_orphans = [&config.rules]
+    let mut orphan_levels = [&config.rules]
         .into_iter()
         .chain(config.overrides.iter().map(|entry| &entry.rules))
         .filter_map(|rules| rules.get(orphan_page::RULE.name));
-    if { sets_orphans }.any(|level| *level <= Level::Warning) || commit.changed.iter().any(|path| !after.exists(path)) {
+    if orphan_levels.any(|level| *level <= Level::Warning) || commit.changed.iter().any(|path| !after.exists(path)) {
         return Ok(false);
     }
     let before = commit.before()?;

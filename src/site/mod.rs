@@ -5,6 +5,7 @@ mod evidence;
 mod folder;
 pub mod graph;
 mod highlight;
+mod html;
 mod layout;
 mod listings;
 mod page;

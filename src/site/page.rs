@@ -3,8 +3,8 @@
 use anyhow::Result;
 use serde::Serialize;
 
-use super::body::Heading;
 use super::evidence::Exhibit;
+use super::html::Heading;
 use super::{Card, Site};
 use crate::evidence::{Freshness, PageState};
 use crate::wiki::{Event, names};

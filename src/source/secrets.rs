@@ -27,13 +27,22 @@ struct Detector {
     cues: &'static [&'static str],
     /// The secret is the first group that took part, or the whole match.
     pattern: LazyLock<Regex>,
-    /// Whether the shape alone proves nothing, so that the value must also look real.
-    guessed: bool,
+    proof: Proof,
+}
+
+/// What it takes, beyond the pattern, for a match to count.
+#[derive(Clone, Copy, PartialEq)]
+enum Proof {
+    Shape,
+    /// The value must not look like a stand-in.
+    RealValue,
+    /// And must be long, because in lower case these names are everyday code.
+    LongValue,
 }
 
 macro_rules! detector {
-    ($kind:literal, $cues:expr, $pattern:literal, $guessed:literal) => {
-        Detector { kind: $kind, cues: &$cues, pattern: LazyLock::new(|| compile($pattern)), guessed: $guessed }
+    ($kind:literal, $cues:expr, $pattern:literal, $proof:ident) => {
+        Detector { kind: $kind, cues: &$cues, pattern: LazyLock::new(|| compile($pattern)), proof: Proof::$proof }
     };
 }
 
@@ -44,26 +53,26 @@ fn compile(pattern: &str) -> Regex {
 #[rustfmt::skip]
 static DETECTORS: [Detector; 15] = [
     detector!("private key", ["PRIVATE KEY"],
-        r#"-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(?:(?:[\s>"',+|#/*]|\\[rn])*(?:[A-Za-z-]+: [^\n]*|[A-Za-z0-9+/=]{16,}))+(?:(?:[\sA-Za-z0-9>"',+/=#*]|\\[rn]){0,80}-----END [A-Z ]*PRIVATE KEY[A-Z ]*-----)?"#, false),
-    detector!("API key", ["sk-"], r"\bsk-(?:(?:ant|proj|svcacct|admin|or)-[\w-]{16,}|[A-Za-z0-9]{20,}[\w-]*)", false),
-    detector!("AWS access key", ["AKIA", "ASIA"], r"\bA[KS]IA[0-9A-Z]{16}\b", false),
+        r#"-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(?:(?:[\s>"',+|#/*]|\\[rn])*(?:[A-Za-z-]+: [^\n]*|[A-Za-z0-9+/=]{16,}))+(?:(?:[\sA-Za-z0-9>"',+/=#*]|\\[rn]){0,80}-----END [A-Z ]*PRIVATE KEY[A-Z ]*-----)?"#, Shape),
+    detector!("API key", ["sk-"], r"\bsk-(?:(?:ant|proj|svcacct|admin|or)-[\w-]{16,}|[A-Za-z0-9]{20,}[\w-]*)", Shape),
+    detector!("AWS access key", ["AKIA", "ASIA"], r"\bA[KS]IA[0-9A-Z]{16}\b", Shape),
     detector!("GitHub token", ["ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_"],
-        r"\b(?:gh[pousr]_[A-Za-z0-9]{20,}|github_pat_\w{22,})", false),
-    detector!("GitLab token", ["glpat-"], r"\bglpat-[\w-]{20,}", false),
+        r"\b(?:gh[pousr]_[A-Za-z0-9]{20,}|github_pat_\w{22,})", Shape),
+    detector!("GitLab token", ["glpat-"], r"\bglpat-[\w-]{20,}", Shape),
     detector!("Slack token", ["xoxa-", "xoxb-", "xoxp-", "xoxr-", "xoxs-", "hooks.slack"],
-        r"\bxox[abprs]-\d[A-Za-z0-9-]{9,}|hooks\.slack\.com/services/(T\w+/B\w+/\w{16,})", false),
-    detector!("Google API key", ["AIza"], r"\bAIza[\w-]{30,}", false),
-    detector!("Stripe key", ["k_live_", "k_test_", "whsec_"], r"\b(?:[sr]k_(?:live|test)|whsec)_[A-Za-z0-9]{16,}", false),
+        r"\bxox[abprs]-\d[A-Za-z0-9-]{9,}|hooks\.slack\.com/services/(T\w+/B\w+/\w{16,})", Shape),
+    detector!("Google API key", ["AIza"], r"\bAIza[\w-]{30,}", Shape),
+    detector!("Stripe key", ["k_live_", "k_test_", "whsec_"], r"\b(?:[sr]k_(?:live|test)|whsec)_[A-Za-z0-9]{16,}", Shape),
     detector!("service token", ["npm_", "pypi-", "hf_", "gsk_", "xai-", "SG."],
-        r"\b(?:(?:npm_|hf_|gsk_|xai-)[A-Za-z0-9]{30,}|pypi-AgE[\w-]{30,}|SG\.[\w-]{20,}\.[\w-]{30,})", false),
-    detector!("JSON web token", [".eyJ"], r"\beyJ[\w-]{8,}\.eyJ[\w-]{4,}\.[\w-]{8,}", false),
-    detector!("password in a URL", [], r#"://[^\s:/@"'<>\[\]]*:([^\s/@"'<>`\[\]]+)@[\w\[]"#, true),
-    detector!("bearer token", ["Bearer ", "bearer "], r"\b[Bb]earer ([\w.~+/-]{20,}=*)", true),
-    detector!("basic credentials", ["Basic "], r#"(?i:authorization)["']?\s*[:=]\s*["']?Basic ([A-Za-z0-9+/]{16,}=*)"#, false),
+        r"\b(?:(?:npm_|hf_|gsk_|xai-)[A-Za-z0-9]{30,}|pypi-AgE[\w-]{30,}|SG\.[\w-]{20,}\.[\w-]{30,})", Shape),
+    detector!("JSON web token", [".eyJ"], r"\beyJ[\w-]{8,}\.eyJ[\w-]{4,}\.[\w-]{8,}", Shape),
+    detector!("password in a URL", [], r#"://[^\s:/@"'<>\[\]]*:([^\s/@"'<>`\[\]]+)@[\w\[]"#, RealValue),
+    detector!("bearer token", ["Bearer ", "bearer "], r"\b[Bb]earer ([\w.~+/-]{20,}=*)", RealValue),
+    detector!("basic credentials", ["Basic "], r#"(?i:authorization)["']?\s*[:=]\s*["']?Basic ([A-Za-z0-9+/]{16,}=*)"#, Shape),
     detector!("secret in an assignment", ["SECRET", "TOKEN", "PASSW", "_KEY", "APIKEY"],
-        r#"\b[A-Z0-9_]*(?:SECRET|TOKEN|PASSWORD|PASSWD|(?:API|ACCESS|SECRET|PRIVATE|SIGNING|ENCRYPTION)_?KEY)(?:_BASE)?(?:=([\w+/][^\s"'`,;()\\]*)(?:[\s"'`,;)\\]|$)|["']?[ \t]*[=:][ \t]*\\?["']([^\s"'`\\]+)\\?["']|:[ \t]+([\w+/=-]{16,})[ \t\r]*(?m:$))"#, true),
+        r#"\b[A-Z0-9_]*(?:SECRET|TOKEN|PASSWORD|PASSWD|(?:API|ACCESS|SECRET|PRIVATE|SIGNING|ENCRYPTION)_?KEY)(?:_BASE)?(?:=([\w+/][^\s"'`,;()\\]*)(?:[\s"'`,;)\\]|$)|["']?[ \t]*[=:][ \t]*\\?["']([^\s"'`\\]+)\\?["']|:[ \t]+([\w+/=-]{16,})[ \t\r]*(?m:$))"#, RealValue),
     detector!("secret in an assignment", ["ecret", "oken", "assw", "_key", "iKey", "ikey", "i-key", "sKey"],
-        r#"(?i:secret|token|password|passwd|(?:api|access|secret)[_-]?key)["']?[ \t]*[=:][ \t]*\\?["']?((?:[A-Za-z+/_-]*\d){3}[\w+/=-]*)"#, true),
+        r#"(?i:secret|token|password|passwd|(?:api|access|secret)[_-]?key)["']?[ \t]*[=:][ \t]*\\?["']?((?:[A-Za-z+/_-]*\d){3}[\w+/=-]*)"#, LongValue),
 ];
 
 static CUES: LazyLock<(AhoCorasick, Vec<usize>)> = LazyLock::new(|| {
@@ -83,13 +92,12 @@ pub fn find(text: &str) -> Vec<Secret> {
         cued[owners[cue.pattern()]] = true;
     }
     let mut found = Vec::new();
-    for (at, detector) in DETECTORS.iter().enumerate().filter(|(at, _)| cued[*at]) {
+    for (detector, _) in DETECTORS.iter().zip(cued).filter(|(_, is_cued)| *is_cued) {
         for groups in detector.pattern.captures_iter(text.as_bytes()) {
             let Some(value) = groups.iter().skip(1).flatten().next().or(groups.get(0)) else { continue };
             let Some(written) = text.get(value.range()) else { continue };
-            // In lower case these names are everyday code, so only a long, random-looking value counts.
-            let too_plain = at == DETECTORS.len() - 1 && written.len() < 16;
-            if !(too_plain || is_filler(written) || (detector.guessed && is_stand_in(written))) {
+            let too_plain = detector.proof == Proof::LongValue && written.len() < 16;
+            if !(too_plain || is_filler(written) || (detector.proof != Proof::Shape && is_stand_in(written))) {
                 found.push(Secret { kind: detector.kind, range: value.range() });
             }
         }

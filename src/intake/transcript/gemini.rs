@@ -81,13 +81,13 @@ impl Reader for Gemini {
 
     fn finish(&mut self, sink: &mut dyn Sink) {
         let conversation = &self.conversation;
-        let entries = self.messages.drain(..).flat_map(|(id, events)| {
+        let mut entries = self.messages.drain(..).flat_map(|(id, events)| {
             events
                 .into_iter()
                 .enumerate()
                 .map(move |(at, event)| Entry::new(&format!("{} {id} {at}", conversation.id), event))
         });
-        let _ = { entries }.try_for_each(|entry| sink.take(conversation, entry));
+        let _ = entries.try_for_each(|entry| sink.take(conversation, entry));
         sink.finish(conversation);
     }
 }

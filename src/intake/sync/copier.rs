@@ -1,4 +1,4 @@
-//! `sync`: copies conversations into the documents. A copy is only ever added to, so its lines never move.
+//! Adding what is new in a conversation to its copy. A copy is only ever added to, so its lines never move.
 
 use std::fs::File;
 use std::io::{self, BufReader, BufWriter, Read, Seek, Write};
@@ -7,135 +7,15 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use foldhash::{HashMap, HashSet};
-use jiff::{SignedDuration, Timestamp};
-use serde::Serialize;
-use sha2::{Digest, Sha256};
 
-use super::Unusable;
-use super::transcript::{self, Conversation, Entry, Event, Homes, Host, Redactor, Renderer, Sink};
+use super::{Filter, Synced};
+use crate::intake::transcript::{self, Conversation, Entry, Event, Redactor, Renderer, Sink};
 use crate::source::Fingerprint;
 use crate::wiki::{names, yaml};
 use crate::workspace::{Cause, Lock, RelPath, SOURCE_LIMIT};
 
-/// A conversation with a record this recent is taken to be going on.
-const LIVE: SignedDuration = SignedDuration::from_mins(30);
 /// Past this a copy goes on in another file, so that each stays a usable source.
 const PART_BYTES: u64 = SOURCE_LIMIT - (4 << 20);
-
-pub enum Project {
-    /// A folder with all below it, and perhaps the top of its repository alone.
-    Folder(PathBuf, Option<PathBuf>),
-    Named(String),
-}
-
-pub struct Filter {
-    /// `None` for every project.
-    pub project: Option<Project>,
-    pub since: Option<Timestamp>,
-    pub include_live: bool,
-    /// The session that is running this command.
-    pub own_session: Option<String>,
-}
-
-#[derive(Default, Serialize)]
-pub struct Synced {
-    pub converted: usize,
-    pub unchanged: usize,
-    pub live: usize,
-    pub filtered: usize,
-    pub failed: usize,
-    pub bad_lines: usize,
-    /// The copies that were made or extended.
-    pub files: Vec<RelPath>,
-    pub errors: Vec<Unusable>,
-    pub dry_run: bool,
-}
-
-impl Project {
-    fn holds(&self, conversation: &Conversation, file: &Path) -> bool {
-        let listed = || (conversation.host == Host::Gemini).then(|| Homes::gemini_project(file))?;
-        let folder = conversation.folder.clone().or_else(listed).map(|folder| folder.canonicalize().unwrap_or(folder));
-        match self {
-            Self::Named(name) => folder.is_some_and(|folder| folder.iter().any(|part| part.eq_ignore_ascii_case(name))),
-            Self::Folder(root, top) => {
-                let hash = |folder: &PathBuf| format!("{:x}", Sha256::digest(folder.as_os_str().as_encoded_bytes()));
-                folder.is_some_and(|folder| folder.starts_with(root) || Some(&folder) == top.as_ref())
-                    || conversation
-                        .folder_hash
-                        .as_ref()
-                        .is_some_and(|own| [root].into_iter().chain(top).any(|folder| hash(folder) == *own))
-            }
-        }
-    }
-}
-
-/// With no `from`, looks where the hosts keep their transcripts.
-pub fn sync(lock: &Lock, homes: &Homes, from: &[PathBuf], filter: &Filter, dry_run: bool) -> Result<Synced> {
-    let (redactor, folder) =
-        (Redactor::new(&lock.config, homes.user.as_deref())?, lock.config.documents.join("transcripts"));
-    let mut copier = Copier {
-        copies: Copies::read(lock, folder)?,
-        lock,
-        filter,
-        redactor: &redactor,
-        file: PathBuf::new(),
-        open: None,
-        write_error: None,
-        done: Synced { dry_run, ..Synced::default() },
-    };
-    let places = if from.is_empty() { homes.folders() } else { from.to_vec() };
-    for (file, is_named) in transcript_files(&places, &mut copier.done.errors) {
-        copier.file.clone_from(&file);
-        let is_expected = is_named || file.to_string_lossy().to_lowercase().contains(".jsonl");
-        let unknown = || {
-            Cause::other(
-                "holds no conversation of Claude Code, Codex CLI, Gemini CLI or ChatGPT",
-                "name a transcript, or add it with `llmwiki add`",
-            )
-        };
-        let cause = match transcript::read(&file, &mut copier) {
-            Ok(Some(bad_lines)) => {
-                copier.done.bad_lines += bad_lines;
-                None
-            }
-            // A host's folders hold other files too.
-            Ok(None) => (is_expected && !from.is_empty()).then(unknown),
-            Err(cause) => Some(cause),
-        };
-        copier.discard();
-        copier.done.errors.extend(cause.map(|cause| Unusable::new(file.display(), &cause)));
-        copier.write_error.take().map_or(Ok(()), Err)?;
-    }
-    Ok(Synced { failed: copier.done.errors.len(), ..copier.done })
-}
-
-/// Each file, and whether it was named itself. The shortest come first: a resumed conversation holds all of its original.
-fn transcript_files(places: &[PathBuf], errors: &mut Vec<Unusable>) -> Vec<(PathBuf, bool)> {
-    let mut files = Vec::new();
-    for place in places {
-        for entry in walkdir::WalkDir::new(place) {
-            match entry {
-                Ok(entry) if entry.path().is_file() => {
-                    let name = entry.file_name().to_string_lossy().to_lowercase();
-                    let is_transcript =
-                        [".jsonl", ".jsonl.zst", ".json", ".zip"].iter().any(|ending| name.ends_with(ending));
-                    let size = entry.metadata().map_or(0, |metadata| metadata.len());
-                    files.extend(
-                        (entry.depth() == 0 || (is_transcript && size > 0))
-                            .then(|| (size, entry.path().to_owned(), entry.depth() == 0)),
-                    );
-                }
-                Ok(_) => {}
-                Err(error) => {
-                    let path = error.path().unwrap_or(place).display().to_string();
-                    errors.extend(error.into_io_error().map(|error| Unusable::new(path, &error.into())));
-                }
-            }
-        }
-    }
-    files.sort();
-    files.into_iter().map(|(_, file, is_named)| (file, is_named)).collect()
-}
 
 /// The transcripts that are already there.
 struct Copies {
@@ -173,7 +53,7 @@ struct Open<'a> {
     has_old_entries: bool,
 }
 
-struct Copier<'a> {
+pub struct Copier<'a> {
     lock: &'a Lock<'a>,
     filter: &'a Filter,
     redactor: &'a Redactor<'a>,
@@ -181,12 +61,14 @@ struct Copier<'a> {
     file: PathBuf,
     open: Option<Open<'a>>,
     write_error: Option<anyhow::Error>,
-    done: Synced,
+    pub done: Synced,
 }
 
 impl Sink for Copier<'_> {
     fn take(&mut self, conversation: &Conversation, entry: Entry) -> ControlFlow<()> {
-        let is_foreign = self.open.is_none() && conversation.folder.is_some() && !self.is_wanted(conversation);
+        let is_foreign = self.open.is_none()
+            && conversation.folder.is_some()
+            && !self.filter.is_of_project(conversation, &self.file);
         let is_blank = matches!(&entry.event, Event::Said(_, text) if text.trim().is_empty());
         if !is_foreign && !is_blank {
             self.write_error = self.spool(conversation, Some(entry)).err().or(self.write_error.take());
@@ -202,23 +84,19 @@ impl Sink for Copier<'_> {
     }
 }
 
-impl Copier<'_> {
-    fn is_wanted(&self, conversation: &Conversation) -> bool {
-        self.filter.project.as_ref().is_none_or(|project| project.holds(conversation, &self.file))
+impl<'a> Copier<'a> {
+    pub fn new(lock: &'a Lock, filter: &'a Filter, redactor: &'a Redactor, dry_run: bool) -> Result<Self> {
+        let (copies, done) =
+            (Copies::read(lock, lock.config.documents.join("transcripts"))?, Synced { dry_run, ..Synced::default() });
+        Ok(Self { lock, filter, redactor, copies, file: PathBuf::new(), open: None, write_error: None, done })
     }
 
-    fn is_live(&self, conversation: &Conversation) -> bool {
-        let modified = || Timestamp::try_from(self.file.metadata().ok()?.modified().ok()?).ok();
-        let is_recent = conversation
-            .updated
-            .or_else(modified)
-            .is_some_and(|time| self.lock.now().duration_since(time).abs() < LIVE);
-        let is_own = self
-            .filter
-            .own_session
-            .as_ref()
-            .is_some_and(|own| *own == conversation.id || conversation.session.as_ref() == Some(own));
-        !self.filter.include_live && conversation.host != Host::ChatGpt && (is_recent || is_own)
+    /// The outer error is a write that failed, which ends the run. The inner result is [`transcript::read`]'s.
+    pub fn copy(&mut self, file: &Path) -> Result<Result<Option<usize>, Cause>> {
+        self.file = file.to_owned();
+        let read = transcript::read(file, self);
+        self.discard();
+        self.write_error.take().map_or(Ok(read), Err)
     }
 
     fn spool(&mut self, conversation: &Conversation, entry: Option<Entry>) -> Result<()> {
@@ -262,12 +140,13 @@ impl Copier<'_> {
     }
 
     fn conclude(&mut self, conversation: &Conversation) -> Result<()> {
-        let is_old = self.filter.since.is_some_and(|since| conversation.updated.is_some_and(|time| time < since));
         let (is_empty, has_old_entries) =
             self.open.as_ref().map_or((true, false), |open| (open.keys.is_empty(), open.has_old_entries));
         let count = match () {
-            () if is_old || !self.is_wanted(conversation) => &mut self.done.filtered,
-            () if self.is_live(conversation) => &mut self.done.live,
+            () if self.filter.is_old(conversation) || !self.filter.is_of_project(conversation, &self.file) => {
+                &mut self.done.filtered
+            }
+            () if self.filter.is_live(conversation, &self.file, self.lock.now()) => &mut self.done.live,
             () if is_empty && has_old_entries => &mut self.done.unchanged,
             () if is_empty => &mut self.done.filtered,
             () => {
