@@ -43,7 +43,10 @@ pub fn run(context: &Context, arguments: Arguments) -> Result<Verdict> {
         }
         done.notes.iter().for_each(|note| say!(text, "{WARNING}note:{WARNING:#} {note}"));
         match done.added.len() + done.updated.len() {
-            0 if text.is_empty() && done.failed.is_empty() => say!(text, "Found nothing to add or fetch."),
+            0 if arguments.targets.is_empty() && text.is_empty() && done.failed.is_empty() => {
+                say!(text, "No address is saved. To refresh a file, name it.")
+            }
+            0 if text.is_empty() && done.failed.is_empty() => say!(text, "Found no document there."),
             0 => {}
             _ => say!(text, "Next: run /wiki-sync in your agent, or `llmwiki synth`."),
         }

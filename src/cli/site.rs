@@ -33,13 +33,17 @@ pub fn run(context: &Context, arguments: Arguments) -> Result<Verdict> {
         _ => Disclosure::Tracked,
     };
     let out = arguments.out.map(|out| context.start.join(out));
-    let built = site::build(
-        &context.workspace()?,
-        &Options { out: out.as_deref(), title: arguments.title.as_deref(), disclosure },
-    )?;
+    let workspace = context.workspace()?;
+    let built =
+        site::build(&workspace, &Options { out: out.as_deref(), title: arguments.title.as_deref(), disclosure })?;
     report_skipped(&built.skipped);
-    context.emit(&built, |text| {
-        say!(text, "Wrote {}. Open {}", count(built.pages, "page"), built.out.join("index.html").display())
+    context.emit(&built, |text| match built.pages {
+        0 => say!(
+            text,
+            "There are no pages in {}/, so the site is empty. `wiki` in llmwiki.toml names their folder.",
+            workspace.config.wiki
+        ),
+        pages => say!(text, "Wrote {}. Open {}", count(pages, "page"), built.out.join("index.html").display()),
     });
     Ok(Verdict::unless(!built.skipped.is_empty()))
 }

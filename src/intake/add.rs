@@ -55,7 +55,7 @@ struct Incoming {
 #[derive(Default)]
 struct Shelf {
     by_words: HashMap<Fingerprint, RelPath>,
-    by_origin: HashMap<String, (RelPath, Fingerprint)>,
+    by_origin: HashMap<String, Vec<(RelPath, Fingerprint)>>,
     names: HashSet<String>,
 }
 
@@ -79,7 +79,9 @@ impl Shelf {
         let known = files.par_iter().filter_map(|path| Some((path, identify(&source::read(workspace, path).ok()?))));
         for (path, (origin, words)) in known.collect::<Vec<_>>() {
             let beside = || Some(workspace.read_optional(&origin_file(path)).ok()??.trim().to_owned());
-            shelf.by_origin.extend(origin.or_else(beside).map(|origin| (origin, (path.clone(), words))));
+            if let Some(origin) = origin.or_else(beside) {
+                shelf.by_origin.entry(origin).or_default().push((path.clone(), words));
+            }
             shelf.by_words.entry(words).or_insert(path.clone());
         }
         shelf.names.extend(files.iter().map(|path| fold(path.as_str())));
@@ -110,7 +112,7 @@ impl Adder<'_> {
             let url = url.split('#').next().unwrap_or_default();
             let origin =
                 secrets::mask(&net::without_credentials(url), &self.workspace.config.allow_secrets).into_owned();
-            match shelf.by_origin.get(&origin).filter(|_| !self.refresh) {
+            match shelf.by_origin.get(&origin).and_then(|copies| copies.first()).filter(|_| !self.refresh) {
                 Some((path, _)) => done.unchanged.push(Addition { origin, path: path.clone() }),
                 None => self.store(
                     self.download(url, &origin).map_err(|cause| Unusable::new(&origin, &cause)),
@@ -155,7 +157,11 @@ impl Adder<'_> {
             let inside = top.parent().and_then(|parent| entry.path().strip_prefix(parent).ok()).and_then(Path::to_str);
             // A folder that the user names is wanted, even if its name hides it.
             let inside = inside.map(|inside| if entry.depth() > 0 { inside.trim_start_matches('.') } else { inside });
+            let in_root =
+                entry.path().strip_prefix(workspace.root()).ok().and_then(Path::to_str).and_then(RelPath::parse);
+            let is_ours = in_root.is_some_and(|path| matches!(workspace.role(&path), Role::Own | Role::Page));
             match inside.and_then(|inside| documents.resolve(inside)).filter(|name| name.is_in(documents)) {
+                Some(_) if is_ours && entry.depth() > 0 => {}
                 Some(name) if workspace.role(&name) == Role::Document => files.push((entry.into_path(), name)),
                 Some(_) if entry.depth() > 0 => passed_over += 1,
                 Some(_) => done.failed.push(Unusable::new(
@@ -231,7 +237,9 @@ impl Adder<'_> {
         else {
             return Ok(());
         };
-        let earlier = shelf.by_origin.get(&origin).cloned();
+        // Of several documents from one place, the newest has the highest number in the folder where this one would go.
+        let copies = shelf.by_origin.get(&origin).into_iter().flatten();
+        let earlier = copies.max_by_key(|(old, _)| (old.folder() == path.folder(), old.as_str().len(), old)).cloned();
         let same = match &earlier {
             Some((path, old)) if self.refresh => (*old == words).then_some(path),
             _ => shelf.by_words.get(&words),
@@ -259,7 +267,7 @@ impl Adder<'_> {
         }
         lock.write(&path, content)?;
         shelf.by_words.insert(words, path.clone());
-        shelf.by_origin.insert(origin.clone(), (path.clone(), words));
+        shelf.by_origin.entry(origin.clone()).or_default().push((path.clone(), words));
         done.notes.extend(notes.iter().map(|note| format!("{path}: {note}")));
         list.push(Addition { origin, path });
         Ok(())

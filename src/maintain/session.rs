@@ -119,6 +119,13 @@ impl<'a> Session<'a> {
         self.workflows.push(workflow.name.clone());
         let model = self.options.backend.model();
         match (workflow.each.or(workflow.fallback.filter(|_| model.is_none())), model) {
+            (Some(Tool::CheckClaims), _)
+                if route.page.as_ref().is_some_and(|page| claims::listed(self.workspace, page).is_empty()) =>
+            {
+                route.page.iter().for_each(|page| {
+                    self.record(page, Outcome::Skipped, "it cites no lines, so no claim can be checked")
+                });
+            }
             (Some(Tool::CheckClaims), None) | (None, None) => self.brief_agent(&job),
             (Some(tool), _) => self.apply(&mut job, tool)?,
             (None, Some(_)) if self.options.dry_run => {}
@@ -160,7 +167,7 @@ impl<'a> Session<'a> {
             pages: pages.iter().collect(),
             reasons: pages
                 .iter()
-                .map(|page| job.scope.get(page).and_then(|faults| faults.first().cloned()).unwrap_or_default())
+                .map(|page| job.scope.get(page).map(|faults| faults.join("; ")).unwrap_or_default())
                 .collect(),
             tools: workflow
                 .tools

@@ -34,6 +34,7 @@ pub fn steer(session: &mut Session, job: &mut Job, model: &Model, words: &str) {
         bounded(&scope, room)
     );
     let mut messages = vec![Message::System(system), Message::User(request)];
+    let (outcomes_before, mut last_failed) = (session.outcomes.len(), false);
     for calls in 0.. {
         if session.options.is_spent() && model.stopped().is_none() {
             return session.end(Status::Unfinished, "the token budget is spent", "run the command again for the rest");
@@ -51,6 +52,13 @@ pub fn steer(session: &mut Session, job: &mut Job, model: &Model, words: &str) {
         let json = json_in(&reply).unwrap_or_default();
         if let Some(summary) = json["summary"].as_str().filter(|_| json["tool"].is_null()) {
             session.summary = (!workflow.writes()).then(|| summary.to_owned());
+            if last_failed && workflow.writes() && session.outcomes.len() == outcomes_before {
+                session.end(
+                    Status::Unfinished,
+                    "the model gave up after a call that failed, and changed nothing",
+                    "run the command again, or use a stronger model",
+                );
+            }
             return;
         }
         if calls == limit {
@@ -67,6 +75,7 @@ pub fn steer(session: &mut Session, job: &mut Job, model: &Model, words: &str) {
             Ok(other) => ("finished", other.to_string()),
             Err(error) => ("failed", format!("Error: {error:#}; {}", Fault::from(&error).hint)),
         };
+        last_failed = status == "failed";
         let result = secrets::mask(&result, &session.workspace.config.allow_secrets);
         session.host.progress(Step {
             tool: name,

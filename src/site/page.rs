@@ -84,7 +84,12 @@ impl Site<'_> {
             successor: self.wiki.successor(page).and_then(|path| self.find(&path)).map(|at| self.card(at)),
             written: meta.generated.as_ref().map(writer),
             verified: verified.map(|event| Credit::new(&event.by, event)).collect(),
-            tags: meta.tags.iter().map(|tag| (tag.as_str(), names::slug(&self.mask(tag)))).collect(),
+            tags: meta
+                .tags
+                .iter()
+                .filter(|_| index.is_some_and(|at| self.is_listed(at)))
+                .map(|tag| (tag.as_str(), names::slug(&self.mask(tag))))
+                .collect(),
             body: body.html,
             contents: body.contents,
             backlinks: inbound.map(|from| self.card(*from)).collect(),

@@ -51,7 +51,7 @@ fn compile(pattern: &str) -> Regex {
 }
 
 #[rustfmt::skip]
-static DETECTORS: [Detector; 15] = [
+static DETECTORS: [Detector; 18] = [
     detector!("private key", ["PRIVATE KEY"],
         r#"-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(?:(?:[\s>"',+|#/*]|\\[rn])*(?:[A-Za-z-]+: [^\n]*|[A-Za-z0-9+/=]{16,}))+(?:(?:[\sA-Za-z0-9>"',+/=#*]|\\[rn]){0,80}-----END [A-Z ]*PRIVATE KEY[A-Z ]*-----)?"#, Shape),
     detector!("API key", ["sk-"], r"\bsk-(?:(?:ant|proj|svcacct|admin|or)-[\w-]{16,}|[A-Za-z0-9]{20,}[\w-]*)", Shape),
@@ -66,33 +66,49 @@ static DETECTORS: [Detector; 15] = [
     detector!("service token", ["npm_", "pypi-", "hf_", "gsk_", "xai-", "SG."],
         r"\b(?:(?:npm_|hf_|gsk_|xai-)[A-Za-z0-9]{30,}|pypi-AgE[\w-]{30,}|SG\.[\w-]{20,}\.[\w-]{30,})", Shape),
     detector!("JSON web token", [".eyJ"], r"\beyJ[\w-]{8,}\.eyJ[\w-]{4,}\.[\w-]{8,}", Shape),
-    detector!("password in a URL", [], r#"://[^\s:/@"'<>\[\]]*:([^\s/@"'<>`\[\]]+)@[\w\[]"#, RealValue),
+    detector!("password in a URL", [],
+        r#"://[^\s:/@"'<>\[\]]*:(?:([^\s/"'<>`\[\],]+)|([^\s/\d@"'<>`\[\]][^\s@"'<>`\[\],]*))@[\w\[]"#, RealValue),
     detector!("bearer token", ["Bearer ", "bearer "], r"\b[Bb]earer ([\w.~+/-]{20,}=*)", RealValue),
-    detector!("basic credentials", ["Basic "], r#"(?i:authorization)["']?\s*[:=]\s*["']?Basic ([A-Za-z0-9+/]{16,}=*)"#, Shape),
-    detector!("secret in an assignment", ["SECRET", "TOKEN", "PASSW", "_KEY", "APIKEY"],
-        r#"\b[A-Z0-9_]*(?:SECRET|TOKEN|PASSWORD|PASSWD|(?:API|ACCESS|SECRET|PRIVATE|SIGNING|ENCRYPTION)_?KEY)(?:_BASE)?(?:=([\w+/][^\s"'`,;()\\]*)(?:[\s"'`,;)\\]|$)|["']?[ \t]*[=:][ \t]*\\?["']([^\s"'`\\]+)\\?["']|:[ \t]+([\w+/=-]{16,})[ \t\r]*(?m:$))"#, RealValue),
-    detector!("secret in an assignment", ["ecret", "oken", "assw", "_key", "iKey", "ikey", "i-key", "sKey"],
-        r#"(?i:secret|token|password|passwd|(?:api|access|secret)[_-]?key)["']?[ \t]*[=:][ \t]*\\?["']?((?:[A-Za-z+/_-]*\d){3}[\w+/=-]*)"#, LongValue),
+    detector!("credential in a header", ["uthorization", "ookie:"],
+        r#"(?i:authorization)\\?["']?\s*[:=]\s*\\?["']?(?:Basic|[Tt]oken) ([\w+/-]{16,}=*)|[Cc]ookie:[^\n]*?(?i:sess|sid|auth|token)\w*=([\w%.+/-]{16,}=*)"#, RealValue),
+    detector!("password in a command", ["curl ", "mysql", "assw"],
+        r#"\bcurl [^\n]*?(?:-u|--user) ["']?[\w.@-]+:([^\s"'`]+)|\bmysql\w* (?:[^\n]*? )?-p["']?([^\s"'`]+)|--password[ =]["']?([^\s"'`]*\d[^\s"'`]*)"#, RealValue),
+    detector!("signed URL", ["sig=", "ignature="], r"[?&](?:sig|(?:X-Amz-|X-Goog-)?Signature)=([\w%+/-]{20,}=*)", RealValue),
+    detector!("password", ["assw"],
+        r#"(?i:passw(?:or)?d)\\?["']?[ \t]*[=:][ \t]*(?:\\?["']([^\s"'`\\]{3,}\d[^\s"'`\\]*)\\?["']|([\w!@#%&*+-]*\d[A-Za-z!@#%&*+-]+\d[\w!@#%&*+-]*)(?:[\s;,"'`]|$))"#, RealValue),
+    detector!("secret in an assignment", ["SECRET", "TOKEN", "PASSW", "_KEY", "APIKEY", "_PASS", "_PWD"],
+        r#"\b[A-Z0-9_]*(?:SECRET|TOKEN|PASSWORD|PASSWD|(?:DB|SQL|PG|REDIS|SMTP|ADMIN|USER|ROOT)_(?:PASS|PWD)|(?:API|ACCESS|SECRET|PRIVATE|SIGNING|ENCRYPTION)_?KEY)(?:_BASE)?(?:=([\w+/!@#&^][^\s"'`\\]*[^\s"'`\\,;)])(?:\s|$)|=([\w+/][^\s"'`,;()\\]*)(?:[\s"'`,;)\\]|$)|="([^"\n]+)"|='([^'\n]+)'|\\?["']?[ \t]*[=:][ \t]*\\?["']([^\s"'`\\]+)\\?["']|:[ \t]+([\w+/=-]{16,}|[\w!@#+/=-]{4,}\d[\w!@#+/=-]*)[ \t\r]*(?m:$))"#, RealValue),
+    detector!("secret in an assignment", ["ecret", "oken", "assw", "_key", "iKey", "ikey", "i-key", "sKey", "tKey"],
+        r#"(?i:secret|token|password|passwd|(?:api|access|secret|account)[_-]?key)\\?["']?[ \t]*[=:][ \t]*\\?["']?((?:[A-Za-z+/_-]*\d){3}[\w+/=-]*)"#, LongValue),
 ];
 
-static CUES: LazyLock<(AhoCorasick, Vec<usize>)> = LazyLock::new(|| {
-    let cues = DETECTORS.iter().enumerate().flat_map(|(at, detector)| detector.cues.iter().map(move |cue| (*cue, at)));
-    let (cues, owners): (Vec<&str>, Vec<usize>) = cues.unzip();
+/// With the detectors that each cue calls for, as bits.
+static CUES: LazyLock<(AhoCorasick, Vec<u32>)> = LazyLock::new(|| {
+    let mut cues: Vec<&str> = DETECTORS.iter().flat_map(|detector| detector.cues).copied().collect();
+    cues.sort_unstable();
+    cues.dedup();
+    // Matches don't overlap, so a cue also stands for those that could start within it.
+    let hides = |cue: &str, other: &str| {
+        (0..cue.len() - 2).any(|at| other.starts_with(&cue[at..]) || cue[at..].starts_with(other))
+    };
+    let owners = cues.iter().map(|cue| bits(|detector| detector.cues.iter().any(|other| hides(cue, other)))).collect();
     let searcher = AhoCorasick::builder().match_kind(aho_corasick::MatchKind::LeftmostLongest).build(cues);
     (searcher.expect("a few short cues always fit"), owners)
 });
+
+fn bits(is_set: impl Fn(&Detector) -> bool) -> u32 {
+    DETECTORS.iter().enumerate().map(|(at, detector)| u32::from(is_set(detector)) << at).sum()
+}
 
 /// The credentials in `text`, in order and not overlapping.
 pub fn find(text: &str) -> Vec<Secret> {
     let (cues, owners) = &*CUES;
     // As a cue among the others, a single byte would make the search for all of them several times slower.
     let has_at_sign = memchr::memchr(b'@', text.as_bytes()).is_some();
-    let mut cued = DETECTORS.each_ref().map(|detector| detector.cues.is_empty() && has_at_sign);
-    for cue in cues.find_iter(text) {
-        cued[owners[cue.pattern()]] = true;
-    }
+    let uncued = bits(|detector| detector.cues.is_empty() && has_at_sign);
+    let cued = cues.find_iter(text).fold(uncued, |cued, cue| cued | owners[cue.pattern()]);
     let mut found = Vec::new();
-    for (detector, _) in DETECTORS.iter().zip(cued).filter(|(_, is_cued)| *is_cued) {
+    for (_, detector) in DETECTORS.iter().enumerate().filter(|(at, _)| cued >> at & 1 == 1) {
         for groups in detector.pattern.captures_iter(text.as_bytes()) {
             let Some(value) = groups.iter().skip(1).flatten().next().or(groups.get(0)) else { continue };
             let Some(written) = text.get(value.range()) else { continue };
@@ -163,6 +179,43 @@ fn is_stand_in(value: &str) -> bool {
 
 #[cfg(test)]
 mod tests {
+    #[test]
+    fn passwords_are_found_in_the_forms_that_people_type_and_code_is_left_alone() {
+        let (short, long) = (["Tr0u", "b4dor"].concat(), "Zx81Qw".repeat(4));
+        for (form, value) in [
+            ("export DB_PASSWORD=\"{}\"", "four plain old words"),
+            ("DB_PASSWORD={}", "Xk9(mP2&vL"),
+            ("MYSQL_PWD={}", &short),
+            ("postgres://app:{}@db:5432/x", "p@ss!w0rd"),
+            ("postgres://app:{}@db/x", "ab/cd+ef12"),
+            ("POSTGRES_PASSWORD: {}", "hunter22"),
+            ("{\"password\": \"{}\"}", &short),
+            ("password: {}", &short),
+            ("User Id=sa;Password={};", &short),
+            ("--password {}", &short),
+            ("curl -s -u admin:{} x", &short),
+            ("mysql -uroot -p{}", &short),
+            ("Authorization: Token {}", &long),
+            ("AccountKey={};", &long),
+            ("\\\"access_token\\\": \\\"{}\\\"", &long),
+            ("?sv=1&sig={}", &long),
+            ("Cookie: a=b; sessionid={}", &long),
+        ] {
+            assert_eq!(mask(&form.replace("{}", value), &[]), form.replace("{}", MASK));
+        }
+        for code in [
+            "password: Vec<u8>",
+            "password = sha256(args[0])",
+            "API_TOKEN=load()",
+            "http://host:8080/a@b",
+            "mysql -u root -p db",
+            "RENDER_PASS=forward",
+            "curl -u user:$PW x",
+        ] {
+            assert_eq!(mask(code, &[]), code);
+        }
+    }
+
     use super::*;
 
     /// Assembled here, so that this file holds nothing that looks like a credential.

@@ -126,8 +126,9 @@ fn a_word_file_keeps_headings_lists_and_tables() {
     let item =
         |depth: u8, words| paragraph(&format!("<numPr><ilvl w:val='{depth}'/><numId w:val='1'/></numPr>"), words);
     let row = |a, b| format!("<tr><tc>{}</tc><tc>{}</tc></tr>", paragraph("", a), paragraph("", b));
-    let tracked =
-        "<p><r><t>Tried </t></r><del><r><t>two</t></r></del><ins><r><t>three</t></r></ins><r><t> times.</t></r></p>";
+    let tracked = "<p><r><t>Tried </t></r><del><r><t>two</t></r></del><ins><r><t>three</t></r></ins><r><t> times.</t></r></p>\
+<p><r><t>10</t></r><r><rPr><vertAlign w:val='superscript'/></rPr><t>6</t></r><r><rPr><vanish/></rPr><t>7</t></r><r><t> </t></r>\
+<r><rPr><strike/></rPr><t>20</t></r><f><num><r><t>1</t></r></num><den><r><t>2</t></r></den></f></p>";
     let body = [
         &paragraph("<pStyle w:val='berschrift2'/>", "Limits"),
         tracked,
@@ -149,7 +150,7 @@ fn a_word_file_keeps_headings_lists_and_tables() {
             ),
         ),
     ]);
-    let expected = "## Limits\n\nTried three times.\n\n1. Wait\n    - Briefly\n2. Retry\n\n| Code | Means |\n| --- | --- |\n| 402 | a\\|b & c |\n";
+    let expected = "## Limits\n\nTried three times.\n\n10^6 ~~20~~ (1)/(2)\n\n1. Wait\n    - Briefly\n2. Retry\n\n| Code | Means |\n| --- | --- |\n| 402 | a\\|b & c |\n";
     assert_has(&added("a.docx", file).1, expected);
 }
 
@@ -237,4 +238,52 @@ fn a_saved_address_is_fetched_again_and_only_new_words_make_a_page_stale() {
 fn a_download_past_the_limit_is_refused() {
     let server = Server::new(|_| Response::new(200, vec![b'a'; (64 << 20) + 1]));
     Project::new().unchanged_by(&["add", &server.url]).exits(1).says("over the limit of 64 MB");
+}
+
+#[test]
+fn no_number_changes_no_cell_shifts_and_no_section_is_dropped() {
+    let long = format!("<p>{}</p>", "The retry rule is described here, at some length. ".repeat(40));
+    for (html, expected) in [
+        (
+            "<p>10<sup>6</sup> <del>20</del>10 <math><mfrac><mi>a</mi><mi>b</mi></mfrac></math>".into(),
+            "10^6 ~~20~~ 10 (a)/(b)",
+        ),
+        (
+            "<table><tr><th>Plan<th>Zone<tr><td rowspan=2>Pro<td>EU<tr><td>US</table>".into(),
+            "| Pro | EU |\n| Pro | US |",
+        ),
+        ("<table><tr><td>Timeout<td>30<tr><td>Retries<td>5</table>".into(), "| Timeout | 30 |\n| Retries | 5 |"),
+        ("<p>Click <button>Save</button> now.".into(), "Click Save now."),
+        (
+            format!(
+                "<article>{long}</article><article><h2>v1</h2><p>The first release, which had no retries at all.</article>"
+            ),
+            "The first release",
+        ),
+        (format!("<div>{long}</div><div class=ad>Buy</div><div><h2>Use</h2><pre>go()</pre></div>"), "go()"),
+        (
+            format!(
+                "<div><h1>API</h1>{long}<aside class='admonition warning'>Never call it from two threads at the same time.</aside></div>"
+            ),
+            "Never call it",
+        ),
+    ] {
+        let document: String = added("a.html", html).1;
+        assert_has(&document, expected);
+        assert!(document.matches("# API").count() <= 1 && !document.contains("Buy"), "{document}");
+    }
+}
+
+#[test]
+fn refresh_takes_the_newest_copy_and_a_folder_never_brings_in_llmwikis_own_files() {
+    let project = Project::new();
+    project.write("n.md", "One.\n").ok(&["add", "."]).says("Added 1 document");
+    for words in ["Two.\n", "Three.\n"] {
+        project.write("n.md", words).ok(&["add", "n.md"]);
+    }
+    project.write("n.md", "Four.\n").ok(&["add", "--refresh", "n.md"]);
+    assert_eq!(
+        ["raw/project/n.md", "raw/n.md", "raw/n-2.md"].map(|copy| project.read(copy)),
+        ["One.\n", "Two.\n", "Four.\n"]
+    );
 }

@@ -321,7 +321,9 @@ fn without_a_model_dead_links_become_repair_tasks() {
     project.ok(&["maintain", "--yes", "fix-links"]).says("1 staged");
     project.remove(".llmwiki-pending-prompts").ok(&["synth", "wiki/a.md"]);
     assert_has(&project.prompt("wiki/a.md"), "did you mean wiki/retry-policy.md");
-    project.land("wiki/a.md", "See [[retry-policy]].^[src/http.rs:3]").assert_clean();
+    let half_done =
+        project.complete(&project.task("wiki/a.md"), "See [[retry-policy]] and [the list](gone.md).^[src/http.rs:3]");
+    assert_eq!(half_done.exits(0).says("gone.md").rules("warning"), ["broken-link"]);
 }
 
 #[test]

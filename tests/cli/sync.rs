@@ -137,7 +137,11 @@ fn llmwikis_own_turns_do_not_feed_back() {
             record("4", "user", json!("yes")),
             record("5", "assistant", tool("Read", json!({ "file_path": ".llmwiki-pending-prompts/1.md" }))),
             record("6", "assistant", json!("I wrote 25 pages.")),
-            record("7", "user", json!("After")),
+            record(
+                "7",
+                "user",
+                json!("<command-name>/fix</command-name><command-args>the bug that came after</command-args>"),
+            ),
         ]),
     );
     project.write(
@@ -145,7 +149,7 @@ fn llmwikis_own_turns_do_not_feed_back() {
         lines(&[record("8", "user", json!("$wiki-sync")), record("9", "assistant", json!("Done."))]),
     );
     assert_eq!(counts(&project, &[]), [1, 0, 0, 1, 0]);
-    assert_eq!(said(&project), "## User | Before | ## User | After");
+    assert_eq!(said(&project), "## User | Before | ## User | /fix the bug that came after");
 }
 
 #[test]
@@ -163,7 +167,7 @@ fn private_things_are_redacted_before_anything_is_written() {
         "owner builder7",
         "TICKET-12",
     ];
-    let public = "react@18.2.0 git@host:o/r.git git@example.com:o/r.git icon@2x.png 9fceb02d0ae598e95dc970b74767f19372d61af8 \
+    let public = "react@18.2.0 git@host:o/r.git git@example.com:o/r.git icon@2x.png a@b.transpose() getty@tty1.service 9fceb02d0ae598e95dc970b74767f19372d61af8 \
         123e4567-e89b-12d3-a456-426614174000 token verification https://example.com/home/about";
     let long_command = format!("{} {}", "x".repeat(140), fake_token());
     let records = [

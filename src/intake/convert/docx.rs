@@ -209,6 +209,22 @@ impl<'a, 'x> Writer<'a, 'x> {
         paragraphs.filter(|words| !words.is_empty()).collect::<Vec<_>>().join(between)
     }
 
+    /// Formatting that changes what a number or a word means is spelt out.
+    fn run(&self, run: Node) -> String {
+        let is_on = |property| {
+            child(run, "rPr")
+                .and_then(|all| child(all, property))
+                .is_some_and(|on| !matches!(attribute(on, "val"), Some("0" | "false")))
+        };
+        match self.words(run) {
+            _ if is_on("vanish") => String::new(),
+            words if !words.contains(char::is_alphanumeric) || words.starts_with("[^") => words,
+            words if is_on("strike") || is_on("dstrike") => format!("~~{}~~ ", words.trim()),
+            words if value(run, &["rPr", "vertAlign"]) == Some("superscript") => format!("^{words}"),
+            words => words,
+        }
+    }
+
     fn words(&self, node: Node) -> String {
         let word = |part: Node| match name(part) {
             unseen if UNSEEN.contains(&unseen) => String::new(),
@@ -216,6 +232,13 @@ impl<'a, 'x> Writer<'a, 'x> {
             "tab" => "\t".into(),
             "br" | "cr" => "\n".into(),
             "noBreakHyphen" => "-".into(),
+            "r" => self.run(part),
+            // In an equation.
+            "num" => format!("({})/", self.words(part)),
+            "den" => format!("({})", self.words(part)),
+            "sup" => format!("^({})", self.words(part)),
+            "sub" => format!("_({})", self.words(part)),
+            "rad" => format!("√({})", self.words(part)),
             "footnoteReference" | "endnoteReference" => note_label(part),
             // In a text box.
             "p" => format!("\n{}\n", self.words(part)),

@@ -8,6 +8,7 @@ use regex::Regex;
 use serde_json::Value;
 
 use super::{Conversation, Entry, Event, Host, Reader, Sink, Speaker, called, texts};
+use crate::wiki::names;
 
 /// How text opens that the host wrote in the user's name.
 const NOT_SPEECH: &[&str] = &[
@@ -84,8 +85,13 @@ fn typed(speaker: Speaker, text: &str) -> Option<Event> {
     if !NOT_SPEECH.iter().any(|opening| text.trim_start().starts_with(opening)) {
         return Some(Event::Said(speaker, text.into_owned()));
     }
-    let name = text.split_once("<command-name>")?.1.split('<').next()?;
-    Some(Event::Command(name.trim().trim_start_matches('/').to_owned()))
+    let inside = |tag: &str| Some(text.split_once(&format!("<{tag}>"))?.1.split(&format!("</{tag}>")).next()?.trim());
+    let name = inside("command-name")?.trim_start_matches('/');
+    // Flags and single words are settings. A sentence after the command is the request itself.
+    Some(match inside("command-args").filter(|words| !words.starts_with('-') && names::word_count(words) >= 4) {
+        Some(words) => Event::Said(speaker, format!("/{name} {words}")),
+        None => Event::Command(name.to_owned()),
+    })
 }
 
 fn reply(block: &Value) -> Option<Event> {

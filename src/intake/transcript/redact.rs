@@ -23,7 +23,7 @@ fn compile(pattern: &str) -> Regex {
 
 static COLOURS: LazyLock<Regex> = LazyLock::new(|| compile(r"\x1b\[[0-9;?]*[A-Za-z]"));
 static ADDRESS: LazyLock<Regex> =
-    LazyLock::new(|| compile(r"([\p{Latin}0-9._%+-]+)@((?:[\p{Latin}0-9-]+\.)+[A-Za-z]{2,})(?-u:\b)(:[A-Za-z~/])?"));
+    LazyLock::new(|| compile(r"([\p{Latin}0-9._%+-]+)@((?:[\p{Latin}0-9-]+\.)+[A-Za-z]{2,})(?-u:\b)(:[A-Za-z~/]|\()?"));
 /// Anyone's home folder: a transcript may come from another machine.
 static HOME: LazyLock<Regex> = LazyLock::new(|| {
     compile(
@@ -72,12 +72,13 @@ impl<'a> Redactor<'a> {
     }
 }
 
-/// Not a Git remote, a package's version or `icon@2x.png`.
+/// Not a Git remote, a package's version, a systemd unit, a product of matrices or `icon@2x.png`.
 fn is_address(found: &Captures) -> bool {
     let first_label = found[2].split('.').next().unwrap_or_default();
     let is_number = |text: &str| text.bytes().all(|byte| byte.is_ascii_digit());
     let is_version = is_number(first_label.trim_start_matches('v'))
         && found[2][first_label.len() + 1..].starts_with(|c: char| c.is_ascii_digit());
     let is_scale = first_label.strip_suffix('x').is_some_and(|scale| !scale.is_empty() && is_number(scale));
-    &found[1] != "git" && found.get(3).is_none() && !is_version && !is_scale
+    let is_unit = [".service", ".socket", ".timer", ".target"].iter().any(|ending| found[2].ends_with(ending));
+    &found[1] != "git" && !is_unit && found.get(3).is_none() && !is_version && !is_scale
 }

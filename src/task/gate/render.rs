@@ -3,6 +3,7 @@
 use super::checks::Judged;
 use super::{Check, Report, ids};
 use crate::evidence::{Reason, Record, record_document};
+use crate::lint::{LinkState, outbound};
 use crate::task::Author;
 use crate::task::draft::Draft;
 use crate::task::links::{Flaw, Linker};
@@ -43,6 +44,16 @@ pub fn page(
         record_document(&mut after, judged.sources, document, true);
     }
     stamp(wiki, &mut after, judged, author, &wanted);
+    if !judged.task.mend.is_empty() {
+        for left in outbound(wiki, &after).iter().filter(|link| link.state == LinkState::Broken) {
+            report.add(
+                Check::BrokenLink,
+                1,
+                format!("the link to \"{}\" still leads nowhere", left.link.name()),
+                "point it at a page that exists, or leave its words as plain text",
+            );
+        }
+    }
     (after, records)
 }
 

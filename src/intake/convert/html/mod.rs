@@ -1,0 +1,61 @@
+//! A web page reduced to its article.
+
+mod article;
+mod simplify;
+
+use dom_query::Document;
+use htmd::options::{BulletListMarker, Options};
+use regex::bytes::Regex;
+
+use super::{Converted, damaged};
+use crate::intake::wrap::Fences;
+use crate::workspace::{Cause, decode};
+
+pub fn convert(bytes: &[u8], url: Option<&str>) -> Result<Converted, Cause> {
+    let document = Document::from(text(bytes)?);
+    let named = document.select("head title").text().to_string();
+    simplify::simplify(&document, url);
+    let article = article::find(&document);
+    let heading = Document::from(article.as_str()).select("h1").first().text().to_string();
+    let options = Options {
+        bullet_list_marker: BulletListMarker::Dash,
+        ul_bullet_spacing: 1,
+        ol_number_spacing: 1,
+        ..Options::default()
+    };
+    let text = htmd::HtmlToMarkdown::builder().options(options).build().convert(article.as_str()).map_err(damaged)?;
+    // A page's title often adds the site's name to its heading.
+    let title = if !heading.trim().is_empty() && (named.is_empty() || named.contains(heading.trim())) {
+        heading
+    } else {
+        named
+    };
+    Ok(Converted { title: Some(title), text: without_padding(&text.replace(r"\~\~", "~~")), notes: Vec::new() })
+}
+
+/// In a table whose columns line up, a longer cell would change every row.
+fn without_padding(markdown: &str) -> String {
+    let (mut plain, mut fences) = (String::with_capacity(markdown.len()), Fences::default());
+    for line in markdown.lines() {
+        match !fences.is_code(line) && line.starts_with('|') {
+            true if line.chars().all(|c| "|-: ".contains(c)) && line.contains('-') => {
+                plain += &("| --- ".repeat(line.matches('|').count() - 1) + "|")
+            }
+            true => plain += &line.split_whitespace().collect::<Vec<_>>().join(" "),
+            false => plain += line,
+        }
+        plain.push('\n');
+    }
+    plain
+}
+
+/// HTML names its own encoding.
+fn text(bytes: &[u8]) -> Result<String, Cause> {
+    let declaration = Regex::new(r#"(?i-u)<(?:meta[^>]+charset|\?xml[^>]+encoding)\s*=\s*["']?([\w-]+)"#)
+        .expect("the pattern is valid");
+    let declared = declaration
+        .captures(&bytes[..bytes.len().min(4096)])
+        .and_then(|found| encoding_rs::Encoding::for_label(&found[1]));
+    declared
+        .map_or_else(|| decode(bytes.to_vec()), |encoding| Ok(encoding.output_encoding().decode(bytes).0.into_owned()))
+}
