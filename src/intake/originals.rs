@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use super::{Converter, Format};
 use crate::source::{Fingerprint, ORIGINAL_KEY};
 use crate::wiki::yaml;
-use crate::workspace::{FileError, Listing, Lock, RelPath, SOURCE_LIMIT, Workspace};
+use crate::workspace::{FileError, Lock, RelPath, SOURCE_LIMIT, Workspace};
 
 #[derive(Default)]
 pub struct Conversions {
@@ -44,8 +44,7 @@ fn if_due(workspace: &Workspace, original: &RelPath) -> Result<Option<Vec<u8>>, 
 
 pub fn unconverted(workspace: &Workspace) -> Vec<RelPath> {
     workspace
-        .documents()
-        .originals
+        .originals()
         .into_par_iter()
         .filter(|original| matches!(if_due(workspace, original), Ok(Some(_))))
         .collect()
@@ -53,8 +52,8 @@ pub fn unconverted(workspace: &Workspace) -> Vec<RelPath> {
 
 /// Converts the originals at `paths`, or all, that are new or have changed.
 pub fn convert_originals(lock: &Lock, converter: &Converter, paths: &[RelPath]) -> Result<Conversions> {
-    let listing = lock.documents();
-    let left_behind = left_behind(lock, &listing);
+    let originals = lock.originals();
+    let left_behind = if originals.is_empty() { HashMap::default() } else { left_behind(lock) };
     let convert = |original: &RelPath| -> Result<Conversions> {
         let (conversion, mut done) = (conversion_of(original), Conversions::default());
         let converted = if_due(lock, original).and_then(|bytes| {
@@ -82,8 +81,7 @@ pub fn convert_originals(lock: &Lock, converter: &Converter, paths: &[RelPath]) 
         }
         Ok(done)
     };
-    let chosen = listing
-        .originals
+    let chosen = originals
         .par_iter()
         .filter(|original| original.is_selected_by(paths) || paths.contains(&conversion_of(original)));
     chosen.map(convert).try_reduce(Conversions::default, |mut all, one| {
@@ -95,11 +93,16 @@ pub fn convert_originals(lock: &Lock, converter: &Converter, paths: &[RelPath]) 
 }
 
 /// Conversions whose original is not here, by its hash. They stay: a clone may lack an original that Git ignores.
-fn left_behind(workspace: &Workspace, listing: &Listing) -> HashMap<Fingerprint, RelPath> {
+fn left_behind(workspace: &Workspace) -> HashMap<Fingerprint, RelPath> {
     let lacks_original = |file: &&RelPath| {
         let original = file.parent().join(file.stem());
         Format::of_extension(original.extension()).is_some() && !workspace.exists(&original)
     };
-    let files = listing.files.iter().filter(|_| !listing.originals.is_empty()).filter(lacks_original);
-    files.filter_map(|file| Some((recorded_hash(workspace, file)?, file.clone()))).collect()
+    workspace
+        .documents()
+        .files
+        .iter()
+        .filter(lacks_original)
+        .filter_map(|file| Some((recorded_hash(workspace, file)?, file.clone())))
+        .collect()
 }

@@ -1,10 +1,12 @@
 //! The one credential detector, for prompts, the gate, lint and redaction.
 
 use std::borrow::Cow;
+use std::collections::BTreeSet;
 use std::ops::Range;
 use std::sync::LazyLock;
 
 use aho_corasick::AhoCorasick;
+use memchr::memmem::Finder;
 use regex::bytes::{Regex, RegexBuilder};
 
 pub const MASK: &str = "[REDACTED]";
@@ -23,7 +25,7 @@ impl Secret {
 
 struct Detector {
     kind: &'static str,
-    /// Text that every match holds; none for `@`. Most files have none, and then the pattern is never compiled or run.
+    /// Text that every match holds. Most files have none, and then the pattern is never compiled or run.
     cues: &'static [&'static str],
     /// The secret is the first group that took part, or the whole match.
     pattern: LazyLock<Regex>,
@@ -66,7 +68,7 @@ static DETECTORS: [Detector; 18] = [
     detector!("service token", ["npm_", "pypi-", "hf_", "gsk_", "xai-", "SG."],
         r"\b(?:(?:npm_|hf_|gsk_|xai-)[A-Za-z0-9]{30,}|pypi-AgE[\w-]{30,}|SG\.[\w-]{20,}\.[\w-]{30,})", Shape),
     detector!("JSON web token", [".eyJ"], r"\beyJ[\w-]{8,}\.eyJ[\w-]{4,}\.[\w-]{8,}", Shape),
-    detector!("password in a URL", [],
+    detector!("password in a URL", ["@"],
         r#"://[^\s:/@"'<>\[\]]*:(?:([^\s/"'<>`\[\],]+)|([^\s/\d@"'<>`\[\]][^\s@"'<>`\[\],]*))@[\w\[]"#, RealValue),
     detector!("bearer token", ["Bearer ", "bearer "], r"\b[Bb]earer ([\w.~+/-]{20,}=*)", RealValue),
     detector!("credential in a header", ["uthorization", "ookie:"],
@@ -82,18 +84,25 @@ static DETECTORS: [Detector; 18] = [
         r#"(?i:secret|token|password|passwd|(?:api|access|secret|account)[_-]?key)\\?["']?[ \t]*[=:][ \t]*\\?["']?((?:[A-Za-z+/_-]*\d){3}[\w+/=-]*)"#, LongValue),
 ];
 
-/// With the detectors that each cue calls for, as bits.
-static CUES: LazyLock<(AhoCorasick, Vec<u32>)> = LazyLock::new(|| {
-    let mut cues: Vec<&str> = DETECTORS.iter().flat_map(|detector| detector.cues).copied().collect();
-    cues.sort_unstable();
-    cues.dedup();
+/// Each cue comes with the detectors that it calls for, as bits.
+struct Cues {
+    long: (AhoCorasick, Vec<u32>),
+    /// Among the others, one of these would make the search for all several times slower.
+    short: Vec<(Finder<'static>, u32)>,
+}
+
+static CUES: LazyLock<Cues> = LazyLock::new(|| {
+    let all: BTreeSet<&str> = DETECTORS.iter().flat_map(|detector| detector.cues).copied().collect();
+    let (short, long): (Vec<&str>, Vec<&str>) = all.into_iter().partition(|cue| cue.len() < 4);
     // Matches don't overlap, so a cue also stands for those that could start within it.
     let hides = |cue: &str, other: &str| {
         (0..cue.len() - 2).any(|at| other.starts_with(&cue[at..]) || cue[at..].starts_with(other))
     };
-    let owners = cues.iter().map(|cue| bits(|detector| detector.cues.iter().any(|other| hides(cue, other)))).collect();
-    let searcher = AhoCorasick::builder().match_kind(aho_corasick::MatchKind::LeftmostLongest).build(cues);
-    (searcher.expect("a few short cues always fit"), owners)
+    let owners = long.iter().map(|cue| bits(|detector| detector.cues.iter().any(|other| hides(cue, other)))).collect();
+    let searcher = AhoCorasick::builder().match_kind(aho_corasick::MatchKind::LeftmostLongest).build(long);
+    let short =
+        short.into_iter().map(|cue| (Finder::new(cue), bits(|detector| detector.cues.contains(&cue)))).collect();
+    Cues { long: (searcher.expect("a few short cues always fit"), owners), short }
 });
 
 fn bits(is_set: impl Fn(&Detector) -> bool) -> u32 {
@@ -102,11 +111,9 @@ fn bits(is_set: impl Fn(&Detector) -> bool) -> u32 {
 
 /// The credentials in `text`, in order and not overlapping.
 pub fn find(text: &str) -> Vec<Secret> {
-    let (cues, owners) = &*CUES;
-    // As a cue among the others, a single byte would make the search for all of them several times slower.
-    let has_at_sign = memchr::memchr(b'@', text.as_bytes()).is_some();
-    let uncued = bits(|detector| detector.cues.is_empty() && has_at_sign);
-    let cued = cues.find_iter(text).fold(uncued, |cued, cue| cued | owners[cue.pattern()]);
+    let Cues { long: (long, owners), short } = &*CUES;
+    let short = short.iter().filter(|(cue, _)| cue.find(text.as_bytes()).is_some()).map(|(_, owners)| *owners);
+    let cued = long.find_iter(text).map(|cue| owners[cue.pattern()]).chain(short).fold(0, |cued, owners| cued | owners);
     let mut found = Vec::new();
     for (_, detector) in DETECTORS.iter().enumerate().filter(|(at, _)| cued >> at & 1 == 1) {
         for groups in detector.pattern.captures_iter(text.as_bytes()) {

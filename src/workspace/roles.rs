@@ -102,6 +102,18 @@ impl Workspace {
         self.documents_up_to(usize::MAX)
     }
 
+    /// The documents that are read through a conversion.
+    pub fn originals(&self) -> Vec<RelPath> {
+        let is_wanted = |path: &RelPath| is_original(path) && self.role(path) == Role::Document;
+        self.walk(
+            std::slice::from_ref(&self.config.documents),
+            |folder| !is_hidden(folder.name()),
+            is_wanted,
+            usize::MAX,
+        )
+        .files
+    }
+
     fn documents_up_to(&self, most: usize) -> Listing {
         let mut listing = self.list(Role::Document, most);
         listing.originals = listing.files.extract_if(.., |path| is_original(path)).collect();

@@ -77,7 +77,7 @@ fn keys(freshness: &Freshness) -> Vec<(Sameness, Fingerprint)> {
     let lines = page.body().lines().filter(|line| !line.starts_with('#') && !line.starts_with("[^"));
     let words = lines
         .flat_map(str::split_ascii_whitespace)
-        .filter(|word| word.bytes().all(|byte| !matches!(byte, b'[' | b']' | b'^')));
+        .filter(|word| word.bytes().all(|byte| !(b'['..=b'^').contains(&byte)));
     let opening: Vec<&str> = words.take(SHORTEST_TEXT + 1).collect();
     if opening.len() > SHORTEST_TEXT && !page.is_placeholder() {
         keys.push((Sameness::Opening, Fingerprint::of_parts(opening)));

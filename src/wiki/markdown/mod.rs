@@ -84,7 +84,7 @@ pub enum BlockKind {
 
 pub fn scan(body: &str) -> Scan {
     let in_two_parts = stored::read(body).and_then(|stored| {
-        let mut above = structure::read(&body[..stored.start]);
+        let mut above = structure::read(&stored.text_above(body));
         stored.can_follow(body, &above.scan).then(|| stored.add_to(&mut above.scan)).map(|()| above)
     });
     complete(body, in_two_parts.unwrap_or_else(|| structure::read(body)))

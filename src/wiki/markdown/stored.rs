@@ -25,15 +25,16 @@ pub fn read(body: &str) -> Option<Stored> {
     None
 }
 
+fn is_plain(byte: u8, more: &[u8]) -> bool {
+    byte.is_ascii_alphanumeric()
+        || !byte.is_ascii()
+        || matches!(byte, b'-' | b'.' | b'_' | b'/')
+        || more.contains(&byte)
+}
+
 impl Stored {
     /// `[^id]: [words](path#L1)`, with nothing in it that could be other syntax.
     fn add(&mut self, line: &str) -> Option<()> {
-        let is_plain = |byte: u8, more: &[u8]| {
-            byte.is_ascii_alphanumeric()
-                || !byte.is_ascii()
-                || matches!(byte, b'-' | b'.' | b'_' | b'/')
-                || more.contains(&byte)
-        };
         let take =
             |text: &str, more: &[u8]| text.bytes().position(|byte| !is_plain(byte, more)).filter(|length| *length > 0);
         let rest = line.strip_prefix("[^")?;
@@ -56,13 +57,35 @@ impl Stored {
         Some(())
     }
 
+    /// The text above, with commas for the brackets of plain footnote references and wikilinks. They are found
+    /// without the parser, which would try each of them as a link.
+    pub fn text_above(&self, body: &str) -> String {
+        let (text, mut above) = (&body.as_bytes()[..self.start], body.as_bytes()[..self.start].to_vec());
+        // With a definition about, any brackets may be a link.
+        if memchr::memchr_iter(b']', text).all(|at| text.get(at + 1) != Some(&b':')) {
+            for open in memchr::memchr_iter(b'[', text).filter(|at| *at == 0 || !b"[]\\!".contains(&text[at - 1])) {
+                let closer: &[u8] = match text[open + 1] {
+                    b'^' => b"]",
+                    b'[' => b"]]",
+                    _ => continue,
+                };
+                let close = open + 2 + text[open + 2..].iter().take_while(|byte| is_plain(**byte, b" ")).count();
+                if text[close..].strip_prefix(closer).is_some_and(|after| !matches!(after, [b'(' | b'[', ..])) {
+                    above[open..open + closer.len()].fill(b',');
+                    above[close..close + closer.len()].fill(b',');
+                }
+            }
+        }
+        String::from_utf8(above).expect("only ASCII was replaced")
+    }
+
     /// Whether the text above reads the same without these footnotes, and leaves no block open that would swallow them.
     pub fn can_follow(&self, body: &str, above: &Scan) -> bool {
         let prose = body[..self.start].trim_end();
         let reaches_end =
             [above.code_blocks.last(), above.html.last()].into_iter().flatten().any(|last| last.end >= prose.len());
         let holds_reference =
-            |range: &std::ops::Range<usize>| memchr::memchr(b'^', body[range.clone()].as_bytes()).is_some();
+            |range: &std::ops::Range<usize>| body[range.clone()].contains('^') || body[range.clone()].contains("[[");
         !reaches_end
             && !above
                 .headings

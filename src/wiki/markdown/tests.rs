@@ -115,7 +115,8 @@ proptest! {
         let summary = |scan: Scan| {
             let footnotes: Vec<_> = scan.footnotes.iter().map(|note| (&note.label, &note.range, note.is_only_a_link)).collect();
             let claims: Vec<_> = scan.blocks.iter().filter(|block| block.kind != BlockKind::Aside).map(|block| &block.range).collect();
-            format!("{:?} {:?} {footnotes:?} {claims:?} {:?}", scan.links, scan.marks, scan.quotes)
+            let headings: Vec<_> = scan.headings.iter().map(|heading| &heading.text).collect();
+format!("{:?} {:?} {footnotes:?} {claims:?} {headings:?} {:?}", scan.links, scan.marks, scan.quotes)
         };
         prop_assert_eq!(summary(scan(&body)), summary(complete(&body, structure::read(&body))));
     }
