@@ -254,6 +254,7 @@ fn no_number_changes_no_cell_shifts_and_no_section_is_dropped() {
         ),
         ("<table><tr><td>Timeout<td>30<tr><td>Retries<td>5</table>".into(), "| Timeout | 30 |\n| Retries | 5 |"),
         ("<p>Click <button>Save</button> now.".into(), "Click Save now."),
+        ("<p>Type <textarea>yes</textarea> at <object>the prompt</object>.".into(), "Type yes at the prompt."),
         (
             format!(
                 "<article>{long}</article><article><h2>v1</h2><p>The first release, which had no retries at all.</article>"

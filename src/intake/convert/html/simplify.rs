@@ -8,6 +8,8 @@ const WIDEST_SPAN: usize = 100;
 
 pub fn simplify(document: &Document, url: Option<&str>) {
     document.select(NEVER_TEXT).remove();
+    // Readability would cut these words out of their sentence.
+    document.select("button, p > textarea, p > object").rename("span");
     resolve_links(document, url);
     for pre in document.select("pre:not(:has(code))").iter() {
         pre.set_html(format!("<code>{}</code>", pre.inner_html()));
