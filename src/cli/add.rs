@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::output::{DIM, GOOD, WARNING, complain, count, say};
 use super::{Context, Verdict};
-use crate::intake::{Adder, Addition, Unusable};
+use crate::intake::{Adder, Addition, Replacing, Unusable};
 
 /// Bring files, folders and web pages in as documents
 ///
@@ -18,6 +18,9 @@ pub struct Arguments {
     /// Replace the documents that came from these places, or from every saved URL, if their text has changed
     #[arg(long)]
     refresh: bool,
+    /// With --refresh, also replace a document that was edited by hand. It is kept in .llmwiki/history/
+    #[arg(long, requires = "refresh")]
+    force: bool,
     /// How long one download may take
     #[arg(long, value_name = "SECONDS", default_value_t = 60)]
     timeout: u32,
@@ -29,7 +32,11 @@ pub fn run(context: &Context, arguments: Arguments) -> Result<Verdict> {
         converter: &context.converter,
         start: &context.start,
         home: std::env::home_dir().and_then(|home| home.canonicalize().ok()),
-        refresh: arguments.refresh,
+        replacing: match (arguments.refresh, arguments.force) {
+            (false, _) => Replacing::Nothing,
+            (true, false) => Replacing::Unedited,
+            (true, true) => Replacing::Anything,
+        },
         timeout: Duration::from_secs(arguments.timeout.into()),
     };
     let done = adder.add(&arguments.targets)?;

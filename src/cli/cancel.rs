@@ -20,7 +20,7 @@ pub struct Arguments {
 }
 
 pub fn run(context: &Context, arguments: Arguments) -> Result<Verdict> {
-    let cancelled = task::cancel(&context.workspace()?.lock()?, &arguments.uuids, arguments.skip)?;
+    let cancelled = context.workspace()?.change(|lock| task::cancel(lock, &arguments.uuids, arguments.skip))?;
     context.emit(&json!({ "cancelled": cancelled, "skipped": arguments.skip }), |text| {
         for task in &cancelled {
             match arguments.skip {

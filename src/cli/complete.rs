@@ -20,7 +20,7 @@ pub struct Arguments {
     page: String,
     /// The body in the writer's syntax; `-` for standard input
     body_file: PathBuf,
-    /// Go on even though the page was edited after the task was staged
+    /// Go on even though the page was edited after staging, or the body leaves out what a person wrote
     #[arg(long)]
     force: bool,
     /// Keep the body as a proposal for `llmwiki review`

@@ -1,7 +1,7 @@
 use anyhow::Result;
 use serde_json::json;
 
-use super::output::{GOOD, Text, count, print_json, say};
+use super::output::{GOOD, Text, count, print_json, report_skipped, say};
 use super::{Context, Verdict, diagnostics, selection};
 use crate::lint::{self, RULES, Rule};
 use crate::workspace::Level;
@@ -50,6 +50,8 @@ pub fn run(context: &Context, arguments: Arguments) -> Result<Verdict> {
     let workspace = context.workspace()?;
     let paths = selection(&workspace, &arguments.paths, arguments.staged)?;
     let fixed = arguments.fix.then(|| lint::fix(&workspace.lock()?, &paths)).transpose()?.unwrap_or_default();
+    report_skipped(&fixed.left);
+    let (fixed, skipped) = (fixed.files, fixed.left);
     let (findings, pages, old_errors) = match arguments.staged {
         true => lint::lint_staged(&workspace, &paths)
             .map(|verdict| (verdict.findings, verdict.pages, verdict.old_errors))?,
@@ -60,7 +62,7 @@ pub fn run(context: &Context, arguments: Arguments) -> Result<Verdict> {
     match arguments.format {
         Format::Sarif => print_json(&diagnostics::sarif(&findings, &prefix())),
         format if context.json || format == Format::Json => {
-            print_json(&json!({ "findings": findings, "pages": pages, "fixed": fixed }))
+            print_json(&json!({ "findings": findings, "pages": pages, "fixed": fixed, "skipped": skipped }))
         }
         Format::Github => diagnostics::github(&mut text, &findings, &prefix()),
         _ => {

@@ -4,7 +4,7 @@ use serde_json::json;
 use super::output::say;
 use super::{Context, Verdict};
 use crate::edit::{self, Marking};
-use crate::wiki::Wiki;
+use crate::wiki::{Page, Wiki};
 
 /// Set a page to draft, active or archived
 ///
@@ -31,15 +31,15 @@ enum State {
 
 pub fn run(context: &Context, arguments: Arguments) -> Result<Verdict> {
     let workspace = context.workspace()?;
-    let lock = workspace.lock()?;
-    let wiki = Wiki::new(&lock);
+    let wiki = Wiki::new(&workspace);
     let page = wiki.find(&arguments.page)?;
     let marking = match arguments.state {
         State::Draft => Marking::Draft,
         State::Active => Marking::Active,
         State::Archived => Marking::Archived,
     };
-    let changed = edit::mark(&lock, page, marking, arguments.dry_run)?;
+    let changed =
+        workspace.change(|lock| edit::mark(lock, &Page::load(lock, &page.path)?, marking, arguments.dry_run))?;
     let state = format!("{:?}", arguments.state).to_lowercase();
     context.emit(
         &json!({ "page": page.path, "state": state, "changed": changed, "dry_run": arguments.dry_run }),

@@ -20,7 +20,7 @@ pub struct Arguments {
 }
 
 pub fn run(context: &Context, arguments: Arguments) -> Result<Verdict> {
-    let done = edit::merge(&context.workspace()?.lock()?, &arguments.from, &arguments.into, arguments.dry_run)?;
+    let done = edit::merge(&context.workspace()?, &arguments.from, &arguments.into, arguments.dry_run)?;
     context.emit(&done, |text| {
         super::mv::describe_links(text, &done);
         say!(

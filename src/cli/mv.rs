@@ -1,10 +1,12 @@
 use anyhow::Result;
 
-use super::output::{Text, count, say};
+use super::output::{Text, WARNING, count, say};
 use super::{Context, Verdict};
 use crate::edit::{self, Rewritten};
 
 /// Rename or move a page, and rewrite every link to it and from it
+///
+/// Links in other Markdown files, in HTML and in canvases are rewritten too. Any other reference is listed.
 #[derive(clap::Args)]
 pub struct Arguments {
     /// The page's path or name
@@ -17,7 +19,7 @@ pub struct Arguments {
 }
 
 pub fn run(context: &Context, arguments: Arguments) -> Result<Verdict> {
-    let done = edit::rename(&context.workspace()?.lock()?, &arguments.old, &arguments.new, arguments.dry_run)?;
+    let done = edit::rename(&context.workspace()?, &arguments.old, &arguments.new, arguments.dry_run)?;
     context.emit(&done, |text| {
         say!(text, "{} {} to {}", if done.dry_run { "Would move" } else { "Moved" }, done.from, done.to);
         describe_links(text, &done);
@@ -33,6 +35,11 @@ pub fn describe_links(text: &mut Text, done: &Rewritten) {
             if done.dry_run { "Would rewrite" } else { "Rewrote" },
             count(done.rewritten.len(), "file")
         );
-        text.list(&done.rewritten, ToString::to_string);
+        text.list(&Vec::from_iter(&done.rewritten), ToString::to_string);
+    }
+    if !done.left.is_empty() {
+        say!(text, "{WARNING}Check {} by hand{WARNING:#}", count(done.left.len(), "reference"));
+        // All of them, since no other command finds these again.
+        done.left.iter().for_each(|left| say!(text, "  {}:{}: {}", left.path, left.line, left.why));
     }
 }

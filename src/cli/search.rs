@@ -20,6 +20,9 @@ pub struct Arguments {
     /// Search the documents and code instead of the pages
     #[arg(long)]
     sources: bool,
+    /// Also search the pages that Git ignores
+    #[arg(long, conflicts_with = "sources")]
+    include_ignored: bool,
     /// Show at most N files
     #[arg(long, value_name = "N", default_value_t = 10)]
     limit: usize,
@@ -27,7 +30,11 @@ pub struct Arguments {
 
 pub fn run(context: &Context, arguments: Arguments) -> Result<Verdict> {
     let workspace = context.workspace()?;
-    let (wiki, sources, query) = (Wiki::new(&workspace), Sources::new(&workspace), arguments.words.join(" "));
+    let (wiki, sources, query) = (
+        Wiki::new(&workspace).showing_private(arguments.include_ignored),
+        Sources::new(&workspace),
+        arguments.words.join(" "),
+    );
     let hits = match arguments.sources {
         true => search_sources(&sources, &query, arguments.limit),
         false => search_pages(&wiki, &sources, &query, arguments.limit),

@@ -59,6 +59,9 @@ fn show_page(context: &Context, wiki: &Wiki, sources: &Sources, page: &Page, lin
 
 fn show_source(context: &Context, sources: &Sources, path: &RelPath, asked: Option<Lines>) -> Result<()> {
     let source = sources.get(path)?;
+    if sources.workspace.is_private_code(path) {
+        return Err(fault(format!("{path} is not a source: Git ignores it"), "`git check-ignore -v` names the rule"));
+    }
     let masked = source.masked(&sources.workspace.config.allow_secrets);
     let source = masked.as_ref().unwrap_or(&source);
     let lines = asked.map_or(source.all(), |lines| lines.widened(0, source.line_count()));

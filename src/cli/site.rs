@@ -12,13 +12,13 @@ use crate::site::{self, Disclosure, Options};
 /// prompts never appear.
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// The folder to write; one that exists is replaced only if `site` made it [default: site, at the root]
+    /// The folder to write; only files that `site` wrote there are replaced [default: site, at the root]
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
     /// The site's name [default: the title of index.md, or else the root folder's name]
     #[arg(long)]
     title: Option<String>,
-    /// Leave out every line of every source
+    /// Leave out every line of every source, and quotes of sources that Git ignores
     #[arg(long, conflicts_with = "include_ignored")]
     no_evidence: bool,
     /// Also publish pages, images and cited lines that Git ignores, such as those of transcripts
@@ -37,13 +37,20 @@ pub fn run(context: &Context, arguments: Arguments) -> Result<Verdict> {
     let built =
         site::build(&workspace, &Options { out: out.as_deref(), title: arguments.title.as_deref(), disclosure })?;
     report_skipped(&built.skipped);
-    context.emit(&built, |text| match built.pages {
-        0 => say!(
-            text,
-            "There are no pages in {}/, so the site is empty. `wiki` in llmwiki.toml names their folder.",
-            workspace.config.wiki
-        ),
-        pages => say!(text, "Wrote {}. Open {}", count(pages, "page"), built.out.join("index.html").display()),
+    context.emit(&built, |text| {
+        if !built.left_out.is_empty() {
+            say!(text, "Left out {}", count(built.left_out.len(), "page"));
+            text.list(&built.left_out, |left| format!("{}: {}", left.page, left.reason));
+        }
+        if built.pages == 0 && built.left_out.is_empty() {
+            let wiki = &workspace.config.wiki;
+            say!(
+                text,
+                "There are no pages in {wiki}/, so the site is empty. `wiki` in llmwiki.toml names their folder."
+            );
+        } else {
+            say!(text, "Wrote {}. Open {}", count(built.pages, "page"), built.out.join("index.html").display());
+        }
     });
     Ok(Verdict::unless(!built.skipped.is_empty()))
 }

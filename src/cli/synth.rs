@@ -1,6 +1,6 @@
 use anyhow::Result;
 
-use super::output::{BOLD, ERROR, Text, complain, count, report_skipped, say};
+use super::output::{BOLD, ERROR, Text, WARNING, complain, count, report_skipped, say};
 use super::progress::Meter;
 use super::{Context, Verdict, backend, diagnostics, selection};
 use crate::task::{Subject, Summary};
@@ -119,6 +119,21 @@ pub fn describe(text: &mut Text, report: &Report) {
     for failure in &report.failed {
         say!(text, "{BOLD}Failed{BOLD:#} {}: {}", failure.task.page, failure.error);
         diagnostics::each(text, &failure.findings, |finding| format!("line {}", finding.line));
+    }
+    for findings in report.findings.chunk_by(|a, b| a.path == b.path) {
+        say!(text, "{BOLD}Warnings{BOLD:#} on {}", findings[0].path);
+        diagnostics::each(text, findings, |finding| format!("line {}", finding.line));
+    }
+    if !report.private.is_empty() {
+        let (pages, verb) = (count(report.private.len(), "page"), if report.dry_run { "would go" } else { "went" });
+        say!(
+            text,
+            "{WARNING}Private text {verb} into {pages} that Git would track.{WARNING:#} Read before you commit:"
+        );
+        text.list(&report.private, |exposure| {
+            let sources: Vec<&str> = exposure.sources.iter().map(|source| source.as_str()).collect();
+            format!("{}, from git-ignored {}", exposure.page, sources.join(", "))
+        });
     }
     if !report.notes.is_empty() {
         say!(text, "{BOLD}Passed over{BOLD:#}");

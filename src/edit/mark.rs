@@ -37,15 +37,22 @@ pub fn mark(lock: &Lock, before: &Page, marking: Marking, dry_run: bool) -> Resu
             frontmatter.remove(keys::EXTRACT);
         }
     });
+    page.check_storable()?;
     // Another tool's `status` is about to be replaced.
     if before.meta.status == Status::Stable && before.yaml().contains("status:") {
         history::keep(lock, before)?;
     }
-    page.save(lock)?;
-    index::update(lock, &[&page], &[])?;
-    log::record(lock, &[log::Entry::new(lock, lock.now(), verb, &page)])?;
     if marking == Marking::Archived {
         task::drop_prompt(lock, before)?;
+    }
+    // The page goes last: until it is written, the same command finds it still to do.
+    let entry = log::Entry::new(lock, lock.begin(&format!("mark {} {stored}", page.path)), verb, &page);
+    index::update(lock, &[&page], &[])?;
+    log::record(lock, std::slice::from_ref(&entry))?;
+    if let Err(error) = page.save(lock) {
+        index::update(lock, &[before], &[])?;
+        log::take_back(lock, &entry)?;
+        return Err(error);
     }
     Ok(true)
 }

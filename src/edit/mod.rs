@@ -2,6 +2,8 @@
 
 mod mark;
 mod pin;
+mod redirect;
+mod references;
 mod rename;
 mod revert;
 

@@ -1,12 +1,14 @@
 //! Recording what cited lines say today.
 
 use anyhow::Result;
+use foldhash::HashMap;
 use rayon::prelude::*;
 use serde::Serialize;
 
-use crate::evidence::{Past, ProblemKind, assess, pin_pages};
+use crate::evidence::{Past, Problem, ProblemKind, assess, pin_pages};
 use crate::lint::Finding;
 use crate::source::Sources;
+use crate::wiki::rewrite::{self, Rewrite, Saved};
 use crate::wiki::{Page, Wiki, log};
 use crate::workspace::{Level, Lock, RelPath};
 
@@ -19,42 +21,65 @@ pub struct Pinned {
 }
 
 pub fn pin(lock: &Lock, paths: &[RelPath], force: bool) -> Result<Pinned> {
+    let (mut saved, mut counts) = (Saved::default(), HashMap::default());
+    let mut findings = lock.retrying(|| try_pin(lock, paths, force, &mut saved, &mut counts))?;
+    for error in &saved.left {
+        findings.push(refusal("bad-frontmatter", &error.path, 1, format!("it {}", error.cause), error.hint()));
+    }
+    let mut pages = saved.changed;
+    pages.retain(|page| counts.contains_key(page));
+    pages.sort_unstable();
+    pages.dedup();
+    Ok(Pinned { pinned: pages.iter().map(|page| counts[page]).sum(), pages, findings })
+}
+
+fn refusal(rule: &'static str, path: &RelPath, line: usize, message: String, hint: String) -> Finding {
+    Finding { rule, severity: Level::Error, path: path.clone(), line, message, hint }
+}
+
+/// `counts` gains the number of citations that are pinned on each page.
+fn try_pin(
+    lock: &Lock,
+    paths: &[RelPath],
+    force: bool,
+    saved: &mut Saved,
+    counts: &mut HashMap<RelPath, usize>,
+) -> Result<Vec<Finding>> {
     let (wiki, sources) = (Wiki::new(lock), Sources::new(lock));
     let chosen: Vec<&Page> =
         wiki.pages().into_iter().filter(|page| page.path.is_selected_by(paths) && !page.meta.is_archived()).collect();
     let mut pages = assess(&wiki, &sources, &chosen);
     let past = Past::new(&sources);
     pages.par_iter_mut().filter(|_| force).for_each(|freshness| past.refine(freshness));
-    let outcomes = pin_pages(&sources, &pages, force);
-    let saved: Vec<Result<()>> =
-        outcomes.par_iter().map(|outcome| outcome.after.iter().try_for_each(|page| page.check_storable())).collect();
-    let storable = outcomes.par_iter().zip(&saved).filter(|(_, saved)| saved.is_ok());
-    storable.flat_map_iter(|(outcome, _)| &outcome.after).try_for_each(|page| page.save(lock).map(drop))?;
-    let (mut report, mut confirmed) = (Pinned::default(), Vec::new());
-    let mut refuse = |rule, path: &RelPath, line, message, hint| {
-        report.findings.push(Finding { rule, severity: Level::Error, path: path.clone(), line, message, hint });
-    };
+    let (mut findings, mut rewrites, mut confirmed) = (Vec::new(), Vec::new(), Vec::new());
     for error in wiki.unreadable().into_iter().filter(|error| error.path.is_selected_by(paths)) {
-        refuse("unreadable-page", &error.path, 1, error.to_string(), error.hint());
+        findings.push(refusal("unreadable-page", &error.path, 1, error.to_string(), error.hint()));
     }
-    for ((outcome, saved), freshness) in outcomes.into_iter().zip(saved).zip(&pages) {
+    for (outcome, freshness) in pin_pages(&sources, &pages, force).into_iter().zip(&pages) {
         let page = outcome.before;
-        for problem in outcome.problems {
-            let rule = if problem.kind == ProblemKind::UnsupportedQuote { "unsupported-quote" } else { "bad-citation" };
-            refuse(rule, &page.path, page.line_at(problem.offset), problem.fault.message, problem.fault.hint);
+        for Problem { kind, offset, fault } in outcome.problems {
+            let rule = if kind == ProblemKind::UnsupportedQuote { "unsupported-quote" } else { "bad-citation" };
+            findings.push(refusal(rule, &page.path, page.line_at(offset), fault.message, fault.hint));
         }
-        if let Err(error) = saved {
-            let fault = crate::workspace::Fault::from(&error);
-            refuse("bad-frontmatter", &page.path, 1, fault.message, fault.hint);
-        } else if outcome.after.is_some() {
-            report.pages.push(page.path.clone());
-            report.pinned += outcome.pinned;
-            confirmed
-                .extend((force && freshness.is_stale()).then(|| log::Entry::new(lock, lock.now(), "Confirmed", page)));
+        let Some(after) = outcome.after else { continue };
+        if let Some(invalid) = &page.bad_frontmatter {
+            let message = format!("it is left as it was, because its frontmatter can't be read: {}", invalid.message);
+            let hint = "correct that, or try `llmwiki lint --fix`; then pin it again".into();
+            findings.push(refusal("bad-frontmatter", &page.path, invalid.line + 1, message, hint));
+            continue;
         }
+        if force && freshness.is_stale() && after.check_storable().is_ok() {
+            confirmed.push(page);
+        }
+        counts.insert(page.path.clone(), outcome.pinned);
+        rewrites.push(Rewrite::new(page, after));
     }
+    // The log comes first: once a page is pinned, nothing shows that it was stale.
     if !confirmed.is_empty() {
-        log::record(lock, &confirmed)?;
+        let began = lock.begin("pin --force");
+        let entries: Vec<_> = confirmed.iter().map(|page| log::Entry::new(lock, began, "Confirmed", page)).collect();
+        log::record(lock, &entries)?;
     }
-    Ok(report)
+    rewrite::save_all(lock, &wiki, rewrites, saved)?;
+    Ok(findings)
 }

@@ -1,74 +1,157 @@
 //! `mv` and `merge`. The new page is written first, then the links, and the old page goes last; so every link
 //! leads somewhere at every moment, and the same command finishes an interrupted run.
 
+use std::collections::BTreeSet;
+
 use anyhow::Result;
 use rayon::prelude::*;
 use serde::Serialize;
 
-use crate::evidence::{self, Record, Retain};
-use crate::lint::{Outbound, outbound};
-use crate::source::{Span, fold};
+use super::redirect::{Redirect, refresh_footnotes};
+use super::references::{Reference, left_by_moving};
+use crate::source::{Fingerprint, fold};
 use crate::task::{self, Summary};
-use crate::wiki::markdown::LinkForm;
-use crate::wiki::{Page, Relinker, Target, Wiki, history, index, keys, log, names, parse_repo_uri, proposal};
-use crate::workspace::{Lock, RelPath, Role, fault};
+use crate::wiki::rewrite::{self, Rewrite, Saved};
+use crate::wiki::{Page, Wiki, history, index, log, names, proposal};
+use crate::workspace::{Lock, RelPath, Role, Workspace, fault};
 
 #[derive(Serialize)]
 pub struct Rewritten {
     pub from: RelPath,
     pub to: RelPath,
     /// The other files whose links changed.
-    pub rewritten: Vec<RelPath>,
+    pub rewritten: BTreeSet<RelPath>,
+    /// The references that could not be rewritten.
+    pub left: Vec<Reference>,
     /// The repair that a merge staged.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub task: Option<Summary>,
     pub dry_run: bool,
 }
 
-pub fn rename(lock: &Lock, old: &str, new: &str, dry_run: bool) -> Result<Rewritten> {
-    let wiki = Wiki::new(lock);
-    let old = wiki.find(old)?;
-    let new = destination(&wiki, &old.path, new)?;
-    let redirect = Redirect { wiki: &wiki, old: &old.path, new: &new, survivor: None };
-    let mut moved = redirect.in_page(old, &new).unwrap_or_else(|| old.clone());
-    refresh_footnotes(&mut moved);
-    let only_case = fold(new.as_str()) == fold(old.path.as_str());
+pub fn rename(workspace: &Workspace, old: &str, new: &str, dry_run: bool) -> Result<Rewritten> {
+    let mut saved = Saved::default();
+    workspace.change(|lock| try_rename(lock, old, new, dry_run, &mut saved))
+}
+
+pub fn merge(workspace: &Workspace, from: &str, into: &str, dry_run: bool) -> Result<Rewritten> {
+    let mut saved = Saved::default();
+    workspace.change(|lock| try_merge(lock, from, into, dry_run, &mut saved))
+}
+
+/// Names the copy that a move writes, so that a later run knows it from any other page at that path.
+fn job(copy: &Page, path: &RelPath) -> String {
+    format!("mv to {path} as {}", Fingerprint::of_parts([copy.text()]))
+}
+
+fn try_rename(lock: &Lock, old: &str, new: &str, dry_run: bool, saved: &mut Saved) -> Result<Rewritten> {
+    let mut wiki = Wiki::new(lock);
+    // The copy of a run that was cut short would answer to the old page's names too.
+    let copies: Vec<RelPath> =
+        wiki.answering_to(old).into_iter().filter(|path| is_unfinished_copy(lock, &wiki, path)).collect();
+    copies.iter().for_each(|copy| wiki.leave_out(copy));
+    let old = wiki.find(old)?.path.clone();
+    let new = destination(&wiki, &old, new)?;
+    if is_unfinished_copy(lock, &wiki, &new) {
+        wiki.leave_out(&new);
+    }
+    let (redirect, old) = (Redirect { wiki: &wiki, old: &old, new: &new, survivor: None }, wiki.find(old.as_str())?);
+    let moved = redirect.moved(old);
+    moved.check_storable()?;
     for taken in wiki.paths().iter().filter(|path| **path != old.path && fold(path.as_str()) == fold(new.as_str())) {
-        let is_our_copy =
-            |page: &Page| page.path == new && page.yaml() == moved.yaml() && page.prose_hash() == moved.prose_hash();
-        if !wiki.page(taken).is_some_and(is_our_copy) {
-            let hint = format!(
-                "choose another name, or fold them together with `llmwiki merge {} {}`",
-                old.path.for_shell(),
-                taken.for_shell()
-            );
+        if !wiki.page(taken).is_some_and(|page| page.path == new && page.text() == moved.text()) {
+            let (old, taken_word) = (old.path.for_shell(), taken.for_shell());
+            let hint = format!("choose another name, or fold them together with `llmwiki merge {old} {taken_word}`");
             return Err(fault(format!("{taken} already exists"), hint));
         }
     }
-    let others = redirect.everywhere_else();
-    if !dry_run {
-        // Where the file system ignores case, the two names are one file, and deleting the old would lose the page.
-        if only_case {
-            others.iter().try_for_each(|page| page.save(lock).map(drop))?;
-            lock.rename(&old.path, &new)?;
-        }
-        moved.save(lock)?;
-        others.par_iter().try_for_each(|page| page.save(lock).map(drop))?;
-        history::follow_rename(lock, &old.path, &new)?;
-        proposal::follow_rename(lock, &old.path, &new)?;
-        redirect.in_other_versions(lock)?;
-        index::update(lock, &[&moved], std::slice::from_ref(&old.path))?;
-        log::follow_rename(lock, &old.path, &new)?;
-        task::drop_prompt(lock, old)?;
-        if !only_case {
-            lock.remove_and_prune(&old.path, &lock.config.wiki)?;
-        }
+    // Where the file system ignores case, the two names are one file. So the page is changed in place, and renamed last.
+    let only_case = fold(new.as_str()) == fold(old.path.as_str()) && !wiki.has(&new);
+    let mut left = [redirect.left_in(&moved, &old.path), left_by_moving(&redirect, &moved)].concat();
+    let mut written = moved.clone();
+    if only_case {
+        written.path = old.path.clone();
+    } else if !dry_run {
+        lock.begin(&job(&moved, &new));
     }
-    let rewritten = others.into_iter().map(|page| page.path).collect();
-    Ok(Rewritten { from: old.path.clone(), to: new, rewritten, task: None, dry_run })
+    let mut done = redirect_all(lock, &redirect, Some(Rewrite { before: old, after: written }), dry_run, saved)?;
+    done.left.append(&mut left);
+    if dry_run {
+        return Ok(done);
+    }
+    history::follow_rename(lock, &old.path, &new, |version| redirect.moved(version))?;
+    proposal::follow_rename(lock, &old.path, &new, |version| redirect.moved(version))?;
+    index::update(lock, &[&moved], std::slice::from_ref(&old.path))?;
+    log::follow_rename(lock, &old.path, &new)?;
+    task::drop_prompt(lock, old)?;
+    if only_case { lock.rename(&old.path, &new) } else { lock.remove(&old.path) }?;
+    Ok(done)
 }
 
-pub fn merge(lock: &Lock, from: &str, into: &str, dry_run: bool) -> Result<Rewritten> {
+fn is_unfinished_copy(lock: &Lock, wiki: &Wiki, path: &RelPath) -> bool {
+    wiki.page(path).is_some_and(|page| lock.unfinished(&job(page, path)).is_some())
+}
+
+/// Rewrites every reference that can be rewritten, and lists the rest. `moved` is written first.
+fn redirect_all<'w>(
+    lock: &Lock,
+    redirect: &Redirect<'w>,
+    moved: Option<Rewrite<'w>>,
+    dry_run: bool,
+    saved: &mut Saved,
+) -> Result<Rewritten> {
+    let Redirect { wiki, old, new, survivor } = *redirect;
+    let mut others = wiki.pages();
+    others.retain(|page| page.path != *old && (page.path != *new || survivor.is_some()));
+    let redirected = |page: &&'w Page| {
+        let rewrite = redirect.in_page(page, &page.path).map(|after| Rewrite::new(page, after));
+        let left = redirect.left_in(rewrite.as_ref().map_or(page, |rewrite| &rewrite.after), &page.path);
+        (rewrite, left)
+    };
+    let (rewrites, left): (Vec<Option<Rewrite>>, Vec<Vec<Reference>>) = others.par_iter().map(redirected).unzip();
+    let (mut rewrites, mut left): (Vec<Rewrite>, _) = (rewrites.into_iter().flatten().collect(), left.concat());
+    let mut elsewhere = redirect.elsewhere();
+    left.append(&mut elsewhere.left);
+    let mut is_storable = |page: &Page| {
+        let outcome = page.check_storable();
+        outcome.map_err(|error| left.push(Reference::new(&page.path, 1, format!("{error:#}")))).is_ok()
+    };
+    rewrites.retain(|rewrite| is_storable(&rewrite.after));
+    elsewhere.rewritten.retain(is_storable);
+    let planned = rewrites.iter().map(|rewrite| &rewrite.after).chain(&elsewhere.rewritten);
+    let mut rewritten: BTreeSet<RelPath> = planned.map(|page| page.path.clone()).collect();
+    if !dry_run {
+        rewrite::save_all(lock, wiki, moved.into_iter().chain(rewrites).collect(), saved)?;
+        for file in &elsewhere.rewritten {
+            file.save(lock)?;
+            saved.changed.push(file.path.clone());
+        }
+        in_other_versions(lock, redirect)?;
+        // An earlier try may have written some.
+        let is_other = |path: &&RelPath| *path != old && (*path != new || survivor.is_some());
+        rewritten.extend(saved.changed.iter().filter(is_other).cloned());
+    }
+    Ok(Rewritten { from: old.clone(), to: new.clone(), rewritten, left, task: None, dry_run })
+}
+
+/// Rewrites the proposals and kept versions of other pages, so that accepting or reverting brings back no dead link.
+fn in_other_versions(lock: &Lock, redirect: &Redirect) -> Result<()> {
+    let proposals = proposal::pages(lock).into_iter().map(|page| (page.clone(), proposal::file(&page)));
+    let mut versions: Vec<(RelPath, RelPath)> = proposals.chain(history::all(lock)).collect();
+    versions.retain(|(page, _)| redirect.survivor.is_some() || (page != redirect.old && page != redirect.new));
+    versions.par_iter().try_for_each(|(page, file)| {
+        let Ok(version) = Page::load_as(lock, file, page) else { return Ok(()) };
+        let Some(mut after) = redirect.in_page(&version, page) else { return Ok(()) };
+        refresh_footnotes(&mut after);
+        let after = Rewrite::new(&version, after).after;
+        if after.check_storable().is_ok() {
+            after.save_as(lock, file)?;
+        }
+        Ok(())
+    })
+}
+
+fn try_merge(lock: &Lock, from: &str, into: &str, dry_run: bool, saved: &mut Saved) -> Result<Rewritten> {
     let wiki = Wiki::new(lock);
     let (from, into) = (wiki.find(from)?, wiki.find(into)?);
     if from.path == into.path {
@@ -95,17 +178,19 @@ pub fn merge(lock: &Lock, from: &str, into: &str, dry_run: bool) -> Result<Rewri
             "accept or reject it first, with `llmwiki review`",
         ));
     }
-    let redirect = Redirect { wiki: &wiki, old: &from.path, new: &into.path, survivor: Some(into) };
-    let others = redirect.everywhere_else();
-    let mut task = None;
-    if !dry_run {
-        others.par_iter().try_for_each(|page| page.save(lock).map(drop))?;
-        redirect.in_other_versions(lock)?;
-        let mut staging = task::stage_repairs(lock, &[(into.path.clone(), task::Repair::Merge(from.path.clone()))])?;
-        task = Some(staging.staged.pop().ok_or_else(|| staging.unusable.remove(0))?);
+    // Both pages get keys of ours before the merge is over, so find out now if one can't.
+    for page in [from, into] {
+        let mut trial = page.clone();
+        trial.edit(|frontmatter| frontmatter.set("superseded_by", &into.path));
+        trial.check_storable()?;
     }
-    let rewritten = others.into_iter().map(|page| page.path).collect();
-    Ok(Rewritten { from: from.path.clone(), to: into.path.clone(), rewritten, task, dry_run })
+    let redirect = Redirect { wiki: &wiki, old: &from.path, new: &into.path, survivor: Some(into) };
+    let mut done = redirect_all(lock, &redirect, None, dry_run, saved)?;
+    if !dry_run {
+        let mut staging = task::stage_repairs(lock, &[(into.path.clone(), task::Repair::Merge(from.path.clone()))])?;
+        done.task = Some(staging.staged.pop().ok_or_else(|| staging.unusable.remove(0))?);
+    }
+    Ok(done)
 }
 
 /// A bare name stays in the page's folder; a path counts from the root or from the wiki; a folder takes the page in.
@@ -139,108 +224,4 @@ fn destination(wiki: &Wiki, old: &RelPath, typed: &str) -> Result<RelPath> {
         return Err(fault(format!("no wikilink can name {path}"), "leave `[`, `]`, `|` and `^` out of the name"));
     }
     (workspace.role(&path) == Role::Page && !names::is_reserved(path.stem())).then_some(path).ok_or_else(outside)
-}
-
-struct Redirect<'a> {
-    wiki: &'a Wiki<'a>,
-    old: &'a RelPath,
-    new: &'a RelPath,
-    /// In a merge, the page at `new`. The old page then stays where it is.
-    survivor: Option<&'a Page>,
-}
-
-impl Redirect<'_> {
-    fn everywhere_else(&self) -> Vec<Page> {
-        let indexes = self.wiki.foreign_indexes();
-        let pages: Vec<&Page> = self.wiki.pages().into_iter().chain(&indexes).collect();
-        let is_other = |page: &&Page| page.path != *self.old && (page.path != *self.new || self.survivor.is_some());
-        pages.into_par_iter().filter(is_other).filter_map(|page| self.in_page(page, &page.path)).collect()
-    }
-
-    /// Rewrites proposals and kept versions too, so that accepting or reverting brings back no dead link.
-    fn in_other_versions(&self, lock: &Lock) -> Result<()> {
-        let proposals = proposal::pages(lock).into_iter().map(|page| (page.clone(), proposal::file(&page)));
-        let versions: Vec<(RelPath, RelPath)> = proposals.chain(history::all(lock)).collect();
-        versions.par_iter().try_for_each(|(place, file)| {
-            let has_moved = place == self.new && self.survivor.is_none();
-            let version = Page::load_as(lock, file, if has_moved { self.old } else { place }).ok();
-            let Some(mut version) = version.and_then(|version| self.in_page(&version, place)) else { return Ok(()) };
-            refresh_footnotes(&mut version);
-            lock.write(file, version.text()).map(drop)
-        })
-    }
-
-    /// `page` as it should read at `place` afterwards, if that differs.
-    fn in_page(&self, page: &Page, place: &RelPath) -> Option<Page> {
-        let mut relinker = Relinker::new(page, place);
-        for mut link in outbound(self.wiki, page).into_iter().filter(|link| !link.link.target.starts_with('#')) {
-            if let Some(target) = self.new_target(page, place, &link) {
-                if let Some(survivor) = self.survivor {
-                    link.resolved.anchor.take_if(|anchor| survivor.find_anchor(anchor).is_none());
-                }
-                relinker.point(&link.link, link.in_frontmatter(), &link.resolved, &target, &self.name_of(&target));
-            }
-        }
-        let mut changed = relinker.finish();
-        if let Some(successor) =
-            self.wiki.successor(page).filter(|successor| successor == self.old || *place != page.path)
-        {
-            let successor = if successor == *self.old { self.new } else { &successor };
-            changed
-                .get_or_insert_with(|| page.clone())
-                .edit(|frontmatter| frontmatter.set("superseded_by", &successor.relative_to(place)));
-        }
-        if let Some(mut task) =
-            page.meta.task.clone().filter(|task| task.merges.as_ref() == Some(self.old) && self.survivor.is_none())
-        {
-            task.merges = Some(self.new.clone());
-            changed.get_or_insert_with(|| page.clone()).edit(|frontmatter| frontmatter.set(keys::TASK, &task));
-        }
-        changed
-    }
-
-    /// Where a link must be pointed, if it would otherwise lead elsewhere or nowhere afterwards.
-    fn new_target(&self, page: &Page, place: &RelPath, link: &Outbound) -> Option<RelPath> {
-        let page_moves = place.folder() != page.path.folder();
-        let is_wikilink = link.link.form == LinkForm::Wiki;
-        match &link.resolved.target {
-            Target::Page(target) if target == self.old => Some(self.new.clone()),
-            Target::Page(target) if is_wikilink => {
-                let gains_rival =
-                    self.survivor.is_none() && target != self.new && fold(target.stem()) == fold(self.new.stem());
-                let is_placed = link.link.target.starts_with('.') || self.wiki.link_name(target) != target.stem();
-                (gains_rival || (page_moves && is_placed)).then(|| target.clone())
-            }
-            Target::Page(target) | Target::File(target)
-                if page_moves && (!is_wikilink || link.link.target.starts_with('.')) =>
-            {
-                Some(target.clone())
-            }
-            Target::Dead if page_moves && !is_wikilink => page.path.parent().resolve(&link.link.name()),
-            _ => None,
-        }
-    }
-
-    /// The shortest wikilink target that will mean only `target` afterwards.
-    fn name_of(&self, target: &RelPath) -> String {
-        if !self.wiki.has(target) && target != self.new {
-            return target.to_string();
-        }
-        let remains = |path: &&RelPath| *path != self.old || self.survivor.is_some();
-        let mut namesakes = self.wiki.with_stem(target.stem()).iter().filter(remains).chain([self.new]);
-        let is_shared = namesakes.any(|other| other != target && fold(other.stem()) == fold(target.stem()));
-        if is_shared { self.wiki.full_name(target) } else { target.stem().to_owned() }
-    }
-}
-
-/// Writes the footnotes of citations again, for the page's new folder.
-pub(super) fn refresh_footnotes(page: &mut Page) {
-    let record = |entry: &crate::wiki::SourceEntry| {
-        let (path, lines) = parse_repo_uri(&entry.resource)?;
-        Some(Record::replacing(entry, Span::new(&path, lines?), entry.pin.clone()))
-    };
-    let records: Vec<Record> = page.meta.sources.iter().filter_map(record).collect();
-    if !records.is_empty() {
-        evidence::store(page, &records, Retain::All);
-    }
 }

@@ -1,8 +1,9 @@
 //! Bringing a page's previous body back, with the citations and pins that it had. The present one is kept in turn.
 
 use anyhow::Result;
+use jiff::Timestamp;
 
-use super::rename::refresh_footnotes;
+use super::redirect::refresh_footnotes;
 use crate::task;
 use crate::wiki::{Event, Page, history, index, keys, log};
 use crate::workspace::{Lock, decode, fault};
@@ -12,7 +13,15 @@ const COMMITS_SEARCHED: usize = 40;
 /// The keys that belong to a body, and so come back with it.
 const OF_THE_BODY: &[&str] = &["description", "sources", keys::HASH, keys::WANTED, keys::WRITER, keys::EXTRACT];
 
+/// Names the body that a revert brings back, so that running it again after a kill finishes it and doesn't undo it.
+fn job(reverted: &Page) -> String {
+    format!("revert {} to {}", reverted.path, reverted.edition())
+}
+
 pub fn revert(lock: &Lock, before: &Page) -> Result<()> {
+    if let Some(began) = lock.unfinished(&job(before)) {
+        return record(lock, before, began);
+    }
     let old = previous(lock, before).ok_or_else(|| {
         fault(format!("{} has no earlier body", before.path), "neither .llmwiki/history/ nor Git holds a different one")
     })?;
@@ -25,25 +34,31 @@ pub fn revert(lock: &Lock, before: &Page) -> Result<()> {
             frontmatter.copy("status", &old);
         }
         frontmatter.remove("verified");
-        if before.meta.is_ours() {
-            frontmatter.set("generated", &Event::generated(lock.now()));
-        }
     });
     refresh_footnotes(&mut page);
     page.check_storable()?;
-    if !before.is_placeholder() {
-        history::keep(lock, before)?;
+    let began = lock.begin(&job(&page));
+    if before.meta.is_ours() {
+        page.edit(|frontmatter| frontmatter.set("generated", &Event::generated(began)));
+        page.record_authors_as_in(&old);
     }
+    history::keep(lock, before)?;
+    task::drop_prompt(lock, before)?;
     page.save(lock)?;
-    index::update(lock, &[&page], &[])?;
-    log::record(lock, &[log::Entry::new(lock, lock.now(), "Reverted", &page)])?;
-    task::drop_prompt(lock, before)
+    record(lock, &page, began)
+}
+
+fn record(lock: &Lock, page: &Page, began: Timestamp) -> Result<()> {
+    index::update(lock, &[page], &[])?;
+    log::record(lock, &[log::Entry::new(lock, began, "Reverted", page)]).map(drop)
 }
 
 fn previous(lock: &Lock, page: &Page) -> Option<Page> {
-    let differs = |old: &Page| !old.is_placeholder() && old.prose_hash() != page.prose_hash();
+    let differs = |old: &Page| !old.is_placeholder() && !old.reads_like(page);
     let kept = history::versions(lock, &page.path).into_iter().rev();
-    kept.filter_map(|(_, file)| Page::load_as(lock, &file, &page.path).ok()).find(differs).or_else(|| {
+    // A kept version is there because a command replaced it, so any difference in it is worth bringing back.
+    let was_replaced = |old: &Page| !old.is_placeholder() && old.wording() != page.wording();
+    kept.filter_map(|(_, file)| Page::load_as(lock, &file, &page.path).ok()).find(was_replaced).or_else(|| {
         let git = lock.git().ok()?;
         let committed = git.blobs(&git.versions(&page.path, COMMITS_SEARCHED)).ok()?.into_iter().flatten();
         committed.filter_map(|bytes| Some(Page::new(&page.path, decode(bytes).ok()?))).find(differs)

@@ -93,6 +93,11 @@ impl<'p> Checked<'p> {
         Some(Span::new(self.citation.path.as_ref()?, lines))
     }
 
+    /// The file that is cited, and the one where the passage stands today.
+    pub fn files(&self) -> impl Iterator<Item = &RelPath> {
+        self.citation.path.iter().chain(self.now.iter().map(|now| &now.path))
+    }
+
     pub fn is_doubtful(&self) -> bool {
         self.state.is_lost() || self.names_old_path
     }

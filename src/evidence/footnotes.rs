@@ -3,9 +3,8 @@
 use foldhash::{HashMap, HashSet};
 
 use crate::source::Span;
-use crate::wiki::markdown::{encode_path, escape};
 use crate::wiki::yaml::{Mapping, Value};
-use crate::wiki::{Edits, Item, Page, SourceEntry, keys, names, repo_uri};
+use crate::wiki::{Edits, Item, Page, SourceEntry, footnote_for, keys, names, repo_uri};
 use crate::workspace::RelPath;
 
 #[derive(Clone, Debug)]
@@ -70,9 +69,9 @@ fn store_footnotes(page: &mut Page, records: &[Record]) {
     for (id, record) in records.iter().filter_map(|record| Some((record.id.as_deref()?, record))) {
         match defined.get(id) {
             Some(footnote) if footnote.is_only_a_link => {
-                edits.replace(footnote.range.clone(), definition(&page.path, id, &record.span))
+                edits.replace(footnote.range.clone(), footnote_for(&page.path, id, &record.span))
             }
-            None if used.contains(id) => added.extend([&definition(&page.path, id, &record.span), newline]),
+            None if used.contains(id) => added.extend([&footnote_for(&page.path, id, &record.span), newline]),
             _ => {}
         }
     }
@@ -84,11 +83,6 @@ fn store_footnotes(page: &mut Page, records: &[Record]) {
         edits.replace(end..body.len(), newline.repeat(if follows_footnote { 1 } else { 2 }) + &added);
     }
     page.edit_body(edits);
-}
-
-fn definition(page: &RelPath, id: &str, span: &Span) -> String {
-    let target = encode_path(&span.path.relative_to(page));
-    format!("[^{id}]: [{}]({target}#{})", escape(&span.to_string()), span.lines.fragment())
 }
 
 /// Footnote references to stand at `range` of `body`, guarded so that what follows can't turn them into other syntax.

@@ -116,22 +116,27 @@ impl<'p> Freshness<'p> {
 
     /// Whether the page rests, or used to rest, on a path that `chosen` accepts.
     pub fn depends_on(&self, chosen: impl Fn(&RelPath) -> bool) -> bool {
-        let cited = self
-            .citations
-            .iter()
-            .flat_map(|checked| checked.citation.path.iter().chain(checked.now.iter().map(|now| &now.path)));
+        let cited = self.citations.iter().flat_map(|checked| checked.files());
         cited.chain(self.document.iter().map(|(path, _)| path)).chain(self.document_now()).any(chosen)
     }
 
     /// Forgets all that doesn't concern the paths that `chosen` accepts.
     pub fn narrow_to(&mut self, chosen: impl Fn(&RelPath) -> bool, now: Timestamp) {
-        self.citations
-            .retain(|checked| checked.citation.path.iter().chain(checked.now.iter().map(|now| &now.path)).any(&chosen));
+        self.citations.retain(|checked| checked.files().any(&chosen));
         if !self.document.iter().map(|(path, _)| path).chain(self.document_now()).any(&chosen) {
             self.document = None;
         }
         self.conclude(now);
         self.reasons.retain(|reason| *reason != Reason::Expired);
+    }
+
+    /// Whether it is stale for a reason that no single claim shows.
+    pub fn is_in_doubt_as_a_whole(&self) -> bool {
+        let is_listed = |checked: &Checked| matches!(checked.citation.form, Form::Listed(_));
+        self.citations.iter().any(|checked| is_listed(checked) && checked.is_doubtful())
+            || [Reason::DocumentChanged, Reason::DocumentGone, Reason::Expired]
+                .iter()
+                .any(|reason| self.reasons.contains(reason))
     }
 
     /// Stale, with nothing left to write it from.

@@ -25,4 +25,4 @@ pub use freshness::{Freshness, PageState, Reason, assess, parse_time};
 pub use quote::Quotation;
 pub use repin::{follow_moves, pin_pages, record_document};
 pub use report::{CitationReport, PageReport, stale_report};
-pub use verify::{Known, Placed, ProblemKind, verify};
+pub use verify::{Known, Placed, Problem, ProblemKind, brief, verify};

@@ -272,7 +272,7 @@ impl Verifier<'_> {
 }
 
 /// Text on one line, of at most `most` characters, with no credential in it.
-pub(super) fn brief(text: &str, most: usize) -> String {
+pub fn brief(text: &str, most: usize) -> String {
     let line = secrets::mask(text, &[]).split_whitespace().collect::<Vec<_>>().join(" ");
     line.char_indices().nth(most).map_or(line.clone(), |(at, _)| format!("{}…", &line[..at]))
 }

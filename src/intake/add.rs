@@ -4,31 +4,12 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::Result;
-use foldhash::{HashMap, HashSet};
-use rayon::prelude::*;
-use serde::Serialize;
 
+use super::store::{Addition, Additions, Documents, Incoming, Replacing, Store, origin_line};
 use super::{Converter, Format, Unusable, fetch};
-use crate::source::{self, Fingerprint, Text, fold, secrets};
-use crate::wiki::{Page, names, yaml};
-use crate::workspace::{Cause, OWN_DIR, RelPath, Role, SOURCE_LIMIT, Workspace, decode, net, read_limited};
-
-const ORIGIN_KEY: &str = "x-llmwiki-origin";
-
-#[derive(Serialize)]
-pub struct Addition {
-    pub origin: String,
-    pub path: RelPath,
-}
-
-#[derive(Default, Serialize)]
-pub struct Additions {
-    pub added: Vec<Addition>,
-    pub updated: Vec<Addition>,
-    pub unchanged: Vec<Addition>,
-    pub failed: Vec<Unusable>,
-    pub notes: Vec<String>,
-}
+use crate::source::secrets;
+use crate::wiki::names;
+use crate::workspace::{Cause, RelPath, Role, SOURCE_LIMIT, Workspace, decode, net, read_limited};
 
 pub struct Adder<'a> {
     pub workspace: &'a Workspace,
@@ -36,92 +17,52 @@ pub struct Adder<'a> {
     /// Where relative paths start, and the folder that an origin calls `~`.
     pub start: &'a Path,
     pub home: Option<PathBuf>,
-    pub refresh: bool,
+    pub replacing: Replacing,
     pub timeout: Duration,
-}
-
-/// A document that is ready to be stored.
-struct Incoming {
-    origin: String,
-    path: RelPath,
-    content: Vec<u8>,
-    words: Fingerprint,
-    /// It is a copy, byte for byte, so its origin is kept beside it.
-    is_copy: bool,
-    notes: Vec<String>,
-}
-
-/// The documents that are there.
-#[derive(Default)]
-struct Shelf {
-    by_words: HashMap<Fingerprint, RelPath>,
-    by_origin: HashMap<String, Vec<(RelPath, Fingerprint)>>,
-    names: HashSet<String>,
-}
-
-fn origin_file(document: &RelPath) -> RelPath {
-    RelPath::root().join(OWN_DIR).join("origins").join(&format!("{document}.txt"))
-}
-
-/// The origin that we wrote into a document, and the hash of what it says below that.
-fn identify(text: &Text) -> (Option<String>, Fingerprint) {
-    let is_ours = text.lines(text.all()).nth(1).is_some_and(|line| line.starts_with("x-llmwiki-origin"));
-    let Some(page) = is_ours.then(|| Page::new(&RelPath::root(), text.as_str().to_owned())) else {
-        return (None, text.fingerprint());
-    };
-    let origin = yaml::parse(page.yaml()).ok().and_then(|fields| yaml::text(fields[ORIGIN_KEY].clone()));
-    (origin, Text::new(page.body().trim_start().to_owned()).fingerprint())
-}
-
-impl Shelf {
-    fn read(workspace: &Workspace) -> Self {
-        let (files, mut shelf) = (workspace.files_in(&workspace.config.documents).files, Self::default());
-        let known = files.par_iter().filter_map(|path| Some((path, identify(&source::read(workspace, path).ok()?))));
-        for (path, (origin, words)) in known.collect::<Vec<_>>() {
-            let beside = || Some(workspace.read_optional(&origin_file(path)).ok()??.trim().to_owned());
-            if let Some(origin) = origin.or_else(beside) {
-                shelf.by_origin.entry(origin).or_default().push((path.clone(), words));
-            }
-            shelf.by_words.entry(words).or_insert(path.clone());
-        }
-        shelf.names.extend(files.iter().map(|path| fold(path.as_str())));
-        shelf
-    }
 }
 
 impl Adder<'_> {
     /// With no targets, fetches every saved address again.
     pub fn add(&self, targets: &[String]) -> Result<Additions> {
-        let (mut shelf, mut done) = (Shelf::read(self.workspace), Additions::default());
-        let mut saved: Vec<String> = shelf
-            .by_origin
-            .keys()
-            .filter(|origin| targets.is_empty() && net::is_web_address(origin))
-            .cloned()
-            .collect();
-        saved.sort_unstable();
-        for target in targets.iter().chain(&saved) {
-            if !target.contains("://") {
-                for (file, name) in self.files(target, &mut done) {
-                    let incoming = self.read(&file, &name).map_err(|cause| Unusable::new(file.display(), &cause));
-                    self.store(incoming, &mut shelf, &mut done)?;
+        let mut done = Additions::default();
+        // Other writers wait for the lock, so nothing is downloaded under it.
+        let downloads = self.downloads(targets, &mut done);
+        let lock = self.workspace.lock()?;
+        let mut store = Store::open(&lock, self.replacing);
+        for target in targets.iter().filter(|target| !target.contains("://")) {
+            for (file, name) in self.files(target, &mut done) {
+                match self.read(&file, &name) {
+                    Ok(incoming) => store.put(incoming, &mut done),
+                    Err(cause) => done.failed.push(Unusable::new(file.display(), &cause)),
                 }
-                continue;
             }
-            let url = url::Url::parse(target).map_or(target.clone(), String::from);
+        }
+        downloads.into_iter().for_each(|incoming| store.put(incoming, &mut done));
+        Ok(done)
+    }
+
+    fn downloads(&self, targets: &[String], done: &mut Additions) -> Vec<Incoming> {
+        let known = std::cell::LazyCell::new(|| Documents::read(self.workspace));
+        let addresses: Vec<String> = match targets {
+            [] => known.origins().into_iter().filter(|origin| net::is_web_address(origin)).collect(),
+            _ => targets.iter().filter(|target| target.contains("://")).cloned().collect(),
+        };
+        let mut downloads = Vec::new();
+        for address in addresses {
+            let url = url::Url::parse(&address).map_or(address, String::from);
             let url = url.split('#').next().unwrap_or_default();
             let origin =
                 secrets::mask(&net::without_credentials(url), &self.workspace.config.allow_secrets).into_owned();
-            match shelf.by_origin.get(&origin).and_then(|copies| copies.first()).filter(|_| !self.refresh) {
-                Some((path, _)) => done.unchanged.push(Addition { origin, path: path.clone() }),
-                None => self.store(
-                    self.download(url, &origin).map_err(|cause| Unusable::new(&origin, &cause)),
-                    &mut shelf,
-                    &mut done,
-                )?,
+            if let Some(path) = known.first_from(&origin).filter(|_| self.replacing == Replacing::Nothing) {
+                done.unchanged.push(Addition { origin, path: path.clone() });
+                continue;
+            }
+            match self.download(url, &origin) {
+                Ok(incoming) => downloads.push(incoming),
+                Err(cause) => done.failed.push(Unusable::new(&origin, &cause)),
             }
         }
-        Ok(done)
+        downloads
     }
 
     /// The files that a path names, each with the place that it would have among the documents.
@@ -230,65 +171,6 @@ impl Adder<'_> {
             converted.notes.clone(),
         ))
     }
-
-    fn store(&self, incoming: Result<Incoming, Unusable>, shelf: &mut Shelf, done: &mut Additions) -> Result<()> {
-        let Some(Incoming { origin, path, content, words, is_copy, notes }) =
-            incoming.map_err(|unusable| done.failed.push(unusable)).ok()
-        else {
-            return Ok(());
-        };
-        // Of several documents from one place, the newest has the highest number in the folder where this one would go.
-        let copies = shelf.by_origin.get(&origin).into_iter().flatten();
-        let earlier = copies.max_by_key(|(old, _)| (old.folder() == path.folder(), old.as_str().len(), old)).cloned();
-        let same = match &earlier {
-            Some((path, old)) if self.refresh => (*old == words).then_some(path),
-            _ => shelf.by_words.get(&words),
-        };
-        if let Some(path) = same.cloned() {
-            done.unchanged.push(Addition { origin, path });
-            return Ok(());
-        }
-        let lock = self.workspace.lock()?;
-        let (path, list) = match earlier {
-            Some((path, _)) if self.refresh => (path, &mut done.updated),
-            earlier => {
-                done.notes.extend(earlier.map(|(old, _)| {
-                    format!("{old} came from the same place, and is kept; --refresh would have replaced it")
-                }));
-                let ending = &path.name()[path.stem().len()..];
-                let numbered = (2..).map(|number| path.parent().join(&format!("{}-{number}{ending}", path.stem())));
-                let mut places = std::iter::once(path.clone()).chain(numbered);
-                let free = places.find(|place| !lock.exists(place) && shelf.names.insert(fold(place.as_str())));
-                (free.expect("the numbers never run out"), &mut done.added)
-            }
-        };
-        if is_copy {
-            lock.write(&origin_file(&path), format!("{origin}\n"))?;
-        }
-        lock.write(&path, content)?;
-        shelf.by_words.insert(words, path.clone());
-        shelf.by_origin.entry(origin.clone()).or_default().push((path.clone(), words));
-        done.notes.extend(notes.iter().map(|note| format!("{path}: {note}")));
-        list.push(Addition { origin, path });
-        Ok(())
-    }
-}
-
-impl Incoming {
-    fn new(origin: String, path: RelPath, text: String, notes: Vec<String>) -> Self {
-        Self {
-            words: identify(&Text::new(text.clone())).1,
-            content: text.into_bytes(),
-            is_copy: false,
-            origin,
-            path,
-            notes,
-        }
-    }
-}
-
-fn origin_line(origin: &str) -> String {
-    format!("{ORIGIN_KEY}: {}\n", yaml::line(&origin))
 }
 
 fn filled(text: String) -> Result<String, Cause> {

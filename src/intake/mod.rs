@@ -4,15 +4,18 @@ mod add;
 mod convert;
 mod fetch;
 mod originals;
+mod receipt;
+mod store;
 mod sync;
 mod transcript;
 mod wrap;
 
 use serde::Serialize;
 
-pub use add::{Adder, Addition};
+pub use add::Adder;
 pub use convert::{Converter, Format, convert_here};
 pub use originals::{conversion_of, convert_originals, unconverted};
+pub use store::{Addition, Replacing};
 pub use sync::{Filter, Project, Synced, sync};
 pub use transcript::Homes;
 

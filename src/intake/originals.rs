@@ -4,10 +4,11 @@ use anyhow::Result;
 use foldhash::HashMap;
 use rayon::prelude::*;
 
+use super::receipt::Receipt;
 use super::{Converter, Format};
-use crate::source::{Fingerprint, ORIGINAL_KEY};
-use crate::wiki::yaml;
-use crate::workspace::{FileError, Lock, RelPath, SOURCE_LIMIT, Workspace};
+use crate::source::{Fingerprint, ORIGINAL_KEY, Text};
+use crate::wiki::{history, yaml};
+use crate::workspace::{Cause, FileError, Lock, RelPath, SOURCE_LIMIT, Workspace};
 
 #[derive(Default)]
 pub struct Conversions {
@@ -51,45 +52,61 @@ pub fn unconverted(workspace: &Workspace) -> Vec<RelPath> {
 }
 
 /// Converts the originals at `paths`, or all, that are new or have changed.
-pub fn convert_originals(lock: &Lock, converter: &Converter, paths: &[RelPath]) -> Result<Conversions> {
+pub fn convert_originals(lock: &Lock, converter: &Converter, paths: &[RelPath]) -> Conversions {
     let originals = lock.originals();
     let left_behind = if originals.is_empty() { HashMap::default() } else { left_behind(lock) };
-    let convert = |original: &RelPath| -> Result<Conversions> {
-        let (conversion, mut done) = (conversion_of(original), Conversions::default());
-        let converted = if_due(lock, original).and_then(|bytes| {
-            let convert =
-                |(bytes, format): (Vec<u8>, Format)| Ok((hash(&bytes), converter.convert(format, &bytes, None)?));
-            bytes
-                .zip(Format::of_extension(original.extension()))
-                .map(convert)
-                .transpose()
-                .map_err(|cause: crate::workspace::Cause| cause.at(original))
-        });
-        match converted {
-            Ok(Some((hash, converted))) => {
-                // A renamed original takes its conversion along, and so keeps its page.
-                if let Some(old) = left_behind.get(&hash).filter(|old| lock.exists(old) && !lock.exists(&conversion)) {
-                    lock.rename(old, &conversion)
-                        .or_else(|error| if lock.exists(old) { Err(error) } else { Ok(()) })?;
-                }
-                lock.write(&conversion, converted.document(&format!("{ORIGINAL_KEY}{}\n", yaml::line(&hash))))?;
-                done.notes.extend(converted.notes.iter().map(|note| format!("{original}: {note}")));
-                done.converted.push(conversion);
-            }
-            Ok(None) => {}
-            Err(error) => done.unusable.push(error),
-        }
-        Ok(done)
-    };
     let chosen = originals
         .par_iter()
         .filter(|original| original.is_selected_by(paths) || paths.contains(&conversion_of(original)));
-    chosen.map(convert).try_reduce(Conversions::default, |mut all, one| {
-        all.converted.extend(one.converted);
-        all.unusable.extend(one.unusable);
-        all.notes.extend(one.notes);
-        Ok(all)
-    })
+    let outcomes = chosen.map(|original| (original, convert(lock, converter, original, &left_behind)));
+    let mut done = Conversions::default();
+    for (original, outcome) in outcomes.collect::<Vec<_>>() {
+        match outcome {
+            Ok(Some(notes)) => {
+                done.notes.extend(notes.iter().map(|note| format!("{original}: {note}")));
+                done.converted.push(conversion_of(original));
+            }
+            Ok(None) => {}
+            Err(error) => done.unusable.push(FileError::from_failure(original, &error)),
+        }
+    }
+    done
+}
+
+/// The converter's notes, or `None` if there was nothing to do.
+fn convert(
+    lock: &Lock,
+    converter: &Converter,
+    original: &RelPath,
+    left_behind: &HashMap<Fingerprint, RelPath>,
+) -> Result<Option<Vec<String>>> {
+    let Some((bytes, format)) = if_due(lock, original)?.zip(Format::of_extension(original.extension())) else {
+        return Ok(None);
+    };
+    let (conversion, hash) = (conversion_of(original), hash(&bytes));
+    // A renamed original takes its conversion along, and so keeps its page. Of two copies, only one can.
+    if let Some(old) = left_behind.get(&hash).filter(|old| lock.exists(old) && !lock.exists(&conversion))
+        && Receipt::follow_rename(lock, old, &conversion).and_then(|()| lock.rename(old, &conversion)).is_ok()
+    {
+        return Ok(Some(Vec::new()));
+    }
+    let old = lock.read_optional(&conversion)?.map(Text::new);
+    match (&old, Receipt::load(lock, &conversion)) {
+        (Some(old), Some(receipt)) if !receipt.covers(old) => {
+            let what = format!("was edited by hand, so it is not converted again though {original} has changed");
+            let hint =
+                format!("move it away to convert afresh, or delete its `{}` line to keep it", ORIGINAL_KEY.trim());
+            return Err(Cause::other(what, hint).at(&conversion).into());
+        }
+        // With no receipt, nothing says whether it was edited.
+        (Some(old), None) => drop(history::keep_file(lock, &conversion, old.as_str().as_bytes())?),
+        _ => {}
+    }
+    let converted = converter.convert(format, &bytes, None).map_err(|cause| cause.at(original))?;
+    let new = converted.document(&format!("{ORIGINAL_KEY}{}\n", yaml::line(&hash)));
+    Receipt::write(lock, &conversion, old.as_ref(), &Text::new(new.clone()))?;
+    lock.write(&conversion, new)?;
+    Ok(Some(converted.notes))
 }
 
 /// Conversions whose original is not here, by its hash. They stay: a clone may lack an original that Git ignores.

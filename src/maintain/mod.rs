@@ -36,6 +36,10 @@ pub fn maintain(
     options: &Options,
     host: &dyn Host,
 ) -> Result<Report> {
+    if !options.dry_run {
+        // Taking the lock clears up after a killed run, even if nothing is left to do.
+        workspace.lock()?;
+    }
     let mut session = Session::new(workspace, options, host);
     let routes = match request {
         Request::Words(words) => Vec::from_iter(route::route(&mut session, workflows, words)?),

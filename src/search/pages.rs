@@ -20,8 +20,8 @@ pub fn best_passages<'w>(wiki: &'w Wiki, query: &str, limit: usize) -> Vec<PageP
     let vocabulary = Vocabulary::of([query]);
     // Pages are read and dropped one by one, so memory doesn't grow with the wiki.
     let counted = wiki
-        .paths()
-        .par_iter()
+        .shown_paths()
+        .into_par_iter()
         .with_min_len(64)
         .map_init(|| vocabulary.matcher(), |matcher, path| count(matcher, &Page::load(wiki.workspace, path).ok()?));
     let counted = counted.flatten().collect();

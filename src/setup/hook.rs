@@ -43,9 +43,9 @@ impl Hook {
     }
 
     /// Its text, if it is a shell script that Git runs.
-    fn script(&self) -> Option<String> {
-        let text =
-            fs::read_to_string(&self.file).ok().filter(|_| !self.file.is_symlink() && is_executable(&self.file))?;
+    fn script(&self, lock: &Lock) -> Option<String> {
+        let is_run = !self.file.is_symlink() && is_executable(&self.file);
+        let text = String::from_utf8(is_run.then(|| lock.read_at(&self.file).ok())??).ok()?;
         let mut interpreter = text.lines().next()?.strip_prefix("#!")?.split(['/', ' ']);
         interpreter.any(|word| ["sh", "bash", "dash", "zsh"].contains(&word)).then_some(text)
     }
@@ -75,7 +75,7 @@ impl Hook {
 pub fn install(lock: &Lock, program: &Path) -> Result<Change> {
     let hook = Hook::locate(lock)?;
     let (aside, failed) = (hook.file.with_file_name(ASIDE), || format!("can't write {}", hook.file.display()));
-    let old = match hook.script() {
+    let old = match hook.script(lock) {
         Some(script) => script,
         None if hook.file.symlink_metadata().is_ok() => {
             anyhow::ensure!(
@@ -84,6 +84,8 @@ pub fn install(lock: &Lock, program: &Path) -> Result<Change> {
                 aside.display()
             );
             fs::rename(&hook.file, &aside).with_context(failed)?;
+            // What was read under this name is gone from it.
+            lock.remove_at(&hook.file)?;
             format!("{SHEBANG}{CALL_ASIDE}")
         }
         None if aside.symlink_metadata().is_ok() => format!("{SHEBANG}{CALL_ASIDE}"),
@@ -94,21 +96,21 @@ pub fn install(lock: &Lock, program: &Path) -> Result<Change> {
     let below_shebang = old.find('\n').map_or(0, |newline| newline + 1);
     let place = hook.markers.find(&old).unwrap_or(below_shebang..below_shebang);
     let new = [&old[..place.start], &hook.block(lock, program), &old[place.end..]].concat();
-    let changed =
-        lock.write_at(&hook.file, new.as_bytes()).and_then(|changed| make_executable(&hook.file).map(|()| changed));
+    let changed = lock.write_at(&hook.file, new.as_bytes())?;
+    make_executable(&hook.file).with_context(failed)?;
     let kept_existing = [&old[..place.start], &old[place.end..]].concat() != SHEBANG;
-    Ok(Change { changed: changed.with_context(failed)?, kept_existing, hook: hook.file })
+    Ok(Change { changed, kept_existing, hook: hook.file })
 }
 
 pub fn uninstall(lock: &Lock) -> Result<Change> {
     let hook = Hook::locate(lock)?;
-    let Some((old, block)) = hook.script().and_then(|old| hook.markers.find(&old).map(|block| (old, block))) else {
+    let Some((old, block)) = hook.script(lock).and_then(|old| hook.markers.find(&old).map(|block| (old, block))) else {
         return Ok(Change { changed: false, kept_existing: hook.file.exists(), hook: hook.file });
     };
     let rest = [&old[..block.start], &old[block.end..]].concat();
     let restored = match rest.strip_prefix(SHEBANG) {
-        Some("") => fs::remove_file(&hook.file),
-        Some(CALL_ASIDE) => fs::rename(hook.file.with_file_name(ASIDE), &hook.file),
+        Some("") => lock.remove_at(&hook.file),
+        Some(CALL_ASIDE) => fs::rename(hook.file.with_file_name(ASIDE), &hook.file).map_err(Into::into),
         _ => lock.write_at(&hook.file, rest.as_bytes()).map(drop),
     };
     restored.with_context(|| format!("can't restore {}", hook.file.display()))?;

@@ -6,8 +6,7 @@ use serde::Serialize;
 use super::block::{Markers, appended};
 use crate::wiki::{Wiki, index, log, seen};
 use crate::workspace::{
-    CONFIG_FILE, Cause, Config, FORMAT, FileError, Lock, OWN_DIR, Origin, PAGE_LIMIT, PROMPTS_DIR, RelPath, Workspace,
-    fault,
+    CONFIG_FILE, Cause, Config, FORMAT, FileError, Lock, OWN_DIR, PAGE_LIMIT, PROMPTS_DIR, RelPath, Workspace, fault,
 };
 
 const COMMANDS: &[(&str, &str)] = &[
@@ -34,8 +33,13 @@ pub struct Initialised {
 }
 
 pub fn init(workspace: &mut Workspace, choices: &Choices) -> Result<Initialised> {
-    let settings = settle_config(workspace, choices)?;
+    let file = RelPath::root().join(CONFIG_FILE);
+    let old = workspace.read_optional(&file)?;
+    let settings = settle_config(workspace, choices, old.clone())?;
     let lock = workspace.lock()?;
+    if lock.read_optional(&file)? != old {
+        return Err(Cause::Changed.at(&file).into());
+    }
     let mut setup = Setup { lock: &lock, done: Initialised::default() };
     let Config { wiki, documents, .. } = &lock.config;
     [wiki, documents].into_iter().try_for_each(|folder| lock.create_folder(folder))?;
@@ -64,12 +68,10 @@ pub fn init(workspace: &mut Workspace, choices: &Choices) -> Result<Initialised>
 }
 
 /// Puts the choices into the workspace's settings, and returns the text that `llmwiki.toml` should have.
-fn settle_config(workspace: &mut Workspace, choices: &Choices) -> Result<String> {
+fn settle_config(workspace: &mut Workspace, choices: &Choices, old: Option<String>) -> Result<String> {
     if let Some(missing) = choices.code.iter().find(|folder| !workspace.is_folder(folder)) {
         return Err(fault(format!("--code {missing} is not a folder"), "name a folder of text files, or `.` for all"));
     }
-    let old =
-        workspace.read_optional(&RelPath::root().join(CONFIG_FILE))?.filter(|_| workspace.origin == Origin::Configured);
     let config = &mut workspace.config;
     let before = config.code.clone();
     config.code.extend(choices.code.iter().filter(|folder| !before.contains(folder)).cloned());
@@ -105,7 +107,7 @@ fn pattern(path: &str) -> String {
 }
 
 struct Setup<'a> {
-    lock: &'a Lock<'a>,
+    lock: &'a Lock,
     done: Initialised,
 }
 

@@ -26,13 +26,17 @@ impl Site<'_> {
     fn tokenised(&self, freshness: &Freshness, root: &str) -> (String, Vec<Destination>) {
         let (page, mut edits, mut destinations) = (freshness.page, Edits::default(), Vec::new());
         let (body, scan) = (page.body(), page.scan());
-        let stored: HashSet<&str> = freshness.citations.iter().filter_map(|checked| checked.citation.id()).collect();
+        // A citation whose claim was deleted or is in a comment still has its footnote.
+        let stored: HashSet<&str> = page.meta.sources.iter().filter_map(|entry| entry.id.as_deref()).collect();
         let footnotes = scan
             .footnotes
             .iter()
             .filter(|footnote| stored.contains(footnote.label.as_str()))
             .map(|footnote| &footnote.range);
-        footnotes.chain(&scan.hidden).chain(&scan.comments).for_each(|range| edits.replace(range.clone(), ""));
+        footnotes.for_each(|range| edits.replace(range.clone(), ""));
+        // Nothing judges an archived page's citations, so they have no exhibits.
+        let unjudged = scan.marks.iter().filter(|mark| mark.label().is_none_or(|label| stored.contains(label)));
+        unjudged.filter(|_| page.meta.is_archived()).for_each(|mark| edits.replace(mark.range.clone(), ""));
         body.match_indices(CITATION).for_each(|(at, found)| edits.replace(at..at + found.len(), ""));
 
         let numbers: HashMap<_, usize> =
@@ -94,7 +98,7 @@ impl Site<'_> {
     }
 
     fn image(&self, file: &RelPath, root: &str) -> Option<String> {
-        if !self.is_public(file) || file.as_str().split('/').any(|part| part.starts_with('.')) {
+        if self.selection.is_private_file(file) || file.as_str().split('/').any(|part| part.starts_with('.')) {
             return None;
         }
         // Opened by itself, a drawing could run script. As an address of data it can only be an image.
@@ -105,7 +109,7 @@ impl Site<'_> {
                 base64::engine::general_purpose::STANDARD.encode(drawing)
             ));
         }
-        file.has_extension(&["png", "jpg", "jpeg", "gif", "webp", "avif"]).then(|| {
+        file.has_extension(super::IMAGES).then(|| {
             self.images.lock().unwrap_or_else(PoisonError::into_inner).insert(file.clone());
             format!("{root}files/{}", encode_path(file.as_str()))
         })

@@ -43,11 +43,11 @@ pub fn diff_html(diff: &str) -> String {
 
 impl Site<'_> {
     fn withholds<'p>(&self, mut files: impl Iterator<Item = &'p RelPath>) -> Option<&'static str> {
-        match self.disclosure {
+        match self.selection.disclosure {
             Disclosure::Nothing => Some("This site leaves out the lines of sources."),
-            _ => {
-                files.any(|file| !self.is_public(file)).then_some("This source is private, so its lines are left out.")
-            }
+            _ => files
+                .any(|file| self.selection.is_private_source(file))
+                .then_some("This source is private, so its lines are left out."),
         }
     }
 
@@ -57,7 +57,7 @@ impl Site<'_> {
         let mut texts = HashMap::<RelPath, Option<Text>>::default();
         let workspace = self.wiki.workspace;
         let exhibit = |checked: &Checked| {
-            let withheld = self.withholds(checked.citation.path.iter().chain(checked.now.iter().map(|now| &now.path)));
+            let withheld = self.withholds(checked.files());
             let mut exhibit = Exhibit {
                 place: checked
                     .now
@@ -87,6 +87,7 @@ impl Site<'_> {
                         (shown != now.lines).then(|| format!("And {} more lines.", now.lines.end - shown.end));
                 }
             }
+            exhibit.place = self.without_private_names(freshness, &exhibit.place);
             if exhibit.in_doubt {
                 exhibit.change = self.change(freshness, checked, withheld);
             }
@@ -109,7 +110,7 @@ impl Site<'_> {
             _ => format!("<p>{}</p>", withheld.unwrap_or("Nothing like the cited text is there now.")),
         };
         let what = if checked.state == CitationState::Gone { "is gone" } else { "changed" };
-        let place = escape(&self.mask(&checked.citation.label()));
+        let place = escape(&self.mask(&self.without_private_names(freshness, &checked.citation.label())));
         format!(
             "<details class=\"change\" open><summary>The evidence at <code>{place}</code> {what}</summary>{detail}</details>"
         )

@@ -12,8 +12,8 @@ use super::layout::layout;
 use super::{Card, Site};
 use crate::evidence::PageState;
 use crate::task::{WriterView, coverage};
-use crate::wiki::markdown::{self, escape};
-use crate::wiki::{Edits, names};
+use crate::wiki::markdown::escape;
+use crate::wiki::names;
 
 const MOST_UNCITED: usize = 500;
 
@@ -105,13 +105,14 @@ impl Site<'_> {
         let in_state = |state| self.cards((0..nodes.len()).filter(|at| nodes[*at].state == state));
         let stale = (0..nodes.len())
             .filter(|at| self.pages[*at].is_stale())
-            .map(|at| (self.card(at), self.pages[at].explanation()));
+            .map(|at| (self.card(at), self.without_private_names(&self.pages[at], &self.pages[at].explanation())));
         let contradicted = self.listed().filter(|at| self.pages[*at].page.contradiction().is_some());
         let mut coverage = coverage(self.sources, &self.pages);
-        coverage.uncited.retain(|source| self.is_public(source));
+        coverage.uncited.retain(|source| !self.selection.is_private_source(source));
         let health = json!({
             "title": "Health",
             "pages": nodes.len(),
+            "left_out": self.left_out,
             "counts": Vec::from_iter(counts.into_iter().rev()),
             "cited": coverage.cited,
             "sources": coverage.cited + coverage.uncited.len(),
@@ -153,14 +154,17 @@ impl Site<'_> {
 
     fn full_text(&self) -> String {
         let page = |at: usize| {
-            let (body, mut edits) = (WriterView::new(self.wiki, &self.pages[at]).text, Edits::default());
-            let scan = markdown::scan(&body);
-            scan.comments.into_iter().chain(scan.hidden).for_each(|comment| edits.replace(comment, ""));
+            let view = WriterView::new(self.wiki, &self.pages[at]).text;
+            // The view opens with the description, in a comment.
+            let body = view
+                .strip_prefix("<!--")
+                .and_then(|rest| rest.split_once("-->"))
+                .map_or(view.as_str(), |(_, body)| body);
             let Card { href, title, state, .. } = self.card(at);
             self.mask(&format!(
                 "\n---\n\n# {}\n\nPage: {href}\nState: {state}\n\n{}\n",
                 escape(title),
-                edits.apply(&body).trim()
+                self.without_private_names(&self.pages[at], body).trim()
             ))
         };
         self.mask(&self.opening()) + &Vec::from_iter(self.listed()).into_par_iter().map(page).collect::<String>()

@@ -9,7 +9,9 @@ mod html;
 mod layout;
 mod listings;
 mod page;
+mod redact;
 mod sanitise;
+mod selection;
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -21,13 +23,15 @@ use minijinja::{Environment, Value, context};
 use rayon::prelude::*;
 use serde::Serialize;
 
-use crate::evidence::{Freshness, PageState, Past, assess};
+use crate::evidence::{Checked, Freshness, PageState, Past, assess};
 use crate::source::{Sources, secrets};
 use crate::wiki::markdown::encode_path;
 use crate::wiki::{Page, Wiki, index, names};
 use crate::workspace::{FileError, RelPath, SOURCE_LIMIT, Workspace};
 use folder::Folder;
 use graph::Graph;
+pub use selection::Disclosure;
+use selection::{LeftOut, Selection};
 
 macro_rules! files {
     ($folder:literal: $($name:literal),*) => { &[$(($name, include_str!(concat!($folder, "/", $name)))),*] };
@@ -37,14 +41,7 @@ const TEMPLATES: &[(&str, &str)] =
     files!["templates": "base.html", "card.html", "page.html", "pages.html", "tags.html", "health.html", "graph.html"];
 const ASSETS: &[(&str, &str)] = files!["assets": "site.css", "theme.js", "site.js", "search.js", "graph.js"];
 
-#[derive(Clone, Copy, PartialEq)]
-pub enum Disclosure {
-    /// No line of any source.
-    Nothing,
-    /// Nothing that Git ignores.
-    Tracked,
-    Everything,
-}
+const IMAGES: &[&str] = &["png", "jpg", "jpeg", "gif", "webp", "avif"];
 
 pub struct Options<'a> {
     /// `None` for `site/` at the root, which is kept out of Git.
@@ -57,6 +54,7 @@ pub struct Options<'a> {
 pub struct Built {
     pub out: PathBuf,
     pub pages: usize,
+    pub left_out: Vec<LeftOut>,
     /// Pages and images that could not be read.
     pub skipped: Vec<FileError>,
 }
@@ -69,7 +67,10 @@ struct Site<'a> {
     pages: Vec<Freshness<'a>>,
     graph: Graph,
     title: String,
-    disclosure: Disclosure,
+    selection: &'a Selection<'a>,
+    left_out: usize,
+    /// An index that a person keeps, if it may be the home page.
+    own_index: Option<&'a Page>,
     templates: Environment<'static>,
     /// Those that the pages rendered so far show.
     images: Mutex<BTreeSet<RelPath>>,
@@ -86,7 +87,27 @@ struct Card<'a> {
 
 pub fn build(workspace: &Workspace, options: &Options) -> Result<Built> {
     let (wiki, sources) = (Wiki::new(workspace), Sources::new(workspace));
-    let site = Site::new(&wiki, &sources, options)?;
+    let originals = assess(&wiki, &sources, &wiki.pages());
+    let selection = Selection::new(&wiki, &originals, options.disclosure);
+    let (mut published, mut left_out) = (Vec::new(), Vec::new());
+    for freshness in &originals {
+        match selection.reason_to_leave_out(freshness) {
+            Some(reason) => left_out.push(LeftOut { page: freshness.page.path.clone(), reason }),
+            None => published.push(freshness),
+        }
+    }
+    let hidden = left_out.iter().map(|left| &left.page).collect();
+    let copies: Vec<Page> =
+        published.par_iter().map(|freshness| selection.published_copy(freshness, &hidden)).collect();
+    let indexes = wiki.foreign_indexes();
+    let own_index = indexes
+        .iter()
+        .find(|index| index.path.parent() == workspace.config.wiki && !index.yaml().contains("okf_version"))
+        .map(Freshness::of_nothing)
+        .filter(|index| selection.reason_to_leave_out(index).is_none())
+        .map(|index| selection.published_copy(&index, &hidden));
+    let site = Site::new(&selection, &sources, &copies, own_index.as_ref(), options)?;
+    let site = Site { left_out: left_out.len(), ..site };
     let folder = Folder::prepare(workspace, options.out)?;
     let write_page = |at: usize| {
         let file = site.file_of(&site.pages[at].page.path);
@@ -104,21 +125,21 @@ pub fn build(workspace: &Workspace, options: &Options) -> Result<Built> {
             Err(error) => skipped.push(error),
         }
     }
-    Ok(Built { out: folder.shown(workspace), pages: site.pages.len(), skipped })
+    workspace.require_privacy_known()?;
+    let pages = site.pages.len();
+    Ok(Built { out: folder.finish(workspace)?, pages, left_out, skipped })
 }
 
 impl<'a> Site<'a> {
-    fn new(wiki: &'a Wiki<'a>, sources: &'a Sources<'a>, options: &Options) -> Result<Self> {
-        let workspace = wiki.workspace;
-        let mut pages = assess(wiki, sources, &wiki.pages());
-        // A wiki that Git ignores as a whole has no private part. A placeholder's title comes from its document.
-        let hides_pages = !workspace.is_git_ignored(&index::path(workspace));
-        let is_private = |freshness: &Freshness| {
-            let unwritten = freshness.document.as_ref().filter(|_| freshness.page.is_placeholder());
-            (hides_pages && workspace.is_git_ignored(&freshness.page.path))
-                || unwritten.is_some_and(|(document, _)| workspace.is_git_ignored(document))
-        };
-        pages.retain(|freshness| options.disclosure == Disclosure::Everything || !is_private(freshness));
+    fn new(
+        selection: &'a Selection<'a>,
+        sources: &'a Sources<'a>,
+        published: &'a [Page],
+        own_index: Option<&'a Page>,
+        options: &Options,
+    ) -> Result<Self> {
+        let (wiki, workspace) = (selection.wiki, sources.workspace);
+        let mut pages = assess(wiki, sources, &Vec::from_iter(published));
         let past = Past::new(sources);
         pages.par_iter_mut().filter(|freshness| freshness.is_stale()).for_each(|freshness| past.refine(freshness));
 
@@ -134,7 +155,10 @@ impl<'a> Site<'a> {
                 sanitise::escape(&secrets::mask(&text, &allowed))
             })?)
         });
-        let named = Page::load(workspace, &index::path(workspace)).ok().and_then(|index| index.meta.title.clone());
+        let named = Page::load(workspace, &index::path(workspace))
+            .ok()
+            .filter(|index| selection.reason_to_leave_out(&Freshness::of_nothing(index)).is_none())
+            .and_then(|index| index.meta.title.clone());
         let title = options
             .title
             .map(str::to_owned)
@@ -143,7 +167,9 @@ impl<'a> Site<'a> {
         Ok(Self {
             graph: Graph::new(wiki, &pages),
             title: title.unwrap_or("Wiki".into()),
-            disclosure: options.disclosure,
+            selection,
+            left_out: 0,
+            own_index,
             images: Mutex::default(),
             wiki,
             sources,
@@ -157,8 +183,14 @@ impl<'a> Site<'a> {
         secrets::mask(text, &self.wiki.workspace.config.allow_secrets).into_owned()
     }
 
-    fn is_public(&self, file: &RelPath) -> bool {
-        self.disclosure == Disclosure::Everything || !self.wiki.workspace.is_git_ignored(file)
+    /// Text of ours about a page, with the names of its private sources taken out. A transcript is named for its
+    /// first words.
+    fn without_private_names(&self, freshness: &Freshness, text: &str) -> String {
+        let cited = freshness.citations.iter().flat_map(Checked::files);
+        let files = cited.chain(freshness.document.iter().map(|(path, _)| path)).chain(freshness.document_now());
+        let private = files.filter(|file| self.selection.is_private_source(file));
+        let spellings = private.flat_map(|file| [file.to_string(), encode_path(file.as_str()).replace(',', "%2C")]);
+        spellings.fold(text.to_owned(), |text, name| text.replace(&name, "a private source"))
     }
 
     fn find(&self, page: &RelPath) -> Option<usize> {
@@ -183,14 +215,8 @@ impl<'a> Site<'a> {
 
     /// The overview, or an index that a person keeps, or else the list of pages.
     fn home(&self) -> Result<String> {
-        let (workspace, indexes) = (self.wiki.workspace, self.wiki.foreign_indexes());
-        let overview = self.find(&names::overview_path(&workspace.config)).filter(|at| self.is_listed(*at));
-        match (
-            overview,
-            indexes
-                .iter()
-                .find(|index| index.path.parent() == workspace.config.wiki && !index.yaml().contains("okf_version")),
-        ) {
+        let overview = self.find(&names::overview_path(&self.wiki.workspace.config)).filter(|at| self.is_listed(*at));
+        match (overview, self.own_index) {
             (Some(at), _) => Ok(self.page(&self.pages[at], Some(at), "")?.html),
             (None, Some(index)) => Ok(self.page(&Freshness::of_nothing(index), None, "")?.html),
             (None, None) => self.directory(&self.title),

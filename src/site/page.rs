@@ -79,7 +79,7 @@ impl Site<'_> {
             folders: inside.rsplit_once('/').map(|(folder, _)| folder.split('/').collect()).unwrap_or_default(),
             state: freshness.state(),
             is_written: !page.is_placeholder(),
-            why_stale: freshness.explanation(),
+            why_stale: self.without_private_names(freshness, &freshness.explanation()),
             document_change: self.document_change(freshness),
             successor: self.wiki.successor(page).and_then(|path| self.find(&path)).map(|at| self.card(at)),
             written: meta.generated.as_ref().map(writer),

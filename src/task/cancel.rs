@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::{Summary, outline, prompts_folder, task_of};
 use crate::source::Sources;
-use crate::wiki::{PLACEHOLDER, Page, SKIPPED, TaskKind, Wiki, index, keys};
+use crate::wiki::{PLACEHOLDER, Page, SKIPPED, TaskKind, Wiki, history, index, keys};
 use crate::workspace::{Lock, fault};
 
 /// Cancels the tasks with these UUIDs, or unambiguous starts of them. With `skip`, each stays away until its evidence changes.
@@ -12,14 +12,19 @@ pub fn cancel(lock: &Lock, uuids: &[String], skip: bool) -> Result<Vec<Summary>>
     let (wiki, sources) = (Wiki::new(lock), Sources::new(lock));
     let pending: Vec<(String, &Page)> =
         wiki.pages().into_iter().filter_map(|page| Some((page.sentinel?.to_string(), page))).collect();
+    let job = format!("cancel {}", uuids.join(" "));
+    let is_resumed = lock.unfinished(&job).is_some();
     let mut pages = Vec::<&Page>::new();
     for typed in uuids {
         let mut matching =
             pending.iter().filter(|(uuid, _)| typed.len() >= 4 && uuid.starts_with(&typed.to_ascii_lowercase()));
-        let (uuid, _) = matching
-            .clone()
-            .next()
-            .ok_or_else(|| fault(format!("no staged task matches {typed}"), "list the tasks with `llmwiki pending`"))?;
+        let uuid = match matching.clone().next() {
+            Some((uuid, _)) => uuid,
+            None if is_resumed => continue,
+            None => {
+                return Err(fault(format!("no staged task matches {typed}"), "list the tasks with `llmwiki pending`"));
+            }
+        };
         if matching.clone().any(|(other, _)| other != uuid) {
             return Err(fault(format!("several tasks start with {typed}"), "give more of the UUID"));
         }
@@ -27,6 +32,7 @@ pub fn cancel(lock: &Lock, uuids: &[String], skip: bool) -> Result<Vec<Summary>>
     }
     pages.sort_by_key(|page| &page.path);
     pages.dedup_by_key(|page| &page.path);
+    lock.begin(&job);
     let mut cancelled = Vec::new();
     for page in pages {
         let Some((uuid, task)) = task_of(page, &sources) else { continue };
@@ -35,10 +41,11 @@ pub fn cancel(lock: &Lock, uuids: &[String], skip: bool) -> Result<Vec<Summary>>
             declined.clear_task();
             declined.edit(|frontmatter| frontmatter.set(keys::DECLINED, &task.evidence_hash()));
             if page.is_placeholder() {
+                history::keep(lock, page)?;
                 declined.set_body(&format!("{SKIPPED}\n"));
             }
-            declined.save(lock)?;
             prompts_folder::remove(lock, uuid)?;
+            declined.save(lock)?;
         } else {
             withdraw(lock, page)?;
         }
@@ -55,14 +62,17 @@ pub(super) fn withdraw(lock: &Lock, page: &Page) -> Result<()> {
     let mut restored = page.clone();
     restored.clear_task();
     let is_ours = |line: &str| ["type:", "title:", "resource:"].iter().any(|key| line.starts_with(key));
-    if page.is_placeholder() && restored.yaml().lines().all(is_ours) {
-        lock.remove_and_prune(&page.path, &lock.config.wiki)?;
-        index::update(lock, &[], std::slice::from_ref(&page.path))?;
-    } else {
-        if page.is_placeholder() {
-            restored.set_body(&format!("{}\n", if page.meta.declined.is_some() { SKIPPED } else { PLACEHOLDER }));
-        }
-        restored.save(lock)?;
+    let is_retitled = page.meta.task.as_ref().is_some_and(|task| task.is_retitled(page));
+    // The page goes last: while it holds the task, the same command finds it again.
+    page.sentinel.map_or(Ok(()), |uuid| prompts_folder::remove(lock, uuid))?;
+    if !page.is_placeholder() {
+        return restored.save(lock).map(drop);
     }
-    page.sentinel.map_or(Ok(()), |uuid| prompts_folder::remove(lock, uuid))
+    history::keep(lock, page)?;
+    if restored.yaml().lines().all(is_ours) && !is_retitled {
+        index::update(lock, &[], std::slice::from_ref(&page.path))?;
+        return lock.remove(&page.path);
+    }
+    restored.set_body(&format!("{}\n", if page.meta.declined.is_some() { SKIPPED } else { PLACEHOLDER }));
+    restored.save(lock).map(drop)
 }

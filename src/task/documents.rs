@@ -42,7 +42,7 @@ pub fn plan_new(planner: &Planner, plan: &mut Plan) {
     named.retain(|(page, ..)| !planner.wiki.has(page) && !workspace.is_symlink(page));
     plan.new.par_extend(named.into_par_iter().map(|(path, title, shown)| {
         let page = Page::placeholder(&path, "source", &title, Some(&shown.path));
-        let task = Task::new(TaskKind::Source, shown.path.to_string(), page.prose_hash(), vec![shown]);
+        let task = Task::new(TaskKind::Source, shown.path.to_string(), &page, vec![shown]);
         Job { page: Cow::Owned(page), task }
     }));
 }

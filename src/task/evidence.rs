@@ -31,6 +31,9 @@ impl<'a> Gathered<'a> {
     /// Shows a span with `margin` lines on each side.
     pub fn show(&mut self, span: &Span, margin: usize) {
         let Ok(text) = self.sources.get(&span.path) else { return };
+        if self.sources.workspace.is_private_code(&span.path) {
+            return;
+        }
         let lines = span.lines.widened(margin, text.line_count());
         if let Some(file) = self.name(&span.path).filter(|_| text.has(lines)) {
             file.lines.push(lines);

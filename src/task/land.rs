@@ -2,6 +2,7 @@
 //! so a prompt whose page is no longer pending is the sign of a landing that was cut short.
 
 use anyhow::Result;
+use jiff::Timestamp;
 use rayon::prelude::*;
 use serde::Serialize;
 use uuid::Uuid;
@@ -14,7 +15,7 @@ use crate::evidence::{Reach, Retain, pin_all, store};
 use crate::lint::Finding;
 use crate::source::Sources;
 use crate::wiki::{Edits, Page, Wiki, history, index, log, proposal, prose_hash};
-use crate::workspace::{Fault, Lock, RelPath, Role, Workspace};
+use crate::workspace::{Fault, Lock, RelPath, Role, Workspace, is_collision};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -55,7 +56,7 @@ pub fn complete(lock: &Lock, submission: Submission, destination: Destination) -
         }
         let has_landed = |page: &Page| submission.body.as_ref().is_ok_and(|body| holds(lock, page, body));
         if let Some(page) = interrupted(lock, uuid).filter(has_landed) {
-            finish(lock, &[(uuid, &page, landing_entry(lock, &page))])?;
+            finish(lock, &[(uuid, &page, landing_entry(lock, uuid, &page))])?;
             return done(Outcome::Completed);
         }
     }
@@ -65,6 +66,10 @@ pub fn complete(lock: &Lock, submission: Submission, destination: Destination) -
 /// Checks and lands bodies for different pages, with one pass over the sources and one write of the index and log.
 pub fn complete_all(lock: &Lock, submissions: &[Submission], destination: Destination) -> Result<Vec<Completion>> {
     let (wiki, sources) = (Wiki::new(lock), Sources::new(lock));
+    if submissions.len() > 1 {
+        // One question to Git about all of them saves one for each.
+        lock.private_among(wiki.paths().iter().chain(sources.paths()));
+    }
     let check = |submission| gate::check(&wiki, &sources, submission);
     let verdicts = match submissions {
         [only] => vec![check(only)],
@@ -83,14 +88,17 @@ pub(super) fn conclude(
 ) -> Result<Vec<Completion>> {
     store_citations(sources, &mut verdicts);
     let accepted: Vec<&Accepted> = verdicts.iter().flat_map(|(accepted, _)| accepted).collect();
-    let passed = match destination {
-        Destination::Page => land(lock, &accepted).map(|()| Outcome::Completed)?,
+    let (passed, overtaken) = match destination {
+        Destination::Page => (Outcome::Completed, land(lock, &accepted)?),
         Destination::Proposal => {
-            accepted.iter().try_for_each(|accepted| review::propose(lock, accepted)).map(|()| Outcome::Proposed)?
+            accepted.iter().try_for_each(|accepted| review::propose(lock, accepted))?;
+            (Outcome::Proposed, Vec::new())
         }
     };
-    let completion = |((accepted, findings), submission): (Verdict, &Submission)| {
-        let outcome = if accepted.is_some() { passed } else { Outcome::Refused };
+    let completion = |((accepted, mut findings), submission): (Verdict, &Submission)| {
+        let late = overtaken.iter().find(|finding| finding.path == submission.page);
+        findings.splice(..0, late.cloned());
+        let outcome = if accepted.is_some() && late.is_none() { passed } else { Outcome::Refused };
         Completion { outcome, page: submission.page.clone(), findings }
     };
     Ok(verdicts.into_iter().zip(submissions).map(completion).collect())
@@ -116,26 +124,80 @@ pub(super) fn store_citations(sources: &Sources, verdicts: &mut [Verdict]) {
     });
 }
 
-pub(super) fn land(lock: &Lock, accepted: &[&Accepted]) -> Result<()> {
-    for Accepted { before, .. } in accepted.iter().filter(|accepted| !accepted.before.is_placeholder()) {
+/// Returns a refusal for each page that someone saved after the gate had read it.
+pub(super) fn land(lock: &Lock, accepted: &[&Accepted]) -> Result<Vec<Finding>> {
+    let is_confirmed = |Accepted { before, after, .. }: &Accepted| !before.is_placeholder() && before.reads_like(after);
+    let began = match accepted {
+        [only] if is_confirmed(only) => lock.begin(&confirming(only.uuid)),
+        [only] => lock.begin(&format!("land {}", only.uuid)),
+        _ => lock.now(),
+    };
+    for Accepted { before, .. } in accepted {
         history::keep(lock, before)?;
     }
-    for Accepted { task, after, .. } in accepted {
-        task.merges.iter().try_for_each(|merged| super::repair::archive_merged(lock, merged, &after.path))?;
+    let (mut landed, mut overtaken) = (Vec::new(), Vec::new());
+    let outcomes: Vec<Result<()>> = accepted.par_iter().map(|accepted| save(lock, accepted, began)).collect();
+    for (accepted, outcome) in accepted.iter().zip(outcomes) {
+        let Accepted { uuid, after, .. } = accepted;
+        match outcome {
+            Ok(()) if is_confirmed(accepted) => {
+                landed.push((*uuid, after, Some(log::Entry::new(lock, began, "Confirmed", after))))
+            }
+            Ok(()) => landed.push((*uuid, after, landing_entry(lock, *uuid, after))),
+            Err(error) if is_collision(&error) => {
+                let mut report = Report::new(&after.path);
+                report.add(
+                    Check::PageChanged,
+                    1,
+                    error.to_string(),
+                    "run `llmwiki synth` for a prompt that includes the edit",
+                );
+                overtaken.append(&mut report.findings);
+            }
+            Err(error) => return Err(error),
+        }
     }
-    accepted.par_iter().try_for_each(|accepted| accepted.after.save(lock).map(drop))?;
-    let landed = accepted.iter().map(|Accepted { uuid, before, after, .. }| {
-        let entry = match before.is_placeholder() || before.prose_hash() != after.prose_hash() {
-            true => landing_entry(lock, after),
-            false => Some(log::Entry::new(lock, lock.now(), "Confirmed", after)),
-        };
-        (*uuid, after, entry)
-    });
-    finish(lock, &landed.collect::<Vec<_>>())
+    finish(lock, &landed)?;
+    Ok(overtaken)
 }
 
-/// Made from the page alone, so that it comes out the same after a crash.
-pub(super) fn landing_entry(lock: &Lock, page: &Page) -> Option<log::Entry> {
+/// A merged page is archived first, since only the survivor's task says that it must be.
+fn save(lock: &Lock, accepted: &Accepted, began: Timestamp) -> Result<()> {
+    let survivor = &accepted.after;
+    let merged =
+        accepted.task.merges.as_ref().filter(|merged| lock.role(merged) == Role::Page && **merged != survivor.path);
+    let Some(merged) = merged.and_then(|merged| Page::load(lock, merged).ok()) else {
+        return survivor.save(lock).map(drop);
+    };
+    let mut archived = merged.clone();
+    archived.clear_task();
+    archived.edit(|frontmatter| {
+        frontmatter.set("status", &"deprecated");
+        frontmatter.set("superseded_by", &survivor.path.relative_to(&merged.path));
+    });
+    prompts_folder::drop_prompt(lock, &merged)?;
+    archived.save(lock)?;
+    index::update(lock, &[&archived], &[])?;
+    let entry = log::Entry::new(lock, began, "Archived", &archived);
+    log::record(lock, std::slice::from_ref(&entry))?;
+    if let Err(error) = survivor.save(lock) {
+        merged.save(lock)?;
+        index::update(lock, &[&merged], &[])?;
+        log::take_back(lock, &entry)?;
+        return Err(error);
+    }
+    Ok(())
+}
+
+fn confirming(uuid: Uuid) -> String {
+    format!("confirm {uuid}")
+}
+
+/// Made from what is on disk alone, so that it comes out the same after a kill.
+pub(super) fn landing_entry(lock: &Lock, uuid: Uuid, page: &Page) -> Option<log::Entry> {
+    if let Some(began) = lock.unfinished(&confirming(uuid)) {
+        return Some(log::Entry::new(lock, began, "Confirmed", page));
+    }
     let written = page.meta.generated.as_ref().filter(|_| page.meta.is_ours())?;
     Some(log::Entry::new(lock, written.at.parse().ok()?, "Wrote", page))
 }

@@ -40,7 +40,9 @@ impl<'a> Linker<'a> {
             let guessed = self.wiki.answering_to(name.rsplit('/').next().unwrap_or_default().trim_end_matches(".md"));
             resolved.target = guessed.into_iter().next().map_or(Target::Dead, Target::Page);
         }
-        if let Some(successor) = resolved.page().and_then(|path| self.wiki.successor(self.wiki.page(path)?)) {
+        if let Some(successor) = resolved.page().and_then(|path| self.wiki.successor(self.wiki.page(path)?))
+            && successor != *self.page
+        {
             resolved.target = Target::Page(successor);
         }
         let label = match (&link.label, link.form) {

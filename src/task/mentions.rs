@@ -29,10 +29,14 @@ impl Mentions {
     pub fn new(wiki: &Wiki, pages: &[Freshness]) -> Self {
         let config = &wiki.workspace.config;
         let overview = names::overview_path(config);
+        let shown = wiki.shown_paths();
         let of_page = |(from, freshness): (usize, &Freshness)| {
             let page = freshness.page;
             let speaks = page.path == overview || freshness.document.is_some() || !page.meta.wanted.is_empty();
-            let is_read = speaks && !page.is_placeholder() && !page.meta.is_archived();
+            let is_read = speaks
+                && shown.binary_search(&&page.path).is_ok()
+                && !page.is_placeholder()
+                && !page.meta.is_archived();
             let links = if is_read { outbound(wiki, page) } else { Vec::new() };
             let mentions = links.into_iter().filter(|link| !link.in_frontmatter()).filter_map(|link| {
                 let wanted = if let LinkState::Wanted(name) = link.state { Some(name.to_owned()) } else { None };

@@ -35,7 +35,7 @@ pub fn task_of<'p>(page: &'p Page, sources: &Sources) -> Option<(Uuid, Cow<'p, T
         let kind = if document.is_some() { TaskKind::Source } else { TaskKind::Refresh };
         let subject = document.as_ref().map_or(page.title(), RelPath::as_str);
         let shown = document.iter().filter_map(|path| Some(evidence::whole(path, &*sources.get(path).ok()?)));
-        Cow::Owned(Task::new(kind, subject, page.prose_hash(), shown.collect()))
+        Cow::Owned(Task::new(kind, subject, page, shown.collect()))
     };
     Some((page.sentinel?, page.meta.task.as_ref().map_or_else(implied, Cow::Borrowed)))
 }

@@ -245,7 +245,7 @@ impl<'a> Planner<'a> {
             || freshness.is_stale()
             || task.evidence.iter().any(|evidence| evidence.new);
         has_reason
-            && freshness.page.prose_hash() == task.prose
+            && task.is_on(freshness.page)
             && task.edited_merge(self.wiki).is_none()
             && task.evidence.iter().all(is_unchanged)
     }
@@ -314,7 +314,7 @@ impl<'a> Planner<'a> {
         }
         let forced = self.request.force || self.named.contains(&page.path) && page.is_placeholder();
         let forced = forced || matches!(need, Need::Refresh { forced: true });
-        Some(Task { forced, ..Task::new(kind, subject, page.prose_hash(), evidence.finish()) })
+        Some(Task { forced, ..Task::new(kind, subject, page, evidence.finish()) })
     }
 }
 

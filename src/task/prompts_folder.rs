@@ -31,11 +31,11 @@ pub fn page_of(workspace: &Workspace, uuid: Uuid) -> Option<RelPath> {
 }
 
 pub fn remove(lock: &Lock, uuid: Uuid) -> Result<()> {
-    lock.remove(&scratch_body(uuid))?;
-    lock.remove(&prompt(uuid))
+    lock.discard(&scratch_body(uuid))?;
+    lock.discard(&prompt(uuid))
 }
 
 /// Removes the prompt of a page's task. If the task stays, `synth` writes the prompt again.
 pub fn drop_prompt(lock: &Lock, page: &crate::wiki::Page) -> Result<()> {
-    page.sentinel.map_or(Ok(()), |uuid| lock.remove(&prompt(uuid)))
+    page.sentinel.map_or(Ok(()), |uuid| lock.discard(&prompt(uuid)))
 }

@@ -14,7 +14,7 @@ use super::{Author, Summary, prompts_folder, refresh};
 use crate::evidence::{Freshness, ProblemKind, claim_at, verify};
 use crate::search::SourceSearch;
 use crate::source::Sources;
-use crate::wiki::{Page, Task, TaskKind, Wiki, index, log};
+use crate::wiki::{Page, Task, TaskKind, Wiki};
 use crate::workspace::{Lock, RelPath, fault};
 
 /// Lines shown on each side of what a page to be mended cites.
@@ -60,6 +60,8 @@ pub fn stage_repairs(lock: &Lock, repairs: &[(RelPath, Repair)]) -> Result<Stagi
         }
     }
     if !jobs.is_empty() {
+        // A killed run may have written a prompt for a task that it never staged.
+        super::stage::sweep(lock, &wiki)?;
         write_jobs(lock, &planner, &jobs, &[], &mut staging)?;
     }
     Ok(staging)
@@ -89,38 +91,21 @@ pub(super) fn task(planner: &Planner, freshness: &Freshness, search: &SourceSear
     for path in both().flat_map(Freshness::files_now) {
         evidence.name(&path);
     }
-    Task {
-        merges: merges.cloned(),
-        merged_prose: merges.and_then(|other| planner.wiki.page(other)).map(Page::prose_hash),
-        mend,
-        ..Task::new(TaskKind::Repair, page.title(), page.prose_hash(), evidence.finish())
+    let mut task =
+        Task { mend, merges: merges.cloned(), ..Task::new(TaskKind::Repair, page.title(), page, evidence.finish()) };
+    if let Some(merged) = merges.and_then(|other| planner.wiki.page(other)) {
+        task.fold_in(merged);
     }
+    task
 }
 
 /// Puts a body that code has edited through the gate, with no task staged, so that a refusal leaves no trace.
 pub fn amend(lock: &Lock, page: &Page, body: String, destination: Destination) -> Result<Completion> {
     let (wiki, sources) = (Wiki::new(lock), Sources::new(lock));
-    let task = Task::new(TaskKind::Repair, page.title(), page.prose_hash(), Vec::new());
+    let task = Task::new(TaskKind::Repair, page.title(), page, Vec::new());
     let uuid = Some(uuid::Uuid::new_v4());
     let submission =
         Submission { uuid, page: page.path.clone(), body: Ok(body), author: Author::of(page), force: false };
     let verdict = gate::check_unstaged(&wiki, &sources, page, &task, &submission);
     Ok(land::conclude(lock, &sources, vec![verdict], &[submission], destination)?.remove(0))
-}
-
-/// Archives the page that was folded into `survivor`.
-pub(super) fn archive_merged(lock: &Lock, merged: &RelPath, survivor: &RelPath) -> Result<()> {
-    let is_page = lock.role(merged) == crate::workspace::Role::Page;
-    let Some(before) = Page::load(lock, merged).ok().filter(|_| is_page && merged != survivor) else { return Ok(()) };
-    let mut page = before.clone();
-    page.clear_task();
-    page.edit(|frontmatter| {
-        frontmatter.set("status", &"deprecated");
-        frontmatter.set("superseded_by", &survivor.relative_to(merged));
-    });
-    if page.save(lock)? {
-        index::update(lock, &[&page], &[])?;
-        log::record(lock, &[log::Entry::new(lock, lock.now(), "Archived", &page)])?;
-    }
-    super::drop_prompt(lock, &before)
 }

@@ -15,6 +15,7 @@ use super::{Author, Summary, land, outline, prompts_folder, review, task_of};
 use crate::evidence::{DocumentState, follow_moves};
 use crate::lint::prompt_files;
 use crate::source::Sources;
+use crate::wiki::rewrite::{self, Rewrite, Saved};
 use crate::wiki::{Page, TaskKind, Wiki, index};
 use crate::workspace::{Cause, Fault, FileError, Lock};
 
@@ -34,28 +35,35 @@ pub struct Staging {
 
 /// Stages at most `limit` tasks. With `dry_run`, only says what it would stage.
 pub fn stage(lock: &Lock, request: &Request, limit: usize, dry_run: bool) -> Result<Staging> {
+    let mut staging = Staging::default();
+    lock.retrying(|| try_stage(lock, request, limit, dry_run, &mut staging))?;
+    Ok(staging)
+}
+
+/// `staging` holds what earlier tries have staged and withdrawn.
+fn try_stage(lock: &Lock, request: &Request, limit: usize, dry_run: bool, staging: &mut Staging) -> Result<()> {
     if !dry_run {
         review::finish_interrupted(lock)?;
     }
     let (wiki, sources) = (Wiki::new(lock), Sources::new(lock));
     let mut planner = Planner::new(&wiki, &sources, request);
     let Plan { mut new, kept, withdrawn, unusable, notes } = planner.plan();
+    let staged: HashSet<Option<Uuid>> = staging.staged.iter().map(|task| task.uuid).collect();
+    let older: Vec<&Page> = kept.iter().copied().filter(|page| !staged.contains(&page.sentinel)).collect();
+    let limit = limit.saturating_sub(staged.len());
     // A model writes the tasks that were already pending too, and first.
     let is_written =
         |page: &&&Page| matches!(request.writer, Author::Model { .. }) && !request.failed.contains(&page.path);
-    let resumed: Vec<&Page> = kept.iter().filter(is_written).copied().take(limit).collect();
+    let resumed: Vec<&Page> = older.iter().filter(is_written).copied().take(limit).collect();
     let limit = limit - resumed.len();
     let unstaged = |job: &Job| Summary::new(&job.page.path, &job.task, None);
     let pending =
         |page: &&Page| task_of(page, &sources).map(|(uuid, task)| Summary::new(&page.path, &task, Some(uuid)));
-    let mut staging = Staging {
-        deferred: new.split_off(limit.min(new.len())).iter().map(unstaged).collect(),
-        waiting: kept.iter().filter_map(pending).collect(),
-        withdrawn: withdrawn.iter().filter_map(pending).collect(),
-        unusable,
-        notes,
-        ..Staging::default()
-    };
+    staging.deferred = new.split_off(limit.min(new.len())).iter().map(unstaged).collect();
+    staging.waiting = older.iter().filter_map(pending).collect();
+    staging.withdrawn.retain(|earlier| withdrawn.iter().all(|page| page.path != earlier.page));
+    staging.withdrawn.extend(withdrawn.iter().filter_map(pending));
+    (staging.unusable, staging.notes) = (unusable, notes);
     if dry_run {
         staging.staged = new.iter().map(unstaged).collect();
         let resumed = resumed.iter().filter_map(|page| Some((*page, page.meta.task.as_ref()?)));
@@ -68,7 +76,7 @@ pub fn stage(lock: &Lock, request: &Request, limit: usize, dry_run: bool) -> Res
             )
         };
         staging.sizes = jobs.into_par_iter().map_init(|| prompter.matcher(), size).collect();
-        return Ok(staging);
+        return Ok(());
     }
     let on_disk = sweep(lock, &wiki)?;
     withdrawn.iter().try_for_each(|page| withdraw(lock, page))?;
@@ -81,7 +89,7 @@ pub fn stage(lock: &Lock, request: &Request, limit: usize, dry_run: bool) -> Res
     let lost: Vec<Job> =
         lost.map(|(page, (_, task))| Job { page: Cow::Borrowed(page), task: task.into_owned() }).collect();
     if !new.is_empty() || !lost.is_empty() {
-        write_jobs(lock, &planner, &new, &lost, &mut staging)?;
+        write_jobs(lock, &planner, &new, &lost, staging)?;
     }
     let outlines = new.iter().map(|job| (&job.task, true));
     let outlines = outlines.chain(kept.iter().flat_map(|page| &page.meta.task).map(|task| (task, false)));
@@ -91,7 +99,7 @@ pub fn stage(lock: &Lock, request: &Request, limit: usize, dry_run: bool) -> Res
     if withdrawn.is_empty() && (!wiki.paths().is_empty() || !new.is_empty()) {
         index::rebuild(lock, &wiki.pages())?;
     }
-    Ok(staging)
+    Ok(())
 }
 
 /// Stages `new`, and writes the prompts of `lost` again.
@@ -117,7 +125,7 @@ pub(super) fn write_jobs(
                 let uuid = kept_uuid.unwrap_or_else(Uuid::new_v4);
                 let prompt = prompter.for_agent(matcher, &job.page, &job.task, uuid);
                 if kept_uuid.is_some() {
-                    return lock.write(&prompts_folder::prompt(uuid), prompt).map(|_| Ok(None));
+                    return lock.overwrite(&prompts_folder::prompt(uuid), prompt).map(|_| Ok(None));
                 }
                 let mut page = job.page.clone().into_owned();
                 page.set_task(uuid, &job.task);
@@ -126,20 +134,22 @@ pub(super) fn write_jobs(
                     return Ok(Err(Cause::other(format!("can't be staged: {message}"), hint).at(&page.path)));
                 }
                 lock.write(&prompts_folder::prompt(uuid), prompt)?;
-                page.save(lock)?;
+                page.save(lock).inspect_err(|_| drop(lock.discard(&prompts_folder::prompt(uuid))))?;
                 // The scratch body of the old task stays: a writer can often reuse most of it.
                 prompts_folder::drop_prompt(lock, &job.page)?;
                 Ok(Ok(Some(Summary::new(&page.path, &job.task, Some(uuid)))))
             },
         )
         .collect();
+    let mut failure = None;
     for outcome in written {
-        match outcome? {
-            Ok(summary) => staging.staged.extend(summary),
-            Err(error) => staging.unusable.push(error),
+        match outcome {
+            Ok(Ok(summary)) => staging.staged.extend(summary),
+            Ok(Err(error)) => staging.unusable.push(error),
+            Err(error) => failure = failure.or(Some(error)),
         }
     }
-    Ok(())
+    failure.map_or(Ok(()), Err)
 }
 
 /// Points the page of a renamed document at its new path, so that the old name is free for another document.
@@ -151,11 +161,13 @@ fn follow_renamed_documents(lock: &Lock, planner: &Planner, staged: &[Job]) -> R
             && planner.request.allows(&freshness.page.path)
             && !staged.contains(&freshness.page.path)
     });
-    follow_moves(planner.sources, renamed).par_iter().try_for_each(|page| page.save(lock).map(drop))
+    let followed = follow_moves(planner.sources, renamed.filter(|freshness| freshness.page.bad_frontmatter.is_none()));
+    let rewrites = followed.into_iter().filter_map(|after| Some(Rewrite::new(planner.wiki.page(&after.path)?, after)));
+    rewrite::save_all(lock, planner.wiki, rewrites.collect(), &mut Saved::default())
 }
 
 /// Finishes landings that were cut short, and removes stray prompts and temporary files. Returns the prompts that remain.
-fn sweep(lock: &Lock, wiki: &Wiki) -> Result<HashSet<Uuid>> {
+pub(super) fn sweep(lock: &Lock, wiki: &Wiki) -> Result<HashSet<Uuid>> {
     let pending: HashSet<Uuid> = wiki.pages().iter().filter_map(|page| page.sentinel).collect();
     let listing = lock.files_in(&prompts_folder::folder());
     let (live, stray): (Vec<_>, Vec<_>) = prompt_files(&listing).partition(|(uuid, _)| pending.contains(uuid));
@@ -163,7 +175,7 @@ fn sweep(lock: &Lock, wiki: &Wiki) -> Result<HashSet<Uuid>> {
         stray.iter().filter_map(|(uuid, _)| Some((*uuid, land::interrupted(lock, *uuid)?))).collect();
     land::finish(
         lock,
-        &landed.iter().map(|(uuid, page)| (*uuid, page, land::landing_entry(lock, page))).collect::<Vec<_>>(),
+        &landed.iter().map(|(uuid, page)| (*uuid, page, land::landing_entry(lock, *uuid, page))).collect::<Vec<_>>(),
     )?;
     // A page that can't be read may still hold its sentinel.
     let unreadable = wiki.unreadable();
@@ -171,9 +183,9 @@ fn sweep(lock: &Lock, wiki: &Wiki) -> Result<HashSet<Uuid>> {
         prompts_folder::page_of(lock, uuid).is_some_and(|page| unreadable.iter().any(|error| error.path == page))
     };
     for (_, file) in stray.iter().filter(|(uuid, _)| unreadable.is_empty() || !may_be_live(*uuid)) {
-        lock.remove(file)?;
+        lock.discard(file)?;
     }
     let old_bodies = listing.files.iter().filter(|file| pending.is_empty() && file.name().ends_with(".body.md"));
-    listing.leftovers.iter().chain(wiki.leftovers()).chain(old_bodies).try_for_each(|file| lock.remove(file))?;
+    listing.leftovers.iter().chain(wiki.leftovers()).chain(old_bodies).try_for_each(|file| lock.discard(file))?;
     Ok(live.into_iter().map(|(uuid, _)| uuid).collect())
 }

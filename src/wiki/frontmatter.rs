@@ -4,8 +4,10 @@ use std::ops::Range;
 
 use serde::Serialize;
 
+use super::header::Changes;
 use super::yaml::{self, Fields, Invalid, Mapping, Node, Value};
 use super::{Edits, Page};
+use crate::workspace::Fault;
 
 /// Where the YAML stands between its fences, and where the text after them starts.
 pub fn locate(text: &str) -> Option<(Range<usize>, usize)> {
@@ -63,6 +65,15 @@ fn blocks(text: &str) -> Vec<(&str, Range<usize>)> {
     blocks
 }
 
+/// Whether every line is a key, belongs to one, or is a comment, so that another key can follow.
+pub fn is_list_of_keys(text: &str) -> bool {
+    let mut lines =
+        text.lines().filter(|line| !line.trim().is_empty() && !line.trim_start().starts_with('#')).peekable();
+    let is_key = |line: &str| !line.starts_with(['{', '[', ' ', '\t', '-']) && line.contains(':');
+    lines.peek().is_none_or(|first| is_key(first))
+        && lines.all(|line| is_key(line) || line.starts_with([' ', '\t', '-', ']', '}']))
+}
+
 pub fn find(text: &str, key: &str) -> Option<Range<usize>> {
     blocks(text).into_iter().rfind(|(name, _)| *name == key).map(|(_, range)| range)
 }
@@ -85,14 +96,31 @@ impl Item {
         Self { value, written: None }
     }
 
-    /// Sets one field of a mapping. An item that doesn't change keeps its text.
+    /// Sets one field of a mapping. The rest of the item keeps its text, comments included.
     pub fn set(&mut self, key: &str, text: &str) {
-        if let Value::Mapping(fields) = &mut self.value
-            && fields.get(key).and_then(Value::as_str) != Some(text)
-        {
-            fields.insert(key.into(), text.into());
-            self.written = None;
+        let Value::Mapping(fields) = &mut self.value else { return };
+        let old = fields.insert(key.into(), text.into());
+        if old.as_ref().and_then(Value::as_str) == Some(text) {
+            return;
         }
+        let Some(written) = self.written.take() else { return };
+        let (value, lines) = (yaml::line(&text), written.trim_end_matches(['\r', '\n']));
+        let tries = match old.as_ref().and_then(Value::as_str) {
+            Some(old) => [format!("\"{old}\""), format!("'{old}'"), old.to_owned()]
+                .map(|old| written.replacen(&old, &value, 1))
+                .to_vec(),
+            None => {
+                let indent = " ".repeat(written.len() - written.trim_start_matches([' ', '-']).len());
+                let newline = if written.contains('\r') { "\r\n" } else { "\n" };
+                let in_braces = written
+                    .rfind('}')
+                    .map(|end| format!("{}, {key}: {value}{}", written[..end].trim_end(), &written[end..]));
+                let on_a_line = format!("{lines}{newline}{indent}{key}: {value}{}", &written[lines.len()..]);
+                in_braces.into_iter().chain([on_a_line]).collect()
+            }
+        };
+        // The parser says which of them, if any, has the right value.
+        self.written = tries.into_iter().find(|edited| yaml::parse(edited).is_ok_and(|list| list[0] == self.value));
     }
 }
 
@@ -144,11 +172,20 @@ fn indent(block: &str) -> &str {
 pub struct Frontmatter {
     pub(super) yaml: String,
     pub(super) newline: &'static str,
+    pub(super) changes: Changes,
 }
 
 impl Frontmatter {
+    fn put(&mut self, key: &str, lines: &str) {
+        let edited = replace(&self.yaml, key, lines);
+        if edited != self.yaml {
+            self.changes.keys.push(key.to_owned());
+            self.yaml = edited;
+        }
+    }
+
     pub fn set(&mut self, key: &str, value: &impl Serialize) {
-        self.yaml = replace(&self.yaml, key, &format!("{key}: {}{}", yaml::line(value), self.newline));
+        self.put(key, &format!("{key}: {}{}", yaml::line(value), self.newline));
     }
 
     /// Like [`Self::set`], but a new key goes below `neighbour` if that is there.
@@ -169,13 +206,13 @@ impl Frontmatter {
     }
 
     pub fn remove(&mut self, key: &str) {
-        self.yaml = replace(&self.yaml, key, "");
+        self.put(key, "");
     }
 
     /// Makes a key read as it does in another page, which may not have it.
     pub fn copy(&mut self, key: &str, from: &Page) {
         let lines = find(from.yaml(), key).map_or("", |range| &from.yaml()[range]);
-        self.yaml = replace(&self.yaml, key, &lines.replace("\r\n", "\n").replace('\n', self.newline));
+        self.put(key, &lines.replace("\r\n", "\n").replace('\n', self.newline));
     }
 
     pub fn items(&self, key: &str) -> Vec<Item> {
@@ -183,10 +220,31 @@ impl Frontmatter {
     }
 
     pub fn set_items(&mut self, key: &str, items: &[Item]) {
-        self.yaml = replace(&self.yaml, key, &list_lines(&self.yaml, key, items, self.newline));
+        let old = find(&self.yaml, key).map_or("", |range| &self.yaml[range]);
+        let lines = list_lines(&self.yaml, key, items, self.newline);
+        let value = |lines: &str| yaml::parse(lines).map(|fields| fields[key].clone()).unwrap_or_default();
+        let (before, after) = (value(old), value(&lines));
+        if yaml::items(before.clone()) == yaml::items(after.clone()) {
+            return;
+        }
+        // Another tool may keep a count or a table under the same key.
+        let is_list =
+            matches!(before, Value::Sequence(_) | Value::Null | Value::String(_)) || before.get("resource").is_some();
+        let keeps_comment =
+            |line: &str| line.split_once(" # ").is_none_or(|(_, comment)| lines.contains(comment.trim_end()));
+        let loses_comment =
+            !old.lines().skip(1).any(|line| line.trim_start().starts_with('-')) && !old.lines().all(keeps_comment);
+        if !is_list || loses_comment {
+            self.changes.obstacle = Some(Fault {
+                message: format!("`{key}` is not a list with one item to a line, and citations are kept there"),
+                hint: "write it as such a list, or give that key another name".into(),
+            });
+        }
+        self.put(key, &lines);
     }
 
     pub fn apply(&mut self, edits: Edits) {
+        self.changes.has_raw_edits |= !edits.is_empty();
         self.yaml = edits.apply(&self.yaml);
     }
 }

@@ -1,9 +1,9 @@
-//! Every version of a page that a command replaced, kept outside Git.
+//! Every version of a page or a document that a command replaced, kept outside Git.
 
 use anyhow::Result;
 
 use super::Page;
-use crate::workspace::{Lock, OWN_DIR, RelPath, Workspace};
+use crate::workspace::{Lock, OWN_DIR, RelPath, Role, SOURCE_LIMIT, Workspace};
 
 fn top() -> RelPath {
     RelPath::root().join(OWN_DIR).join("history")
@@ -24,31 +24,44 @@ pub fn versions(workspace: &Workspace, page: &RelPath) -> Vec<(u32, RelPath)> {
 /// Every kept version of every page, with the page's path.
 pub fn all(workspace: &Workspace) -> Vec<(RelPath, RelPath)> {
     let files = workspace.files_in(&top()).files.into_iter().filter(|file| file.has_extension(&["md"]));
-    files.filter_map(|file| Some((RelPath::root().join(file.parent().below(&top())?), file))).collect()
+    let versions = files.filter_map(|file| Some((RelPath::root().join(file.parent().below(&top())?), file)));
+    versions.filter(|(page, _)| workspace.role(page) == Role::Page).collect()
 }
 
-/// Keeps `page` as it reads without its task, unless the newest kept version is the same.
+/// Keeps `page` as it reads without its task, unless the newest kept version is the same or it holds nothing.
 pub fn keep(lock: &Lock, page: &Page) -> Result<()> {
+    if page.is_bare_placeholder() {
+        return Ok(());
+    }
     let mut settled = page.clone();
     settled.clear_task();
-    let newest = versions(lock, &page.path).pop();
-    if newest
-        .as_ref()
-        .is_some_and(|(_, file)| lock.read_optional(file).ok().flatten().as_deref() == Some(settled.text()))
+    keep_file(lock, &page.path, settled.text().as_bytes()).map(drop)
+}
+
+/// Keeps what a page or a document holds, unless the newest kept version is the same. Returns where it is kept.
+pub fn keep_file(lock: &Lock, path: &RelPath, content: &[u8]) -> Result<RelPath> {
+    let newest = versions(lock, path).pop();
+    if let Some((_, file)) = &newest
+        && lock.read(file, SOURCE_LIMIT).is_ok_and(|kept| kept == content)
     {
-        return Ok(());
+        return Ok(file.clone());
     }
     lock.keep_out_of_git(&top())?;
     let number = newest.map_or(1, |(number, _)| number.saturating_add(1));
-    lock.write(&folder(&page.path).join(&format!("{number}.md")), settled.text()).map(drop)
+    let file = folder(path).join(&format!("{number}.md"));
+    lock.write(&file, content)?;
+    Ok(file)
 }
 
-/// Moves a renamed page's versions along with it, after any that the new name has.
-pub fn follow_rename(lock: &Lock, old: &RelPath, new: &RelPath) -> Result<()> {
-    let mut number = versions(lock, new).last().map_or(0, |(number, _)| *number);
+/// Moves a renamed page's versions along with it, after any that the new name has. `moved` makes one read rightly there.
+pub fn follow_rename(lock: &Lock, old: &RelPath, new: &RelPath, moved: impl Fn(&Page) -> Page) -> Result<()> {
     for (_, file) in versions(lock, old) {
-        number = number.saturating_add(1);
-        lock.rename(&file, &folder(new).join(&format!("{number}.md")))?;
+        let Ok(version) = Page::load_as(lock, &file, old) else { continue };
+        let kept = keep_file(lock, new, moved(&version).text().as_bytes())?;
+        // Where the file system ignores case, the two names can be one folder.
+        if !lock.is_same_file(&kept, &file) {
+            lock.remove(&file)?;
+        }
     }
     Ok(())
 }

@@ -42,6 +42,11 @@ pub(super) fn read(workspace: &Workspace, path: &RelPath) -> Stored {
     }
 }
 
+/// Whether code keeps this index or log.
+pub fn is_ours(workspace: &Workspace, path: &RelPath) -> bool {
+    matches!(read(workspace, path), Stored::Ours(_))
+}
+
 pub fn path(workspace: &Workspace) -> RelPath {
     workspace.config.wiki.join("index.md")
 }
@@ -53,6 +58,7 @@ pub fn outdated(workspace: &Workspace, pages: &[&Page]) -> Option<String> {
         Stored::Absent => String::new(),
         Stored::Ours(text) => text,
     };
+    let pages = listable(workspace, pages);
     let entry = |page: &&Page| Some((target(workspace, &page.path), line(workspace, page)?));
     let lines: Vec<(String, String)> = pages.par_iter().filter_map(entry).collect();
     let entries = lines.iter().map(|(target, line)| ((section(target), target.as_str()), line.as_str()));
@@ -61,11 +67,15 @@ pub fn outdated(workspace: &Workspace, pages: &[&Page]) -> Option<String> {
 
 /// Rewrites the index from all pages, and says whether it changed.
 pub fn rebuild(lock: &Lock, pages: &[&Page]) -> Result<bool> {
-    outdated(lock, pages).map_or(Ok(false), |text| lock.write(&path(lock), text))
+    lock.redoing(&path(lock), || outdated(lock, pages).map_or(Ok(false), |text| lock.write(&path(lock), text)))
 }
 
 /// Brings the lines of a few pages up to date without reading the others.
 pub fn update(lock: &Lock, changed: &[&Page], removed: &[RelPath]) -> Result<()> {
+    lock.redoing(&path(lock), || try_update(lock, changed, removed))
+}
+
+fn try_update(lock: &Lock, changed: &[&Page], removed: &[RelPath]) -> Result<()> {
     let old = match read(lock, &path(lock)) {
         Stored::Foreign => return Ok(()),
         Stored::Absent => return rebuild(lock, &Wiki::new(lock).pages()).map(drop),
@@ -73,13 +83,19 @@ pub fn update(lock: &Lock, changed: &[&Page], removed: &[RelPath]) -> Result<()>
     };
     let targets: Vec<String> =
         changed.iter().map(|page| &page.path).chain(removed).map(|path| target(lock, path)).collect();
-    let lines: Vec<String> = changed.iter().filter_map(|page| line(lock, page)).collect();
+    let lines: Vec<String> = listable(lock, changed).iter().filter_map(|page| line(lock, page)).collect();
     let mut all = entries(old.lines());
     for target in &targets {
         all.remove(&(section(target), target));
     }
     all.extend(entries(lines.iter().map(String::as_str)));
     lock.write(&path(lock), render(&old, &all)).map(drop)
+}
+
+/// The index is shared through Git, so it doesn't name a page that is kept from Git.
+fn listable<'p>(workspace: &Workspace, pages: &[&'p Page]) -> Vec<&'p Page> {
+    let private = workspace.private_pages(pages.iter().map(|page| &page.path));
+    pages.iter().copied().filter(|page| !private.contains(&page.path)).collect()
 }
 
 pub(super) fn target(workspace: &Workspace, page: &RelPath) -> String {

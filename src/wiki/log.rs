@@ -12,6 +12,7 @@ use crate::workspace::{Lock, RelPath, Workspace};
 
 #[derive(Clone)]
 pub struct Entry {
+    page: RelPath,
     day: String,
     line: String,
 }
@@ -20,7 +21,11 @@ impl Entry {
     /// The same event gives the same line, so recording it again after a crash adds nothing.
     pub fn new(workspace: &Workspace, at: Timestamp, verb: &str, page: &Page) -> Self {
         let link = format!("[{}]({})", escape(page.title()), index::target(workspace, &page.path));
-        Self { day: at.strftime("%Y-%m-%d").to_string(), line: format!("* {} {verb} {link}", at.strftime("%H:%M:%S")) }
+        Self {
+            page: page.path.clone(),
+            day: at.strftime("%Y-%m-%d").to_string(),
+            line: format!("* {} {verb} {link}", at.strftime("%H:%M:%S")),
+        }
     }
 }
 
@@ -30,7 +35,15 @@ pub fn path(workspace: &Workspace) -> RelPath {
 
 /// Adds entries, and tidies what a union merge left: doubled days and lines, and days out of order.
 pub fn record(lock: &Lock, entries: &[Entry]) -> Result<bool> {
-    rewrite(lock, entries, |line| line.to_owned())
+    // The log is shared through Git, so it doesn't name a page that is kept from Git.
+    let private = lock.private_pages(entries.iter().map(|entry| &entry.page));
+    let shared: Vec<Entry> = entries.iter().filter(|entry| !private.contains(&entry.page)).cloned().collect();
+    rewrite(lock, &shared, |line| line.to_owned())
+}
+
+/// Removes the entry of a change that had to be undone.
+pub fn take_back(lock: &Lock, entry: &Entry) -> Result<bool> {
+    rewrite(lock, &[], |text| text.split_inclusive('\n').filter(|line| line.trim_end() != entry.line).collect())
 }
 
 /// Tidies the log, if there is one.
@@ -40,17 +53,23 @@ pub fn tidy(lock: &Lock) -> Result<bool> {
 
 /// Points the entries of a renamed page at its new path.
 pub fn follow_rename(lock: &Lock, old: &RelPath, new: &RelPath) -> Result<bool> {
+    let is_now_private = lock.is_private_page(new);
     let [old, new] = [old, new].map(|page| format!("]({})", index::target(lock, page)));
-    rewrite(lock, &[], |line| line.replace(&old, &new))
+    if is_now_private {
+        return rewrite(lock, &[], |text| text.split_inclusive('\n').filter(|line| !line.contains(&old)).collect());
+    }
+    rewrite(lock, &[], |text| text.replace(&old, &new))
 }
 
 fn rewrite(lock: &Lock, entries: &[Entry], change: impl Fn(&str) -> String) -> Result<bool> {
-    let old = match index::read(lock, &path(lock)) {
-        Stored::Foreign => return Ok(false),
-        Stored::Absent => format!("{MARKER}\n\n# Log\n"),
-        Stored::Ours(text) => text,
-    };
-    lock.write(&path(lock), with_entries(&change(&old), entries))
+    lock.redoing(&path(lock), || {
+        let old = match index::read(lock, &path(lock)) {
+            Stored::Foreign => return Ok(false),
+            Stored::Absent => format!("{MARKER}\n\n# Log\n"),
+            Stored::Ours(text) => text,
+        };
+        lock.write(&path(lock), with_entries(&change(&old), entries))
+    })
 }
 
 fn with_entries(old: &str, entries: &[Entry]) -> String {

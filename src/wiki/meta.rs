@@ -3,6 +3,7 @@
 use percent_encoding::percent_decode_str;
 use serde::{Deserialize, Serialize};
 
+use super::authorship::Landed;
 use super::markdown::encode_path;
 use super::proposal::Origin;
 use super::task::Task;
@@ -36,11 +37,13 @@ pub struct Event {
     pub by: String,
     #[serde(default)]
     pub at: String,
+    #[serde(flatten)]
+    pub landed: Option<Landed>,
 }
 
 impl Event {
     pub fn generated(at: jiff::Timestamp) -> Self {
-        Self { by: concat!("llmwiki/", env!("CARGO_PKG_VERSION")).into(), at: at.to_string() }
+        Self { by: concat!("llmwiki/", env!("CARGO_PKG_VERSION")).into(), at: at.to_string(), landed: None }
     }
 }
 
@@ -142,6 +145,17 @@ impl Meta {
 
     pub fn is_archived(&self) -> bool {
         self.status == Status::Deprecated
+    }
+
+    /// What the last writer landed, if that was recorded.
+    pub fn landed(&self) -> Option<&Landed> {
+        self.generated.as_ref()?.landed.as_ref()
+    }
+
+    /// Whether some program wrote the page: it says so, or it stands for a document as such programs' pages do.
+    pub fn is_generated(&self) -> bool {
+        let by_program = self.generated.as_ref().is_some_and(|event| !event.by.starts_with("human:"));
+        by_program || self.document_hash.is_some() || self.document.is_some() || !self.named_files.is_empty()
     }
 
     /// Whether the body came through the gate.

@@ -1,8 +1,11 @@
 //! Pages: their frontmatter and Markdown, the links between them, and the index and log that list them.
 
 mod anchors;
+mod authorship;
+mod edition;
 mod edits;
 mod frontmatter;
+mod header;
 pub mod history;
 pub mod index;
 pub mod log;
@@ -14,14 +17,17 @@ mod pages;
 pub mod proposal;
 mod relink;
 mod resolve;
+pub mod rewrite;
 pub mod seen;
 mod task;
 pub mod yaml;
 
+pub use authorship::Part;
+pub use edition::{footnote_for, prose_hash};
 pub use edits::Edits;
 pub use frontmatter::Item;
 pub use meta::{Event, SourceEntry, Status, keys, parse_repo_uri, repo_uri};
-pub use page::{PLACEHOLDER, PROPOSED, Page, SKIPPED, find_sentinel, prose_hash};
+pub use page::{PLACEHOLDER, PROPOSED, Page, SKIPPED, find_sentinel};
 pub use pages::Wiki;
 pub use relink::Relinker;
 pub use resolve::{Resolved, Target};

@@ -10,12 +10,12 @@ use uuid::Uuid;
 
 use super::anchors::Anchors;
 use super::frontmatter::{self, Frontmatter};
-use super::markdown::{self, Link, LinkForm, Scan};
-use super::meta::{Meta, keys, repo_uri};
+use super::header::{Changes, OddHeader};
+use super::markdown::{self, Link, Scan};
+use super::meta::{Meta, keys, parse_repo_uri, repo_uri};
 use super::task::Task;
 use super::yaml::{self, Invalid};
 use super::{Edits, names};
-use crate::source::Fingerprint;
 use crate::workspace::{Cause, FileError, Lock, PAGE_LIMIT, RelPath, Workspace, decode, fault};
 
 /// The body of a page that has only been staged.
@@ -40,6 +40,7 @@ pub struct Page {
     yaml: Option<Range<usize>>,
     /// The sentinel's line; empty, where it would go, if there is none.
     sentinel_line: Range<usize>,
+    changes: Option<Box<Changes>>,
     scan: OnceLock<Box<Scan>>,
     anchors: OnceLock<Box<Anchors>>,
     line_starts: OnceLock<Vec<usize>>,
@@ -67,6 +68,7 @@ impl Page {
             has_bom: false,
             yaml: None,
             sentinel_line: 0..0,
+            changes: None,
             scan: OnceLock::new(),
             anchors: OnceLock::new(),
             line_starts: OnceLock::new(),
@@ -167,17 +169,31 @@ impl Page {
         }
     }
 
-    /// Whether the body is still exactly what the `extract` backend wrote.
-    pub fn is_unedited_extract(&self) -> bool {
-        self.meta.extract.is_some_and(|written| written == self.prose_hash())
+    /// Like [`Self::is_placeholder`], but certain: another tool's stand-in may have been added to.
+    pub fn is_bare_placeholder(&self) -> bool {
+        self.is_placeholder() && matches!(self.body().trim(), PLACEHOLDER | SKIPPED | PROPOSED | "")
     }
 
-    pub fn prose_hash(&self) -> Fingerprint {
-        if self.is_placeholder() {
-            prose_hash(PLACEHOLDER, &Scan::default())
-        } else {
-            prose_hash(self.body(), self.scan())
-        }
+    /// Whether a byte of the body lies in the footnote of a stored citation.
+    pub fn is_in_citation_footnote(&self, offset: usize) -> bool {
+        let footnotes = &self.scan().footnotes;
+        let footnote = footnotes.get(footnotes.partition_point(|footnote| footnote.range.end <= offset));
+        footnote.is_some_and(|footnote| {
+            footnote.range.contains(&offset)
+                && footnote.is_only_a_link
+                && self.body()[footnote.range.clone()].contains("#L")
+        })
+    }
+
+    /// The page's document, and the files that its frontmatter cites.
+    pub fn cited_files(&self) -> impl Iterator<Item = RelPath> {
+        let cited = self.meta.sources.iter().filter_map(|entry| parse_repo_uri(&entry.resource));
+        cited.map(|(path, _)| path).chain(self.meta.document.clone())
+    }
+
+    /// What looks like frontmatter at the start of a page that has none that llmwiki reads.
+    pub fn odd_header(&self) -> Option<OddHeader> {
+        if self.yaml.is_some() { None } else { OddHeader::find(self.body()) }
     }
 
     /// The links of the body, without those that the footnotes of citations hold.
@@ -229,10 +245,18 @@ impl Page {
     /// Changes the frontmatter, and reads it again once at the end.
     pub fn edit(&mut self, change: impl FnOnce(&mut Frontmatter)) {
         let newline = self.newline();
-        let mut editor = Frontmatter { yaml: self.yaml().to_owned(), newline };
+        let changes = self.changes.as_deref().cloned();
+        let changes = changes.unwrap_or_else(|| Changes { yaml_before: self.yaml().to_owned(), ..Changes::default() });
+        let mut editor = Frontmatter { yaml: self.yaml().to_owned(), newline, changes };
         change(&mut editor);
+        if editor.yaml == self.yaml() {
+            return;
+        }
+        if let Some(header) = self.odd_header() {
+            editor.changes.obstacle = Some(header.fault());
+        }
+        self.changes = Some(editor.changes.into());
         match self.yaml.clone() {
-            _ if editor.yaml == self.yaml() => return,
             Some(_) if editor.yaml.is_empty() => self.text.replace_range(..self.frontmatter_length(), ""),
             Some(range) => self.text.replace_range(range, &editor.yaml),
             None => self.text.insert_str(0, &format!("---{newline}{}---{newline}", editor.yaml)),
@@ -271,31 +295,27 @@ impl Page {
         self.find_parts();
     }
 
-    /// Fails if llmwiki could not read this page back.
+    /// Fails if llmwiki could not read this page back, or if an edit would damage its frontmatter.
     pub fn check_storable(&self) -> Result<()> {
         if self.text.len() as u64 > PAGE_LIMIT {
             return Err(Cause::TooLarge { limit: PAGE_LIMIT }.at(&self.path).into());
         }
-        // Keys can't be added as lines to frontmatter that is one mapping in braces, or indented as a whole.
-        let first = self.yaml().lines().find(|line| !line.trim().is_empty() && !line.trim_start().starts_with('#'));
-        let uneditable = first.is_some_and(|line| line.starts_with(['{', ' ']));
-        match self.bad_frontmatter.as_ref().filter(|invalid| invalid.refused || uneditable) {
-            Some(invalid) => Err(fault(
-                format!("the frontmatter of {} can't be stored: {}", self.path, invalid.message),
-                "keep it to unindented `key: value` lines; split a page with very many citations",
-            )),
+        match self.changes.as_ref().and_then(|changes| changes.damage(self.yaml())) {
+            Some(damage) => {
+                Err(fault(format!("the frontmatter of {} can't be stored: {}", self.path, damage.message), damage.hint))
+            }
             None => Ok(()),
         }
     }
 
     /// Writes the page, and says whether that changed the file.
     pub fn save(&self, lock: &Lock) -> Result<bool> {
+        self.save_as(lock, &self.path)
+    }
+
+    pub fn save_as(&self, lock: &Lock, file: &RelPath) -> Result<bool> {
         self.check_storable()?;
-        if self.has_bom {
-            lock.write(&self.path, format!("\u{feff}{}", self.text))
-        } else {
-            lock.write(&self.path, &self.text)
-        }
+        if self.has_bom { lock.write(file, format!("\u{feff}{}", self.text)) } else { lock.write(file, &self.text) }
     }
 
     /// The slugs of the title and aliases that this page answers to.
@@ -314,22 +334,6 @@ pub fn find_sentinel(body: &str, scan: &Scan) -> Option<usize> {
     scan.comments.iter().find(is_sentinel).map(|comment| comment.start)
 }
 
-/// A hash of what a body says. Link targets, the form of citations, and wrapping are left out, so that
-/// `mv`, `pin` and `lint --fix` don't count as edits.
-pub fn prose_hash(body: &str, scan: &Scan) -> Fingerprint {
-    let mut edits = Edits::default();
-    for link in &scan.links {
-        edits.replace(if link.form == LinkForm::Wiki { link.range.clone() } else { link.target_range.clone() }, "");
-    }
-    for mark in &scan.marks {
-        edits.replace(mark.range.clone(), "");
-    }
-    for footnote in scan.footnotes.iter().filter(|footnote| footnote.is_only_a_link) {
-        edits.replace(footnote.range.clone(), "");
-    }
-    Fingerprint::of_parts(edits.apply(body).split_whitespace())
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -343,7 +347,7 @@ mod tests {
     fn staging_and_cancelling_restores_every_byte() {
         for text in ["Body.\n", "---\r\nmine: 1.50 # why\r\n---\r\n\r\nBody.", "", "\n\n# Title\n"] {
             let mut page = page(text);
-            let task = Task::new(TaskKind::Refresh, "a", page.prose_hash(), Vec::new());
+            let task = Task::new(TaskKind::Refresh, "a", &page, Vec::new());
             page.set_task(Uuid::nil(), &task);
             let reread = self::page(page.text());
             assert_eq!((reread.sentinel, reread.meta.task.clone()), (Some(Uuid::nil()), Some(task)));
@@ -357,14 +361,6 @@ mod tests {
         let sentinel = format!("<!-- llmwiki-pending: {} -->\n", Uuid::nil());
         assert!(page(&format!("---\na: 1\n---\n\n{sentinel}")).sentinel.is_some());
         assert!(page(&format!("It looks like this:\n{sentinel}")).sentinel.is_none());
-    }
-
-    #[test]
-    fn bookkeeping_is_not_prose() {
-        let before = page("See [b](b.md) and [[c]].^[raw/a.md:1]\n").prose_hash();
-        let after = "See [b](../x/b.md) and [[d|c]].[^a-1]\r\n\r\n[^a-1]: [raw/a.md:2](../raw/a.md#L2)\r\n";
-        assert_eq!(page(after).prose_hash(), before);
-        assert_ne!(page("See [b](b.md) or [[c]].^[raw/a.md:1]\n").prose_hash(), before);
     }
 
     #[test]

@@ -14,6 +14,7 @@ pub struct Wiki<'a> {
     pub workspace: &'a Workspace,
     shelf: OnceLock<Shelf>,
     proposed: OnceLock<Vec<RelPath>>,
+    shows_private: bool,
     pub(super) lookups: Lookups,
 }
 
@@ -26,7 +27,29 @@ struct Shelf {
 
 impl<'a> Wiki<'a> {
     pub fn new(workspace: &'a Workspace) -> Self {
-        Self { workspace, shelf: OnceLock::new(), proposed: OnceLock::new(), lookups: Lookups::default() }
+        Self {
+            workspace,
+            shelf: OnceLock::new(),
+            proposed: OnceLock::new(),
+            shows_private: false,
+            lookups: Lookups::default(),
+        }
+    }
+
+    /// The same wiki, for a user who asks to see what Git ignores too.
+    pub fn showing_private(self, shows_private: bool) -> Self {
+        Self { shows_private, ..self }
+    }
+
+    /// The pages that may be searched, put into prompts and published. Sorted.
+    pub fn shown_paths(&self) -> Vec<&RelPath> {
+        let private = self.workspace.private_pages(self.paths().iter().filter(|_| !self.shows_private));
+        self.paths().iter().filter(|path| !private.contains(path)).collect()
+    }
+
+    pub fn shown_pages(&self) -> Vec<&Page> {
+        let shown = self.shown_paths();
+        self.pages().into_iter().filter(|page| shown.binary_search(&&page.path).is_ok()).collect()
     }
 
     fn shelf(&self) -> &Shelf {
@@ -68,6 +91,15 @@ impl<'a> Wiki<'a> {
     /// The page at `path`, if there is one and it can be read.
     pub fn page(&self, path: &RelPath) -> Option<&Page> {
         self.load(self.paths().binary_search(path).ok()?).ok()
+    }
+
+    /// Takes this page for absent.
+    pub fn leave_out(&mut self, path: &RelPath) {
+        if let (Ok(at), Some(shelf)) = (self.paths().binary_search(path), self.shelf.get_mut()) {
+            shelf.listing.files.remove(at);
+            shelf.pages.remove(at);
+            self.lookups = Lookups::default();
+        }
     }
 
     /// Takes these for the pages at their paths, though they are not saved yet.

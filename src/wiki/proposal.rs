@@ -5,8 +5,8 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 
-use super::{Page, Task};
-use crate::workspace::{Cause, FileError, Lock, OWN_DIR, RelPath, Role, Workspace};
+use super::{Page, Task, history};
+use crate::workspace::{Cause, FileError, Lock, OWN_DIR, PAGE_LIMIT, RelPath, Role, Workspace};
 
 /// The task that a proposal answers.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -49,12 +49,12 @@ pub fn load(workspace: &Workspace, page: &RelPath) -> Result<Proposal, FileError
 }
 
 pub fn save(lock: &Lock, proposed: &Page) -> Result<()> {
-    proposed.check_storable()?;
-    lock.write(&file(&proposed.path), proposed.text()).map(drop)
+    proposed.save_as(lock, &file(&proposed.path)).map(drop)
 }
 
 pub fn remove(lock: &Lock, page: &RelPath) -> Result<()> {
-    lock.remove_and_prune(&file(page), &top(""))
+    // One that can't be read is rejected as a whole, whatever it holds.
+    if lock.read(&file(page), PAGE_LIMIT).is_ok() { lock.remove(&file(page)) } else { lock.discard(&file(page)) }
 }
 
 /// Why a reviewer turned down earlier proposals for a page, as a list.
@@ -71,16 +71,25 @@ pub fn add_reason(lock: &Lock, page: &RelPath, reason: &str) -> Result<()> {
 }
 
 pub fn forget_reasons(lock: &Lock, page: &RelPath) -> Result<()> {
-    if lock.exists(&reasons_file(page)) { lock.remove_and_prune(&reasons_file(page), &top("")) } else { Ok(()) }
+    if reasons(lock, page).is_some() { lock.remove(&reasons_file(page)) } else { Ok(()) }
 }
 
-/// Moves a renamed page's proposal and reasons along with it.
-pub fn follow_rename(lock: &Lock, old: &RelPath, new: &RelPath) -> Result<()> {
-    if lock.exists(&reasons_file(old)) {
-        lock.rename(&reasons_file(old), &reasons_file(new))?;
+/// Moves a renamed page's proposal and reasons along with it. `moved` makes the proposal read rightly there.
+pub fn follow_rename(lock: &Lock, old: &RelPath, new: &RelPath, moved: impl Fn(&Page) -> Page) -> Result<()> {
+    if let Some(text) = reasons(lock, old).filter(|_| !lock.is_same_file(&reasons_file(old), &reasons_file(new))) {
+        text.lines().try_for_each(|line| add_reason(lock, new, line.trim_start_matches("- ")))?;
+        lock.remove(&reasons_file(old))?;
     }
-    if lock.exists(&file(old)) && !lock.exists(&file(new)) {
-        lock.rename(&file(old), &file(new))?;
+    let Ok(proposed) = Page::load_as(lock, &file(old), old) else { return Ok(()) };
+    if lock.is_same_file(&file(old), &file(new)) {
+        moved(&proposed).save_as(lock, &file(old))?;
+        return lock.rename(&file(old), &file(new));
     }
-    Ok(())
+    let moved = moved(&proposed);
+    // Usually the copy of an earlier try, but nothing proves that.
+    if let Some(other) = lock.read_optional(&file(new))?.filter(|other| other != moved.text()) {
+        history::keep_file(lock, &file(new), other.as_bytes())?;
+    }
+    moved.save_as(lock, &file(new))?;
+    lock.remove(&file(old))
 }

@@ -1,7 +1,7 @@
 //! Pointing a page's links somewhere else, in the style that each already has and with the words that it shows.
 
 use super::markdown::{BlockKind, Link, LinkForm, encode_path};
-use super::{Edits, Page, Resolved};
+use super::{Edits, Page, Resolved, yaml};
 use crate::workspace::RelPath;
 
 pub struct Relinker<'p> {
@@ -38,7 +38,25 @@ impl<'p> Relinker<'p> {
                 format!("{}{slash}{}", encode_path(&target.relative_to(self.place)), suffix.replace(' ', "%20"))
             }
         };
-        if in_frontmatter { &mut self.frontmatter } else { &mut self.body }.replace(link.target_range.clone(), written);
+        if in_frontmatter {
+            self.frontmatter.replace(link.target_range.clone(), self.spelt_for_yaml(link, written));
+        } else {
+            self.body.replace(link.target_range.clone(), written);
+        }
+    }
+
+    /// A link's new target, escaped as the quotes around it require. The parser says which spelling reads back.
+    fn spelt_for_yaml(&self, link: &Link, target: String) -> String {
+        if !target.contains(['\'', '"', '\\']) {
+            return target;
+        }
+        let (text, wanted) = (self.page.yaml(), format!("[[{target}"));
+        let reads_back = |spelling: &String| {
+            let edited = [&text[..link.target_range.start], spelling, &text[link.target_range.end..]].concat();
+            yaml::parse(&edited).is_ok_and(|fields| yaml::holds(&fields, &wanted))
+        };
+        let spellings = [target.clone(), target.replace('\'', "''"), target.replace('\\', "\\\\").replace('"', "\\\"")];
+        spellings.into_iter().find(reads_back).unwrap_or(target)
     }
 
     /// The page at its place, or `None` if nothing about it differs.

@@ -19,6 +19,11 @@ pub fn fault(message: impl Into<String>, hint: impl Into<String>) -> anyhow::Err
     Fault { message: message.into(), hint: hint.into() }.into()
 }
 
+/// Whether a write was refused because the file no longer held what had been read.
+pub fn is_collision(error: &anyhow::Error) -> bool {
+    error.downcast_ref::<FileError>().is_some_and(|error| error.cause == Cause::Changed)
+}
+
 impl From<&anyhow::Error> for Fault {
     fn from(error: &anyhow::Error) -> Self {
         let hint = error.chain().find_map(|cause| {
@@ -55,6 +60,8 @@ pub enum Cause {
     },
     Binary,
     NotUnicode,
+    /// Another program saved it between our read and our write.
+    Changed,
     Io(String),
     /// A cause known only to the caller.
     Other {
@@ -81,6 +88,7 @@ impl Cause {
             Self::TooLarge { .. } => "split it into smaller files",
             Self::Binary => "convert it to text, or list it in .llmwikiignore",
             Self::NotUnicode => "save it again as UTF-8",
+            Self::Changed => "run the command again",
             Self::Io(_) => "check its permissions, then run the command again",
             Self::Other { hint, .. } => hint,
         }
@@ -106,6 +114,7 @@ impl fmt::Display for Cause {
             Self::TooLarge { limit } => write!(out, "is over the limit of {} MB", limit >> 20),
             Self::Binary => write!(out, "is binary (or UTF-16 with no byte order mark), not text"),
             Self::NotUnicode => write!(out, "is not valid UTF-8 or UTF-16; it may be in a legacy encoding"),
+            Self::Changed => write!(out, "was changed by another program meanwhile, and is left as that saved it"),
             Self::Io(error) => write!(out, "can't be read: {error}"),
             Self::Other { what, .. } => out.write_str(what),
         }
@@ -115,6 +124,14 @@ impl fmt::Display for Cause {
 impl FileError {
     pub fn hint(&self) -> String {
         self.cause.hint().to_owned()
+    }
+
+    /// A failure to change `path`, as one file's error among others.
+    pub fn from_failure(path: &RelPath, error: &anyhow::Error) -> Self {
+        error.downcast_ref::<Self>().cloned().unwrap_or_else(|| {
+            let Fault { message, hint } = Fault::from(error);
+            Cause::other(format!("is left as it was: {message}"), hint).at(path)
+        })
     }
 
     pub fn is_missing(&self) -> bool {

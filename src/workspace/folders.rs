@@ -1,6 +1,7 @@
 //! What is known about each folder, worked out once: symbolic links above it, and the ignore rules in force.
 
-use std::sync::{Arc, PoisonError, RwLock};
+use std::path::Path;
+use std::sync::{Arc, OnceLock, PoisonError, RwLock};
 
 use foldhash::HashMap;
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
@@ -11,7 +12,11 @@ use super::{IGNORE_FILE, PAGE_LIMIT, RelPath, Workspace, decode, read_limited};
 pub const SITE_MARKER: &str = ".llmwiki-site";
 
 #[derive(Default)]
-pub(super) struct Folders(RwLock<HashMap<RelPath, Arc<Folder>>>);
+pub(super) struct Folders {
+    known: RwLock<HashMap<RelPath, Arc<Folder>>>,
+    /// The rules between the top of the repository and the root. `None` if they ignore the root itself.
+    above: OnceLock<Option<Rules>>,
+}
 
 #[derive(Clone, Default)]
 pub(super) struct Folder {
@@ -21,31 +26,64 @@ pub(super) struct Folder {
     own: Rules,
 }
 
-/// The ignore files from the root down to a folder.
+/// The ignore files in force in a folder, outermost first.
 #[derive(Clone, Default)]
 struct Rules {
-    files: Vec<(RelPath, Arc<Gitignore>)>,
+    files: Vec<Arc<IgnoreFile>>,
     folder_ignored: bool,
+}
+
+struct IgnoreFile {
+    place: Place,
+    patterns: Gitignore,
+}
+
+enum Place {
+    Inside(RelPath),
+    /// Above the root, with the path that leads from there to the root.
+    Above(RelPath),
 }
 
 impl Rules {
     fn ignore(&self, path: &RelPath, is_folder: bool) -> bool {
-        let verdict = |(folder, rules): &(RelPath, Arc<Gitignore>)| {
-            let matched = rules.matched(path.below(folder)?, is_folder);
+        self.folder_ignored || self.name(path, is_folder)
+    }
+
+    /// Whether a pattern fits this path itself, whatever the folders above it.
+    fn name(&self, path: &RelPath, is_folder: bool) -> bool {
+        let verdict = |file: &Arc<IgnoreFile>| {
+            let matched = match &file.place {
+                Place::Inside(folder) => file.patterns.matched(path.below(folder)?, is_folder),
+                Place::Above(to_root) => file.patterns.matched(to_root.join(path.as_str()).as_str(), is_folder),
+            };
             (!matched.is_none()).then(|| matched.is_ignore())
         };
-        self.folder_ignored || self.files.iter().rev().find_map(verdict).unwrap_or(false)
+        self.files.iter().rev().find_map(verdict).unwrap_or(false)
+    }
+
+    fn add(&mut self, file: &Path, place: Place) {
+        let Ok(bytes) = read_limited(file, PAGE_LIMIT) else { return };
+        // Git takes the file as bytes, so a comment in a legacy encoding doesn't void its rules.
+        let text = decode(bytes.clone()).unwrap_or_else(|_| String::from_utf8_lossy(&bytes).into_owned());
+        let mut builder = GitignoreBuilder::new("");
+        for line in text.lines() {
+            // Like Git, pass over a pattern that doesn't parse.
+            let _ = builder.add_line(None, line);
+        }
+        if let Some(patterns) = builder.build().ok().filter(|patterns| !patterns.is_empty()) {
+            self.files.push(Arc::new(IgnoreFile { place, patterns }));
+        }
     }
 }
 
 impl Workspace {
     pub(super) fn folder(&self, path: &str) -> Arc<Folder> {
-        if let Some(known) = self.folders.0.read().unwrap_or_else(PoisonError::into_inner).get(path) {
+        if let Some(known) = self.folders.known.read().unwrap_or_else(PoisonError::into_inner).get(path) {
             return known.clone();
         }
         // A loop and not recursion: a citation can name a path of any depth.
         let ends = std::iter::once(0).chain(path.match_indices('/').map(|(at, _)| at)).chain([path.len()]);
-        let mut folders = self.folders.0.write().unwrap_or_else(PoisonError::into_inner);
+        let mut folders = self.folders.known.write().unwrap_or_else(PoisonError::into_inner);
         let mut current = Arc::new(Folder::default());
         for end in ends.take(MAX_DEPTH) {
             let step = RelPath::root().join(&path[..end]);
@@ -60,8 +98,8 @@ impl Workspace {
     fn examine(&self, path: &RelPath, parent: &Folder) -> Folder {
         let mut folder = parent.clone();
         if path.is_root() {
-            self.add_rules(&mut folder.git, path, ".git/info/exclude");
-            self.add_rules(&mut folder.own, path, IGNORE_FILE);
+            folder.git = self.rules_above().cloned().unwrap_or_default();
+            folder.own.add(&self.root.join(IGNORE_FILE), Place::Inside(path.clone()));
         } else {
             folder.behind_symlink = parent.behind_symlink || self.absolute(path).is_symlink();
             folder.git.folder_ignored = parent.git.ignore(path, true);
@@ -69,26 +107,48 @@ impl Workspace {
         }
         if !folder.behind_symlink {
             folder.in_site |= !path.is_root() && self.absolute(path).join(SITE_MARKER).is_file();
-            self.add_rules(&mut folder.git, path, ".gitignore");
+            folder.git.add(&self.absolute(path).join(".gitignore"), Place::Inside(path.clone()));
         }
         folder
     }
 
-    fn add_rules(&self, rules: &mut Rules, folder: &RelPath, name: &str) {
-        let Ok(text) = read_limited(&self.absolute(&folder.join(name)), PAGE_LIMIT).and_then(decode) else {
-            return;
+    fn rules_above(&self) -> Option<&Rules> {
+        let read = || {
+            let Ok(git) = self.git() else { return Some(Rules::default()) };
+            let (mut rules, mut folder) = (Rules::default(), git.top().to_owned());
+            let steps: Vec<&str> = git.prefix().split_terminator('/').collect();
+            let mut from_top = Rules::default();
+            for (depth, step) in steps.iter().enumerate() {
+                let (here, to_root) = (steps[..depth].join("/"), steps[depth..].join("/"));
+                let file = folder.join(".gitignore");
+                rules.add(&file, Place::Above(RelPath::root().join(&to_root)));
+                from_top.add(&file, Place::Inside(RelPath::root().join(&here)));
+                if from_top.ignore(&RelPath::root().join(&here).join(step), true) {
+                    return None;
+                }
+                folder.push(step);
+            }
+            Some(rules)
         };
-        let mut builder = GitignoreBuilder::new("");
-        for line in text.lines() {
-            // Like Git, pass over a pattern that doesn't parse.
-            let _ = builder.add_line(None, line);
-        }
-        if let Some(built) = builder.build().ok().filter(|built| !built.is_empty()) {
-            rules.files.push((folder.clone(), Arc::new(built)));
-        }
+        self.folders.above.get_or_init(read).as_ref()
     }
 
-    /// Whether Git ignores this file, which need not exist. The user's global rules don't count: no clone has them.
+    /// Whether the repository above ignores the root itself, as a home folder kept in Git does. Its rules would then
+    /// leave nothing to work on, so only those within the root count.
+    pub(super) fn is_outside_its_repository(&self) -> bool {
+        self.rules_above().is_none()
+    }
+
+    /// Whether a `.gitignore` names this page or a folder of it within the wiki, other than by a rule that fits `any`.
+    pub(super) fn is_singled_out(&self, page: &RelPath, any: &RelPath) -> bool {
+        let is_named = |path: &RelPath, is_folder| self.folder(path.folder()).git.name(path, is_folder);
+        let folders = std::iter::successors(Some(page.parent()), |folder| Some(folder.parent()));
+        let mut inside = folders.take_while(|folder| !folder.is_root() && *folder != self.config.wiki);
+        !is_named(any, false) && (is_named(page, false) || inside.any(|folder| is_named(&folder, true)))
+    }
+
+    /// Whether the `.gitignore` files ignore this file, which need not exist. Every clone has those, so verdicts may
+    /// rest on this. What may be shown is for [`Self::is_private`] to say.
     pub fn is_git_ignored(&self, path: &RelPath) -> bool {
         self.folder(path.folder()).git.ignore(path, false)
     }

@@ -4,6 +4,7 @@ use std::io::Write;
 use std::process::{Command, Stdio};
 
 use anyhow::Result;
+use foldhash::HashSet;
 
 use super::{RelPath, Workspace, fault};
 
@@ -47,8 +48,10 @@ impl Git<'_> {
     }
 
     fn run_with_input(&self, arguments: &[&str], input: &[u8]) -> Result<Vec<u8>> {
+        // `check-ignore` takes only literal paths, refuses to be told so, and exits 1 if it finds none.
+        let is_check = arguments[0] == "check-ignore";
         let mut child = Command::new("git")
-            .args(["--literal-pathspecs", "--no-optional-locks"])
+            .args(["--no-optional-locks"].into_iter().chain((!is_check).then_some("--literal-pathspecs")))
             .args(arguments)
             .current_dir(&self.top)
             .env("GIT_NO_LAZY_FETCH", "1")
@@ -63,7 +66,7 @@ impl Git<'_> {
             scope.spawn(move || stdin.map(|mut stdin| stdin.write_all(input)));
             child.wait_with_output()
         })?;
-        if !output.status.success() {
+        if !(output.status.success() || (is_check && output.status.code() == Some(1))) {
             let said = String::from_utf8_lossy(&output.stderr);
             let hint = format!("check the repository with `git status` in {}", self.workspace.root.display());
             return Err(fault(format!("git {} failed: {}", arguments[0], said.trim()), hint));
@@ -87,6 +90,32 @@ impl Git<'_> {
         let mut files = self.fields(&["diff", "--name-only", "--no-renames", &commit])?;
         files.extend(self.fields(&["ls-files", "--others", "--exclude-standard"])?);
         Ok(files.iter().filter_map(|file| self.path(file)).collect())
+    }
+
+    /// Those of `paths` that Git ignores. A file that it tracks is not ignored, whatever the rules say.
+    pub fn ignored_among<'p>(&self, paths: impl Iterator<Item = &'p RelPath>) -> Result<HashSet<RelPath>> {
+        let asked: String = paths.map(|path| format!("./{}{path}\0", self.prefix)).collect();
+        // With the index, Git would search all of it for each path.
+        let matched = self.run_with_input(&["check-ignore", "--no-index", "--stdin", "-z"], asked.as_bytes())?;
+        let matched = String::from_utf8_lossy(&matched);
+        let mut ignored: HashSet<RelPath> =
+            matched.split_terminator('\0').filter_map(|path| self.path(path.strip_prefix("./")?)).collect();
+        if !ignored.is_empty() {
+            for tracked in self.fields(&["ls-files"])?.iter().filter_map(|file| self.path(file)) {
+                ignored.remove(&tracked);
+            }
+        }
+        Ok(ignored)
+    }
+
+    /// The tracked files above the root or beside it that hold `words`, by their paths from the top.
+    pub fn holders_outside_root(&self, words: &str) -> Vec<String> {
+        if self.prefix.is_empty() {
+            return Vec::new();
+        }
+        let found = self.run(&["grep", "-l", "-z", "-I", "-F", "-e", words]).unwrap_or_default();
+        let found = String::from_utf8_lossy(&found);
+        found.split_terminator('\0').filter(|file| !file.starts_with(&self.prefix)).map(str::to_owned).collect()
     }
 
     /// A path that Git printed, as a path from the root.

@@ -4,11 +4,15 @@ mod config;
 mod error;
 mod folders;
 pub mod git;
+mod ledger;
+mod lock;
 pub mod net;
 mod path;
+mod private;
 pub mod process;
 mod read;
 mod roles;
+mod swap;
 mod view;
 mod write;
 
@@ -18,13 +22,14 @@ use anyhow::Result;
 use jiff::Timestamp;
 
 pub use config::{CONFIG_FILE, Config, FORMAT, Level, LinkStyle};
-pub use error::{Cause, Fault, FileError, fault};
+pub use error::{Cause, Fault, FileError, fault, is_collision};
 pub use folders::SITE_MARKER;
+pub use lock::Lock;
 pub use path::RelPath;
 pub use read::{PAGE_LIMIT, SOURCE_LIMIT, decode, read_limited};
 pub use roles::{IGNORE_FILE, Listing, OWN_DIR, PROMPTS_DIR, Role, is_original};
+pub use swap::TEMPORARY;
 pub use view::Commit;
-pub use write::Lock;
 
 /// How the root was recognised.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -51,7 +56,10 @@ pub struct Workspace {
     pub origin: Origin,
     clock: Clock,
     folders: folders::Folders,
+    privacy: private::Privacy,
     view: Option<view::View>,
+    /// Only behind a [`Lock`].
+    ledger: Option<ledger::Ledger>,
 }
 
 impl Workspace {
@@ -92,7 +100,25 @@ impl Workspace {
 
     fn new(root: &Path, start: &Path, config: Config, origin: Origin, clock: Clock) -> Self {
         let here = start.strip_prefix(root).ok().and_then(Path::to_str).and_then(RelPath::parse).unwrap_or_default();
-        Self { root: root.to_owned(), here, config, origin, clock, folders: Default::default(), view: None }
+        Self {
+            root: root.to_owned(),
+            here,
+            config,
+            origin,
+            clock,
+            folders: Default::default(),
+            privacy: Default::default(),
+            view: None,
+            ledger: None,
+        }
+    }
+
+    /// The same root and settings, with nothing remembered of its files.
+    pub fn reopened(&self) -> Self {
+        Self {
+            here: self.here.clone(),
+            ..Self::new(&self.root, &self.root, self.config.clone(), self.origin, self.clock)
+        }
     }
 
     pub fn root(&self) -> &Path {

@@ -5,6 +5,7 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
+use super::ledger::Digest;
 use super::{Cause, FileError, RelPath, Workspace};
 
 pub const PAGE_LIMIT: u64 = 8 << 20;
@@ -69,6 +70,9 @@ impl Workspace {
             None if self.folder(path.folder()).behind_symlink => Err(Cause::Symlink),
             None => read_limited(&self.absolute(path), limit),
         };
+        if let (Ok(bytes), Some(ledger)) = (&read, &self.ledger) {
+            ledger.note_read(&self.absolute(path), Digest::of(bytes));
+        }
         read.map_err(|cause| cause.at(path))
     }
 
@@ -97,6 +101,11 @@ impl Workspace {
     /// Whether a file or folder stands at `path`.
     pub fn exists(&self, path: &RelPath) -> bool {
         self.view.as_ref().and_then(|view| view.has(self, path)).unwrap_or_else(|| self.metadata(path).is_some())
+    }
+
+    /// Whether two spellings name one file, as they can where the file system ignores case.
+    pub fn is_same_file(&self, one: &RelPath, other: &RelPath) -> bool {
+        same_file::is_same_file(self.absolute(one), self.absolute(other)).unwrap_or(false)
     }
 
     pub fn is_folder(&self, path: &RelPath) -> bool {

@@ -2,8 +2,8 @@
 
 use walkdir::WalkDir;
 
-use super::write::is_leftover;
-use super::{CONFIG_FILE, Cause, FileError, RelPath, Workspace};
+use super::lock::RUN_NOTE;
+use super::{CONFIG_FILE, Cause, FileError, RelPath, TEMPORARY, Workspace};
 
 pub const OWN_DIR: &str = ".llmwiki";
 pub const PROMPTS_DIR: &str = ".llmwiki-pending-prompts";
@@ -95,7 +95,14 @@ impl Workspace {
 
     /// The pages, and the indexes and logs among them.
     pub fn pages(&self) -> Listing {
-        self.list(Role::Page, usize::MAX)
+        let mut listing = self.list(Role::Page, usize::MAX);
+        // At the root, what Git ignores is not part of the wiki, whichever rule says so.
+        if self.config.wiki.is_root() {
+            let private: Vec<RelPath> = self.private_pages(&listing.files).into_iter().cloned().collect();
+            let private = foldhash::HashSet::from_iter(private);
+            listing.files.retain(|page| !private.contains(page));
+        }
+        listing
     }
 
     pub fn documents(&self) -> Listing {
@@ -120,8 +127,14 @@ impl Workspace {
         listing
     }
 
+    /// The code that may be searched and shown.
     pub fn code(&self) -> Vec<RelPath> {
-        self.list(Role::Code, usize::MAX).files
+        self.without_private(self.list(Role::Code, usize::MAX).files)
+    }
+
+    fn without_private(&self, files: Vec<RelPath>) -> Vec<RelPath> {
+        let private = self.private_among(&files);
+        files.iter().filter(|file| !private.contains(file)).cloned().collect()
     }
 
     /// Documents, then code.
@@ -133,18 +146,44 @@ impl Workspace {
     pub fn sources_up_to(&self, most: usize) -> Option<Vec<RelPath>> {
         let Listing { mut files, originals, .. } = self.documents_up_to(most);
         let most = most.checked_sub(originals.len())?;
-        files.extend(self.list(Role::Code, most.checked_sub(files.len())?).files);
-        (files.len() <= most).then_some(files)
+        let code = self.list(Role::Code, most.checked_sub(files.len())?).files;
+        if files.len() + code.len() > most {
+            return None;
+        }
+        files.extend(self.without_private(code));
+        Some(files)
     }
 
     /// Every file that a link could mean.
     pub fn linkable_files(&self) -> Vec<RelPath> {
-        let enter = |folder: &RelPath| {
-            let ours = folder.is_in(&self.config.wiki) || folder.is_in(&self.config.documents);
-            let ignored = self.folder(folder.as_str()).is_git_ignored() || folder.name() == "node_modules";
-            !is_hidden(folder.name()) && (!ignored || (ours && !self.config.wiki.is_root()))
-        };
+        let enter = |folder: &RelPath| !is_hidden(folder.name()) && self.is_kept_by_people(folder);
         self.walk(&[RelPath::root()], enter, |_| true, usize::MAX).files
+    }
+
+    /// Every file that could refer to a page: those that a link could mean, and those in folders such as `.github/`.
+    pub fn referring_files(&self) -> Vec<RelPath> {
+        let enter = |folder: &RelPath| {
+            let is_a_tools =
+                [".git", ".obsidian", ".trash"].contains(&folder.name()) || folder.name().starts_with(OWN_DIR);
+            !is_a_tools && !self.folder(folder.as_str()).in_site && self.is_kept_by_people(folder)
+        };
+        self.walk(&[RelPath::root()], enter, |file| !holds_keys(file) && !file.has_extension(MEDIA), usize::MAX).files
+    }
+
+    /// The temporary files of killed writes, wherever llmwiki writes.
+    pub(super) fn leftovers(&self) -> Vec<RelPath> {
+        let enter = |folder: &RelPath| {
+            let is_ours = folder.as_str().starts_with(OWN_DIR) || folder.is_in(&self.config.documents);
+            is_ours || (folder.name() != ".git" && self.is_kept_by_people(folder))
+        };
+        self.walk(&[RelPath::root()], enter, |_| false, usize::MAX).leftovers
+    }
+
+    /// False for build output and dependencies.
+    fn is_kept_by_people(&self, folder: &RelPath) -> bool {
+        let is_ours = folder.is_in(&self.config.wiki) || folder.is_in(&self.config.documents);
+        let is_ignored = self.folder(folder.as_str()).is_git_ignored() || folder.name() == "node_modules";
+        !is_ignored || (is_ours && !self.config.wiki.is_root())
     }
 
     /// The files below `folder`, whatever their role.
@@ -206,8 +245,8 @@ impl Workspace {
                 } else if kind.is_dir() {
                     listing.unusable.extend(odd.then(|| Cause::OddName.at(&path)));
                     entries.skip_current_dir();
-                } else if is_leftover(&name) {
-                    listing.leftovers.push(path);
+                } else if name.starts_with(TEMPORARY) {
+                    listing.leftovers.extend((name != RUN_NOTE).then_some(path));
                 } else if keep(&path) {
                     match (odd, kind.is_file(), kind.is_symlink()) {
                         (true, ..) => listing.unusable.push(Cause::OddName.at(&path)),

@@ -62,9 +62,7 @@ impl Workspace {
     }
 
     fn through(&self, view: View) -> Self {
-        let mut workspace = Self::new(&self.root, &self.root, self.config.clone(), self.origin, self.clock);
-        workspace.view = Some(view);
-        workspace
+        Self { view: Some(view), ..self.reopened() }
     }
 
     fn old_contents(&self, git: &Git, changes: &[Change]) -> Result<Replaced> {

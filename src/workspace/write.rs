@@ -1,121 +1,153 @@
-//! The only way to change a file: hold the [`Lock`], write a temporary file, rename it into place.
+//! The only way to change a file: through the [`Lock`], and only while the file holds what was read through it.
 
-use std::fs::{self, File};
+use std::fs;
 use std::io::{self, Read};
-use std::ops::Deref;
 use std::path::Path;
 
 use anyhow::Result;
 
-use super::{Cause, RelPath, Workspace, fault};
+use super::ledger::Digest;
+use super::swap::{self, Failure};
+use super::{Cause, Lock, OWN_DIR, RelPath, fault};
 
-const TEMPORARY: &str = ".llmwiki-tmp-";
-
-pub(super) fn is_leftover(name: &str) -> bool {
-    name.starts_with(TEMPORARY)
-}
-
-/// The right to write, held by one process at a time. The system releases it if the process dies.
-pub struct Lock<'a> {
-    workspace: &'a Workspace,
-    _held: File,
-}
-
-impl Workspace {
-    /// Waits for other writers. Read what you mean to change only after this returns.
-    pub fn lock(&self) -> Result<Lock<'_>> {
-        let held = self.lock_file().and_then(|file| file.lock().map(|()| file)).map_err(|error| {
-            fault(format!("can't lock {}: {error}", self.root.display()), "use a file system that supports locks")
-        })?;
-        Ok(Lock { workspace: self, _held: held })
-    }
-
-    /// Locking the root folder itself leaves no file behind.
-    #[cfg(unix)]
-    fn lock_file(&self) -> io::Result<File> {
-        File::open(&self.root)
-    }
-
-    #[cfg(not(unix))]
-    fn lock_file(&self) -> io::Result<File> {
-        let root = xxhash_rust::xxh3::xxh3_64(self.root.as_os_str().as_encoded_bytes());
-        File::create(std::env::temp_dir().join(format!("llmwiki-{root:016x}.lock")))
-    }
-}
-
-impl Deref for Lock<'_> {
-    type Target = Workspace;
-
-    fn deref(&self) -> &Workspace {
-        self.workspace
-    }
-}
-
-impl Lock<'_> {
+impl Lock {
     /// Makes `path` hold `content`, and says whether that changed anything.
     pub fn write(&self, path: &RelPath, content: impl AsRef<[u8]>) -> Result<bool> {
         self.refuse_symlinks(path)?;
-        self.write_at(&self.absolute(path), content.as_ref()).map_err(|error| failed("write", path, &error))
+        self.write_file(&self.absolute(path), content.as_ref()).map_err(|failure| failed("write", path, failure))
     }
 
-    /// Like [`Self::write`], for a place that the user or Git named, which may lie outside the root.
-    ///
-    /// A killed process leaves the old content or the new. Replacing a file syncs first, so a power cut does too.
-    /// A new file is not synced: it replaces nothing, and its command can be run again.
-    pub fn write_at(&self, file: &Path, content: &[u8]) -> io::Result<bool> {
-        let old = file.symlink_metadata().ok();
-        if old.as_ref().is_some_and(|old| old.len() == content.len() as u64) && fs::read(file)? == content {
-            return Ok(false);
-        }
-        replace(file, old, &mut &*content).map(|()| true)
+    /// Like [`Self::write`], for a file that llmwiki can make again and nobody edits, whatever it holds now.
+    pub fn overwrite(&self, path: &RelPath, content: impl AsRef<[u8]>) -> Result<bool> {
+        self.refuse_symlinks(path)?;
+        self.accept_as_read(&self.absolute(path)).map_err(|error| failed("write", path, error.into()))?;
+        self.write(path, content)
     }
 
-    /// Like [`Self::write`], for content that may be too large to hold.
-    pub fn write_from(&self, path: &RelPath, content: &mut impl Read) -> Result<()> {
+    /// Adds to a file that may be too large to hold. A new one starts with `opening`.
+    pub fn append(&self, path: &RelPath, opening: &str, more: impl Read) -> Result<()> {
         self.refuse_symlinks(path)?;
         let file = self.absolute(path);
-        replace(&file, file.symlink_metadata().ok(), content).map_err(|error| failed("write", path, &error))
+        let append = || {
+            let old: Box<dyn Read> = match self.accept_as_read(&file)? {
+                Some(_) => Box::new(fs::File::open(&file)?),
+                None => Box::new(opening.as_bytes()),
+            };
+            self.replace(&file, &mut old.chain(more))
+        };
+        append().map_err(|failure| failed("write", path, failure))
     }
 
+    /// Moves a file, with whatever it holds by now, to a name that is free.
     pub fn rename(&self, old: &RelPath, new: &RelPath) -> Result<()> {
         self.refuse_symlinks(old)?;
-        self.refuse_symlinks(new)?;
         self.create_folder(&new.parent())?;
-        fs::rename(self.absolute(old), self.absolute(new)).map_err(|error| failed("move", old, &error))
+        self.note_writing();
+        let (from, to) = (self.absolute(old), self.absolute(new));
+        // Where the file system ignores case, a file stands in the way of its own new spelling.
+        let is_respelt = self.is_same_file(old, new);
+        let moved =
+            if is_respelt { fs::rename(&from, &to).map_err(Failure::Io) } else { swap::move_to_free_name(&from, &to) };
+        moved.map_err(|failure| failed("create", new, failure))?;
+        if let Some(digest) = self.ledger().forget(&from) {
+            self.ledger().note_written(&to, digest);
+        }
+        self.prune(&old.parent());
+        Ok(())
     }
 
-    /// Deletes a file, if it is there.
+    /// Deletes a file that was read, and the folders that this leaves empty.
     pub fn remove(&self, path: &RelPath) -> Result<()> {
+        self.refuse_symlinks(path)?;
+        self.remove_file(&self.absolute(path)).map_err(|failure| failed("delete", path, failure))?;
+        self.prune(&path.parent());
+        Ok(())
+    }
+
+    /// Deletes a file of llmwiki's own, whatever it holds, if it is there.
+    pub fn discard(&self, path: &RelPath) -> Result<()> {
         if self.folder(path.folder()).behind_symlink {
             return Err(Cause::Symlink.at(path).into());
         }
+        self.ledger().forget(&self.absolute(path));
         match fs::remove_file(self.absolute(path)) {
-            Err(error) if error.kind() != io::ErrorKind::NotFound => Err(failed("delete", path, &error)),
-            _ => Ok(()),
+            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
+            outcome => outcome.map_err(|error| failed("delete", path, error.into())),
         }
     }
 
-    /// Deletes a file, and the folders below `top` that this leaves empty.
-    pub fn remove_and_prune(&self, path: &RelPath, top: &RelPath) -> Result<()> {
-        self.remove(path)?;
-        let mut folder = path.parent();
-        while folder != *top && folder.is_in(top) && fs::remove_dir(self.absolute(&folder)).is_ok() {
+    /// Removes a folder within the wiki or `.llmwiki/`, and those above it, as far as they are empty.
+    pub fn prune(&self, folder: &RelPath) {
+        let tops = [self.config.wiki.clone(), RelPath::root().join(OWN_DIR)];
+        let is_inside = |folder: &RelPath| {
+            !tops.contains(folder) && !folder.is_in(&self.config.documents) && tops.iter().any(|top| folder.is_in(top))
+        };
+        let mut folder = folder.clone();
+        while is_inside(&folder) && fs::remove_dir(self.absolute(&folder)).is_ok() {
             folder = folder.parent();
         }
-        Ok(())
     }
 
     pub fn create_folder(&self, path: &RelPath) -> Result<()> {
         self.refuse_symlinks(path)?;
-        fs::create_dir_all(self.absolute(path)).map_err(|error| failed("create", path, &error))
+        fs::create_dir_all(self.absolute(path)).map_err(|error| failed("create", path, error.into()))
     }
 
     /// Keeps a folder of scratch files out of Git, even where `init` never wrote a `.gitignore`.
     pub fn keep_out_of_git(&self, folder: &RelPath) -> Result<()> {
-        if !self.folder(folder.as_str()).is_git_ignored() {
-            self.write(&folder.join(".gitignore"), "*\n")?;
+        let rules = folder.join(".gitignore");
+        if !self.folder(folder.as_str()).is_git_ignored() && !self.exists(&rules) {
+            self.write(&rules, "*\n")?;
         }
         Ok(())
+    }
+
+    /// Reads a file that Git named, which may lie outside the root, so that it can be written.
+    pub fn read_at(&self, file: &Path) -> io::Result<Vec<u8>> {
+        fs::read(file).inspect(|bytes| self.ledger().note_read(file, Digest::of(bytes)))
+    }
+
+    /// Like [`Self::write`], for such a file.
+    pub fn write_at(&self, file: &Path, content: &[u8]) -> Result<bool> {
+        self.write_file(file, content).map_err(|failure| failed_at("write", file, failure))
+    }
+
+    /// Like [`Self::remove`], for such a file.
+    pub fn remove_at(&self, file: &Path) -> Result<()> {
+        self.remove_file(file).map_err(|failure| failed_at("delete", file, failure))
+    }
+
+    fn write_file(&self, file: &Path, content: &[u8]) -> Result<bool, Failure> {
+        let is_same_size = file.symlink_metadata().is_ok_and(|old| old.len() == content.len() as u64);
+        if is_same_size && fs::read(file)? == content {
+            self.ledger().note_written(file, Digest::of(content));
+            return Ok(false);
+        }
+        self.replace(file, &mut &*content).map(|()| true)
+    }
+
+    fn replace(&self, file: &Path, content: &mut impl Read) -> Result<(), Failure> {
+        self.note_writing();
+        let written = swap::replace(file, self.ledger().expected(file), content)?;
+        self.ledger().note_written(file, written);
+        Ok(())
+    }
+
+    fn remove_file(&self, file: &Path) -> Result<(), Failure> {
+        self.note_writing();
+        swap::delete(file, self.ledger().expected(file))?;
+        self.ledger().forget(file);
+        Ok(())
+    }
+
+    /// Takes what a file holds now for what was read.
+    fn accept_as_read(&self, file: &Path) -> io::Result<Option<Digest>> {
+        let found = Digest::of_file(file)?;
+        self.ledger().forget(file);
+        if let Some(digest) = found {
+            self.ledger().note_read(file, digest);
+        }
+        Ok(found)
     }
 
     fn refuse_symlinks(&self, path: &RelPath) -> Result<()> {
@@ -126,39 +158,23 @@ impl Lock<'_> {
     }
 }
 
-fn replace(file: &Path, old: Option<fs::Metadata>, content: &mut impl Read) -> io::Result<()> {
-    // The name is fixed, so that repeating a killed write clears what it left.
-    let name = xxhash_rust::xxh3::xxh3_64(file.file_name().unwrap_or_default().as_encoded_bytes());
-    let temporary = file.with_file_name(format!("{TEMPORARY}{name:016x}"));
-    let written = create(&temporary).and_then(|mut out| {
-        io::copy(content, &mut out)?;
-        if let Some(old) = old {
-            out.set_permissions(old.permissions())?;
-            out.sync_data()?;
-        }
-        drop(out);
-        fs::rename(&temporary, file)
-    });
-    if written.is_err() {
-        let _ = fs::remove_file(&temporary);
+fn failed(verb: &str, path: &RelPath, failure: Failure) -> anyhow::Error {
+    match failure {
+        Failure::Changed => Cause::Changed.at(path).into(),
+        Failure::Io(_) => failed_at(verb, Path::new(path.as_str()), failure),
     }
-    written
 }
 
-fn create(temporary: &Path) -> io::Result<File> {
-    File::create_new(temporary).or_else(|error| {
-        match (error.kind(), temporary.parent()) {
-            (io::ErrorKind::AlreadyExists, _) => fs::remove_file(temporary)?,
-            (io::ErrorKind::NotFound, Some(folder)) => fs::create_dir_all(folder)?,
-            _ => return Err(error),
+fn failed_at(verb: &str, file: &Path, failure: Failure) -> anyhow::Error {
+    let file = file.display();
+    match failure {
+        Failure::Changed => fault(format!("{file} {}", Cause::Changed), Cause::Changed.hint()),
+        Failure::Io(error) if error.kind() == io::ErrorKind::InvalidFilename => {
+            fault(format!("can't {verb} {file}: {error}"), "give it a shorter name")
         }
-        File::create_new(temporary)
-    })
-}
-
-fn failed(verb: &str, path: &RelPath, error: &io::Error) -> anyhow::Error {
-    fault(
-        format!("can't {verb} {path}: {error}"),
-        "the file is as it was; check free space and permissions, then run the command again",
-    )
+        Failure::Io(error) => fault(
+            format!("can't {verb} {file}: {error}"),
+            "the file is as it was; check free space and permissions, then run the command again",
+        ),
+    }
 }

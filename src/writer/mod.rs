@@ -2,6 +2,7 @@
 
 mod answer;
 mod compose;
+mod exposure;
 mod extract;
 mod model;
 mod report;

@@ -16,12 +16,22 @@ pub struct Failure {
     pub findings: Vec<Finding>,
 }
 
+/// A page that Git would track, and that now holds words of sources that Git ignores.
+#[derive(Serialize)]
+pub struct Exposure {
+    pub page: RelPath,
+    pub sources: Vec<RelPath>,
+}
+
 #[derive(Default, Serialize)]
 pub struct Report {
     pub staged: Vec<Summary>,
     pub completed: Vec<Summary>,
     pub proposed: Vec<Summary>,
     pub failed: Vec<Failure>,
+    /// The gate's warnings on the bodies that passed. Lines are those of the body as it was handed in.
+    pub findings: Vec<Finding>,
+    pub private: Vec<Exposure>,
     pub deferred: Vec<Summary>,
     /// Tasks from earlier runs that are still pending.
     pub waiting: Vec<Summary>,

@@ -5,10 +5,10 @@ use foldhash::{HashMap, HashSet};
 
 use super::report::{Failure, Progress, Report};
 use super::workers::{self, Attempt};
-use super::{Backend, Model, Price, Usage};
+use super::{Backend, Model, Price, Usage, exposure};
 use crate::intake::{Converter, conversion_of, convert_originals, unconverted};
 use crate::task::{self, Outcome, Request, Subject, Summary};
-use crate::workspace::{RelPath, Workspace, is_original};
+use crate::workspace::{Level, RelPath, Workspace, is_original};
 
 /// A page is written at most this often in one run, so that a run ends even while its sources keep changing.
 const MOST_TURNS: usize = 10;
@@ -68,7 +68,7 @@ pub fn synth(workspace: &Workspace, options: &Options) -> Result<Report> {
             report.converted.extend(due.map(|original| conversion_of(&original)));
         }
         Some(converter) => {
-            let done = convert_originals(&workspace.lock()?, converter, &options.paths)?;
+            let done = convert_originals(&workspace.lock()?, converter, &options.paths);
             (report.converted, report.notes, unconvertible) = (done.converted, done.notes, done.unusable);
         }
         None => {}
@@ -112,14 +112,18 @@ pub fn synth(workspace: &Workspace, options: &Options) -> Result<Report> {
         (report.usage, report.stopped) = (Some(model.used()), model.stopped().cloned());
     }
     report.skipped.extend(unconvertible);
+    report.private = exposure::exposures(&workspace.reopened(), &report);
     report.cost = report.usage.zip(options.price).map(|(usage, price)| usage.cost(price));
     Ok(report)
 }
 
 fn record(report: &mut Report, task: Summary, attempt: Attempt) {
     match attempt {
-        Attempt::Passed(Outcome::Proposed) => report.proposed.push(Summary { prompt: None, ..task }),
-        Attempt::Passed(_) => report.completed.push(Summary { prompt: None, ..task }),
+        Attempt::Passed(outcome, findings) => {
+            report.findings.extend(findings.into_iter().filter(|finding| finding.severity <= Level::Warning));
+            let list = if outcome == Outcome::Proposed { &mut report.proposed } else { &mut report.completed };
+            list.push(Summary { prompt: None, ..task });
+        }
         Attempt::Failed(error, findings) => report.failed.push(Failure { task, error, findings }),
         Attempt::Deferred => report.deferred.push(task),
     }

@@ -17,7 +17,8 @@ use crate::workspace::{Fault, Workspace};
 const REFUSED: &str = "the gate refused it";
 
 pub enum Attempt {
-    Passed(Outcome),
+    /// With what the gate had to say all the same.
+    Passed(Outcome, Vec<Finding>),
     Failed(String, Vec<Finding>),
     /// A budget was spent first. The task stays pending.
     Deferred,
@@ -63,7 +64,7 @@ fn with_extract(
     let completions = task::complete_all(&lock, &submissions, Destination::new(&lock, options.propose))?;
     let attempts = completions.into_iter().map(|completion| match completion.outcome {
         Outcome::Refused => Attempt::Failed(REFUSED.into(), completion.findings),
-        passed => Attempt::Passed(passed),
+        passed => Attempt::Passed(passed, completion.findings),
     });
     Ok(tasks.into_iter().zip(attempts.chain(std::iter::repeat_with(|| Attempt::Deferred))).collect())
 }
@@ -87,8 +88,8 @@ fn with_model(
             (options.progress)(Progress::Started(summary));
             let attempt = write_one(planner, &prompter, options, model, summary);
             match &attempt {
-                Attempt::Passed(Outcome::Proposed) => (options.progress)(Progress::Finished(summary, "proposed")),
-                Attempt::Passed(_) => (options.progress)(Progress::Finished(summary, "completed")),
+                Attempt::Passed(Outcome::Proposed, _) => (options.progress)(Progress::Finished(summary, "proposed")),
+                Attempt::Passed(..) => (options.progress)(Progress::Finished(summary, "completed")),
                 Attempt::Failed(..) => (options.progress)(Progress::Finished(summary, "failed")),
                 Attempt::Deferred => {}
             }
@@ -128,7 +129,7 @@ fn write_one(planner: &Planner, prompter: &Prompter, options: &Options, model: &
             .and_then(|lock| task::complete(&lock, submission, Destination::new(&lock, options.propose)))
         {
             Ok(completion) if completion.outcome == Outcome::Refused => Err(Setback::Refused(completion.findings)),
-            Ok(completion) => Ok(completion.outcome),
+            Ok(completion) => Ok(completion),
             // What can't be stored isn't worth paying for.
             Err(error) => {
                 model.stop(Fault::from(&error));
@@ -137,7 +138,7 @@ fn write_one(planner: &Planner, prompter: &Prompter, options: &Options, model: &
         }
     };
     match compose(model, prompter, page, &task, judge) {
-        Ok(outcome) => Attempt::Passed(outcome),
+        Ok(completion) => Attempt::Passed(completion.outcome, completion.findings),
         Err(Setback::Refused(findings)) => Attempt::Failed(REFUSED.into(), findings),
         Err(Setback::Model(Trouble::Abandoned)) => Attempt::Deferred,
         Err(Setback::Model(trouble)) => Attempt::Failed(trouble.message().to_owned(), Vec::new()),

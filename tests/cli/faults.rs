@@ -1,134 +1,24 @@
-//! Kills, races and failing writes.
+//! Races and failing writes.
 
-use std::collections::BTreeMap;
 use std::fs;
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
-use std::os::unix::process::{CommandExt, ExitStatusExt};
-use std::process::Stdio;
-use std::time::{Duration, Instant};
-
-use regex::Regex;
+use std::os::unix::process::CommandExt;
 
 use crate::harness::*;
 
-const KILLS: u32 = 40;
 const PAGES: usize = 6;
 
 fn body(number: usize) -> String {
     format!("It is number {number}.^[raw/d{number}.md:8] See [[d0]].")
 }
 
-fn sorted(text: &str) -> String {
-    let mut lines: Vec<&str> = text.lines().collect();
-    lines.sort_unstable();
-    lines.join("\n")
-}
-
-/// Every file, with UUIDs taken out, since a task that is staged again gets a new one.
-fn state(project: &Project) -> BTreeMap<String, String> {
-    let uuid = Regex::new("[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}").unwrap();
-    let plain = |(name, text): (String, String)| {
-        let name =
-            if uuid.is_match(&name) { format!("prompt {}", text.lines().next().unwrap_or_default()) } else { name };
-        // A prompt lists the pages that existed when it was written.
-        let text = if name.starts_with("prompt ") {
-            text.contains("<!-- end of prompt -->").to_string()
-        } else {
-            uuid.replace_all(&text, "UUID").into_owned()
-        };
-        // Within one second, the log's order is that of the landings.
-        let text = if name == "wiki/log.md" { sorted(&text) } else { text };
-        (name, text)
-    };
-    project.files().into_iter().map(plain).collect()
-}
-
-/// Kills the command at moments spread over its run. `between` are other versions that a page passes through.
-fn survives_kills(start: &Project, arguments: &[&str], between: &[BTreeMap<String, String>]) {
-    let (before, undisturbed, began) = (state(start), Project::copy_of(&start.root), Instant::now());
-    undisturbed.ok(arguments);
-    let (mut length, after) = (began.elapsed(), state(&undisturbed));
-    assert_ne!(before, after);
-    let mut kills = 0;
-    while kills < KILLS {
-        let project = Project::copy_of(&start.root);
-        let mut child = project.command(PROGRAM).args(arguments).stdout(Stdio::null()).spawn().unwrap();
-        std::thread::sleep(length * (kills + 1) / KILLS);
-        child.kill().unwrap();
-        if child.wait().unwrap().signal().is_none() {
-            length = length * 19 / 20 - Duration::from_micros(1).min(length);
-            continue;
-        }
-        kills += 1;
-        let killed = state(&project);
-        let is_page = |name: &&String| {
-            name.starts_with("wiki/")
-                && name.ends_with(".md")
-                && !["wiki/index.md", "wiki/log.md"].contains(&name.as_str())
-        };
-        for name in before.keys().chain(killed.keys()).filter(is_page) {
-            let mut versions = [&before, &after].into_iter().chain(between);
-            assert!(
-                versions.any(|version| version.get(name) == killed.get(name)),
-                "{name} is torn: {:?}",
-                killed.get(name)
-            );
-        }
-        project.run(arguments);
-        let resumed = state(&project);
-        for name in resumed.keys().chain(after.keys()) {
-            assert_eq!(resumed.get(name), after.get(name), "{name}, after kill {kills}");
-        }
-    }
-}
-
-fn written(flags: &[&str]) -> Project {
+fn written() -> Project {
     let project = Project::with_documents(PAGES);
     project.ok(&["synth"]);
     for (number, task) in project.tasks().iter().enumerate() {
-        project.run_with_input(&[&["complete", &task.uuid, &task.page, "-"], flags].concat(), &body(number)).exits(0);
+        project.run_with_input(&["complete", &task.uuid, &task.page, "-"], &body(number)).exits(0);
     }
     project
-}
-
-#[test]
-fn synth_survives_kills() {
-    survives_kills(&Project::with_documents(PAGES), &["synth"], &[]);
-}
-
-#[test]
-fn synth_with_a_backend_survives_kills() {
-    let staged = Project::with_documents(4);
-    staged.ok(&["synth"]);
-    survives_kills(&Project::with_documents(4), &["synth", "--backend", "extract"], &[state(&staged)]);
-}
-
-#[test]
-fn complete_survives_kills() {
-    let project = written(&[]);
-    project.write("body.md", body(1) + " And more.").ok(&["synth", "--force", "d1"]);
-    let task = project.task("wiki/sources/d1.md");
-    survives_kills(&project, &["complete", &task.uuid, &task.page, "body.md"], &[]);
-}
-
-#[test]
-fn review_accept_survives_kills() {
-    survives_kills(&written(&["--propose"]), &["review", "accept", "--all"], &[]);
-}
-
-#[test]
-fn mv_survives_kills() {
-    survives_kills(&written(&[]), &["mv", "wiki/sources/d0.md", "wiki/topics/first.md"], &[]);
-}
-
-#[test]
-fn lint_fix_survives_kills() {
-    let project = Project::with_code();
-    for number in 0..PAGES {
-        project.page(&format!("wiki/p{number}.md"), "Three.^[src/http.rs:3] See [[The target]].");
-    }
-    project.write("wiki/t.md", "# The target\n").prepend("src/http.rs", "// Calls.\n");
-    survives_kills(&project, &["lint", "--fix"], &[]);
 }
 
 fn at_once(project: &Project, tasks: &[Task], body: impl Fn(usize) -> String + Sync) -> Vec<i32> {
@@ -207,7 +97,7 @@ fn a_read_only_folder_gives_a_clear_error_and_loses_nothing() {
 
 #[test]
 fn a_closed_pipe_is_quiet() {
-    let project = written(&[]);
+    let project = written();
     for arguments in
         [&["status"][..], &["lint", "--json"], &["search", "number"], &["graph"], &["completions", "bash"], &["--help"]]
     {

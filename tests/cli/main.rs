@@ -7,6 +7,7 @@ mod backends;
 mod browser;
 mod compatibility;
 mod docs;
+mod edits;
 mod extract;
 #[cfg(unix)]
 mod faults;
@@ -15,12 +16,15 @@ mod harness;
 mod hook;
 mod init;
 mod install;
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+mod interruptions;
 #[cfg(unix)]
 mod limits;
 mod links;
 mod lint;
 mod maintain;
 mod outline;
+mod privacy;
 mod refresh;
 mod rename;
 mod review;

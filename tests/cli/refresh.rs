@@ -91,7 +91,8 @@ fn force_refreshes_any_page_and_dropping_evidence_is_warned() {
     let task = project.task(PAGE);
     project.unchanged_by(&["synth", PAGE]);
     assert_eq!(project.complete(&task, "No citation.").exits(1).rules("error"), ["no-citation"]);
-    assert_eq!(project.complete(&task, "Three.^[src/http.rs:3]").exits(0).rules("warning"), ["dropped-source"; 2]);
+    let warnings = project.complete(&task, "Three.^[src/http.rs:3]").exits(0).rules("warning");
+    assert_eq!(warnings, [["dropped-source"; 2], ["dropped-text"; 2]].concat());
 }
 
 #[test]
@@ -158,5 +159,5 @@ fn a_merge_notices_an_edit_to_the_page_that_goes_and_its_lost_evidence() {
     assert_eq!(project.complete(&task, &shown(&project)).exits(1).rules("error"), ["page-changed"]);
     let task = refresh(&project);
     assert_has(&project.read(&task.prompt), "A note.");
-    assert_eq!(project.complete(&task, &shown(&project)).exits(0).rules("warning"), ["dropped-source"]);
+    assert_eq!(project.complete(&task, &shown(&project)).exits(0).rules("warning"), ["dropped-source", "dropped-text"]);
 }

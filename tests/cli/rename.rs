@@ -94,3 +94,72 @@ fn mark_sets_the_stored_state() {
     project.unchanged_by(&["synth"]);
     assert!(project.tasks().is_empty());
 }
+
+#[test]
+fn mv_rewrites_html_canvases_and_files_outside_the_wiki() {
+    let project = linked();
+    project
+        .append("wiki/old.md", "\n<img src=\"x.png\" srcset='x.png 1x, x.png 2x'> <a href=other.md>o</a>\n")
+        .write("wiki/tags.md", "<a href=\"old.md#part\">it</a>\n")
+        .write("README.md", utf16("See [it](wiki/old.md#part).\r\n"))
+        .write(".github/notes.md", "[it]: ../wiki/old.md\n\n[it]\n")
+        .write(
+            "map.canvas",
+            r#"{"nodes":[{"type":"file","file":"wiki/old.md"},{"type":"text","text":"\"[[old]]\"\n"}]}"#,
+        )
+        .write("wiki/inner.canvas", r#"{"nodes": [{"file": "old.md"}]}"#);
+    assert_eq!(project.json(&["mv", "old", "wiki/deep/new.md"])["left"], serde_json::json!([]));
+    for (file, words) in [
+        ("wiki/deep/new.md", "<img src=\"../x.png\" srcset='../x.png 1x, ../x.png 2x'> <a href=../other.md>"),
+        ("wiki/tags.md", "href=\"deep/new.md#part\""),
+        ("README.md", "(wiki/deep/new.md#part).\r\n"),
+        (".github/notes.md", "[it]: ../wiki/deep/new.md"),
+        ("map.canvas", r#""file":"wiki/deep/new.md"},{"type":"text","text":"\"[[new]]\"\n"}"#),
+        ("wiki/inner.canvas", r#""file": "deep/new.md""#),
+    ] {
+        assert_has(&project.read(file), words);
+    }
+}
+
+#[test]
+fn mv_and_merge_list_the_references_that_they_cannot_rewrite() {
+    for command in [["mv", "old", "wiki/deep/new.md"], ["merge", "old", "other"]] {
+        let project = linked();
+        project
+            .write("wiki/latin.md", b"Caf\xe9\n[it](old.md)\n")
+            .write("wiki/notes.md", "---\nrelated: [old.md]\n---\n%% [[old]] %%\n")
+            .write("raw/minutes.md", "As [the wiki](../wiki/old.md) says.\n")
+            .write("mkdocs.yml", "nav:\n  - Old: old.md\n  - Not it: bold.md\n")
+            .append("src/http.rs", "// See wiki/old.md.\n");
+        let left = project.json(&command)["left"].clone();
+        let mut places: Vec<String> =
+            left.as_array().unwrap().iter().map(|at| format!("{}:{}", text(&at["path"]), at["line"])).collect();
+        places.sort_unstable();
+        let expected = [
+            "mkdocs.yml:2",
+            "raw/minutes.md:1",
+            "src/http.rs:12",
+            "wiki/latin.md:2",
+            "wiki/notes.md:2",
+            "wiki/notes.md:4",
+        ];
+        assert_eq!(places, expected);
+    }
+}
+
+#[test]
+fn mv_lists_references_from_above_the_root() {
+    let project = Project::empty();
+    project.write("docs/wiki/a.md", "A.\n").write("README.md", "[a](docs/wiki/a.md)\n").commit();
+    project.ok(&["-C", "docs", "mv", "a", "b"]).says("../README.md:1");
+}
+
+#[test]
+fn a_new_name_is_escaped_as_its_frontmatter_requires() {
+    let project = Project::new();
+    project
+        .write("wiki/a.md", "A.\n")
+        .write("wiki/b.md", "---\nup: '[[a]]'\ndown: \"[[a]]\"\n---\n")
+        .ok(&["mv", "a", "it's"]);
+    assert_eq!(project.read("wiki/b.md"), "---\nup: '[[it''s]]'\ndown: \"[[it's]]\"\n---\n");
+}

@@ -1,7 +1,7 @@
 //! Adding what is new in a conversation to its copy. A copy is only ever added to, so its lines never move.
 
 use std::fs::File;
-use std::io::{self, BufReader, BufWriter, Read, Seek, Write};
+use std::io::{self, BufReader, BufWriter, Seek, Write};
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
@@ -54,7 +54,7 @@ struct Open<'a> {
 }
 
 pub struct Copier<'a> {
-    lock: &'a Lock<'a>,
+    lock: &'a Lock,
     filter: &'a Filter,
     redactor: &'a Redactor<'a>,
     copies: Copies,
@@ -167,7 +167,7 @@ impl<'a> Copier<'a> {
         let name = format!("{day}-{short}-{}-{}.md", words.trim_end_matches('-'), open.identity);
         let (mut number, mut path) =
             self.copies.latest.get(&open.identity).cloned().unwrap_or((1, self.copies.folder.join(&name)));
-        if !self.done.dry_run && !self.lock.exists(&self.copies.folder) {
+        if !self.done.dry_run && self.copies.latest.is_empty() {
             self.lock.keep_out_of_git(&self.copies.folder)?;
         }
         for (at, part) in open.parts.into_iter().enumerate() {
@@ -189,13 +189,8 @@ impl<'a> Copier<'a> {
                 ""
             };
             let header = format!("---\ntitle: {}\nhost: {long}\ndate: {day}\n---\n{sequel}", yaml::line(&title));
-            let old: Box<dyn Read> = if self.lock.exists(&path) {
-                Box::new(self.lock.open(&path)?)
-            } else {
-                Box::new(io::Cursor::new(header))
-            };
             if !self.done.dry_run {
-                self.lock.write_from(&path, &mut old.chain(new))?;
+                self.lock.append(&path, &header, new)?;
             }
             self.done.files.push(path.clone());
         }

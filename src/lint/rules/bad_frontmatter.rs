@@ -34,7 +34,10 @@ pub fn quote_colons(page: &Page) -> Option<Page> {
     let (mut edits, mut at) = (Edits::default(), 0);
     for line in page.yaml().split_inclusive('\n') {
         let value = ["title:", "description:"].iter().find_map(|key| line.strip_prefix(key)).map(str::trim_start);
-        if let Some(value) = value.filter(|value| value.contains(':') && yaml::parse(line).is_err()) {
+        // With a quote, a bracket or a comment about, nothing says where the author meant the words to start and end.
+        let is_bare =
+            |value: &str| !value.starts_with(['"', '\'', '[', '{', '|', '>', '&', '*', '!']) && !value.contains(" #");
+        if let Some(value) = value.filter(|value| value.contains(':') && is_bare(value) && yaml::parse(line).is_err()) {
             let start = at + line.len() - value.len();
             edits.replace(start..start + value.trim_end().len(), yaml::line(&value.trim_end()));
         }

@@ -14,7 +14,8 @@ const MOST_HITS: usize = 8;
 
 /// Something of each of `pages`, or of every page.
 fn survey(wiki: &Wiki, pages: &[RelPath], describe: impl Fn(&Freshness) -> Option<Value>) -> Value {
-    let pages = if pages.is_empty() { wiki.pages() } else { pages.iter().filter_map(|page| wiki.page(page)).collect() };
+    let pages =
+        if pages.is_empty() { wiki.shown_pages() } else { pages.iter().filter_map(|page| wiki.page(page)).collect() };
     assess(wiki, &Sources::new(wiki.workspace), &pages).iter().filter_map(describe).collect()
 }
 
@@ -60,6 +61,14 @@ pub fn read(wiki: &Wiki, target: &str) -> Result<Value> {
     let split = target.rsplit_once(':').and_then(|(name, lines)| Some((name, Some(lines.parse::<Lines>().ok()?))));
     let (name, lines) = split.unwrap_or((target, None));
     let sources = Sources::new(wiki.workspace);
+    let is_private = |path: &RelPath| {
+        wiki.workspace.is_private_code(path) || (wiki.has(path) && wiki.workspace.is_private_page(path))
+    };
+    if let Some(path) =
+        wiki.find(name).map(|page| page.path.clone()).into_iter().chain(sources.named(name)).find(is_private)
+    {
+        return Err(fault(format!("{path} is private: Git ignores it"), "read something else"));
+    }
     let exact = RelPath::parse(name).and_then(|path| sources.get(&path).ok());
     let text = match (exact, wiki.find(name)) {
         (Some(text), _) => text,

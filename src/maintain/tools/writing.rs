@@ -116,6 +116,7 @@ impl Session<'_> {
         {
             tasks.iter().for_each(|task| self.record(&task.page, outcome, ""));
         }
+        self.findings.extend(report.findings);
         for failure in &report.failed {
             self.record(&failure.task.page, Outcome::Failed, refusal(&failure.error, &failure.findings));
         }
@@ -139,7 +140,8 @@ impl Session<'_> {
                 Repair::Mend(all.map(|text| crate::source::secrets::mask(&text, &[]).into_owned()).collect()),
             )
         };
-        let staging = task::stage_repairs(&self.workspace.lock()?, &pages.iter().map(repair).collect::<Vec<_>>())?;
+        let repairs: Vec<_> = pages.iter().map(repair).collect();
+        let staging = self.workspace.change(|lock| task::stage_repairs(lock, &repairs))?;
         staging.unusable.iter().for_each(|error| self.record(&error.path, Outcome::Failed, error.to_string()));
         let staged: Vec<RelPath> = staging.staged.into_iter().map(|task| task.page).collect();
         self.write(Tool::Repair, &staged, false)
@@ -147,7 +149,7 @@ impl Session<'_> {
 
     pub(super) fn fix_citations(&mut self, job: &Job, pages: &[RelPath]) -> Result<()> {
         let lock = self.workspace.lock()?;
-        let mut changed = lint::fix(&lock, pages)?;
+        let mut changed = lint::fix(&lock, pages)?.files;
         changed.extend(edit::pin(&lock, pages, false)?.pages);
         drop(lock);
         pages.iter().filter(|page| changed.contains(*page)).for_each(|page| self.record(page, Outcome::Fixed, ""));
@@ -186,7 +188,7 @@ impl Session<'_> {
 
     pub(super) fn mark(&mut self, pages: &[RelPath], marking: Marking) {
         for path in pages {
-            match self.workspace.lock().and_then(|lock| edit::mark(&lock, &Page::load(&lock, path)?, marking, false)) {
+            match self.workspace.change(|lock| edit::mark(lock, &Page::load(lock, path)?, marking, false)) {
                 Ok(true) if marking == Marking::Archived => self.record(path, Outcome::Archived, ""),
                 Ok(true) => self.record(path, Outcome::Marked, ""),
                 Ok(false) => self.record(path, Outcome::Unchanged, "it is already marked so"),

@@ -2,8 +2,9 @@
 
 use foldhash::HashSet;
 
+use super::dropped::Dropped;
 use super::{Check, Report};
-use crate::evidence::{Freshness, Placed};
+use crate::evidence::{Freshness, Placed, brief};
 use crate::lint;
 use crate::source::{self, Lines, Sources};
 use crate::task::draft::Draft;
@@ -61,6 +62,22 @@ pub fn is_old_aside(draft: &Draft, offset: usize, old: &Page) -> bool {
             old.body()[other.range.clone()].split_whitespace().eq(draft.body[block.range.clone()].split_whitespace())
         })
     })
+}
+
+pub fn text_kept(old: &Freshness, dropped: Vec<Dropped>, is_forced: bool, report: &mut Report) {
+    for Dropped { line, text, is_by_hand } in dropped {
+        let (whose, hint) = match is_by_hand && !is_forced {
+            true => {
+                ("what a person wrote", "put it back as it was; `--force` drops it, and keeps it in .llmwiki/history")
+            }
+            false => ("the text", "nothing had put it in doubt: restore it, unless you meant to drop it"),
+        };
+        let message = format!("the body leaves out {whose} at {}:{line}: \"{}\"", old.page.path, brief(&text, 200));
+        let finding = report.add(Check::DroppedText, 1, message, hint);
+        if is_by_hand && !is_forced {
+            finding.severity = Level::Error;
+        }
+    }
 }
 
 /// A draft with all that is known about it.
@@ -169,6 +186,25 @@ impl Judged<'_> {
                     format!("`{code}` is in no cited file"),
                     hint,
                 );
+            }
+        }
+    }
+
+    /// Code that Git ignores is in no other clone, and a private document's words would go wherever the page goes.
+    pub fn privacy_kept(&self, report: &mut Report) {
+        let (workspace, scan) = (self.sources.workspace, &self.draft.scan);
+        let page = &self.freshness.page.path;
+        let private = workspace.private_among(self.placed.iter().map(|placed| &placed.span.path).chain([page]));
+        let mut told = HashSet::default();
+        for Placed { span, range, .. } in self.placed.iter().filter(|placed| private.contains(&placed.span.path)) {
+            let (path, line) = (&span.path, self.draft.line_at(range.start));
+            let is_quoted = || scan.quotes.iter().any(|quote| scan.blocks[quote.block].range.contains(&range.start));
+            if workspace.is_private_code(path) && !self.freshness.depends_on(|cited| cited == path) {
+                let message = format!("{path} is not a source: Git ignores it");
+                report.add(Check::BadCitation, line, message, "cite a document, or code that is shared through Git");
+            } else if !private.contains(page) && is_quoted() && told.insert(path) {
+                let message = format!("this quotes {path}, which Git ignores, in a page that Git would track");
+                report.add(Check::PrivateQuote, line, message, "read the page before you commit it");
             }
         }
     }

@@ -1,6 +1,7 @@
 //! The gate that every body passes, whoever wrote it. It reports all that is wrong at once, and writes nothing.
 
 mod checks;
+mod dropped;
 mod ids;
 mod render;
 
@@ -12,8 +13,9 @@ use super::{Author, task_of};
 use crate::evidence::{Past, ProblemKind, Record, verify};
 use crate::lint::Finding;
 use crate::source::Sources;
-use crate::wiki::{Page, Task, Wiki};
+use crate::wiki::{Page, Task, TaskKind, Wiki};
 use crate::workspace::{Fault, Level, RelPath, Role};
+use dropped::{Relation, dropped};
 
 /// A body handed in for a task.
 pub struct Submission {
@@ -23,7 +25,7 @@ pub struct Submission {
     /// The body, or why its file can't be one.
     pub body: Result<String, Fault>,
     pub author: Author,
-    /// Go on even though the page was edited after staging.
+    /// Go on even though the page was edited after staging, or the body leaves out what a person wrote.
     pub force: bool,
 }
 
@@ -51,6 +53,8 @@ pub enum Check {
     UncitedClaim,
     UnknownIdentifier,
     DroppedSource,
+    DroppedText,
+    PrivateQuote,
     BrokenLink,
     BrokenAnchor,
     CorrectedCitation,
@@ -72,6 +76,8 @@ impl Check {
             Self::UncitedClaim => ("uncited-claim", Level::Warning),
             Self::UnknownIdentifier => ("unknown-identifier", Level::Warning),
             Self::DroppedSource => ("dropped-source", Level::Warning),
+            Self::DroppedText => ("dropped-text", Level::Warning),
+            Self::PrivateQuote => ("private-quote", Level::Info),
             Self::BrokenLink => ("broken-link", Level::Warning),
             Self::BrokenAnchor => ("broken-anchor", Level::Warning),
             Self::CorrectedCitation => ("corrected-citation", Level::Info),
@@ -149,7 +155,7 @@ fn judge(
     report: &mut Report,
 ) -> Option<Accepted> {
     let uuid = submission.uuid.unwrap_or_default();
-    let edited = (page.prose_hash() != task.prose).then_some(&page).or(task.edited_merge(wiki));
+    let edited = (!task.is_on(&page)).then_some(&page).or(task.edited_merge(wiki));
     if let Some(page) = edited.filter(|_| !submission.force) {
         let hint = "run `llmwiki synth` for a prompt that includes the edit; `--force` replaces it, and keeps it in .llmwiki/history";
         report.add(Check::PageChanged, 1, format!("{} was edited after this task was staged", page.path), hint);
@@ -186,10 +192,19 @@ fn judge(
     judged.citations_present(cites_nothing, report);
     judged.identifiers_known(report);
     judged.sources_kept(&freshness, report);
-    if let Some(merged) = merged {
-        judged.sources_kept(&current(wiki, sources, &Past::new(sources), merged), report);
-    }
+    judged.privacy_kept(report);
     let (after, records) = render::page(wiki, &judged, WriterView::new(wiki, &freshness), &submission.author, report);
+    let merged = merged.map(|merged| current(wiki, sources, &Past::new(sources), merged));
+    let own = if task.kind == TaskKind::Repair && merged.is_none() { Relation::Mended } else { Relation::Refreshed };
+    for (old, relation) in [(&freshness, own)].into_iter().chain(merged.iter().map(|old| (old, Relation::FoldedIn))) {
+        if relation == Relation::FoldedIn {
+            judged.sources_kept(old, report);
+        }
+        // After an edit that the writer never saw, `page-changed` says it all.
+        if edited.is_none() || submission.force {
+            checks::text_kept(old, dropped(old, relation, &after, &records), submission.force, report);
+        }
+    }
     Some(Accepted { uuid, task, after, records, before: page })
 }
 

@@ -9,7 +9,7 @@ use crate::task::draft::Draft;
 use crate::task::links::{Flaw, Linker};
 use crate::task::syntax::{WriterView, one_line};
 use crate::wiki::markdown::{self, BlockKind};
-use crate::wiki::{Edits, Event, Page, Target, TaskKind, Wiki, keys};
+use crate::wiki::{Edits, Event, Page, Target, Task, TaskKind, Wiki, keys};
 
 /// The overview remembers its files only until its entries have passed them on, which takes a round or two.
 const REMEMBERED_BY_OUTLINE: usize = 200;
@@ -39,7 +39,7 @@ pub fn page(
     after.clear_task();
     after.set_body(&body);
     let wanted = still_wanted(wiki, &after, linker.wanted);
-    describe(&mut after, before, draft);
+    describe(&mut after, before, draft, judged.task);
     if let Some(document) = judged.freshness.document_now() {
         record_document(&mut after, judged.sources, document, true);
     }
@@ -104,10 +104,10 @@ fn still_wanted(wiki: &Wiki, page: &Page, new: Vec<String>) -> Vec<String> {
 }
 
 /// Takes the writer's title, description and tags, except over what a person typed and the writer never saw.
-fn describe(page: &mut Page, before: &Page, draft: &Draft) {
+fn describe(page: &mut Page, before: &Page, draft: &Draft, task: &Task) {
     let meta = &before.meta;
-    let is_first_body = before.is_placeholder() || before.is_unedited_extract();
-    let unseen = before.is_placeholder() && meta.description.is_some();
+    let is_first_body = (before.is_placeholder() || before.is_unedited_extract()) && !task.is_retitled(before);
+    let unseen = (before.is_placeholder() && meta.description.is_some()) || task.is_redescribed(before);
     let description = draft
         .description
         .as_ref()
@@ -134,7 +134,7 @@ fn describe(page: &mut Page, before: &Page, draft: &Draft) {
 fn stamp(wiki: &Wiki, page: &mut Page, judged: &Judged, author: &Author, wanted: &[String]) {
     let (before, prose) = (judged.freshness.page, page.prose_hash());
     let meta = &before.meta;
-    let is_rewritten = before.is_placeholder() || prose != before.prose_hash();
+    let is_rewritten = before.is_placeholder() || !page.reads_like(before);
     let new = judged.task.evidence.iter().filter(|evidence| evidence.new).map(|evidence| evidence.hash);
     let mut offered = meta.offered.clone();
     offered.extend(new.filter(|hash| !meta.offered.contains(hash)));
@@ -171,4 +171,10 @@ fn stamp(wiki: &Wiki, page: &mut Page, judged: &Judged, author: &Author, wanted:
         }
         frontmatter.remove(keys::DECLINED);
     });
+    if is_rewritten || meta.extract.is_some() {
+        let mut by_hand = before.keys_by_hand();
+        let merged = judged.task.merges.as_ref().and_then(|merged| wiki.page(merged));
+        by_hand.extend(merged.iter().flat_map(|merged| merged.keys_by_hand()));
+        page.record_landing(&by_hand, *author == Author::Extract);
+    }
 }

@@ -89,7 +89,7 @@ impl<'a> Prompter<'a> {
         let load = |(name, text): &(&'static str, &str)| {
             Ok((*name, Wording::load(workspace, &format!("prompts/{name}.md"), text)?))
         };
-        let existing = planner.pages.iter().map(|freshness| freshness.page).filter(|page| !page.meta.is_archived());
+        let existing = planner.wiki.shown_pages().into_iter().filter(|page| !page.meta.is_archived());
         Ok(Self {
             planner,
             wordings: BUILT_IN.iter().map(load).collect::<Result<_>>()?,
@@ -190,7 +190,12 @@ impl<'a> Prompter<'a> {
                     room * 2 / 5,
                 );
             }
-            text += &sections::doubts(freshness, &planner.past, room.saturating_sub(text.len()) / 2);
+            text += &sections::doubts(
+                planner.wiki.workspace,
+                freshness,
+                &planner.past,
+                room.saturating_sub(text.len()) / 2,
+            );
         }
         source::secrets::mask(&text, &planner.wiki.workspace.config.allow_secrets).into_owned()
     }

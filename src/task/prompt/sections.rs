@@ -4,6 +4,7 @@ use super::fenced;
 use crate::evidence::{Freshness, Past, Reason};
 use crate::task::syntax::{WriterView, markers, one_line};
 use crate::wiki::{Page, Task, TaskKind, Wiki};
+use crate::workspace::Workspace;
 
 pub fn heading(page: &Page, task: &Task) -> String {
     let subject = match task.kind {
@@ -53,7 +54,7 @@ pub fn body(heading: &str, wiki: &Wiki, freshness: &Freshness, room: usize) -> S
     }
 }
 
-pub fn doubts(freshness: &Freshness, past: &Past, room: usize) -> String {
+pub fn doubts(workspace: &Workspace, freshness: &Freshness, past: &Past, room: usize) -> String {
     if !freshness.is_stale() {
         return String::new();
     }
@@ -67,7 +68,8 @@ pub fn doubts(freshness: &Freshness, past: &Past, room: usize) -> String {
         text.extend(fitting.map(|(_, part)| part));
     };
     for checked in freshness.citations.iter().filter(|checked| checked.is_doubtful()) {
-        let doubt = past.doubt(freshness.page, checked);
+        let mut doubt = past.doubt(freshness.page, checked);
+        doubt.diff.take_if(|_| checked.citation.path.iter().any(|path| workspace.is_private_code(path)));
         let marker =
             checked.citation.id().and_then(|id| markers.get(id)).cloned().unwrap_or_else(|| checked.citation.label());
         let what = match (&checked.now, &doubt.diff) {

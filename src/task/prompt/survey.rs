@@ -82,7 +82,8 @@ fn within<T: AsRef<str>>(lines: impl Iterator<Item = T>, room: usize) -> String 
 /// Every page, topics first.
 pub fn tree(planner: &Planner, own: &Page, room: usize) -> String {
     let listed = planner.pages.iter().filter(|other| other.page.path != own.path && !other.page.meta.is_archived());
-    let mut pages: Vec<_> = listed.collect();
+    let shown = planner.wiki.shown_paths();
+    let mut pages: Vec<_> = listed.filter(|other| shown.binary_search(&&other.page.path).is_ok()).collect();
     pages.sort_by_key(|freshness| freshness.document.is_some());
     let share = room / pages.len().max(1);
     let lines = pages.iter().map(|freshness| {

@@ -73,7 +73,7 @@ fn listed(wiki: &Wiki, proposed: &Proposal, evidence: &Freshness) -> Listed {
         writer: writer.to_owned(),
         at: proposed.origin.at.clone(),
         new: wiki.page(page).is_none_or(Page::is_placeholder),
-        findings: obstacles(proposed, evidence, wiki.page(page)),
+        findings: obstacles(wiki, proposed, evidence, wiki.page(page)),
     }
 }
 

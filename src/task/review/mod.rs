@@ -49,21 +49,26 @@ impl Decisions {
 /// The proposal is written first, so a crash loses no body.
 pub(super) fn propose(lock: &Lock, accepted: &Accepted) -> Result<()> {
     let mut task = accepted.task.clone();
-    task.prose = accepted.before.prose_hash();
+    // With `--force`, the body was written over edits that the task doesn't know.
+    task.take_up(&accepted.before);
+    if let Some(merged) = task.merges.as_ref().and_then(|merged| Page::load(lock, merged).ok()) {
+        task.fold_in(&merged);
+    }
     task.evidence.retain(|evidence| evidence.new);
     let mut proposed = accepted.after.clone();
     proposed.edit(|frontmatter| {
         frontmatter.set(keys::PROPOSAL, &Origin { uuid: accepted.uuid, at: lock.now().to_string(), task })
     });
     proposal::save(lock, &proposed)?;
-    hand_over(lock, &accepted.before, accepted.uuid)
+    let path = &accepted.before.path;
+    lock.redoing(path, || hand_over(lock, &Page::load(lock, path)?, accepted.uuid))
 }
 
 /// Takes the task off a page, now that its proposal holds it.
 pub(super) fn hand_over(lock: &Lock, page: &Page, uuid: Uuid) -> Result<()> {
     let mut waiting = page.clone();
     waiting.clear_task();
-    if page.is_placeholder() {
+    if page.is_bare_placeholder() {
         waiting.set_body(&format!("{PROPOSED}\n"));
     }
     waiting.save(lock)?;
@@ -84,11 +89,11 @@ pub(super) fn finish_interrupted(lock: &Lock) -> Result<()> {
 }
 
 fn has_landed(proposed: &Proposal, page: &Page) -> bool {
-    page.prose_hash() != proposed.origin.task.prose && page.prose_hash() == proposed.page.prose_hash()
+    !proposed.origin.task.is_on(page) && page.reads_like(&proposed.page) && !page.meta.verified.is_empty()
 }
 
 fn finish_accepting(lock: &Lock, proposed: &Proposal, page: &Page) -> Result<()> {
-    land::finish(lock, &[(proposed.origin.uuid, page, land::landing_entry(lock, page))])?;
+    land::finish(lock, &[(proposed.origin.uuid, page, land::landing_entry(lock, proposed.origin.uuid, page))])?;
     proposal::remove(lock, &page.path)
 }
 
@@ -96,8 +101,11 @@ fn finish_accepting(lock: &Lock, proposed: &Proposal, page: &Page) -> Result<()>
 pub fn choose(wiki: &Wiki, typed: &[String]) -> Result<Vec<RelPath>> {
     let find = |typed: &String| {
         // Its page may have been deleted.
-        let exact = wiki.workspace.argument(typed).ok().filter(|path| wiki.is_proposed(path));
-        exact.map_or_else(|| wiki.find(typed).map(|page| page.path.clone()), Ok)
+        if let Some(exact) = wiki.workspace.argument(typed).ok().filter(|path| wiki.is_proposed(path)) {
+            return Ok(exact);
+        }
+        let deleted = wiki.proposed().iter().find(|path| path.stem() == typed && !wiki.has(path));
+        wiki.find(typed).map(|page| page.path.clone()).or_else(|error| deleted.cloned().ok_or(error))
     };
     let mut pages =
         if typed.is_empty() { wiki.proposed().to_vec() } else { typed.iter().map(find).collect::<Result<_>>()? };
@@ -115,10 +123,10 @@ fn require(workspace: &Workspace, page: &RelPath) -> Result<()> {
 }
 
 /// Why a proposal can't be accepted as it stands, short of what the gate may find.
-fn obstacles(proposed: &Proposal, evidence: &Freshness, current: Option<&Page>) -> Vec<Finding> {
+fn obstacles(wiki: &Wiki, proposed: &Proposal, evidence: &Freshness, current: Option<&Page>) -> Vec<Finding> {
     let (path, mut report) = (&proposed.page.path, Report::new(&proposed.page.path));
     let start_over = format!("run `llmwiki review reject {}`, then `llmwiki synth` for a new one", path.for_shell());
-    if current.is_none_or(|page| page.prose_hash() != proposed.origin.task.prose) {
+    if current.is_none_or(|page| !proposed.origin.task.is_on(page)) {
         let what = if current.is_some() { "changed" } else { "was deleted, or can't be read," };
         report.add(
             Check::PageChanged,
@@ -126,6 +134,10 @@ fn obstacles(proposed: &Proposal, evidence: &Freshness, current: Option<&Page>) 
             format!("conflict: {path} {what} after the proposal was written"),
             &start_over,
         );
+    }
+    if let Some(merged) = proposed.origin.task.edited_merge(wiki) {
+        let message = format!("conflict: {} changed after the proposal was written", merged.path);
+        report.add(Check::PageChanged, 1, message, &start_over);
     }
     if evidence.is_stale() {
         report.add(
@@ -161,7 +173,7 @@ fn accept_one(lock: &Lock, path: &RelPath, by: &str) -> Result<Vec<Finding>> {
     }
     let (wiki, sources) = (Wiki::new(lock), Sources::new(lock));
     let evidence = assess(&wiki, &sources, &[&proposed.page]).remove(0);
-    let obstacles = obstacles(&proposed, &evidence, current.as_ref());
+    let obstacles = obstacles(&wiki, &proposed, &evidence, current.as_ref());
     let Some(current) = current.filter(|_| obstacles.is_empty()) else { return Ok(obstacles) };
     // The file came with a clone and may have been edited, so its body passes the gate again.
     let meta = &proposed.page.meta;
@@ -172,7 +184,8 @@ fn accept_one(lock: &Lock, path: &RelPath, by: &str) -> Result<Vec<Finding>> {
     );
     let author = Author::of(&proposed.page);
     let body = Ok(directives + &WriterView::new(&wiki, &evidence).text);
-    let submission = Submission { uuid: Some(proposed.origin.uuid), page: path.clone(), body, author, force: false };
+    // Edits since are obstacles, and what the body leaves out is in the diff that the reviewer has read.
+    let submission = Submission { uuid: Some(proposed.origin.uuid), page: path.clone(), body, author, force: true };
     let mut verdict = [gate::check_unstaged(&wiki, &sources, &current, &proposed.origin.task, &submission)];
     land::store_citations(&sources, &mut verdict);
     let [(accepted, findings)] = verdict;
@@ -180,9 +193,12 @@ fn accept_one(lock: &Lock, path: &RelPath, by: &str) -> Result<Vec<Finding>> {
     let mut verified = accepted.after.meta.verified.clone();
     let written = accepted.after.meta.generated.as_ref().map(|event| event.at.as_str()).unwrap_or_default();
     verified.retain(|event| event.by != by && event.at.as_str() >= written);
-    verified.push(Event { by: by.to_owned(), at: lock.now().to_string() });
+    verified.push(Event { by: by.to_owned(), at: lock.now().to_string(), landed: None });
     accepted.after.edit(|frontmatter| frontmatter.set_after("verified", &verified, "generated"));
-    land::land(lock, &[&accepted])?;
+    let overtaken = land::land(lock, &[&accepted])?;
+    if !overtaken.is_empty() {
+        return Ok(overtaken);
+    }
     proposal::remove(lock, path)?;
     Ok(findings)
 }

@@ -87,7 +87,7 @@ pub(super) fn complete(body: &str, scan: &mut Scan, opaque: &Ranges) {
 }
 
 /// A template's placeholder becomes a link only when the template is filled in.
-fn is_template(target: &str) -> bool {
+pub(super) fn is_template(target: &str) -> bool {
     memchr::memchr2(b'{', b'<', target.as_bytes()).is_some() && (target.contains("{{") || target.contains("<%"))
 }
 

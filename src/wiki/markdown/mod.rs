@@ -3,9 +3,11 @@
 //! The parser finds structure, code and ordinary links. Wikilinks and citations are then found in the source
 //! bytes, because the parser splits them at a table's pipe or a path's underscores.
 
+mod html;
 mod links;
 mod marks;
 mod quotes;
+mod sentences;
 mod stored;
 mod structure;
 
@@ -15,9 +17,11 @@ use std::sync::LazyLock;
 use memchr::memmem::Finder;
 use pulldown_cmark::Options;
 
+pub use html::html_links;
 pub use links::{Link, LinkForm, encode_path, wikilinks};
 pub use marks::{Cited, Mark, MarkKind, marker};
 pub use quotes::Quote;
+pub use sentences::sentences;
 
 pub const OPTIONS: Options = Options::ENABLE_TABLES
     .union(Options::ENABLE_FOOTNOTES)
@@ -37,6 +41,7 @@ pub struct Scan {
     pub quotes: Vec<Quote>,
     pub inline_code: Vec<Range<usize>>,
     pub code_blocks: Vec<Range<usize>>,
+    pub maths: Vec<Range<usize>>,
     /// HTML comments, with their delimiters.
     pub comments: Vec<Range<usize>>,
     /// Those of them that hold `llmwiki-`.
@@ -45,6 +50,8 @@ pub struct Scan {
     pub html: Vec<Range<usize>>,
     /// Obsidian's `%% … %%` comments.
     pub hidden: Vec<Range<usize>>,
+    /// Where a `%%` stands that nothing closes. Obsidian hides all that follows it.
+    pub unclosed_hidden: Option<usize>,
     /// Where links and marks start that stand inside a cited quote, and so are only text.
     pub quoted_syntax: Vec<usize>,
 }
@@ -93,7 +100,7 @@ pub fn scan(body: &str) -> Scan {
 /// Adds what the parser doesn't know.
 fn complete(body: &str, structure::Structure { mut scan, maths }: structure::Structure) -> Scan {
     let code = Ranges::new([&scan.inline_code, &scan.code_blocks, &scan.comments]);
-    scan.hidden = hidden(body, &code);
+    hide_comments(body, &mut scan, &code);
     scan.directives =
         scan.comments.iter().filter(|comment| body[(*comment).clone()].contains("llmwiki-")).cloned().collect();
     let opaque = Ranges::new([&code.0, &scan.hidden]);
@@ -101,11 +108,12 @@ fn complete(body: &str, structure::Structure { mut scan, maths }: structure::Str
     links::complete(body, &mut scan, &Ranges::new([&opaque.0, &maths]));
     // `[^x]` in maths is a character class or a power, unless the page defines that footnote.
     if !maths.is_empty() {
-        let (maths, labels) = (Ranges(maths), scan.footnotes.iter().map(|footnote| &*footnote.label));
+        let (maths, labels) = (Ranges(maths.clone()), scan.footnotes.iter().map(|footnote| &*footnote.label));
         let defined: foldhash::HashSet<&str> = labels.collect();
         scan.marks
             .retain(|mark| !maths.contains(mark.range.start) || mark.label().is_none_or(|own| defined.contains(own)));
     }
+    scan.maths = maths;
     quotes::find(body, &mut scan, &opaque);
     scan
 }
@@ -169,10 +177,32 @@ fn covers(ranges: &[Range<usize>], offset: usize) -> bool {
     ranges.get(ranges.partition_point(|range| range.end <= offset)).is_some_and(|range| range.start <= offset)
 }
 
-fn hidden(body: &str, code: &Ranges) -> Vec<Range<usize>> {
+/// Finds the `%% … %%` comments, and takes the headings and blocks inside them out of the scan.
+fn hide_comments(body: &str, scan: &mut Scan, code: &Ranges) {
     static SIGN: LazyLock<Finder> = LazyLock::new(|| Finder::new("%%"));
     let signs: Vec<usize> = SIGN.find_iter(body.as_bytes()).filter(|at| !code.contains(*at)).collect();
-    signs.as_chunks().0.iter().map(|[open, close]| *open..close + 2).collect()
+    let (pairs, unpaired) = signs.as_chunks();
+    // `100%%` opens nothing.
+    scan.unclosed_hidden = unpaired.first().copied().filter(|at| !body[..*at].ends_with(char::is_alphanumeric));
+    scan.hidden = pairs.iter().map(|[open, close]| *open..close + 2).collect();
+    if scan.hidden.is_empty() {
+        return;
+    }
+    let hidden = &scan.hidden;
+    scan.headings.retain(|heading| !covers(hidden, heading.range.start));
+    for heading in &mut scan.headings {
+        if hidden
+            .get(hidden.partition_point(|comment| comment.start < heading.range.start))
+            .is_some_and(|next| next.start < heading.range.end)
+        {
+            heading.text = heading.text.split("%%").step_by(2).collect::<String>().trim().to_owned();
+        }
+    }
+    scan.blocks.retain(|block| {
+        let comment = hidden.get(hidden.partition_point(|comment| comment.end <= block.range.start));
+        let end = block.range.start + body[block.range.clone()].trim_end().len();
+        !comment.is_some_and(|comment| comment.start <= block.range.start && end <= comment.end)
+    });
 }
 
 fn is_escaped(body: &str, offset: usize) -> bool {

@@ -89,6 +89,16 @@ pub fn items(value: Value) -> Vec<Value> {
     }
 }
 
+/// Whether any string within a value holds these words.
+pub fn holds(value: &Value, words: &str) -> bool {
+    match value {
+        Value::String(text) => text.contains(words),
+        Value::Sequence(items) => items.iter().any(|item| holds(item, words)),
+        Value::Mapping(fields) => fields.values().any(|field| holds(field, words)),
+        _ => false,
+    }
+}
+
 /// A value on one line, to stand after `key: `.
 pub fn line(value: &impl Serialize) -> String {
     let mut out = String::new();

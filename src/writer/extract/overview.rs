@@ -86,7 +86,7 @@ fn is_entry_point(path: &RelPath) -> bool {
 
 fn existing_pages(wiki: &Wiki, asked: &[RelPath]) -> String {
     let own = names::overview_path(&wiki.workspace.config);
-    let mut pages = wiki.pages();
+    let mut pages = wiki.shown_pages();
     pages.retain(|page| {
         page.path != own && !page.is_placeholder() && !page.meta.is_archived() && !asked.contains(&page.path)
     });

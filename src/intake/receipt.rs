@@ -1,0 +1,61 @@
+//! What is kept beside a document that llmwiki stored: where it came from, and what it held, so that a person's
+//! later edit of it is noticed.
+
+use anyhow::Result;
+
+use crate::source::{Fingerprint, Text};
+use crate::workspace::{Lock, OWN_DIR, RelPath, Workspace};
+
+/// In bytes: the longest file name that common file systems take.
+const LONGEST_NAME: usize = 255;
+
+fn beside(document: &RelPath, extension: &str) -> RelPath {
+    let name = match format!("{}.{extension}", document.name()) {
+        name if name.len() <= LONGEST_NAME => name,
+        name => format!("{:016x}.{extension}", Fingerprint::of_parts([name]).0),
+    };
+    RelPath::root().join(OWN_DIR).join("origins").join(document.folder()).join(&name)
+}
+
+/// For a copy, which has no frontmatter of ours to say so.
+pub fn origin(workspace: &Workspace, document: &RelPath) -> Option<String> {
+    Some(workspace.read_optional(&beside(document, "txt")).ok()??.trim().to_owned())
+}
+
+pub fn record_origin(lock: &Lock, document: &RelPath, origin: &str) -> Result<()> {
+    lock.overwrite(&beside(document, "txt"), format!("{origin}\n")).map(drop)
+}
+
+/// The hashes of the texts that were last stored as one document, oldest first.
+pub struct Receipt(Vec<Fingerprint>);
+
+impl Receipt {
+    /// `None` for a document that was stored with none.
+    pub fn load(workspace: &Workspace, document: &RelPath) -> Option<Self> {
+        let text = workspace.read_optional(&beside(document, "hash")).ok()??;
+        Some(Self(text.lines().filter_map(Fingerprint::parse).collect()))
+    }
+
+    /// Whether llmwiki stored this very text.
+    pub fn covers(&self, text: &Text) -> bool {
+        self.0.contains(&text.fingerprint())
+    }
+
+    pub fn ends_with(&self, text: &Text) -> bool {
+        self.0.last() == Some(&text.fingerprint())
+    }
+
+    /// Written before the document. It covers the text that is being replaced too, in case the run is killed between.
+    pub fn write(lock: &Lock, document: &RelPath, replaced: Option<&Text>, new: &Text) -> Result<()> {
+        let lines: String = replaced.into_iter().chain([new]).map(|text| format!("{}\n", text.fingerprint())).collect();
+        lock.overwrite(&beside(document, "hash"), lines).map(drop)
+    }
+
+    pub fn follow_rename(lock: &Lock, old: &RelPath, new: &RelPath) -> Result<()> {
+        if let Some(text) = lock.read_optional(&beside(old, "hash"))? {
+            lock.overwrite(&beside(new, "hash"), text)?;
+            lock.remove(&beside(old, "hash"))?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,119 @@
+//! What may be published. When in doubt, a page or a file stays private.
+
+use std::fmt;
+use std::sync::LazyLock;
+
+use regex::Regex;
+use serde::Serialize;
+
+use crate::evidence::Freshness;
+use crate::wiki::{Page, Wiki};
+use crate::workspace::RelPath;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Disclosure {
+    /// No line of any source, and no quote of a private one.
+    Nothing,
+    /// Nothing that Git ignores.
+    Tracked,
+    Everything,
+}
+
+#[derive(Serialize)]
+pub struct LeftOut {
+    pub page: RelPath,
+    pub reason: Reason,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Reason {
+    GitIgnored,
+    /// By `.llmwikiignore`.
+    Ignored,
+    Unpublished,
+    PrivateExtract,
+    PrivatePlaceholder,
+}
+
+impl fmt::Display for Reason {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(match self {
+            Self::GitIgnored => "Git ignores it",
+            Self::Ignored => ".llmwikiignore lists it",
+            Self::Unpublished => "its frontmatter says `publish: false` or `draft: true`",
+            Self::PrivateExtract => "it is an extract of a source that Git ignores",
+            Self::PrivatePlaceholder => "it is not written yet, and its title comes from a source that Git ignores",
+        })
+    }
+}
+
+pub struct Selection<'a> {
+    pub wiki: &'a Wiki<'a>,
+    pub disclosure: Disclosure,
+}
+
+impl<'a> Selection<'a> {
+    pub fn new(wiki: &'a Wiki<'a>, pages: &[Freshness], disclosure: Disclosure) -> Self {
+        // One question to Git about all of them saves one for each.
+        let named: Vec<RelPath> = pages.iter().flat_map(sources_of).collect();
+        wiki.workspace.private_among(wiki.paths().iter().chain(&named).chain(&wiki.workspace.linkable_files()));
+        Self { wiki, disclosure }
+    }
+
+    pub fn is_private_source(&self, source: &RelPath) -> bool {
+        self.disclosure != Disclosure::Everything && self.wiki.workspace.is_private(source)
+    }
+
+    /// For an image or another file that a page links to.
+    pub fn is_private_file(&self, file: &RelPath) -> bool {
+        let workspace = self.wiki.workspace;
+        // An attachment in a wiki that Git ignores as a whole goes with its pages.
+        let is_ignored = match file.is_in(&workspace.config.wiki) && !file.is_in(&workspace.config.documents) {
+            true => workspace.is_private_page(file),
+            false => workspace.is_private(file),
+        };
+        workspace.is_left_out(file) || (is_ignored && self.disclosure != Disclosure::Everything)
+    }
+
+    pub fn reason_to_leave_out(&self, freshness: &Freshness) -> Option<Reason> {
+        let (page, workspace) = (freshness.page, self.wiki.workspace);
+        let rests_on_private = || sources_of(freshness).iter().any(|source| self.is_private_source(source));
+        if is_marked_unpublished(page) {
+            Some(Reason::Unpublished)
+        } else if workspace.is_left_out(&page.path) {
+            Some(Reason::Ignored)
+        } else if self.disclosure != Disclosure::Everything && workspace.is_private_page(&page.path) {
+            Some(Reason::GitIgnored)
+        } else if page.is_placeholder() && rests_on_private() {
+            Some(Reason::PrivatePlaceholder)
+        } else if page.began_as_extract() && rests_on_private() {
+            Some(Reason::PrivateExtract)
+        } else {
+            None
+        }
+    }
+}
+
+/// Every file that a page rests on, or used to. It is read from the page itself, since nothing judges an archived one.
+fn sources_of(freshness: &Freshness) -> Vec<RelPath> {
+    let (page, mut sources) = (freshness.page, freshness.files_now());
+    sources.extend(page.cited_files());
+    sources.extend(freshness.citations.iter().filter_map(|checked| checked.citation.path.clone()));
+    sources.extend(freshness.document.iter().map(|(document, _)| document.clone()));
+    let staged = page.meta.task.iter().filter(|_| page.is_placeholder()).flat_map(|task| &task.evidence);
+    sources.extend(staged.map(|evidence| evidence.path.clone()));
+    sources
+}
+
+/// Read line by line, so that the mark counts in frontmatter that is broken, or is TOML, too.
+fn is_marked_unpublished(page: &Page) -> bool {
+    static MARK: LazyLock<Regex> = LazyLock::new(|| {
+        let key = |names: &str, values: &str| {
+            format!(r#"["']?(?:{names})["']?[ \t]*[:=][ \t]*["']?(?:{values})["']?[ \t]*(?:[,}}#\r\n]|$)"#)
+        };
+        let marks = [key("publish|published|dg-publish", "false|no|off"), key("draft", "true|yes|on")].join("|");
+        Regex::new(&format!(r"(?im)(?:^[ \t]*|[{{,][ \t]*)(?:{marks})")).expect("the pattern is valid")
+    });
+    MARK.is_match(page.odd_header().map_or(page.yaml(), |header| &page.body()[..header.length]))
+}

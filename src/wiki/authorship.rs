@@ -1,0 +1,123 @@
+//! Who wrote each part of a body. A landing records a short hash of each part that the writer supplied, so every
+//! other part is a person's.
+
+use std::ops::Range;
+
+use foldhash::HashSet;
+use serde::{Deserialize, Serialize};
+
+use super::markdown::{BlockKind, sentences};
+use super::{Edits, Event, Page};
+use crate::source::Fingerprint;
+
+/// Hexadecimal digits in the key of one part.
+const KEY_LENGTH: usize = 6;
+/// A page with more parts gets no record, which would crowd out its citations.
+const MOST_PARTS: usize = 4_000;
+
+/// What a writer landed. It is kept within `generated`, so a release that knows nothing of it drops it when it
+/// writes the page again.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Landed {
+    /// The keys of the writer's parts, one after another.
+    #[serde(rename = "x-llmwiki-parts")]
+    pub parts: String,
+    /// For an extract, [`Page::extract_hash`].
+    #[serde(rename = "x-llmwiki-whole", default, skip_serializing_if = "Option::is_none")]
+    pub extract: Option<Fingerprint>,
+}
+
+impl Landed {
+    pub fn keys(&self) -> HashSet<&str> {
+        (0..self.parts.len()).step_by(KEY_LENGTH).filter_map(|at| self.parts.get(at..at + KEY_LENGTH)).collect()
+    }
+}
+
+/// A sentence, a table row, a quote, a code block, a piece of HTML or a comment.
+pub struct Part {
+    pub range: Range<usize>,
+    /// Where the paragraph or other block starts that holds it.
+    pub paragraph: usize,
+    /// Without citation marks, on one line.
+    pub text: String,
+    pub key: String,
+}
+
+impl Page {
+    /// All of the body but its headings and the footnotes of citations, in order.
+    pub fn parts(&self) -> Vec<Part> {
+        let (body, scan) = (self.body(), self.scan());
+        let mut places = Vec::new();
+        for block in scan.blocks.iter().filter(|block| block.kind != BlockKind::Heading) {
+            if !self.is_in_citation_footnote(block.range.start) {
+                places.extend(sentences(body, scan, block).into_iter().map(|range| (range, block.range.start)));
+            }
+        }
+        let standing_alone = scan.code_blocks.iter().chain(&scan.html).chain(&scan.hidden);
+        for range in standing_alone.filter(|range| scan.block_at(range.start).is_none()) {
+            places.push((range.clone(), range.start));
+        }
+        places.sort_by_key(|(range, _)| range.start);
+        let part = |(range, paragraph): (Range<usize>, usize)| {
+            let mut edits = Edits::default();
+            for mark in scan.marks[scan.marks_in(&range)].iter().filter(|mark| mark.range.end <= range.end) {
+                edits.replace(mark.range.start - range.start..mark.range.end - range.start, "");
+            }
+            let text = edits.apply(&body[range.clone()]);
+            let text = text.split_whitespace().filter(|word| *word != ">").collect::<Vec<_>>().join(" ");
+            let key = format!("{:016x}", Fingerprint::of_parts([&text]).0)[..KEY_LENGTH].to_owned();
+            Part { range, paragraph, text, key }
+        };
+        places.into_iter().map(part).collect()
+    }
+
+    /// The keys of the parts that a person wrote, as far as that can be told.
+    pub fn keys_by_hand(&self) -> HashSet<String> {
+        let mut parts = self.parts();
+        if let Some(landed) = self.meta.landed() {
+            let by_writer = landed.keys();
+            parts.retain(|part| !by_writer.contains(part.key.as_str()));
+        } else if self.is_placeholder() || self.meta.is_generated() {
+            // Some program wrote the page, and nothing says what was added since.
+            parts.clear();
+        } else {
+            // The page may have been adopted from another tool. What it cites can be written again from the
+            // source; the rest exists nowhere else.
+            let scan = self.scan();
+            let is_cited = |part: &Part| {
+                scan.block_at(part.paragraph)
+                    .is_some_and(|block| !scan.marks_in(&(part.range.start..block.range.end)).is_empty())
+            };
+            parts.retain(|part| !is_cited(part));
+        }
+        parts.into_iter().map(|part| part.key).collect()
+    }
+
+    /// Records that a writer has just supplied this body, apart from the parts with these keys.
+    pub fn record_landing(&mut self, by_hand: &HashSet<String>, is_extract: bool) {
+        let parts = self.parts();
+        let landed = (parts.len() <= MOST_PARTS).then(|| Landed {
+            parts: parts.into_iter().map(|part| part.key).filter(|key| !by_hand.contains(key)).collect(),
+            extract: is_extract.then(|| self.extract_hash()),
+        });
+        self.set_landed(landed);
+    }
+
+    /// For a body that was brought back from `old`.
+    pub fn record_authors_as_in(&mut self, old: &Self) {
+        if old.meta.landed().is_none() && !old.meta.is_generated() {
+            return self.record_landing(&old.keys_by_hand(), false);
+        }
+        let mut landed = old.meta.landed().cloned();
+        if let Some(landed) = landed.as_mut().filter(|_| old.is_unedited_extract()) {
+            landed.extract = Some(self.extract_hash());
+        }
+        self.set_landed(landed);
+    }
+
+    pub(super) fn set_landed(&mut self, landed: Option<Landed>) {
+        if let Some(written) = self.meta.generated.clone().filter(|written| written.landed != landed) {
+            self.edit(|frontmatter| frontmatter.set("generated", &Event { landed, ..written }));
+        }
+    }
+}

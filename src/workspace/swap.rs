@@ -1,0 +1,157 @@
+//! Replacing or deleting one file without losing what another program saves into it at that very moment.
+//!
+//! The file is compared first. Where the system can exchange two files in one step, the one that was taken out is
+//! compared again, and put back if it differs.
+
+use std::fs::{self, File};
+use std::io::{self, ErrorKind, Read};
+use std::path::{Path, PathBuf};
+
+use super::ledger::Digest;
+
+/// How the name of every temporary file starts.
+pub const TEMPORARY: &str = ".llmwiki-tmp-";
+
+pub enum Failure {
+    /// The file is not as it was read.
+    Changed,
+    Io(io::Error),
+}
+
+impl From<io::Error> for Failure {
+    fn from(error: io::Error) -> Self {
+        Self::Io(error)
+    }
+}
+
+/// Makes `file` hold `content`, provided that it holds `expected` now. `None` expects no file.
+///
+/// A killed process leaves the old content or the new. Replacing a file syncs first, so a power cut does too.
+/// A new file is not synced: it replaces nothing, and its command can be run again.
+pub fn replace(file: &Path, expected: Option<Digest>, content: &mut impl Read) -> Result<Digest, Failure> {
+    let temporary = temporary_for(file);
+    let mut write = || {
+        let mut out = create(&temporary)?;
+        let written = Digest::while_copying(content, &mut out)?;
+        if let Ok(old) = file.symlink_metadata() {
+            out.set_permissions(old.permissions())?;
+            out.sync_data()?;
+        }
+        drop(out);
+        match expected {
+            Some(expected) => exchange_if_unchanged(&temporary, file, expected)?,
+            None => move_to_free_name(&temporary, file)?,
+        }
+        Ok(written)
+    };
+    let written = write();
+    if written.is_err() {
+        let _ = fs::remove_file(&temporary);
+    }
+    written
+}
+
+/// Deletes `file`, provided that it holds `expected` now. One that is already gone is fine.
+pub fn delete(file: &Path, expected: Option<Digest>) -> Result<(), Failure> {
+    match Digest::of_file(file)? {
+        None => return Ok(()),
+        found if found != expected => return Err(Failure::Changed),
+        Some(_) => {}
+    }
+    let temporary = temporary_for(file);
+    fs::rename(file, &temporary)?;
+    if Digest::of_file(&temporary).ok().flatten() != expected {
+        move_to_free_name(&temporary, file)?;
+        return Err(Failure::Changed);
+    }
+    Ok(fs::remove_file(&temporary)?)
+}
+
+/// Renames, but never over another file.
+pub fn move_to_free_name(old: &Path, new: &Path) -> Result<(), Failure> {
+    match system::rename(old, new, system::Mode::KeepTarget) {
+        Err(error) if error.kind() == ErrorKind::AlreadyExists => Err(Failure::Changed),
+        Err(error) if is_unsupported(&error) && new.symlink_metadata().is_ok() => Err(Failure::Changed),
+        Err(error) if is_unsupported(&error) => Ok(fs::rename(old, new)?),
+        outcome => Ok(outcome?),
+    }
+}
+
+fn exchange_if_unchanged(temporary: &Path, file: &Path, expected: Digest) -> Result<(), Failure> {
+    if Digest::of_file(file)? != Some(expected) {
+        return Err(Failure::Changed);
+    }
+    match system::rename(temporary, file, system::Mode::Exchange) {
+        Ok(()) if Digest::of_file(temporary).ok().flatten() == Some(expected) => Ok(fs::remove_file(temporary)?),
+        Ok(()) => {
+            system::rename(temporary, file, system::Mode::Exchange)?;
+            Err(Failure::Changed)
+        }
+        Err(error) if error.kind() == ErrorKind::NotFound => Err(Failure::Changed),
+        Err(error) if is_unsupported(&error) => Ok(fs::rename(temporary, file)?),
+        Err(error) => Err(error.into()),
+    }
+}
+
+/// A file system that lacks a mode calls it an invalid argument, and each system has its own code for the rest.
+fn is_unsupported(error: &io::Error) -> bool {
+    #[cfg(unix)]
+    if error.raw_os_error() == Some(libc::ENOTSUP) {
+        return true;
+    }
+    matches!(error.kind(), ErrorKind::Unsupported | ErrorKind::InvalidInput)
+}
+
+/// The name is fixed, so that repeating a killed write clears what it left.
+fn temporary_for(file: &Path) -> PathBuf {
+    let name = xxhash_rust::xxh3::xxh3_64(file.file_name().unwrap_or_default().as_encoded_bytes());
+    file.with_file_name(format!("{TEMPORARY}{name:016x}"))
+}
+
+fn create(temporary: &Path) -> io::Result<File> {
+    File::create_new(temporary).or_else(|error| {
+        match (error.kind(), temporary.parent()) {
+            (ErrorKind::AlreadyExists, _) => fs::remove_file(temporary)?,
+            (ErrorKind::NotFound, Some(folder)) => fs::create_dir_all(folder)?,
+            _ => return Err(error),
+        }
+        File::create_new(temporary)
+    })
+}
+
+/// The two kinds of rename that the standard library lacks.
+mod system {
+    use std::io;
+    use std::path::Path;
+
+    pub enum Mode {
+        Exchange,
+        KeepTarget,
+    }
+
+    #[cfg(any(all(target_os = "linux", target_env = "gnu"), target_os = "macos"))]
+    pub fn rename(old: &Path, new: &Path, mode: Mode) -> io::Result<()> {
+        use std::ffi::CString;
+        use std::os::unix::ffi::OsStrExt;
+
+        let (old, new) = (CString::new(old.as_os_str().as_bytes())?, CString::new(new.as_os_str().as_bytes())?);
+        #[cfg(target_os = "linux")]
+        let status = {
+            let flags = if let Mode::Exchange = mode { libc::RENAME_EXCHANGE } else { libc::RENAME_NOREPLACE };
+            // SAFETY: both strings end in a zero byte, and outlive the call.
+            unsafe { libc::renameat2(libc::AT_FDCWD, old.as_ptr(), libc::AT_FDCWD, new.as_ptr(), flags) }
+        };
+        #[cfg(target_os = "macos")]
+        let status = {
+            let flags = if let Mode::Exchange = mode { libc::RENAME_SWAP } else { libc::RENAME_EXCL };
+            // SAFETY: both strings end in a zero byte, and outlive the call.
+            unsafe { libc::renamex_np(old.as_ptr(), new.as_ptr(), flags) }
+        };
+        if status == 0 { Ok(()) } else { Err(io::Error::last_os_error()) }
+    }
+
+    #[cfg(not(any(all(target_os = "linux", target_env = "gnu"), target_os = "macos")))]
+    pub fn rename(_: &Path, _: &Path, _: Mode) -> io::Result<()> {
+        Err(io::ErrorKind::Unsupported.into())
+    }
+}
