@@ -3,12 +3,17 @@
 //! The command line is the supported interface, so the library exports only [`run`].
 //! Each module uses only those listed below it in `docs/architecture.md`.
 
+mod check;
+mod claims;
 mod cli;
 mod edit;
 mod evidence;
+mod gate;
 mod intake;
 mod lint;
 mod maintain;
+mod plan;
+mod prompt;
 mod search;
 mod setup;
 mod site;

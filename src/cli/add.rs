@@ -3,7 +3,7 @@ use std::time::Duration;
 use anyhow::Result;
 
 use super::output::{DIM, GOOD, WARNING, complain, count, say};
-use super::{Context, Verdict};
+use super::{Context, Exit};
 use crate::intake::{Adder, Addition, Replacing, Unusable};
 
 /// Bring files, folders and web pages in as documents
@@ -26,7 +26,7 @@ pub struct Arguments {
     timeout: u32,
 }
 
-pub fn run(context: &Context, arguments: Arguments) -> Result<Verdict> {
+pub fn run(context: &Context, arguments: Arguments) -> Result<Exit> {
     let adder = Adder {
         workspace: &context.rooted_workspace()?,
         converter: &context.converter,
@@ -58,7 +58,7 @@ pub fn run(context: &Context, arguments: Arguments) -> Result<Verdict> {
             _ => say!(text, "Next: run /wiki-sync in your agent, or `llmwiki synth`."),
         }
     });
-    Ok(Verdict::unless(!done.failed.is_empty()))
+    Ok(Exit::unless(!done.failed.is_empty()))
 }
 
 pub fn report_failed(failed: &[Unusable]) {

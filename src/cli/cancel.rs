@@ -2,7 +2,7 @@ use anyhow::Result;
 use serde_json::json;
 
 use super::output::say;
-use super::{Context, Verdict};
+use super::{Context, Exit};
 use crate::task;
 
 /// Drop tasks, and restore their pages
@@ -19,7 +19,7 @@ pub struct Arguments {
     skip: bool,
 }
 
-pub fn run(context: &Context, arguments: Arguments) -> Result<Verdict> {
+pub fn run(context: &Context, arguments: Arguments) -> Result<Exit> {
     let cancelled = context.workspace()?.change(|lock| task::cancel(lock, &arguments.uuids, arguments.skip))?;
     context.emit(&json!({ "cancelled": cancelled, "skipped": arguments.skip }), |text| {
         for task in &cancelled {
@@ -29,5 +29,5 @@ pub fn run(context: &Context, arguments: Arguments) -> Result<Verdict> {
             }
         }
     });
-    Ok(Verdict::Fine)
+    Ok(Exit::Fine)
 }

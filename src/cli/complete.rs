@@ -4,8 +4,10 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 
 use super::output::{ERROR, GOOD, say};
-use super::{Context, Verdict, diagnostics};
-use crate::task::{self, Author, Destination, Outcome, Submission};
+use super::{Context, Exit, diagnostics};
+use crate::gate::Submission;
+use crate::task::{self, Destination, Outcome};
+use crate::wiki::Author;
 use crate::workspace::{Cause, Fault, PAGE_LIMIT, RelPath, Workspace, decode, fault};
 
 /// Check a body at the gate, and if it passes, make it the page
@@ -28,7 +30,7 @@ pub struct Arguments {
     propose: bool,
 }
 
-pub fn run(context: &Context, arguments: Arguments) -> Result<Verdict> {
+pub fn run(context: &Context, arguments: Arguments) -> Result<Exit> {
     let workspace = context.workspace()?;
     let submission = Submission {
         uuid: arguments.uuid.trim().parse().ok(),
@@ -48,7 +50,7 @@ pub fn run(context: &Context, arguments: Arguments) -> Result<Verdict> {
             Outcome::Refused => say!(text, "{ERROR}Refused{ERROR:#} {}. Nothing was changed.", completion.page),
         }
     });
-    Ok(Verdict::unless(completion.outcome == Outcome::Refused))
+    Ok(Exit::unless(completion.outcome == Outcome::Refused))
 }
 
 /// The outer error is a file that can't be opened; the inner, one that is no body.

@@ -4,7 +4,7 @@ use clap_complete::Shell;
 use serde_json::json;
 
 use super::output::say;
-use super::{Context, Verdict};
+use super::{Context, Exit};
 
 /// Print the script that completes llmwiki's commands in a shell
 ///
@@ -16,10 +16,10 @@ pub struct Arguments {
     shell: Shell,
 }
 
-pub fn run(context: &Context, arguments: Arguments) -> Result<Verdict> {
+pub fn run(context: &Context, arguments: Arguments) -> Result<Exit> {
     let mut script = Vec::new();
     clap_complete::generate(arguments.shell, &mut super::Arguments::command(), "llmwiki", &mut script);
     let script = String::from_utf8(script)?;
     context.emit(&json!({ "script": script }), |text| say!(text, "{}", script.trim_end()));
-    Ok(Verdict::Fine)
+    Ok(Exit::Fine)
 }

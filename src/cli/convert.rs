@@ -2,7 +2,7 @@ use std::io::Read;
 
 use anyhow::Result;
 
-use super::{Verdict, output};
+use super::{Exit, output};
 use crate::intake::{self, Format};
 
 /// Convert standard input to Markdown. llmwiki runs this itself, so that a bad file can crash nothing else
@@ -12,9 +12,9 @@ pub struct Arguments {
     url: Option<String>,
 }
 
-pub fn run(arguments: Arguments) -> Result<Verdict> {
+pub fn run(arguments: Arguments) -> Result<Exit> {
     let mut bytes = Vec::new();
     std::io::stdin().read_to_end(&mut bytes)?;
     output::print_json(&intake::convert_here(arguments.format, bytes, arguments.url.as_deref()));
-    Ok(Verdict::Fine)
+    Ok(Exit::Fine)
 }

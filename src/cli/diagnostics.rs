@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use serde_json::{Value, json};
 
 use super::output::{BOLD, DIM, ERROR, NOTE, Text, WARNING, count, say};
-use crate::lint::{Finding, RULES};
+use crate::check::Finding;
+use crate::check::rules::RULES;
 use crate::wiki::markdown::encode_path;
 use crate::workspace::Level;
 
@@ -31,7 +32,7 @@ pub fn each(text: &mut Text, findings: &[Finding], place: impl Fn(&Finding) -> S
 pub fn grouped(text: &mut Text, findings: &[Finding], all: bool) {
     let mut groups = BTreeMap::<_, Vec<&Finding>>::new();
     for finding in findings {
-        groups.entry((std::cmp::Reverse(finding.severity), finding.rule)).or_default().push(finding);
+        groups.entry((std::cmp::Reverse(finding.severity), finding.rule.name)).or_default().push(finding);
     }
     for ((level, rule), group) in groups {
         let most = match level.0 {
@@ -72,7 +73,7 @@ pub fn tally(findings: &[Finding]) -> String {
 /// each level as annotations, so every line also says where it is.
 pub fn github(text: &mut Text, findings: &[Finding], prefix: &str) {
     let data = |text: &str| text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A");
-    for Finding { rule, severity, path, line, message, hint } in findings {
+    for Finding { rule, severity, path, line, message, hint, .. } in findings {
         let command = match severity {
             Level::Error => "error",
             Level::Warning => "warning",
@@ -93,13 +94,13 @@ pub fn sarif(findings: &[Finding], prefix: &str) -> Value {
         Level::Warning => "warning",
         _ => "note",
     };
-    let rules = RULES.iter().map(|rule| {
+    let rules = RULES.iter().filter(|rule| rule.on_pages.is_some()).map(|rule| {
         json!({
             "id": rule.name,
             "shortDescription": { "text": rule.summary() },
             "fullDescription": { "text": rule.summary() },
             "help": { "text": rule.explanation, "markdown": rule.explanation },
-            "defaultConfiguration": { "level": level(rule.level) },
+            "defaultConfiguration": { "level": level(rule.level()) },
         })
     });
     let results = findings.iter().map(|finding| {

@@ -1,11 +1,10 @@
 use anyhow::Result;
 
 use super::output::{BOLD, DIM, Text, count, print_json, report_skipped, say};
-use super::{Context, Verdict};
+use super::{Context, Exit};
 use crate::evidence::assess;
 use crate::site::graph::{Graph, Node};
-use crate::source::Sources;
-use crate::wiki::Wiki;
+use crate::wiki::Snapshot;
 
 /// Show the links between pages, or one page's inbound and outbound links
 #[derive(clap::Args)]
@@ -26,11 +25,11 @@ enum Format {
     Mermaid,
 }
 
-pub fn run(context: &Context, arguments: Arguments) -> Result<Verdict> {
+pub fn run(context: &Context, arguments: Arguments) -> Result<Exit> {
     let workspace = context.workspace()?;
-    let wiki = Wiki::new(&workspace);
+    let wiki = Snapshot::new(&workspace);
     let page = arguments.page.map(|page| wiki.find(&page)).transpose()?;
-    let graph = Graph::new(&wiki, &assess(&wiki, &Sources::new(&workspace), &wiki.pages()));
+    let graph = Graph::new(&wiki, &assess(&wiki, &wiki.pages()));
     let centre = page.and_then(|page| graph.nodes.iter().position(|node| node.page == page.path));
     report_skipped(&wiki.unreadable());
     let mut text = Text::default();
@@ -49,7 +48,7 @@ pub fn run(context: &Context, arguments: Arguments) -> Result<Verdict> {
         }
     }
     text.print();
-    Ok(Verdict::Fine)
+    Ok(Exit::Fine)
 }
 
 fn describe_page(text: &mut Text, graph: &Graph, node: &Node) {

@@ -1,7 +1,7 @@
 use anyhow::Result;
 
 use super::output::{Text, say};
-use super::{Context, Verdict};
+use super::{Context, Exit};
 use crate::setup::hook::{self, Change};
 
 /// Install or remove the pre-commit hook
@@ -21,7 +21,7 @@ enum Action {
     Uninstall,
 }
 
-pub fn run(context: &Context, arguments: Arguments) -> Result<Verdict> {
+pub fn run(context: &Context, arguments: Arguments) -> Result<Exit> {
     let workspace = context.rooted_workspace()?;
     let lock = workspace.lock()?;
     let change = match arguments.action {
@@ -33,7 +33,7 @@ pub fn run(context: &Context, arguments: Arguments) -> Result<Verdict> {
         (Action::Uninstall, true) => say!(text, "Removed llmwiki from {}", change.hook.display()),
         (Action::Uninstall, false) => say!(text, "llmwiki is not in {}", change.hook.display()),
     });
-    Ok(Verdict::Fine)
+    Ok(Exit::Fine)
 }
 
 pub fn describe_install(text: &mut Text, change: &Change) {

@@ -1,7 +1,7 @@
 use anyhow::Result;
 
 use super::output::{GOOD, count, report_skipped, say};
-use super::{Context, Verdict};
+use super::{Context, Exit};
 use crate::setup::{self, Choices};
 use crate::workspace::Workspace;
 
@@ -22,7 +22,7 @@ pub struct Arguments {
     hook: bool,
 }
 
-pub fn run(context: &Context, arguments: Arguments) -> Result<Verdict> {
+pub fn run(context: &Context, arguments: Arguments) -> Result<Exit> {
     let mut workspace = Workspace::at(&context.start, context.clock)?;
     let choices = Choices {
         code: arguments.code.iter().map(|folder| workspace.argument(folder)).collect::<Result<_>>()?,
@@ -56,5 +56,5 @@ pub fn run(context: &Context, arguments: Arguments) -> Result<Verdict> {
             (pages, _) => say!(text, "\nThe wiki has {}. Next: `llmwiki lint`.", count(pages, "page")),
         }
     });
-    Ok(Verdict::Fine)
+    Ok(Exit::Fine)
 }

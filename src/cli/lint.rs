@@ -2,9 +2,11 @@ use anyhow::Result;
 use serde_json::json;
 
 use super::output::{GOOD, Text, count, print_json, report_skipped, say};
-use super::{Context, Verdict, diagnostics, selection};
-use crate::lint::{self, RULES, Rule};
-use crate::workspace::Level;
+use super::{Context, Exit, diagnostics, selection};
+use crate::check::Rule;
+use crate::check::rules::{RULES, find_rule};
+use crate::lint;
+use crate::workspace::{Level, Workspace};
 
 /// Check links, citations, quotes, frontmatter and secrets
 ///
@@ -43,18 +45,23 @@ enum Format {
     Sarif,
 }
 
-pub fn run(context: &Context, arguments: Arguments) -> Result<Verdict> {
+pub fn run(context: &Context, arguments: Arguments) -> Result<Exit> {
     if let Some(name) = &arguments.explain {
         return explain(context, name);
     }
-    let workspace = context.workspace()?;
+    let workspace = if arguments.staged {
+        Workspace::discover_for_commit(&context.start, context.clock)
+    } else {
+        context.workspace()
+    }?;
     let paths = selection(&workspace, &arguments.paths, arguments.staged)?;
     let fixed = arguments.fix.then(|| lint::fix(&workspace.lock()?, &paths)).transpose()?.unwrap_or_default();
     report_skipped(&fixed.left);
     let (fixed, skipped) = (fixed.files, fixed.left);
     let (findings, pages, old_errors) = match arguments.staged {
-        true => lint::lint_staged(&workspace, &paths)
-            .map(|verdict| (verdict.findings, verdict.pages, verdict.old_errors))?,
+        true => {
+            lint::lint_staged(&workspace, &paths).map(|report| (report.findings, report.pages, report.old_errors))?
+        }
         false => lint::lint(&workspace, &paths).map(|linted| (linted.findings, linted.pages, 0))?,
     };
     let prefix = || workspace.git().map(|git| git.prefix().to_owned()).unwrap_or_default();
@@ -91,18 +98,23 @@ pub fn run(context: &Context, arguments: Arguments) -> Result<Verdict> {
     }
     text.print();
     let failing = if arguments.strict { Level::Warning } else { Level::Error };
-    Ok(Verdict::unless(findings.iter().any(|finding| finding.severity <= failing)))
+    Ok(Exit::unless(findings.iter().any(|finding| finding.severity <= failing)))
 }
 
-fn explain(context: &Context, name: &str) -> Result<Verdict> {
-    let rules: Vec<&Rule> = if name == "all" { RULES.to_vec() } else { vec![lint::find_rule(name)?] };
-    let listed =
-        rules.iter().map(|rule| json!({ "rule": rule.name, "severity": rule.level, "explanation": rule.explanation }));
-    context.emit(&json!({ "rules": Vec::from_iter(listed) }), |text| {
+fn explain(context: &Context, name: &str) -> Result<Exit> {
+    let rules: Vec<&Rule> = if name == "all" { RULES.to_vec() } else { vec![find_rule(name)?] };
+    let describe = |rule: &&Rule| json!({ "rule": rule.name, "severity": rule.level(), "in_lint": rule.on_pages, "at_gate": rule.on_drafts, "explanation": rule.explanation });
+    context.emit(&json!({ "rules": Vec::from_iter(rules.iter().map(describe)) }), |text| {
+        let word = |level: Level| format!("{level:?}").to_lowercase();
         let section = |rule: &&Rule| {
-            format!("## {}\n\nLevel: {}. {}", rule.name, format!("{:?}", rule.level).to_lowercase(), rule.explanation)
+            let levels = match (rule.on_pages, rule.on_drafts) {
+                (Some(lint), Some(gate)) => format!("Level: {}. At the gate: {}.", word(lint), word(gate)),
+                (None, Some(gate)) => format!("Only at the gate: {}.", word(gate)),
+                _ => format!("Level: {}.", word(rule.level())),
+            };
+            format!("## {}\n\n{levels} {}", rule.name, rule.explanation)
         };
         say!(text, "{}", rules.iter().map(section).collect::<Vec<_>>().join("\n\n"));
     });
-    Ok(Verdict::Fine)
+    Ok(Exit::Fine)
 }

@@ -8,8 +8,9 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::output::{self, BOLD, DIM, ERROR, GOOD, Text, WARNING, count, report_skipped, say};
-use super::{Context, Verdict, backend, diagnostics, synth};
-use crate::maintain::{self, Answer, Host, Outcome, Question, Report, Request, Status, Step, Workflows};
+use super::{Context, Exit, backend, diagnostics, synth};
+use crate::maintain::{self, Answer, Host, Question, Report, Request, Step, Workflows};
+use crate::maintain::{Outcome, Status};
 use crate::workspace::Fault;
 use crate::writer::Options;
 
@@ -52,12 +53,12 @@ struct User {
     is_away: AtomicBool,
 }
 
-pub fn run(context: &Context, arguments: Arguments) -> Result<Verdict> {
+pub fn run(context: &Context, arguments: Arguments) -> Result<Exit> {
     if arguments.list {
         let workflows = maintain::workflows(&context.workspace()?);
         report_skipped(&workflows.skipped);
         context.emit(&workflows, |text| list(text, &workflows));
-        return Ok(Verdict::unless(!workflows.skipped.is_empty()));
+        return Ok(Exit::unless(!workflows.skipped.is_empty()));
     }
     let user = User {
         events: arguments.events || context.json,
@@ -74,7 +75,7 @@ pub fn run(context: &Context, arguments: Arguments) -> Result<Verdict> {
             let fault = Fault::from(&error);
             event("done", &json!({ "status": "error", "error": fault, "outcomes": [], "next": fault.hint }));
             output::complain("error", ERROR, &fault.message, &fault.hint);
-            return Ok(Verdict::CouldNotRun);
+            return Ok(Exit::CouldNotRun);
         }
         report => report?,
     };
@@ -83,7 +84,7 @@ pub fn run(context: &Context, arguments: Arguments) -> Result<Verdict> {
     } else {
         describe(&report).print()
     }
-    Ok(Verdict::unless(report.status != Status::Finished))
+    Ok(Exit::unless(report.status != Status::Finished))
 }
 
 fn work(context: &Context, arguments: Arguments, user: &User) -> Result<Report> {

@@ -2,9 +2,9 @@ use anyhow::Result;
 use serde_json::json;
 
 use super::output::say;
-use super::{Context, Verdict};
+use super::{Context, Exit};
 use crate::edit::{self, Marking};
-use crate::wiki::{Page, Wiki};
+use crate::wiki::{Page, Snapshot};
 
 /// Set a page to draft, active or archived
 ///
@@ -29,9 +29,9 @@ enum State {
     Archived,
 }
 
-pub fn run(context: &Context, arguments: Arguments) -> Result<Verdict> {
+pub fn run(context: &Context, arguments: Arguments) -> Result<Exit> {
     let workspace = context.workspace()?;
-    let wiki = Wiki::new(&workspace);
+    let wiki = Snapshot::new(&workspace);
     let page = wiki.find(&arguments.page)?;
     let marking = match arguments.state {
         State::Draft => Marking::Draft,
@@ -49,5 +49,5 @@ pub fn run(context: &Context, arguments: Arguments) -> Result<Verdict> {
             (true, false) => say!(text, "Marked {} {state}", page.path),
         },
     );
-    Ok(Verdict::Fine)
+    Ok(Exit::Fine)
 }

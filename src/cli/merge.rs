@@ -1,7 +1,7 @@
 use anyhow::Result;
 
 use super::output::say;
-use super::{Context, Verdict};
+use super::{Context, Exit};
 use crate::edit;
 
 /// Fold one page into another
@@ -19,7 +19,7 @@ pub struct Arguments {
     dry_run: bool,
 }
 
-pub fn run(context: &Context, arguments: Arguments) -> Result<Verdict> {
+pub fn run(context: &Context, arguments: Arguments) -> Result<Exit> {
     let done = edit::merge(&context.workspace()?, &arguments.from, &arguments.into, arguments.dry_run)?;
     context.emit(&done, |text| {
         super::mv::describe_links(text, &done);
@@ -34,5 +34,5 @@ pub fn run(context: &Context, arguments: Arguments) -> Result<Verdict> {
             say!(text, "Next: run /wiki-sync in your agent, or `llmwiki pending` for the prompt.");
         }
     });
-    Ok(Verdict::Fine)
+    Ok(Exit::Fine)
 }

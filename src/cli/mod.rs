@@ -3,6 +3,7 @@
 mod add;
 mod backend;
 mod cancel;
+mod claims;
 mod complete;
 mod completions;
 mod convert;
@@ -38,7 +39,7 @@ use clap::{Parser, Subcommand};
 use serde::Serialize;
 
 use crate::intake::Converter;
-use crate::wiki::Wiki;
+use crate::wiki::Snapshot;
 use crate::workspace::{Clock, Fault, RelPath, Workspace, fault};
 use output::Text;
 
@@ -72,6 +73,7 @@ enum Command {
     Cancel(cancel::Arguments),
     Status(status::Arguments),
     Stale(stale::Arguments),
+    Claims(claims::Arguments),
     Pin(pin::Arguments),
     Lint(lint::Arguments),
     Hook(hook::Arguments),
@@ -92,14 +94,14 @@ enum Command {
 
 /// How a command that ran came out.
 #[derive(Clone, Copy, PartialEq)]
-enum Verdict {
+enum Exit {
     Fine,
     Findings,
     /// The command has said why.
     CouldNotRun,
 }
 
-impl Verdict {
+impl Exit {
     fn unless(found: bool) -> Self {
         if found { Self::Findings } else { Self::Fine }
     }
@@ -136,7 +138,7 @@ impl Context {
 
 /// Reads path arguments. One that names nothing on disk may be a page's name, or with `may_be_gone` a deleted file.
 fn selection(workspace: &Workspace, typed: &[String], may_be_gone: bool) -> Result<Vec<RelPath>> {
-    let wiki = Wiki::new(workspace);
+    let wiki = Snapshot::new(workspace);
     let read = |typed: &String| match workspace.argument(typed)? {
         path if workspace.exists(&path) => Ok(path),
         path => match wiki.find(typed) {
@@ -171,10 +173,10 @@ pub fn run() -> ExitCode {
         }
     };
     let json = arguments.json;
-    match dispatch(arguments).and_then(|verdict| output::check_printed().map(|()| verdict)) {
-        Ok(Verdict::Fine) => ExitCode::SUCCESS,
-        Ok(Verdict::Findings) => ExitCode::FAILURE,
-        Ok(Verdict::CouldNotRun) => ExitCode::from(2),
+    match dispatch(arguments).and_then(|exit| output::check_printed().map(|()| exit)) {
+        Ok(Exit::Fine) => ExitCode::SUCCESS,
+        Ok(Exit::Findings) => ExitCode::FAILURE,
+        Ok(Exit::CouldNotRun) => ExitCode::from(2),
         Err(error) => {
             let fault = Fault::from(&error);
             if json {
@@ -186,7 +188,7 @@ pub fn run() -> ExitCode {
     }
 }
 
-fn dispatch(arguments: Arguments) -> Result<Verdict> {
+fn dispatch(arguments: Arguments) -> Result<Exit> {
     let clock = match std::env::var("LLMWIKI_NOW") {
         Ok(time) => Clock::Fixed(
             time.parse().map_err(|_| fault("LLMWIKI_NOW is not a time", "write it as 2027-01-31T12:00:00Z"))?,
@@ -210,6 +212,7 @@ fn dispatch(arguments: Arguments) -> Result<Verdict> {
         Command::Cancel(arguments) => cancel::run(context, arguments),
         Command::Status(arguments) => status::run(context, arguments),
         Command::Stale(arguments) => stale::run(context, arguments),
+        Command::Claims(arguments) => claims::run(context, arguments),
         Command::Pin(arguments) => pin::run(context, arguments),
         Command::Lint(arguments) => lint::run(context, arguments),
         Command::Hook(arguments) => hook::run(context, arguments),

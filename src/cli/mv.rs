@@ -1,7 +1,7 @@
 use anyhow::Result;
 
 use super::output::{Text, WARNING, count, say};
-use super::{Context, Verdict};
+use super::{Context, Exit};
 use crate::edit::{self, Rewritten};
 
 /// Rename or move a page, and rewrite every link to it and from it
@@ -18,13 +18,13 @@ pub struct Arguments {
     dry_run: bool,
 }
 
-pub fn run(context: &Context, arguments: Arguments) -> Result<Verdict> {
+pub fn run(context: &Context, arguments: Arguments) -> Result<Exit> {
     let done = edit::rename(&context.workspace()?, &arguments.old, &arguments.new, arguments.dry_run)?;
     context.emit(&done, |text| {
         say!(text, "{} {} to {}", if done.dry_run { "Would move" } else { "Moved" }, done.from, done.to);
         describe_links(text, &done);
     });
-    Ok(Verdict::Fine)
+    Ok(Exit::Fine)
 }
 
 pub fn describe_links(text: &mut Text, done: &Rewritten) {

@@ -2,10 +2,9 @@ use anyhow::Result;
 use serde_json::json;
 
 use super::output::{BOLD, DIM, count, say};
-use super::{Context, Verdict};
-use crate::source::Sources;
+use super::{Context, Exit};
 use crate::task;
-use crate::wiki::Wiki;
+use crate::wiki::Snapshot;
 
 /// List the tasks that wait for a writer
 ///
@@ -20,9 +19,9 @@ pub struct Arguments {
 /// Keeps the list within what an agent host shows of a command's output.
 const SHOWN: usize = 40;
 
-pub fn run(context: &Context, arguments: Arguments) -> Result<Verdict> {
+pub fn run(context: &Context, arguments: Arguments) -> Result<Exit> {
     let workspace = context.workspace()?;
-    let tasks = task::pending(&Wiki::new(&workspace), &Sources::new(&workspace));
+    let tasks = task::pending(&Snapshot::new(&workspace));
     context.emit(&json!({ "tasks": tasks }), |text| {
         if tasks.is_empty() {
             return say!(text, "No tasks are pending. `llmwiki synth` stages new ones.");
@@ -40,5 +39,5 @@ pub fn run(context: &Context, arguments: Arguments) -> Result<Verdict> {
         }
         say!(text, "Each prompt says what to write, and how to hand it in.");
     });
-    Ok(Verdict::Fine)
+    Ok(Exit::Fine)
 }

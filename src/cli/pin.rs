@@ -1,7 +1,7 @@
 use anyhow::Result;
 
 use super::output::{count, say};
-use super::{Context, Verdict, diagnostics, selection};
+use super::{Context, Exit, diagnostics, selection};
 use crate::edit;
 
 /// Record what hand-typed citations say today, so that changes to them are noticed
@@ -18,7 +18,7 @@ pub struct Arguments {
     force: bool,
 }
 
-pub fn run(context: &Context, arguments: Arguments) -> Result<Verdict> {
+pub fn run(context: &Context, arguments: Arguments) -> Result<Exit> {
     let workspace = context.workspace()?;
     let pinned = edit::pin(&workspace.lock()?, &selection(&workspace, &arguments.pages, false)?, arguments.force)?;
     context.emit(&pinned, |text| {
@@ -30,5 +30,5 @@ pub fn run(context: &Context, arguments: Arguments) -> Result<Verdict> {
             (pages, citations) => say!(text, "Pinned {} on {}.", count(citations, "citation"), count(pages, "page")),
         }
     });
-    Ok(Verdict::unless(!pinned.findings.is_empty()))
+    Ok(Exit::unless(!pinned.findings.is_empty()))
 }

@@ -1,10 +1,10 @@
 use anyhow::Result;
 
 use super::output::{BOLD, ERROR, NOTE, Text, WARNING, complain, say};
-use super::{Context, Verdict, backend, diagnostics, synth, worded};
-use crate::source::Sources;
-use crate::task::{self, Pack, Subject};
-use crate::wiki::Wiki;
+use super::{Context, Exit, backend, diagnostics, synth, worded};
+use crate::plan::Asked;
+use crate::prompt::{Pack, pack};
+use crate::wiki::Snapshot;
 use crate::workspace::{Workspace, fault};
 use crate::writer::{self, Backend, Options};
 
@@ -24,7 +24,7 @@ pub struct Arguments {
     backend: backend::Flags,
 }
 
-pub fn run(context: &Context, arguments: Arguments) -> Result<Verdict> {
+pub fn run(context: &Context, arguments: Arguments) -> Result<Exit> {
     let question = worded(&arguments.question.join(" "))
         .map_err(|why| fault(format!("that is no question: {why}"), "ask in words"))?;
     let workspace = if arguments.save { context.rooted_workspace()? } else { context.workspace()? };
@@ -33,13 +33,13 @@ pub fn run(context: &Context, arguments: Arguments) -> Result<Verdict> {
         return save(
             context,
             &workspace,
-            Options { subjects: vec![Subject::Question(question)], ..chosen.options(&|_| {}) },
+            Options { subjects: vec![Asked::Question(question)], ..chosen.options(&|_| {}) },
         );
     }
     if matches!(chosen.backend, Backend::Agent) {
-        let pack = task::pack(&Wiki::new(&workspace), &Sources::new(&workspace), &question);
+        let pack = pack(&Snapshot::new(&workspace), &question);
         context.emit(&pack, |text| describe(text, &pack));
-        return Ok(Verdict::Fine);
+        return Ok(Exit::Fine);
     }
     let answered = writer::answer(&workspace, &chosen.backend, &question)?;
     context.emit(&answered, |text| answered.answer.iter().for_each(|answer| say!(text, "{answer}")));
@@ -56,15 +56,15 @@ pub fn run(context: &Context, arguments: Arguments) -> Result<Verdict> {
             stopped.map_or("`--backend agent` prints the passages that were found", |fault| &fault.hint),
         );
     }
-    Ok(Verdict::unless(answered.error.is_some()))
+    Ok(Exit::unless(answered.error.is_some()))
 }
 
-fn save(context: &Context, workspace: &Workspace, options: Options) -> Result<Verdict> {
+fn save(context: &Context, workspace: &Workspace, options: Options) -> Result<Exit> {
     let report = writer::synth(workspace, &options)?;
     context.emit(&report, |text| {
-        let (wiki, sources) = (Wiki::new(workspace), Sources::new(workspace));
+        let wiki = Snapshot::new(workspace);
         for page in report.completed.iter().filter_map(|task| wiki.page(&task.page)) {
-            say!(text, "{}", task::WriterView::of(&wiki, &sources, page).text);
+            say!(text, "{}", crate::evidence::WriterView::of(&wiki, page).text);
         }
         synth::describe(text, &report);
         for prompt in report

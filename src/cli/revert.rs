@@ -2,9 +2,9 @@ use anyhow::Result;
 use serde_json::json;
 
 use super::output::say;
-use super::{Context, Verdict};
+use super::{Context, Exit};
 use crate::edit;
-use crate::wiki::Wiki;
+use crate::wiki::Snapshot;
 
 /// Bring back a page's previous body, with its citations
 ///
@@ -16,12 +16,12 @@ pub struct Arguments {
     page: String,
 }
 
-pub fn run(context: &Context, arguments: Arguments) -> Result<Verdict> {
+pub fn run(context: &Context, arguments: Arguments) -> Result<Exit> {
     let workspace = context.workspace()?;
     let lock = workspace.lock()?;
-    let wiki = Wiki::new(&lock);
+    let wiki = Snapshot::new(&lock);
     let page = wiki.find(&arguments.page)?;
     edit::revert(&lock, page)?;
     context.emit(&json!({ "page": page.path }), |text| say!(text, "Reverted {}", page.path));
-    Ok(Verdict::Fine)
+    Ok(Exit::Fine)
 }

@@ -4,10 +4,9 @@ use anyhow::Result;
 use serde_json::json;
 
 use super::output::{BOLD, DIM, GOOD, NOTE, REMOVED, Text, WARNING, count, report_skipped, say};
-use super::{Context, Verdict, diagnostics};
-use crate::source::Sources;
+use super::{Context, Exit, diagnostics};
 use crate::task::review::{self, Decisions, Detail, Listed, Piece, PieceKind};
-use crate::wiki::{Wiki, names};
+use crate::wiki::{Snapshot, names};
 use crate::workspace::Workspace;
 
 /// Variables that coding agents and CI services set.
@@ -62,25 +61,25 @@ struct Which {
     all: bool,
 }
 
-pub fn run(context: &Context, arguments: Arguments) -> Result<Verdict> {
+pub fn run(context: &Context, arguments: Arguments) -> Result<Exit> {
     let workspace = context.workspace()?;
-    let (wiki, sources) = (Wiki::new(&workspace), Sources::new(&workspace));
+    let wiki = Snapshot::new(&workspace);
     match arguments.action {
         None if is_attended() && !context.json && !wiki.proposed().is_empty() => walk(&workspace),
         None | Some(Action::List) => {
-            let (proposals, unreadable) = review::list(&wiki, &sources)?;
+            let (proposals, unreadable) = review::list(&wiki)?;
             report_skipped(&unreadable);
             context.emit(&json!({ "proposals": proposals, "unreadable": unreadable }), |text| list(text, &proposals));
-            Ok(Verdict::unless(!unreadable.is_empty()))
+            Ok(Exit::unless(!unreadable.is_empty()))
         }
         Some(Action::Show { pages }) => {
-            let details = review::choose(&wiki, &pages)?.into_iter().map(|page| review::show(&wiki, &sources, &page));
+            let details = review::choose(&wiki, &pages)?.into_iter().map(|page| review::show(&wiki, &page));
             let details: Vec<Detail> = details.collect::<Result<_>>()?;
             context.emit(&json!({ "proposals": details }), |text| match details.is_empty() {
                 true => list(text, &[]),
                 false => details.iter().for_each(|detail| show(text, detail)),
             });
-            Ok(Verdict::Fine)
+            Ok(Exit::Fine)
         }
         Some(Action::Accept { which, by }) => {
             let lock = workspace.lock()?;
@@ -171,20 +170,20 @@ fn describe(text: &mut Text, verb: &str, decisions: &Decisions) {
     }
 }
 
-fn report(context: &Context, verb: &str, decisions: &Decisions) -> Verdict {
+fn report(context: &Context, verb: &str, decisions: &Decisions) -> Exit {
     let done = decisions.done.iter().map(|page| json!({ "page": page, "outcome": verb }));
     let failed = decisions.failed.iter().map(|failure| json!({ "page": failure.page, "outcome": "failed" }));
     let json =
         json!({ "proposals": Vec::from_iter(done.chain(failed)), verb: decisions.done, "failed": decisions.failed });
     context.emit(&json, |text| describe(text, verb, decisions));
-    Verdict::unless(!decisions.failed.is_empty())
+    Exit::unless(!decisions.failed.is_empty())
 }
 
-fn walk(workspace: &Workspace) -> Result<Verdict> {
+fn walk(workspace: &Workspace) -> Result<Exit> {
     let mut failed = false;
-    for page in review::choose(&Wiki::new(workspace), &[])? {
+    for page in review::choose(&Snapshot::new(workspace), &[])? {
         let mut text = Text::default();
-        match review::show(&Wiki::new(workspace), &Sources::new(workspace), &page) {
+        match review::show(&Snapshot::new(workspace), &page) {
             Ok(detail) => show(&mut text, &detail),
             Err(error) => say!(text, "{error:#}"),
         }
@@ -206,7 +205,7 @@ fn walk(workspace: &Workspace) -> Result<Verdict> {
         say!(text);
         text.print();
     }
-    Ok(Verdict::unless(failed))
+    Ok(Exit::unless(failed))
 }
 
 /// `None` at the end of input.

@@ -2,11 +2,10 @@ use anyhow::Result;
 use serde_json::json;
 
 use super::output::{BOLD, DIM, NOTE, WARNING, say};
-use super::{Context, Verdict};
+use super::{Context, Exit};
 use crate::evidence::PageState;
 use crate::search::{Hit, search_pages, search_sources};
-use crate::source::Sources;
-use crate::wiki::Wiki;
+use crate::wiki::Snapshot;
 
 /// Find the passages that best match some words
 ///
@@ -28,16 +27,13 @@ pub struct Arguments {
     limit: usize,
 }
 
-pub fn run(context: &Context, arguments: Arguments) -> Result<Verdict> {
+pub fn run(context: &Context, arguments: Arguments) -> Result<Exit> {
     let workspace = context.workspace()?;
-    let (wiki, sources, query) = (
-        Wiki::new(&workspace).showing_private(arguments.include_ignored),
-        Sources::new(&workspace),
-        arguments.words.join(" "),
-    );
+    let (wiki, query) =
+        (Snapshot::new(&workspace).showing_private(arguments.include_ignored), arguments.words.join(" "));
     let hits = match arguments.sources {
-        true => search_sources(&sources, &query, arguments.limit),
-        false => search_pages(&wiki, &sources, &query, arguments.limit),
+        true => search_sources(&wiki.sources, &query, arguments.limit),
+        false => search_pages(&wiki, &query, arguments.limit),
     };
     context.emit(&json!({ "hits": hits }), |text| {
         for hit in &hits {
@@ -52,7 +48,7 @@ pub fn run(context: &Context, arguments: Arguments) -> Result<Verdict> {
             _ => {}
         }
     });
-    Ok(Verdict::Fine)
+    Ok(Exit::Fine)
 }
 
 fn highlighted(hit: &Hit) -> String {

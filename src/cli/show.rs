@@ -2,10 +2,10 @@ use anyhow::Result;
 use serde_json::json;
 
 use super::output::say;
-use super::{Context, Verdict};
-use crate::source::{Lines, Sources, secrets};
-use crate::task::{self, WriterView};
-use crate::wiki::{Page, Wiki};
+use super::{Context, Exit};
+use crate::evidence::WriterView;
+use crate::source::{Lines, Sources, numbered, secrets};
+use crate::wiki::{Page, Snapshot};
 use crate::workspace::{RelPath, Role, fault};
 
 /// Print a source's lines with their numbers, or a page's body in the writer's syntax
@@ -18,9 +18,9 @@ pub struct Arguments {
     target: String,
 }
 
-pub fn run(context: &Context, arguments: Arguments) -> Result<Verdict> {
+pub fn run(context: &Context, arguments: Arguments) -> Result<Exit> {
     let workspace = context.workspace()?;
-    let (wiki, sources) = (Wiki::new(&workspace), Sources::new(&workspace));
+    let wiki = Snapshot::new(&workspace);
     let typed = arguments.target.as_str();
     let is_file = workspace.argument(typed).is_ok_and(|path| workspace.exists(&path));
     let split =
@@ -29,16 +29,16 @@ pub fn run(context: &Context, arguments: Arguments) -> Result<Verdict> {
     let path = workspace.argument(name)?;
     let is_page = !workspace.exists(&path) || workspace.role(&path) == Role::Page;
     match is_page.then(|| wiki.find(name)) {
-        Some(Ok(page)) => show_page(context, &wiki, &sources, page, lines),
-        Some(Err(error)) if !workspace.role(&path).is_source() && sources.with_name(path.name()).is_empty() => {
+        Some(Ok(page)) => show_page(context, &wiki, page, lines),
+        Some(Err(error)) if !workspace.role(&path).is_source() && wiki.sources.with_name(path.name()).is_empty() => {
             return Err(error);
         }
-        _ => show_source(context, &sources, &sources.named(path.as_str()).unwrap_or(path), lines)?,
+        _ => show_source(context, &wiki.sources, &wiki.sources.named(path.as_str()).unwrap_or(path), lines)?,
     }
-    Ok(Verdict::Fine)
+    Ok(Exit::Fine)
 }
 
-fn show_page(context: &Context, wiki: &Wiki, sources: &Sources, page: &Page, lines: Option<Lines>) {
+fn show_page(context: &Context, wiki: &Snapshot, page: &Page, lines: Option<Lines>) {
     let body = match lines {
         // Search gives a page's passages by the lines of its file.
         Some(lines) => page
@@ -48,7 +48,7 @@ fn show_page(context: &Context, wiki: &Wiki, sources: &Sources, page: &Page, lin
             .take(lines.count())
             .flat_map(|line| [line, "\n"])
             .collect(),
-        None => WriterView::of(wiki, sources, page).text,
+        None => WriterView::of(wiki, page).text,
     };
     let body = secrets::mask(&body, &wiki.workspace.config.allow_secrets);
     context.emit(&json!({ "page": page.path, "title": page.title(), "body": body }), |text| match body.trim_end() {
@@ -69,6 +69,6 @@ fn show_source(context: &Context, sources: &Sources, path: &RelPath, asked: Opti
         return Err(fault(format!("{path} has no lines {asked}"), format!("ask for lines within {}", source.all())));
     }
     let json = json!({ "path": path, "start": lines.start, "end": lines.end, "lines": source.line_count(), "text": source.excerpt(lines) });
-    context.emit(&json, |text| say!(text, "{}", task::numbered(source, lines).trim_end_matches('\n')));
+    context.emit(&json, |text| say!(text, "{}", numbered(source, lines).trim_end_matches('\n')));
     Ok(())
 }

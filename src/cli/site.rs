@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use super::output::{count, report_skipped, say};
-use super::{Context, Verdict};
+use super::{Context, Exit};
 use crate::site::{self, Disclosure, Options};
 
 /// Write the wiki as a static site, with the evidence behind each claim
@@ -26,7 +26,7 @@ pub struct Arguments {
     include_ignored: bool,
 }
 
-pub fn run(context: &Context, arguments: Arguments) -> Result<Verdict> {
+pub fn run(context: &Context, arguments: Arguments) -> Result<Exit> {
     let disclosure = match (arguments.no_evidence, arguments.include_ignored) {
         (true, _) => Disclosure::Nothing,
         (_, true) => Disclosure::Everything,
@@ -52,5 +52,5 @@ pub fn run(context: &Context, arguments: Arguments) -> Result<Verdict> {
             say!(text, "Wrote {}. Open {}", count(built.pages, "page"), built.out.join("index.html").display());
         }
     });
-    Ok(Verdict::unless(!built.skipped.is_empty()))
+    Ok(Exit::unless(!built.skipped.is_empty()))
 }

@@ -1,13 +1,15 @@
 use anyhow::Result;
 
 use super::output::{BOLD, DIM, GOOD, NOTE, Text, WARNING, count, report_skipped, say};
-use super::{Context, Verdict, selection};
-use crate::evidence::{CitationReport, CitationState, PageReport, stale_report};
+use super::{Context, Exit, selection};
+use crate::claims::{CitationReport, PageReport, stale_report};
+use crate::evidence::CitationState;
 
 /// Show the claims that a change in the sources has put in doubt
 ///
 /// Text that only moved, within its file or to another, makes nothing stale. This needs the working tree alone;
-/// Git's history, where it is there, supplies the old text for the diffs. The exit status is 1 if a page is stale.
+/// Git's history, where it is there, supplies the old text for the diffs. The exit status is 1 if a page is stale,
+/// or can't be read.
 #[derive(clap::Args)]
 pub struct Arguments {
     /// Only the pages that rest on these sources, or these pages
@@ -22,7 +24,7 @@ const DETAILED: usize = 20;
 /// Lines of a whole document's diff to show, unless its page was asked about.
 const DIFF_LINES: usize = 30;
 
-pub fn run(context: &Context, arguments: Arguments) -> Result<Verdict> {
+pub fn run(context: &Context, arguments: Arguments) -> Result<Exit> {
     let workspace = context.workspace()?;
     let paths = selection(&workspace, &arguments.paths, true)?;
     let report = stale_report(&workspace, &paths);
@@ -52,13 +54,17 @@ pub fn run(context: &Context, arguments: Arguments) -> Result<Verdict> {
             }
         }
         match (report.checked, stale.len()) {
+            (checked, number) if !report.unreadable.is_empty() => {
+                let unread = count(report.unreadable.len(), "page");
+                say!(text, "Checked {}: {number} stale, and {unread} could not be read.", count(checked, "page"))
+            }
             (0, _) if paths.is_empty() => say!(text, "There are no pages in {}/ to check.", workspace.config.wiki),
             (0, _) => say!(text, "No page rests on {}.", arguments.paths.join(", ")),
             (checked, 0) => say!(text, "Checked {}: none is stale.", count(checked, "page")),
             (checked, number) => say!(text, "Checked {}: {number} stale.", count(checked, "page")),
         }
     });
-    Ok(Verdict::unless(!stale.is_empty() || !report.unreadable.is_empty()))
+    Ok(Exit::unless(!stale.is_empty() || !report.unreadable.is_empty()))
 }
 
 fn describe(text: &mut Text, page: &PageReport, in_full: bool) {
@@ -84,7 +90,7 @@ fn describe_citation(text: &mut Text, citation: &CitationReport) {
         Some(now) => say!(text, "  {DIM}{}: {was}, now {now}{DIM:#}", citation.state),
         None => say!(text, "  {DIM}{}: {was}{DIM:#}", citation.state),
     }
-    match (&doubt.diff, &doubt.text) {
+    match (&doubt.change.diff, &doubt.change.text) {
         _ if !citation.state.is_lost() => {}
         (Some(diff), _) => text.diff("    ", diff),
         (None, Some(now)) => {

@@ -1,9 +1,9 @@
 use anyhow::Result;
 
 use super::output::{BOLD, DIM, count, report_skipped, say};
-use super::{Context, Verdict};
+use super::{Context, Exit};
 use crate::evidence::PageState;
-use crate::task;
+use crate::plan::status;
 
 /// Count the pages by state, show which sources no page cites, and say what to do next
 #[derive(clap::Args)]
@@ -13,8 +13,8 @@ pub struct Arguments {
     all: bool,
 }
 
-pub fn run(context: &Context, arguments: Arguments) -> Result<Verdict> {
-    let status = task::status(&context.workspace()?);
+pub fn run(context: &Context, arguments: Arguments) -> Result<Exit> {
+    let status = status(&context.workspace()?);
     report_skipped(&status.unreadable);
     context.emit(&status, |text| {
         let most = if arguments.all { usize::MAX } else { 5 };
@@ -40,5 +40,5 @@ pub fn run(context: &Context, arguments: Arguments) -> Result<Verdict> {
         }
         say!(text, "Next: {}", status.next);
     });
-    Ok(Verdict::Fine)
+    Ok(Exit::Fine)
 }

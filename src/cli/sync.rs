@@ -4,7 +4,7 @@ use anyhow::Result;
 use jiff::Timestamp;
 
 use super::output::{count, say};
-use super::{Context, Verdict};
+use super::{Context, Exit};
 use crate::intake::{self, Filter, Homes, Project, Synced};
 
 /// Copy this project's agent conversations into raw/transcripts/, as redacted Markdown
@@ -37,7 +37,7 @@ fn time(typed: &str) -> Result<Timestamp, &'static str> {
     crate::evidence::parse_time(typed).ok_or("write it as 2027-01-31, or 2027-01-31T12:00:00Z")
 }
 
-pub fn run(context: &Context, arguments: Arguments) -> Result<Verdict> {
+pub fn run(context: &Context, arguments: Arguments) -> Result<Exit> {
     let workspace = context.rooted_workspace()?;
     let folder = |name: &str| std::env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
     let homes = Homes { user: std::env::home_dir(), claude: folder("CLAUDE_CONFIG_DIR"), codex: folder("CODEX_HOME") };
@@ -85,5 +85,5 @@ pub fn run(context: &Context, arguments: Arguments) -> Result<Verdict> {
             _ => {}
         }
     });
-    Ok(Verdict::unless(synced.failed > 0))
+    Ok(Exit::unless(synced.failed > 0))
 }

@@ -2,8 +2,9 @@ use anyhow::Result;
 
 use super::output::{BOLD, ERROR, Text, WARNING, complain, count, report_skipped, say};
 use super::progress::Meter;
-use super::{Context, Verdict, backend, diagnostics, selection};
-use crate::task::{Subject, Summary};
+use super::{Context, Exit, backend, diagnostics, selection};
+use crate::plan::Asked;
+use crate::task::Summary;
 use crate::writer::{self, Options, Report, Usage};
 
 /// Stage tasks for new and changed sources; with a backend, also write them
@@ -31,13 +32,13 @@ pub struct Arguments {
     backend: backend::Flags,
 }
 
-pub fn run(context: &Context, arguments: Arguments) -> Result<Verdict> {
+pub fn run(context: &Context, arguments: Arguments) -> Result<Exit> {
     let workspace = context.rooted_workspace()?;
     let (chosen, meter) = (arguments.backend.choose(context, &workspace, arguments.dry_run)?, Meter::new());
     let show = |progress: writer::Progress| meter.show(progress);
     let options = Options {
         paths: selection(&workspace, &arguments.paths, false)?,
-        subjects: arguments.topic.into_iter().map(Subject::Topic).collect(),
+        subjects: arguments.topic.into_iter().map(Asked::Topic).collect(),
         since: arguments.since,
         converter: Some(&context.converter),
         force: arguments.force,
@@ -49,7 +50,7 @@ pub fn run(context: &Context, arguments: Arguments) -> Result<Verdict> {
     let report = report?;
     context.emit(&report, |text| {
         describe(text, &report);
-        if text.is_empty() && crate::wiki::Wiki::new(&workspace).paths().is_empty() {
+        if text.is_empty() && crate::wiki::Snapshot::new(&workspace).paths().is_empty() {
             say!(
                 text,
                 "Nothing to write from. Put documents in {}/, or run `llmwiki init --code DIR`.",
@@ -63,7 +64,7 @@ pub fn run(context: &Context, arguments: Arguments) -> Result<Verdict> {
 }
 
 /// Says on standard error what kept a run from doing everything.
-pub fn conclude(report: &Report) -> Verdict {
+pub fn conclude(report: &Report) -> Exit {
     report_skipped(&report.skipped);
     if let Some(fault) = &report.stopped {
         complain(
@@ -73,7 +74,7 @@ pub fn conclude(report: &Report) -> Verdict {
             &format!("{}; what landed is kept, and the same command resumes", fault.hint),
         );
     }
-    Verdict::unless(report.has_failures())
+    Exit::unless(report.has_failures())
 }
 
 pub fn describe_usage(text: &mut Text, verb: &str, usage: Option<Usage>, cost: Option<f64>) {

@@ -2,8 +2,7 @@
 
 use anyhow::Result;
 
-use crate::task;
-use crate::wiki::{Page, Status, history, index, keys, log};
+use crate::wiki::{Page, Status, history, index, keys, log, prompts};
 use crate::workspace::Lock;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -43,7 +42,7 @@ pub fn mark(lock: &Lock, before: &Page, marking: Marking, dry_run: bool) -> Resu
         history::keep(lock, before)?;
     }
     if marking == Marking::Archived {
-        task::drop_prompt(lock, before)?;
+        prompts::drop_prompt(lock, before)?;
     }
     // The page goes last: until it is written, the same command finds it still to do.
     let entry = log::Entry::new(lock, lock.begin(&format!("mark {} {stored}", page.path)), verb, &page);

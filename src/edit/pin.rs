@@ -5,12 +5,12 @@ use foldhash::HashMap;
 use rayon::prelude::*;
 use serde::Serialize;
 
-use crate::evidence::{Past, Problem, ProblemKind, assess, pin_pages};
-use crate::lint::Finding;
-use crate::source::Sources;
+use crate::check::Finding;
+use crate::check::rules::{bad_citation, bad_frontmatter, unreadable_page, unsupported_quote};
+use crate::evidence::{CitationProblem, GitHistory, ProblemKind, assess, pin_pages};
 use crate::wiki::rewrite::{self, Rewrite, Saved};
-use crate::wiki::{Page, Wiki, log};
-use crate::workspace::{Level, Lock, RelPath};
+use crate::wiki::{Page, Snapshot, log};
+use crate::workspace::{Lock, RelPath};
 
 #[derive(Default, Serialize)]
 pub struct Pinned {
@@ -24,17 +24,13 @@ pub fn pin(lock: &Lock, paths: &[RelPath], force: bool) -> Result<Pinned> {
     let (mut saved, mut counts) = (Saved::default(), HashMap::default());
     let mut findings = lock.retrying(|| try_pin(lock, paths, force, &mut saved, &mut counts))?;
     for error in &saved.left {
-        findings.push(refusal("bad-frontmatter", &error.path, 1, format!("it {}", error.cause), error.hint()));
+        findings.push(bad_frontmatter::RULE.finding(&error.path, 1, format!("it {}", error.cause), error.hint()));
     }
     let mut pages = saved.changed;
     pages.retain(|page| counts.contains_key(page));
     pages.sort_unstable();
     pages.dedup();
     Ok(Pinned { pinned: pages.iter().map(|page| counts[page]).sum(), pages, findings })
-}
-
-fn refusal(rule: &'static str, path: &RelPath, line: usize, message: String, hint: String) -> Finding {
-    Finding { rule, severity: Level::Error, path: path.clone(), line, message, hint }
 }
 
 /// `counts` gains the number of citations that are pinned on each page.
@@ -45,27 +41,28 @@ fn try_pin(
     saved: &mut Saved,
     counts: &mut HashMap<RelPath, usize>,
 ) -> Result<Vec<Finding>> {
-    let (wiki, sources) = (Wiki::new(lock), Sources::new(lock));
+    let wiki = Snapshot::new(lock);
     let chosen: Vec<&Page> =
         wiki.pages().into_iter().filter(|page| page.path.is_selected_by(paths) && !page.meta.is_archived()).collect();
-    let mut pages = assess(&wiki, &sources, &chosen);
-    let past = Past::new(&sources);
-    pages.par_iter_mut().filter(|_| force).for_each(|freshness| past.refine(freshness));
+    let mut pages = assess(&wiki, &chosen);
+    let history = GitHistory::new(&wiki.sources);
+    pages.par_iter_mut().filter(|_| force).for_each(|freshness| history.refine(freshness));
     let (mut findings, mut rewrites, mut confirmed) = (Vec::new(), Vec::new(), Vec::new());
     for error in wiki.unreadable().into_iter().filter(|error| error.path.is_selected_by(paths)) {
-        findings.push(refusal("unreadable-page", &error.path, 1, error.to_string(), error.hint()));
+        findings.push(unreadable_page::RULE.finding(&error.path, 1, error.to_string(), error.hint()));
     }
-    for (outcome, freshness) in pin_pages(&sources, &pages, force).into_iter().zip(&pages) {
+    for (outcome, freshness) in pin_pages(&wiki.sources, &pages, force).into_iter().zip(&pages) {
         let page = outcome.before;
-        for Problem { kind, offset, fault } in outcome.problems {
-            let rule = if kind == ProblemKind::UnsupportedQuote { "unsupported-quote" } else { "bad-citation" };
-            findings.push(refusal(rule, &page.path, page.line_at(offset), fault.message, fault.hint));
+        for CitationProblem { kind, offset, fault } in outcome.problems {
+            let rule =
+                if kind == ProblemKind::UnsupportedQuote { &unsupported_quote::RULE } else { &bad_citation::RULE };
+            findings.push(rule.finding(&page.path, page.line_at(offset), fault.message, fault.hint));
         }
         let Some(after) = outcome.after else { continue };
         if let Some(invalid) = &page.bad_frontmatter {
             let message = format!("it is left as it was, because its frontmatter can't be read: {}", invalid.message);
-            let hint = "correct that, or try `llmwiki lint --fix`; then pin it again".into();
-            findings.push(refusal("bad-frontmatter", &page.path, invalid.line + 1, message, hint));
+            let hint = "correct that, or try `llmwiki lint --fix`; then pin it again";
+            findings.push(bad_frontmatter::RULE.finding(&page.path, invalid.line + 1, message, hint));
             continue;
         }
         if force && freshness.is_stale() && after.check_storable().is_ok() {

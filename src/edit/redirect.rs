@@ -1,15 +1,14 @@
 //! Pointing the links to one page at another path, in any Markdown file.
 
-use crate::evidence::{self, Record, Retain};
-use crate::lint::{Outbound, outbound};
+use crate::evidence::{self, CitationRecord, Retain};
 use crate::source::{Span, fold};
 use crate::wiki::markdown::{Link, LinkForm, html_links};
 use crate::wiki::rewrite::Rewrite;
-use crate::wiki::{Page, Relinker, Resolved, SourceEntry, Target, Wiki, keys, parse_repo_uri};
+use crate::wiki::{Outbound, Page, Relinker, Resolved, Snapshot, SourceEntry, Target, keys, outbound, parse_repo_uri};
 use crate::workspace::RelPath;
 
 pub struct Redirect<'a> {
-    pub wiki: &'a Wiki<'a>,
+    pub wiki: &'a Snapshot<'a>,
     pub old: &'a RelPath,
     pub new: &'a RelPath,
     /// In a merge, the page at `new`. The old page then stays where it is.
@@ -30,13 +29,11 @@ impl Redirect<'_> {
         let mut point = |link: &Link, in_frontmatter: bool, mut resolved: Resolved| {
             let Some(target) = self.new_target(page, place, link, &resolved) else { return };
             if let Some(survivor) = self.survivor {
-                resolved.anchor.take_if(|anchor| survivor.find_anchor(anchor).is_none());
+                resolved.anchor.take_if(|anchor| survivor.anchors().find(anchor).is_none());
             }
             relinker.point(link, in_frontmatter, &resolved, &target, &self.name_of(&target));
         };
-        for found in outbound(self.wiki, page) {
-            let in_frontmatter = found.in_frontmatter();
-            let Outbound { link, resolved, .. } = found;
+        for Outbound { link, in_frontmatter, resolved, .. } in outbound(self.wiki, page) {
             point(&link, in_frontmatter, resolved);
         }
         for link in html_links(page.body(), page.scan()) {
@@ -109,9 +106,9 @@ impl Redirect<'_> {
 pub fn refresh_footnotes(page: &mut Page) {
     let record = |entry: &SourceEntry| {
         let (path, lines) = parse_repo_uri(&entry.resource)?;
-        Some(Record::replacing(entry, Span::new(&path, lines?), entry.pin.clone()))
+        Some(CitationRecord::replacing(entry, Span::new(&path, lines?), entry.pin.clone()))
     };
-    let records: Vec<Record> = page.meta.sources.iter().filter_map(record).collect();
+    let records: Vec<CitationRecord> = page.meta.sources.iter().filter_map(record).collect();
     if !records.is_empty() {
         evidence::store(page, &records, Retain::All);
     }

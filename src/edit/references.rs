@@ -10,8 +10,8 @@ use serde::Serialize;
 
 use super::redirect::Redirect;
 use crate::source::fold;
+use crate::wiki::Page;
 use crate::wiki::markdown::{self, LinkForm};
-use crate::wiki::{Page, index, log};
 use crate::workspace::{Cause, PAGE_LIMIT, RelPath, Role, decode, read_limited};
 
 /// A place that still names the old path, for the user to look at.
@@ -41,7 +41,7 @@ impl Redirect<'_> {
     pub fn elsewhere(&self) -> Elsewhere {
         let workspace = self.wiki.workspace;
         let mut files = workspace.referring_files();
-        files.retain(|file| file != self.new && self.wiki.page(file).is_none() && !self.is_kept_by_code(file));
+        files.retain(|file| file != self.new && self.wiki.page(file).is_none() && !workspace.is_reserved(file));
         let mut all = Elsewhere::default();
         for found in files.par_iter().map(|file| self.in_file(file)).collect::<Vec<_>>() {
             all.rewritten.extend(found.rewritten);
@@ -53,11 +53,6 @@ impl Redirect<'_> {
         }
         all.left.extend(self.outside_root());
         all
-    }
-
-    fn is_kept_by_code(&self, file: &RelPath) -> bool {
-        let workspace = self.wiki.workspace;
-        [index::path(workspace), log::path(workspace)].contains(file) && index::is_ours(workspace, file)
     }
 
     fn in_file(&self, file: &RelPath) -> Elsewhere {

@@ -9,10 +9,11 @@ use serde::Serialize;
 
 use super::redirect::{Redirect, refresh_footnotes};
 use super::references::{Reference, left_by_moving};
+use crate::plan::repair::Repair;
 use crate::source::{Fingerprint, fold};
 use crate::task::{self, Summary};
 use crate::wiki::rewrite::{self, Rewrite, Saved};
-use crate::wiki::{Page, Wiki, history, index, log, names, proposal};
+use crate::wiki::{Page, Snapshot, history, index, log, names, prompts, proposal};
 use crate::workspace::{Lock, RelPath, Role, Workspace, fault};
 
 #[derive(Serialize)]
@@ -45,7 +46,7 @@ fn job(copy: &Page, path: &RelPath) -> String {
 }
 
 fn try_rename(lock: &Lock, old: &str, new: &str, dry_run: bool, saved: &mut Saved) -> Result<Rewritten> {
-    let mut wiki = Wiki::new(lock);
+    let mut wiki = Snapshot::new(lock);
     // The copy of a run that was cut short would answer to the old page's names too.
     let copies: Vec<RelPath> =
         wiki.answering_to(old).into_iter().filter(|path| is_unfinished_copy(lock, &wiki, path)).collect();
@@ -83,12 +84,12 @@ fn try_rename(lock: &Lock, old: &str, new: &str, dry_run: bool, saved: &mut Save
     proposal::follow_rename(lock, &old.path, &new, |version| redirect.moved(version))?;
     index::update(lock, &[&moved], std::slice::from_ref(&old.path))?;
     log::follow_rename(lock, &old.path, &new)?;
-    task::drop_prompt(lock, old)?;
+    prompts::drop_prompt(lock, old)?;
     if only_case { lock.rename(&old.path, &new) } else { lock.remove(&old.path) }?;
     Ok(done)
 }
 
-fn is_unfinished_copy(lock: &Lock, wiki: &Wiki, path: &RelPath) -> bool {
+fn is_unfinished_copy(lock: &Lock, wiki: &Snapshot, path: &RelPath) -> bool {
     wiki.page(path).is_some_and(|page| lock.unfinished(&job(page, path)).is_some())
 }
 
@@ -152,7 +153,7 @@ fn in_other_versions(lock: &Lock, redirect: &Redirect) -> Result<()> {
 }
 
 fn try_merge(lock: &Lock, from: &str, into: &str, dry_run: bool, saved: &mut Saved) -> Result<Rewritten> {
-    let wiki = Wiki::new(lock);
+    let wiki = Snapshot::new(lock);
     let (from, into) = (wiki.find(from)?, wiki.find(into)?);
     if from.path == into.path {
         return Err(fault(format!("both names mean {}", from.path), "name two different pages"));
@@ -187,14 +188,14 @@ fn try_merge(lock: &Lock, from: &str, into: &str, dry_run: bool, saved: &mut Sav
     let redirect = Redirect { wiki: &wiki, old: &from.path, new: &into.path, survivor: Some(into) };
     let mut done = redirect_all(lock, &redirect, None, dry_run, saved)?;
     if !dry_run {
-        let mut staging = task::stage_repairs(lock, &[(into.path.clone(), task::Repair::Merge(from.path.clone()))])?;
+        let mut staging = task::stage_repairs(lock, &[(into.path.clone(), Repair::Merge(from.path.clone()))])?;
         done.task = Some(staging.staged.pop().ok_or_else(|| staging.unusable.remove(0))?);
     }
     Ok(done)
 }
 
 /// A bare name stays in the page's folder; a path counts from the root or from the wiki; a folder takes the page in.
-fn destination(wiki: &Wiki, old: &RelPath, typed: &str) -> Result<RelPath> {
+fn destination(wiki: &Snapshot, old: &RelPath, typed: &str) -> Result<RelPath> {
     let workspace = wiki.workspace;
     let top = &workspace.config.wiki;
     let outside = || {
@@ -223,5 +224,6 @@ fn destination(wiki: &Wiki, old: &RelPath, typed: &str) -> Result<RelPath> {
     if path.stem().contains(['[', ']', '|', '^']) {
         return Err(fault(format!("no wikilink can name {path}"), "leave `[`, `]`, `|` and `^` out of the name"));
     }
-    (workspace.role(&path) == Role::Page && !names::is_reserved(path.stem())).then_some(path).ok_or_else(outside)
+    let is_reserved = path.parent() == *top && names::is_reserved(path.stem());
+    (workspace.role(&path) == Role::Page && !is_reserved).then_some(path).ok_or_else(outside)
 }

@@ -4,8 +4,7 @@ use anyhow::Result;
 use jiff::Timestamp;
 
 use super::redirect::refresh_footnotes;
-use crate::task;
-use crate::wiki::{Event, Page, history, index, keys, log};
+use crate::wiki::{Event, Page, history, index, keys, log, prompts};
 use crate::workspace::{Lock, decode, fault};
 
 /// How many commits are searched where the local history has nothing, as in a fresh clone.
@@ -29,9 +28,9 @@ pub fn revert(lock: &Lock, before: &Page) -> Result<()> {
     page.clear_task();
     page.set_body(&old.body().replace("\r\n", "\n"));
     page.edit(|frontmatter| {
-        OF_THE_BODY.iter().for_each(|key| frontmatter.copy(key, &old));
+        OF_THE_BODY.iter().for_each(|key| frontmatter.copy(key, old.yaml()));
         if old.meta.extract.is_some() != before.meta.extract.is_some() {
-            frontmatter.copy("status", &old);
+            frontmatter.copy("status", old.yaml());
         }
         frontmatter.remove("verified");
     });
@@ -43,7 +42,7 @@ pub fn revert(lock: &Lock, before: &Page) -> Result<()> {
         page.record_authors_as_in(&old);
     }
     history::keep(lock, before)?;
-    task::drop_prompt(lock, before)?;
+    prompts::drop_prompt(lock, before)?;
     page.save(lock)?;
     record(lock, &page, began)
 }

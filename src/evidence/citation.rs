@@ -4,7 +4,7 @@ use foldhash::HashSet;
 
 use super::pin::Pin;
 use crate::source::{Lines, Sources};
-use crate::wiki::markdown::MarkKind;
+use crate::wiki::markdown::{MarkKind, TypedLines, TypedPlace};
 use crate::wiki::{Page, SourceEntry, parse_repo_uri};
 use crate::workspace::RelPath;
 
@@ -25,7 +25,7 @@ pub enum Form<'p> {
     /// An item of `sources` that another tool listed for the page as a whole.
     Listed(&'p SourceEntry),
     /// `^[path:a-b]` typed into the body, at this offset.
-    Marker(usize, &'p str),
+    Marker(usize, &'p TypedPlace),
 }
 
 impl<'p> Citation<'p> {
@@ -37,11 +37,24 @@ impl<'p> Citation<'p> {
         self.entry()?.id.as_deref()
     }
 
+    /// Whether it is a marker such as `^[a.md:?]`.
+    pub fn lacks_lines(&self) -> bool {
+        matches!(self.form, Form::Marker(_, TypedPlace { lines: TypedLines::Unknown, .. }))
+    }
+
+    /// What tells it from the page's other citations, wherever its lines have moved.
+    pub fn identity(&self) -> String {
+        match (self.id(), &self.pin) {
+            (Some(id), Some(pin)) => format!("{id} {:x}", pin.passage.text),
+            _ => self.label(),
+        }
+    }
+
     /// The place as the page names it.
     pub fn label(&self) -> String {
         let path = match (&self.path, self.form) {
             (Some(path), _) => path.as_str(),
-            (None, Form::Marker(_, written)) => written,
+            (None, Form::Marker(_, typed)) => &typed.path,
             (None, Form::Footnote(entry) | Form::Listed(entry)) => &entry.resource,
         };
         self.lines.map_or(path.to_owned(), |lines| format!("{path}:{lines}"))
@@ -52,9 +65,7 @@ impl<'p> Citation<'p> {
         match self.form {
             Form::Marker(offset, _) => vec![offset],
             Form::Listed(_) => Vec::new(),
-            Form::Footnote(_) => {
-                page.scan().marks.iter().filter(|mark| mark.label() == self.id()).map(|mark| mark.range.start).collect()
-            }
+            Form::Footnote(_) => page.uses_of(self.id().unwrap_or_default()).to_vec(),
         }
     }
 
@@ -65,42 +76,36 @@ impl<'p> Citation<'p> {
     }
 }
 
-/// Parses the Markdown only for a page with typed markers, which keeps `stale` close to the cost of reading.
+/// Each item of `sources`, and each marker that is typed into the body. An item counts as a footnote until
+/// [`form_in_body`] has been asked.
 pub fn citations<'p>(page: &'p Page, sources: &Sources) -> Vec<Citation<'p>> {
-    let body = page.body();
-    let set = || HashSet::with_capacity_and_hasher(page.meta.sources.len(), Default::default());
-    let (mut used, mut defined) = (set(), set());
-    let mut has_markers = false;
-    for at in memchr::memchr_iter(b'^', body.as_bytes()) {
-        has_markers |= body[at + 1..].starts_with('[');
-        let rest = &body.as_bytes()[at + 1..body.len().min(at + 256)];
-        if let (Some(before), Some(length)) = (body[..at].strip_suffix('['), memchr::memchr(b']', rest)) {
-            let defines = rest.get(length + 1) == Some(&b':') && (before.is_empty() || before.ends_with('\n'));
-            if defines { &mut defined } else { &mut used }.insert(&body[at + 1..at + 1 + length]);
-        }
-    }
-    let stored = page.meta.sources.iter().filter_map(|entry| {
-        let form = match entry.id.as_deref() {
-            Some(id) if used.contains(id) => Form::Footnote(entry),
-            // Its sentence was deleted, so there is no claim left to doubt.
-            id if page.meta.is_ours() || id.is_some_and(|id| defined.contains(id)) => return None,
-            _ => Form::Listed(entry),
-        };
+    let mut all = Vec::with_capacity(page.meta.sources.len());
+    for entry in &page.meta.sources {
         let (path, lines) = parse_repo_uri(&entry.resource).map_or((None, None), |(path, lines)| (Some(path), lines));
         let pin = entry.pin.as_deref().and_then(Pin::parse).filter(|_| lines.is_some());
-        Some(Citation { form, path, lines, pin })
-    });
-    let marks = if has_markers { page.scan().marks.as_slice() } else { &[] };
-    let typed = marks.iter().flat_map(|mark| {
-        let places = if let MarkKind::Marker(places) = &mark.kind { places.as_slice() } else { &[] };
-        places.iter().map(|place| Citation {
-            form: Form::Marker(mark.range.start, &place.path),
+        all.push(Citation { form: Form::Footnote(entry), path, lines, pin });
+    }
+    if !page.body().contains("^[") {
+        return all;
+    }
+    for mark in &page.scan().marks {
+        let MarkKind::Marker(places) = &mark.kind else { continue };
+        all.extend(places.iter().map(|place| Citation {
+            form: Form::Marker(mark.range.start, place),
             path: sources.named(&place.path),
-            lines: place.lines,
+            lines: place.lines.given(),
             pin: None,
-        })
-    });
-    let mut all = Vec::with_capacity(page.meta.sources.len());
-    all.extend(stored.chain(typed));
+        }));
+    }
     all
+}
+
+/// How the body uses an item of `sources`. `None` if its sentence was deleted, which leaves no claim to doubt.
+pub fn form_in_body<'p>(page: &'p Page, entry: &'p SourceEntry, defined: &HashSet<&str>) -> Option<Form<'p>> {
+    match entry.id.as_deref() {
+        Some(id) if !page.uses_of(id).is_empty() => Some(Form::Footnote(entry)),
+        Some(id) if defined.contains(id) => None,
+        _ if page.meta.is_ours() => None,
+        _ => Some(Form::Listed(entry)),
+    }
 }

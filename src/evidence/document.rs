@@ -3,9 +3,9 @@
 use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
-use super::drift::{Checked, CitationState, shared_ending};
+use super::drift::{CheckedCitation, CitationState, shared_ending};
 use crate::source::{self, Fingerprint, Sources};
-use crate::wiki::{Page, Wiki};
+use crate::wiki::{Page, PageKind, Snapshot};
 use crate::workspace::{RelPath, Role, is_original};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -27,7 +27,9 @@ pub enum DocumentState {
 pub fn document_of(page: &Page, sources: &Sources) -> Option<RelPath> {
     let documents = &sources.workspace.config.documents;
     let adopted = || match page.meta.named_files.as_slice() {
-        [only] if page.meta.is_a("source") || page.yaml().contains("source_file") => named_document(only, sources),
+        [only] if page.meta.is_a(PageKind::Source) || page.yaml().contains("source_file") => {
+            named_document(only, sources)
+        }
         _ => None,
     };
     page.meta.document.clone().or_else(adopted).filter(|path| path.is_in(documents))
@@ -71,8 +73,8 @@ pub(super) struct Unowned {
 }
 
 impl Unowned {
-    pub fn new(wiki: &Wiki, sources: &Sources) -> Self {
-        let owners = Owners::new(&wiki.pages(), sources);
+    pub fn new(wiki: &Snapshot) -> Self {
+        let owners = Owners::new(&wiki.pages(), &wiki.sources);
         let mut documents = wiki.workspace.documents().files;
         documents.retain(|document| !owners.has(document));
         let hashed = documents
@@ -92,8 +94,8 @@ impl Unowned {
     }
 
     /// Claims the document that at least half of a page's citations of the old one moved to.
-    pub fn take_edited(&mut self, old: &RelPath, citations: &[Checked]) -> Option<RelPath> {
-        let of_old: Vec<&Checked> =
+    pub fn take_edited(&mut self, old: &RelPath, citations: &[CheckedCitation]) -> Option<RelPath> {
+        let of_old: Vec<&CheckedCitation> =
             citations.iter().filter(|checked| checked.citation.path.as_ref() == Some(old)).collect();
         let mut moved_to = std::collections::BTreeMap::<&RelPath, usize>::new();
         for now in

@@ -44,7 +44,7 @@ impl fmt::Display for CitationState {
 }
 
 #[derive(Clone, Debug)]
-pub struct Checked<'p> {
+pub struct CheckedCitation<'p> {
     pub citation: Citation<'p>,
     pub state: CitationState,
     /// Where the passage stands today, edited or not, if that is known.
@@ -55,6 +55,8 @@ pub struct Checked<'p> {
     pub names_old_path: bool,
     /// Its old surroundings still enclose as many lines, so a copy with none of them is not it.
     edited_in_place: bool,
+    /// It has no pin, and its file could not be read.
+    is_file_unreadable: bool,
 }
 
 /// A file that is being checked against its citations. Its line hashes are made only if something moved.
@@ -70,7 +72,7 @@ impl<'a> File<'a> {
     }
 }
 
-impl<'p> Checked<'p> {
+impl<'p> CheckedCitation<'p> {
     pub(super) fn new(citation: Citation<'p>) -> Self {
         let outside = || Fault {
             message: format!("{} is outside the wiki's root", citation.label()),
@@ -84,6 +86,7 @@ impl<'p> Checked<'p> {
             fault,
             names_old_path: false,
             edited_in_place: false,
+            is_file_unreadable: false,
         }
     }
 
@@ -111,9 +114,9 @@ impl<'p> Checked<'p> {
             Err(error) => return self.note_unreadable(workspace, error),
         };
         let (Some(pin), Some(was)) = (&citation.pin, citation.lines) else {
-            let lines = citation.lines.unwrap_or(text.all());
+            let lines = (!citation.lacks_lines()).then(|| citation.lines.unwrap_or(text.all()));
             self.fault = missing_lines(file.path, text, lines).map(Box::new);
-            self.now = self.fault.is_none().then(|| Span::new(file.path, lines));
+            self.now = lines.filter(|_| self.fault.is_none()).map(|lines| Span::new(file.path, lines));
             return;
         };
         let same_file = citation.path.as_ref() == Some(file.path);
@@ -142,17 +145,24 @@ impl<'p> Checked<'p> {
     fn note_unreadable(&mut self, workspace: &Workspace, error: &FileError) {
         let is_source = workspace.role(&error.path).is_source();
         let is_private = (error.is_missing() || !is_source) && workspace.is_git_ignored(&error.path);
-        self.state = match (&self.citation.pin, self.citation.form) {
+        self.state = match &self.citation.pin {
             _ if is_private => CitationState::Unavailable,
-            (Some(_), _) if error.is_missing() || !is_source => CitationState::Gone,
-            (Some(_), _) => CitationState::Changed,
-            // No claim rests on it, and nothing says that it was ever here.
-            (None, Form::Listed(_)) => CitationState::Unavailable,
-            (None, _) => {
+            Some(_) if error.is_missing() || !is_source => CitationState::Gone,
+            Some(_) => CitationState::Changed,
+            None => {
                 self.fault = Some(Box::new(Fault { message: error.to_string(), hint: error.hint() }));
+                self.is_file_unreadable = true;
                 CitationState::Unpinned
             }
         };
+    }
+
+    pub(super) fn set_form(&mut self, form: Form<'p>) {
+        self.citation.form = form;
+        // No claim rests on it, and nothing says that it was ever here.
+        if matches!(form, Form::Listed(_)) && self.is_file_unreadable {
+            (self.state, self.fault) = (CitationState::Unavailable, None);
+        }
     }
 
     /// Whether other files are worth searching for this passage.
@@ -165,7 +175,6 @@ impl<'p> Checked<'p> {
         let (Some(pin), Some(was)) = (self.sought_pin(), self.was()) else { return };
         let holders =
             census.get(&pin.passage.text).into_iter().flatten().filter(|(path, _)| *path != was.path && may_hold(path));
-        let file_remains = self.state == CitationState::Changed;
         // More files hold the text than used to hold copies of it, so one of them must hold the original.
         let outnumbers = pin.copies.is_some_and(|copies| holders.clone().nth(copies.files.into()).is_some());
         let candidates = holders.filter_map(|(path, sightings)| {
@@ -173,20 +182,46 @@ impl<'p> Checked<'p> {
             let found = choose(pin, was.lines, sightings)?;
             let likeness = pin.surroundings.likeness(&found.surroundings);
             let is_new_place = pin.copies.is_none_or(|copies| !copies.may_include(path));
-            let credible = match pin.copies {
-                None => !file_remains && likeness > Surroundings::BEST / 2,
-                Some(copies) if copies.files == 0 => likeness > 0 || !(found.is_trivial || self.edited_in_place),
-                Some(copies) if file_remains => outnumbers && is_new_place && likeness > copies.likeness,
-                Some(copies) => {
-                    outnumbers || likeness > copies.likeness || (is_new_place && path.name() == was.path.name())
-                }
-            };
-            credible.then(|| ((likeness, is_new_place, shared_ending(path, &was.path)), Span::new(path, found.lines)))
+            let candidate = NewHome { found, likeness, is_new_place, has_old_name: path.name() == was.path.name() };
+            self.has_moved_to(&candidate, pin, outnumbers)
+                .then(|| ((likeness, is_new_place, shared_ending(path, &was.path)), Span::new(path, found.lines)))
         });
         if let Some((_, now)) = candidates.min_by_key(|(rank, _)| Reverse(*rank)) {
             (self.state, self.now) = (CitationState::Moved, Some(now));
         }
     }
+
+    /// Whether the same text in another file is the cited passage itself. Taking a mere copy for it would hide an edit.
+    fn has_moved_to(&self, candidate: &NewHome, pin: &Pin, outnumbers_old_copies: bool) -> bool {
+        let old_file_remains = self.state == CitationState::Changed;
+        let Some(copies) = pin.copies else {
+            // Nobody counted its copies, so it takes a file that is gone and surroundings that came along.
+            return !old_file_remains && candidate.likeness > Surroundings::BEST / 2;
+        };
+        if copies.files == 0 {
+            // It stood nowhere else. But a trivial line turns up by chance, and one that was edited where it stood
+            // may have been copied first; those need some of their old surroundings.
+            let may_be_chance = candidate.found.is_trivial || self.edited_in_place;
+            return candidate.likeness > 0 || !may_be_chance;
+        }
+        let fits_better_than_old_copies = candidate.likeness > copies.likeness;
+        if old_file_remains {
+            // An edit is the likelier story, so every sign must point here.
+            return outnumbers_old_copies && candidate.is_new_place && fits_better_than_old_copies;
+        }
+        // Its file is gone, as in a rename, so any one sign will do.
+        outnumbers_old_copies || fits_better_than_old_copies || (candidate.is_new_place && candidate.has_old_name)
+    }
+}
+
+/// A place in another file that holds a lost passage's text.
+struct NewHome<'a> {
+    found: &'a Sighting,
+    /// Of its surroundings to the pinned ones.
+    likeness: u8,
+    /// The file held no copy when the pin was made.
+    is_new_place: bool,
+    has_old_name: bool,
 }
 
 /// How many bytes two paths share at their ends, then at their starts.

@@ -1,14 +1,14 @@
 //! How citations are stored: an item of `sources` with the pin, and a footnote with the same id.
 
+use crate::source::yaml::{Mapping, Value};
 use foldhash::{HashMap, HashSet};
 
-use crate::source::Span;
-use crate::wiki::yaml::{Mapping, Value};
+use crate::source::{Span, yaml};
 use crate::wiki::{Edits, Item, Page, SourceEntry, footnote_for, keys, names, repo_uri};
 use crate::workspace::RelPath;
 
 #[derive(Clone, Debug)]
-pub struct Record {
+pub struct CitationRecord {
     pub id: Option<String>,
     /// The `resource` of the item that this replaces, for an item with no id.
     pub replaces: Option<String>,
@@ -16,7 +16,7 @@ pub struct Record {
     pub pin: Option<String>,
 }
 
-impl Record {
+impl CitationRecord {
     pub fn replacing(entry: &SourceEntry, span: Span, pin: Option<String>) -> Self {
         Self { id: entry.id.clone(), replaces: Some(entry.resource.clone()), span, pin }
     }
@@ -30,15 +30,14 @@ pub enum Retain {
 }
 
 /// Writes `records` into the frontmatter and the footnotes. What is already right keeps its bytes.
-pub fn store(page: &mut Page, records: &[Record], retain: Retain) {
+pub fn store(page: &mut Page, records: &[CitationRecord], retain: Retain) {
     store_footnotes(page, records);
     page.edit(|frontmatter| {
         let mut items = frontmatter.items("sources");
         let key = |id: Option<&str>, resource: Option<&str>| id.or(resource).map(str::to_owned);
-        let item_key = |item: &Item| {
-            key(crate::wiki::yaml::text(item.value["id"].clone()).as_deref(), item.value["resource"].as_str())
-        };
-        let record_key = |record: &Record| key(record.id.as_deref(), record.replaces.as_deref());
+        let item_key =
+            |item: &Item| key(yaml::text(item.value["id"].clone()).as_deref(), item.value["resource"].as_str());
+        let record_key = |record: &CitationRecord| key(record.id.as_deref(), record.replaces.as_deref());
         if retain == Retain::OnlyThese {
             let kept: HashSet<_> = records.iter().map(record_key).collect();
             let is_citation = |item: &Item| {
@@ -61,7 +60,7 @@ pub fn store(page: &mut Page, records: &[Record], retain: Retain) {
     });
 }
 
-fn store_footnotes(page: &mut Page, records: &[Record]) {
+fn store_footnotes(page: &mut Page, records: &[CitationRecord]) {
     let (body, scan, newline) = (page.body(), page.scan(), page.newline());
     let defined: HashMap<&str, _> = scan.footnotes.iter().map(|footnote| (footnote.label.as_str(), footnote)).collect();
     let used: HashSet<&str> = scan.marks.iter().filter_map(|mark| mark.label()).collect();

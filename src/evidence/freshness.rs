@@ -9,16 +9,16 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::census;
-use super::citation::{Form, citations};
+use super::citation::{Form, citations, form_in_body};
 use super::document::{DocumentState, Unowned, document_of};
-use super::drift::{Checked, CitationState, File};
-use crate::source::{self, Fingerprint, Sources};
-use crate::wiki::{Edits, Page, Status, Wiki, names};
+use super::drift::{CheckedCitation, CitationState, File};
+use crate::source::{self, Fingerprint, Lines, Sources};
+use crate::wiki::{Edits, Page, Snapshot, Status, names};
 use crate::workspace::{RelPath, Workspace};
 
 pub struct Freshness<'p> {
     pub page: &'p Page,
-    pub citations: Vec<Checked<'p>>,
+    pub citations: Vec<CheckedCitation<'p>>,
     pub document: Option<(RelPath, DocumentState)>,
     /// Why the page is stale; empty if it isn't.
     pub reasons: Vec<Reason>,
@@ -79,8 +79,8 @@ impl<'p> Freshness<'p> {
     }
 
     /// Each place in the body that uses a citation, in order.
-    pub fn uses(&self) -> Vec<(usize, &Checked<'p>)> {
-        let by_id: HashMap<&str, &Checked> =
+    pub fn uses(&self) -> Vec<(usize, &CheckedCitation<'p>)> {
+        let by_id: HashMap<&str, &CheckedCitation> =
             self.citations.iter().filter_map(|checked| Some((checked.citation.id()?, checked))).collect();
         let stored =
             self.page.scan().marks.iter().filter_map(|mark| Some((mark.range.start, *by_id.get(mark.label()?)?)));
@@ -91,6 +91,12 @@ impl<'p> Freshness<'p> {
         let mut uses: Vec<_> = stored.chain(typed).collect();
         uses.sort_by_key(|(offset, _)| *offset);
         uses
+    }
+
+    /// The citations that these lines of the page's file use.
+    pub fn cited_in(&self, lines: Lines) -> impl Iterator<Item = &CheckedCitation<'p>> {
+        let is_within = move |offset: &usize| lines.numbers().contains(&self.page.line_at(*offset));
+        self.citations.iter().filter(move |checked| checked.citation.offsets(self.page).iter().any(is_within))
     }
 
     /// Where the page's document is today.
@@ -132,7 +138,7 @@ impl<'p> Freshness<'p> {
 
     /// Whether it is stale for a reason that no single claim shows.
     pub fn is_in_doubt_as_a_whole(&self) -> bool {
-        let is_listed = |checked: &Checked| matches!(checked.citation.form, Form::Listed(_));
+        let is_listed = |checked: &CheckedCitation| matches!(checked.citation.form, Form::Listed(_));
         self.citations.iter().any(|checked| is_listed(checked) && checked.is_doubtful())
             || [Reason::DocumentChanged, Reason::DocumentGone, Reason::Expired]
                 .iter()
@@ -149,7 +155,7 @@ impl<'p> Freshness<'p> {
 
     /// The reasons in a sentence.
     pub fn explanation(&self) -> String {
-        let places = |wanted: &dyn Fn(&Checked) -> bool| {
+        let places = |wanted: &dyn Fn(&CheckedCitation) -> bool| {
             let mut labels =
                 self.citations.iter().filter(|checked| wanted(checked)).map(|checked| checked.citation.label());
             let first = labels.next().unwrap_or_default();
@@ -190,14 +196,27 @@ impl<'p> Freshness<'p> {
 }
 
 /// Judges `pages`, in their order. An archived page is never stale, and its citations aren't looked at.
-pub fn assess<'p>(wiki: &Wiki, sources: &Sources, pages: &[&'p Page]) -> Vec<Freshness<'p>> {
+pub fn assess<'p>(wiki: &Snapshot, pages: &[&'p Page]) -> Vec<Freshness<'p>> {
+    assess_with(wiki, pages, |_| true)
+}
+
+/// Like [`assess`], for a caller that passes over intact citations. A page that has no others is not parsed, so its
+/// `citations` may include ones that its body no longer uses.
+pub fn assess_changes<'p>(wiki: &Snapshot, pages: &[&'p Page]) -> Vec<Freshness<'p>> {
+    assess_with(wiki, pages, |freshness| {
+        freshness.citations.iter().any(|checked| checked.state != CitationState::Intact)
+    })
+}
+
+fn assess_with<'p>(wiki: &Snapshot, pages: &[&'p Page], needs_body: fn(&Freshness) -> bool) -> Vec<Freshness<'p>> {
+    let sources = &wiki.sources;
     let unchecked = |page: &&'p Page| {
         let is_judged = !page.meta.is_archived();
         let cited = if is_judged { citations(page, sources) } else { Vec::new() };
         let document = document_of(page, sources).filter(|_| is_judged).map(|path| (path, DocumentState::Unrecorded));
         Freshness {
             page,
-            citations: cited.into_iter().map(Checked::new).collect(),
+            citations: cited.into_iter().map(CheckedCitation::new).collect(),
             document,
             reasons: Vec::new(),
             has_proposal: wiki.is_proposed(&page.path),
@@ -205,15 +224,16 @@ pub fn assess<'p>(wiki: &Wiki, sources: &Sources, pages: &[&'p Page]) -> Vec<Fre
     };
     let mut all: Vec<Freshness> = pages.par_iter().map(unchecked).collect();
     check_own_files(wiki.workspace, &mut all);
+    all.par_iter_mut().filter(|freshness| needs_body(freshness)).for_each(Freshness::read_body);
     search_for_lost(sources, &mut all);
-    follow_documents(wiki, sources, &mut all);
+    follow_documents(wiki, &mut all);
     let now = wiki.workspace.now();
     all.par_iter_mut().for_each(|freshness| freshness.conclude(now));
     all
 }
 
 fn check_own_files(workspace: &Workspace, all: &mut [Freshness]) {
-    type Dependants<'a, 'p> = (Vec<&'a mut Checked<'p>>, Vec<(Fingerprint, &'a mut DocumentState)>);
+    type Dependants<'a, 'p> = (Vec<&'a mut CheckedCitation<'p>>, Vec<(Fingerprint, &'a mut DocumentState)>);
     let mut by_file = HashMap::<RelPath, Dependants>::default();
     for Freshness { page, citations, document, .. } in all {
         for checked in citations {
@@ -244,7 +264,7 @@ fn search_for_lost(sources: &Sources, all: &mut [Freshness]) {
     let workspace = sources.workspace;
     let lost =
         all.iter_mut().flat_map(|freshness| &mut freshness.citations).filter(|checked| checked.sought_pin().is_some());
-    let mut lost: Vec<&mut Checked> = lost.collect();
+    let mut lost: Vec<&mut CheckedCitation> = lost.collect();
     if lost.is_empty() {
         return;
     }
@@ -260,7 +280,7 @@ fn search_for_lost(sources: &Sources, all: &mut [Freshness]) {
     });
 }
 
-fn follow_documents(wiki: &Wiki, sources: &Sources, all: &mut [Freshness]) {
+fn follow_documents(wiki: &Snapshot, all: &mut [Freshness]) {
     let is_lost = |freshness: &&mut Freshness| {
         matches!(freshness.document, Some((_, DocumentState::Gone | DocumentState::Unavailable)))
     };
@@ -268,7 +288,7 @@ fn follow_documents(wiki: &Wiki, sources: &Sources, all: &mut [Freshness]) {
     if lost.is_empty() {
         return;
     }
-    let mut unowned = Unowned::new(wiki, sources);
+    let mut unowned = Unowned::new(wiki);
     // Identical texts are paired off first, so that an edited document can't take another's page.
     for changed in [false, true] {
         for Freshness { page, citations, document, .. } in lost.iter_mut().map(|freshness| &mut **freshness) {
@@ -294,6 +314,19 @@ fn follow_documents(wiki: &Wiki, sources: &Sources, all: &mut [Freshness]) {
 }
 
 impl Freshness<'_> {
+    /// Finds how the body uses each item of `sources`, and forgets those that it doesn't.
+    fn read_body(&mut self) {
+        let page = self.page;
+        if self.citations.is_empty() {
+            return;
+        }
+        let defined = page.scan().footnotes.iter().map(|footnote| footnote.label.as_str()).collect();
+        self.citations.retain_mut(|checked| {
+            let Some(entry) = checked.citation.entry() else { return true };
+            form_in_body(page, entry, &defined).map(|form| checked.set_form(form)).is_some()
+        });
+    }
+
     fn conclude(&mut self, now: Timestamp) {
         let page = self.page;
         let prose = std::cell::LazyCell::new(|| prose_without_citations(page));

@@ -7,7 +7,7 @@ use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 
 use super::shape::{Passage, Shape, Sighting, Surroundings, Trace};
-use crate::source::{Fingerprint, Lines};
+use crate::source::{Fingerprint, Lines, Text};
 use crate::workspace::RelPath;
 
 const PREFIX: &str = "v1:";
@@ -132,4 +132,17 @@ impl fmt::Display for Pin {
         bytes.extend(copies.paths.to_be_bytes());
         write!(out, "{PREFIX}{}", URL_SAFE_NO_PAD.encode(bytes))
     }
+}
+
+/// For each pin in a page's text, the hash of its passage's longest line. A file that holds no such line doesn't hold
+/// the passage, so this tells without parsing which pages a file can't concern.
+pub fn pinned_lines(text: &str) -> impl Iterator<Item = u32> {
+    let pins =
+        text.match_indices(PREFIX).filter_map(|(at, _)| Pin::parse(text.get(at..at + PREFIX.len() + SIZE / 3 * 4)?));
+    pins.map(|pin| pin.passage.anchor)
+}
+
+/// The hashes that [`pinned_lines`] would give for the lines of a source.
+pub fn line_hashes(text: &Text) -> Vec<u32> {
+    Shape::new(text).hashes
 }

@@ -4,6 +4,7 @@
 //! link addresses and HTML tags become tokens that a quote may skip. Words, numbers and the signs that change a
 //! number's meaning must all be there, in order.
 
+use foldhash::HashMap;
 use unicode_normalization::UnicodeNormalization;
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -21,7 +22,14 @@ struct Token {
 }
 
 /// Lines of a source, ready to be searched.
-pub struct Searchable(Vec<Token>);
+pub struct Searchable {
+    tokens: Vec<Token>,
+    /// For a long text: where each word stands.
+    index: Option<HashMap<u64, Vec<usize>>>,
+}
+
+/// With fewer tokens, looking at each is quicker than indexing them.
+const FEWEST_INDEXED: usize = 1_000;
 
 impl Searchable {
     pub fn new(text: &Text, lines: Lines) -> Self {
@@ -29,17 +37,52 @@ impl Searchable {
         for line in lines.numbers() {
             tokenise(text.line(line), |word, layout| tokens.push(Token { hash: hash(word), line, skippable: layout }));
         }
-        Self(tokens)
+        let index = (tokens.len() >= FEWEST_INDEXED).then(|| {
+            let mut index = HashMap::<u64, Vec<usize>>::default();
+            tokens.iter().enumerate().for_each(|(at, token)| index.entry(token.hash).or_default().push(at));
+            index
+        });
+        Self { tokens, index }
+    }
+
+    /// The first and last token of each match of `words`, in order.
+    fn matches(&self, words: &[u64]) -> Vec<(usize, usize)> {
+        let starts: Vec<usize> = match &self.index {
+            None => (0..self.tokens.len()).collect(),
+            Some(index) => {
+                // A match starts a little before some place of its rarest word.
+                let places = |word: &u64| index.get(word).map_or(&[][..], Vec::as_slice);
+                let Some((offset, rarest)) = words.iter().enumerate().min_by_key(|(_, word)| places(word).len()) else {
+                    return Vec::new();
+                };
+                let mut starts: Vec<usize> =
+                    places(rarest).iter().flat_map(|at| self.reach_back(*at, offset)).collect();
+                starts.sort_unstable();
+                starts.dedup();
+                starts
+            }
+        };
+        starts.into_iter().filter_map(|start| Some((start, self.match_at(start, words)?))).collect()
+    }
+
+    /// The tokens that could stand `words` words before the one at `at`.
+    fn reach_back(&self, at: usize, words: usize) -> std::ops::RangeInclusive<usize> {
+        let (mut first, mut passed) = (at, 0);
+        while first > 0 && passed + usize::from(!self.tokens[first - 1].skippable) <= words && words > 0 {
+            first -= 1;
+            passed += usize::from(!self.tokens[first].skippable);
+        }
+        first..=at.saturating_sub(words)
     }
 
     /// The last token of the shortest match of `words` that starts at `start`.
     fn match_at(&self, start: usize, words: &[u64]) -> Option<usize> {
-        if self.0[start].hash != words[0] {
+        if self.tokens[start].hash != words[0] {
             return None;
         }
         // A skippable token that also equals the next word could be either, so both readings are followed.
         let mut matched = vec![1];
-        for (at, token) in self.0.iter().enumerate().skip(start + 1) {
+        for (at, token) in self.tokens.iter().enumerate().skip(start + 1) {
             if matched.contains(&words.len()) {
                 return Some(at - 1);
             }
@@ -49,7 +92,7 @@ impl Searchable {
             matched.dedup();
             matched.first()?;
         }
-        matched.contains(&words.len()).then(|| self.0.len() - 1)
+        matched.contains(&words.len()).then(|| self.tokens.len() - 1)
     }
 }
 
@@ -82,17 +125,19 @@ impl Quotation {
         !self.places(&Searchable::new(text, lines), usize::MAX).is_empty()
     }
 
+    /// The same, for lines of a file that is ready to be searched.
+    pub fn is_within(&self, file: &Searchable, lines: Lines) -> bool {
+        self.places(file, usize::MAX).into_iter().any(|place| lines.contains(place))
+    }
+
     /// The tightest place where the quote stands, and of those the nearest to line `near`.
     pub fn find(&self, source: &Searchable, near: usize) -> Option<Lines> {
         self.places(source, WIDEST_GAP).into_iter().min_by_key(|lines| (lines.count(), lines.start.abs_diff(near)))
     }
 
     fn places(&self, source: &Searchable, widest_gap: usize) -> Vec<Lines> {
-        let tokens = &source.0;
-        let matches = |words: &Vec<u64>| -> Vec<(usize, usize)> {
-            (0..tokens.len()).filter_map(|start| Some((start, source.match_at(start, words)?))).collect()
-        };
-        let stretches: Vec<Vec<(usize, usize)>> = self.0.iter().map(matches).collect();
+        let tokens = &source.tokens;
+        let stretches: Vec<Vec<(usize, usize)>> = self.0.iter().map(|words| source.matches(words)).collect();
         let Some((first, rest)) = stretches.split_first() else { return Vec::new() };
         let complete = |(start, end): &(usize, usize)| {
             let end = rest.iter().try_fold(*end, |end, next| {
@@ -108,7 +153,7 @@ impl Quotation {
     pub fn nearest(&self, source: &Searchable) -> Option<Lines> {
         let pairs: foldhash::HashSet<&[u64]> = self.0.iter().flat_map(|words| words.windows(2)).collect();
         let shared =
-            source.0.windows(2).enumerate().filter(|(_, pair)| pairs.contains(&[pair[0].hash, pair[1].hash][..]));
+            source.tokens.windows(2).enumerate().filter(|(_, pair)| pairs.contains(&[pair[0].hash, pair[1].hash][..]));
         let hits: Vec<usize> = shared.map(|(at, _)| at).collect();
         let run_from = |first: usize| &hits[first..hits.partition_point(|hit| *hit <= hits[first] + pairs.len() + 2)];
         let best = (0..hits.len())
@@ -116,7 +161,7 @@ impl Quotation {
             .map(run_from)
             .max_by_key(|run| run.len())
             .filter(|run| run.len() * 3 >= pairs.len())?;
-        Some(Lines::new(source.0[best[0]].line, source.0[best[best.len() - 1] + 1].line))
+        Some(Lines::new(source.tokens[best[0]].line, source.tokens[best[best.len() - 1] + 1].line))
     }
 }
 

@@ -5,10 +5,10 @@ use rayon::prelude::*;
 
 use super::census::{Reach, pin_all};
 use super::document::DocumentState;
-use super::drift::{Checked, CitationState};
-use super::footnotes::{Ids, Record, Retain, reference, store};
+use super::drift::{CheckedCitation, CitationState};
+use super::footnotes::{CitationRecord, Ids, Retain, reference, store};
 use super::freshness::{Freshness, Reason};
-use super::verify::{Known, Placed, Problem, ProblemKind, verify};
+use super::verify::{CitationProblem, PlacedCitation, PlacesById, ProblemKind, verify};
 use crate::source::{Sources, Span};
 use crate::wiki::{Edits, Page, keys, repo_uri};
 use crate::workspace::{Fault, RelPath};
@@ -19,14 +19,14 @@ pub struct PinOutcome<'p> {
     /// `None` if there was nothing to record, or `force` was refused.
     pub after: Option<Page>,
     pub pinned: usize,
-    pub problems: Vec<Problem>,
+    pub problems: Vec<CitationProblem>,
 }
 
 /// The changes to one page, waiting for their pins.
 #[derive(Default)]
 struct Update {
     edits: Edits,
-    records: Vec<Record>,
+    records: Vec<CitationRecord>,
     document: Option<RelPath>,
     /// Also take the document's present hash.
     rehash: bool,
@@ -35,8 +35,9 @@ struct Update {
 
 impl<'p> Freshness<'p> {
     /// What each footnote id means today. A changed passage is given only if `trust_changed`.
-    pub fn known(&self, trust_changed: bool) -> Known<'p> {
-        let place = |checked: &Checked| checked.now.clone().filter(|_| trust_changed || !checked.state.is_lost());
+    pub fn known(&self, trust_changed: bool) -> PlacesById<'p> {
+        let place =
+            |checked: &CheckedCitation| checked.now.clone().filter(|_| trust_changed || !checked.state.is_lost());
         self.citations.iter().filter_map(|checked| Some((checked.citation.id()?, place(checked)))).collect()
     }
 }
@@ -64,7 +65,7 @@ pub fn follow_moves<'f, 'p: 'f>(sources: &Sources, pages: impl IntoIterator<Item
 
 /// Pins typed markers and unpinned items. With `force`, also records that changed evidence still bears the claims out.
 pub fn pin_pages<'p>(sources: &Sources, pages: &[Freshness<'p>], force: bool) -> Vec<PinOutcome<'p>> {
-    let planned: Vec<(Update, Vec<Problem>)> =
+    let planned: Vec<(Update, Vec<CitationProblem>)> =
         pages.par_iter().map(|freshness| plan_pins(sources, freshness, force)).collect();
     let (mut outcomes, mut updates) = (Vec::new(), Vec::new());
     for (freshness, (update, problems)) in pages.iter().zip(planned) {
@@ -77,9 +78,9 @@ pub fn pin_pages<'p>(sources: &Sources, pages: &[Freshness<'p>], force: bool) ->
     outcomes
 }
 
-fn plan_pins(sources: &Sources, freshness: &Freshness, force: bool) -> (Update, Vec<Problem>) {
+fn plan_pins(sources: &Sources, freshness: &Freshness, force: bool) -> (Update, Vec<CitationProblem>) {
     let page = freshness.page;
-    let needs_pin = |checked: &&Checked| match checked.state {
+    let needs_pin = |checked: &&CheckedCitation| match checked.state {
         CitationState::Unpinned => true,
         CitationState::Unavailable => false,
         // A pin made in a large tree didn't look for copies; this command does.
@@ -108,7 +109,7 @@ fn plan_pins(sources: &Sources, freshness: &Freshness, force: bool) -> (Update, 
     }
     if force && freshness.reasons.contains(&Reason::DocumentGone) {
         let fault = Fault { message: freshness.explanation(), hint: freshness.next_step() };
-        problems.push(Problem { kind: ProblemKind::BadCitation, offset: 0, fault });
+        problems.push(CitationProblem { kind: ProblemKind::BadCitation, offset: 0, fault });
     }
     if force && !problems.is_empty() {
         return (Update::default(), problems);
@@ -117,7 +118,12 @@ fn plan_pins(sources: &Sources, freshness: &Freshness, force: bool) -> (Update, 
     (update, problems)
 }
 
-fn replace_markers(freshness: &Freshness, placed: &[Placed], problems: &[Problem], update: &mut Update) {
+fn replace_markers(
+    freshness: &Freshness,
+    placed: &[PlacedCitation],
+    problems: &[CitationProblem],
+    update: &mut Update,
+) {
     let page = freshness.page;
     let mut ids = Ids::of(page);
     let holding = freshness.citations.iter().filter(|checked| checked.state.holds());
@@ -140,10 +146,15 @@ fn replace_markers(freshness: &Freshness, placed: &[Placed], problems: &[Problem
         .filter(|mark| mark[0].id.is_none() && !faulty.contains(&mark[0].range.start))
     {
         let mut named = Vec::new();
-        for Placed { span, .. } in mark {
+        for PlacedCitation { span, .. } in mark {
             let id = by_span.entry(span).or_insert_with(|| {
                 let id = ids.next(&span.path);
-                update.records.push(Record { id: Some(id.clone()), replaces: None, span: span.clone(), pin: None });
+                update.records.push(CitationRecord {
+                    id: Some(id.clone()),
+                    replaces: None,
+                    span: span.clone(),
+                    pin: None,
+                });
                 id
             });
             named.push(id.clone());
@@ -152,16 +163,16 @@ fn replace_markers(freshness: &Freshness, placed: &[Placed], problems: &[Problem
     }
 }
 
-fn replacement(checked: &Checked) -> Option<Record> {
-    Some(Record::replacing(checked.citation.entry()?, checked.now.clone()?, None))
+fn replacement(checked: &CheckedCitation) -> Option<CitationRecord> {
+    Some(CitationRecord::replacing(checked.citation.entry()?, checked.now.clone()?, None))
 }
 
-fn unplaceable(page: &Page, checked: &Checked) -> Problem {
+fn unplaceable(page: &Page, checked: &CheckedCitation) -> CitationProblem {
     let fault = checked.fault.as_deref().cloned().unwrap_or_else(|| Fault {
         message: format!("the text cited as {} can't be found today", checked.citation.label()),
         hint: "replace its footnote mark with ^[path:first-last], or refresh the page with `llmwiki synth`".into(),
     });
-    Problem {
+    CitationProblem {
         kind: ProblemKind::BadCitation,
         offset: checked.citation.offsets(page).first().copied().unwrap_or(0),
         fault,

@@ -5,18 +5,17 @@ use std::ops::Range;
 
 use foldhash::HashMap;
 
-use super::doubt::ends_sentence;
 use super::quote::{Quotation, Searchable};
 use crate::source::{Lines, Sources, Span, Text, secrets};
-use crate::wiki::markdown::{BlockKind, Cited, MarkKind, Quote, Scan};
+use crate::wiki::markdown::{BlockKind, MarkKind, Quote, Scan, TypedLines, TypedPlace, sentences};
 use crate::workspace::{Fault, RelPath};
 
 /// What the footnote ids of a stored page mean today. `None` where that can't be said, so nothing is judged by it.
-pub type Known<'a> = HashMap<&'a str, Option<Span>>;
+pub type PlacesById<'a> = HashMap<&'a str, Option<Span>>;
 
 /// One citation whose lines exist.
 #[derive(Clone, Debug)]
-pub struct Placed {
+pub struct PlacedCitation {
     /// Its mark, which it may share with others. Empty where a quote needs a citation added.
     pub range: Range<usize>,
     pub span: Span,
@@ -33,30 +32,44 @@ pub enum ProblemKind {
 }
 
 #[derive(Clone, Debug)]
-pub struct Problem {
+pub struct CitationProblem {
     pub kind: ProblemKind,
     pub offset: usize,
     pub fault: Fault,
 }
 
 /// A citation of a readable file, before its lines are judged.
-struct Claimed {
-    placed: Placed,
-    lines_given: bool,
+struct Candidate {
+    range: Range<usize>,
+    path: RelPath,
+    lines: TypedLines,
+    id: Option<String>,
     backs_a_quote: bool,
 }
+
+/// How many citations on each side of a quote are asked whether they hold it.
+const MOST_BESIDE: usize = 32;
+/// Finding the closest words costs a pass over the source, so only the first few refusals of a body get them.
+const MOST_HINTED: usize = 20;
+/// Wider citations are searched through the index of their whole file.
+const WIDEST_READ_AFRESH: usize = 100;
 
 struct Verifier<'a> {
     body: &'a str,
     scan: &'a Scan,
     sources: &'a Sources<'a>,
     /// In the order of the body.
-    claimed: Vec<Claimed>,
-    added: Vec<Placed>,
+    candidates: Vec<Candidate>,
+    /// Each file that they name, once.
+    cited_files: Vec<RelPath>,
+    added: Vec<PlacedCitation>,
     /// Where marks stand whose source can't be consulted.
     blind: Vec<usize>,
-    problems: Vec<Problem>,
+    problems: Vec<CitationProblem>,
     whole_files: HashMap<RelPath, Searchable>,
+    /// By block.
+    sentences: HashMap<usize, Vec<Range<usize>>>,
+    refusals: usize,
 }
 
 /// `shown` lists the files to search for a blockquote that cites nothing; with `None`, such a quote is left alone.
@@ -64,20 +77,26 @@ pub fn verify(
     body: &str,
     scan: &Scan,
     sources: &Sources,
-    known: &Known,
+    known: &PlacesById,
     shown: Option<&[RelPath]>,
-) -> (Vec<Placed>, Vec<Problem>) {
+) -> (Vec<PlacedCitation>, Vec<CitationProblem>) {
     let mut verifier = Verifier {
         body,
         scan,
         sources,
-        claimed: Vec::new(),
+        candidates: Vec::new(),
+        cited_files: Vec::new(),
         added: Vec::new(),
         blind: Vec::new(),
         problems: Vec::new(),
         whole_files: HashMap::default(),
+        sentences: HashMap::default(),
+        refusals: 0,
     };
     verifier.read_marks(known);
+    let mut seen = foldhash::HashSet::default();
+    verifier.cited_files =
+        verifier.candidates.iter().map(|cited| cited.path.clone()).filter(|path| seen.insert(path.clone())).collect();
     let quotes = scan.quotes.iter().map(|quote| (quote, Quotation::new(&body[quote.range.clone()])));
     let misplaced: Vec<_> =
         quotes.filter(|(quote, words)| !words.is_empty() && !verifier.is_backed(quote, words)).collect();
@@ -88,14 +107,16 @@ pub fn verify(
 }
 
 /// Why `lines` can't be cited, if they can't.
-pub(super) fn missing_lines(path: &RelPath, text: &Text, lines: Lines) -> Option<Fault> {
-    let message = match text.line_count() {
-        _ if lines == Cited::UNKNOWN_LINES => format!("the citation of {path} has no usable line numbers"),
-        _ if lines.start > lines.end && !text.is_blank() => format!("the lines in {path}:{lines} run backwards"),
-        count if !text.has(lines) => {
+pub(super) fn missing_lines(path: &RelPath, text: &Text, lines: Option<Lines>) -> Option<Fault> {
+    let message = match (text.line_count(), lines) {
+        (_, None) => format!("the citation of {path} has no usable line numbers"),
+        (_, Some(lines)) if lines.start > lines.end && !text.is_blank() => {
+            format!("the lines in {path}:{lines} run backwards")
+        }
+        (count, Some(lines)) if !text.has(lines) => {
             format!("{path}:{lines} does not exist: the file has {count} line{}", if count == 1 { "" } else { "s" })
         }
-        _ if text.trimmed(lines).is_none() => format!("{path}:{lines} is blank"),
+        (_, Some(lines)) if text.trimmed(lines).is_none() => format!("{path}:{lines} is blank"),
         _ => return None,
     };
     let hint =
@@ -105,10 +126,10 @@ pub(super) fn missing_lines(path: &RelPath, text: &Text, lines: Lines) -> Option
 
 impl Verifier<'_> {
     fn report(&mut self, kind: ProblemKind, offset: usize, message: String, hint: impl Into<String>) {
-        self.problems.push(Problem { kind, offset, fault: Fault { message, hint: hint.into() } });
+        self.problems.push(CitationProblem { kind, offset, fault: Fault { message, hint: hint.into() } });
     }
 
-    fn read_marks(&mut self, known: &Known) {
+    fn read_marks(&mut self, known: &PlacesById) {
         let defined: foldhash::HashSet<String> =
             self.scan.footnotes.iter().map(|note| note.label.to_lowercase()).collect();
         for mark in &self.scan.marks {
@@ -117,8 +138,8 @@ impl Verifier<'_> {
                 MarkKind::Marker(places) => places.iter().for_each(|place| self.read_marker(place, range.clone())),
                 MarkKind::Footnote(label) => match known.get(label.as_str()) {
                     Some(Some(span)) => {
-                        let placed = Placed { range, span: span.clone(), id: Some(label.clone()) };
-                        self.claimed.push(Claimed { placed, lines_given: true, backs_a_quote: false });
+                        let (path, lines, id) = (span.path.clone(), TypedLines::Given(span.lines), Some(label.clone()));
+                        self.candidates.push(Candidate { range, path, lines, id, backs_a_quote: false });
                     }
                     Some(None) => self.blind.push(at),
                     None if defined.contains(&label.to_lowercase()) => {}
@@ -137,11 +158,16 @@ impl Verifier<'_> {
         }
     }
 
-    fn read_marker(&mut self, place: &Cited, range: Range<usize>) {
+    fn read_marker(&mut self, place: &TypedPlace, range: Range<usize>) {
         let (message, hint) = match self.sources.named(&place.path).map(|path| (self.sources.get(&path), path)) {
-            Some((Ok(text), path)) => {
-                let placed = Placed { range, span: Span::new(&path, place.lines.unwrap_or(text.all())), id: None };
-                return self.claimed.push(Claimed { placed, lines_given: place.lines.is_some(), backs_a_quote: false });
+            Some((Ok(_), path)) => {
+                return self.candidates.push(Candidate {
+                    range,
+                    path,
+                    lines: place.lines,
+                    id: None,
+                    backs_a_quote: false,
+                });
             }
             Some((Err(error), path)) => {
                 match self.sources.with_name(path.name()).first().filter(|_| error.is_missing()) {
@@ -157,23 +183,34 @@ impl Verifier<'_> {
         self.report(ProblemKind::BadCitation, range.start, message, hint);
     }
 
-    /// Indexes into `claimed` of the citations in a quote's block: those after it first, nearest first.
+    /// Indexes into `candidates` of the citations in a quote's block: those after it first, nearest first.
     fn beside(&self, quote: &Quote) -> Vec<usize> {
         let block = &self.scan.blocks[quote.block].range;
-        let before = |offset: usize| self.claimed.partition_point(|claimed| claimed.placed.range.start < offset);
-        (before(quote.range.end)..before(block.end))
-            .chain((before(block.start)..before(quote.range.end)).rev())
-            .collect()
+        let before = |offset: usize| self.candidates.partition_point(|candidate| candidate.range.start < offset);
+        let after = (before(quote.range.end)..before(block.end)).take(MOST_BESIDE);
+        after.chain((before(block.start)..before(quote.range.end)).rev().take(MOST_BESIDE)).collect()
+    }
+
+    /// A candidate's lines, if it gives some that exist.
+    fn existing_lines(&self, at: usize) -> Option<Lines> {
+        let Candidate { path, lines, .. } = &self.candidates[at];
+        lines.given().filter(|lines| self.sources.get(path).is_ok_and(|text| text.has(*lines)))
     }
 
     fn is_backed(&mut self, quote: &Quote, words: &Quotation) -> bool {
-        let backs = |at: &usize| {
-            let Claimed { placed: Placed { span, .. }, lines_given, .. } = &self.claimed[*at];
-            *lines_given
-                && self.sources.get(&span.path).is_ok_and(|text| text.has(span.lines) && words.is_in(&text, span.lines))
-        };
-        let backer = self.beside(quote).into_iter().find(backs);
-        backer.map(|at| self.claimed[at].backs_a_quote = true).is_some()
+        for at in self.beside(quote) {
+            let (Some(lines), path) = (self.existing_lines(at), self.candidates[at].path.clone()) else { continue };
+            let holds_it = if lines.count() > WIDEST_READ_AFRESH {
+                self.whole_file(&path).is_some_and(|file| words.is_within(file, lines))
+            } else {
+                self.sources.get(&path).is_ok_and(|text| words.is_in(&text, lines))
+            };
+            if holds_it {
+                self.candidates[at].backs_a_quote = true;
+                return true;
+            }
+        }
+        false
     }
 
     fn whole_file(&mut self, path: &RelPath) -> Option<&Searchable> {
@@ -186,15 +223,12 @@ impl Verifier<'_> {
         let block = &self.scan.blocks[quote.block].range;
         let is_blind =
             self.blind.get(self.blind.partition_point(|at| *at < block.start)).is_some_and(|at| *at < block.end);
-        let mut near: Vec<(RelPath, usize)> = beside
-            .iter()
-            .map(|at| &self.claimed[*at].placed.span)
-            .map(|span| (span.path.clone(), span.lines.start))
-            .collect();
+        let place =
+            |candidate: &Candidate| (candidate.path.clone(), candidate.lines.given().map_or(1, |lines| lines.start));
+        let mut near: Vec<(RelPath, usize)> = beside.iter().map(|at| place(&self.candidates[*at])).collect();
         if beside.is_empty() {
             let Some(shown) = shown.filter(|_| !is_blind) else { return };
-            let files = shown.iter().chain(self.claimed.iter().map(|claimed| &claimed.placed.span.path));
-            near.extend(files.map(|path| (path.clone(), 1)));
+            near.extend(shown.iter().chain(&self.cited_files).map(|path| (path.clone(), 1)));
         }
         let mut seen = foldhash::HashSet::default();
         near.retain(|(path, _)| seen.insert(path.clone()));
@@ -210,33 +244,41 @@ impl Verifier<'_> {
     /// Moves the quote's own citation to where the quote stands. One that backs something else stays, and a new one is added.
     fn point_at(&mut self, quote: &Quote, beside: &[usize], found: Span) {
         let is_blockquote = self.scan.blocks[quote.block].kind == BlockKind::Blockquote;
-        let last_char = self.body.floor_char_boundary(quote.range.end.saturating_sub(1));
+        let block = &self.scan.blocks[quote.block];
+        let sentences = self.sentences.entry(quote.block).or_insert_with(|| sentences(self.body, self.scan, block));
+        let sentence = sentences.get(sentences.partition_point(|sentence| sentence.end < quote.range.end)).cloned();
         let is_its_own = |at: &&usize| {
-            let Claimed { placed, backs_a_quote, .. } = &self.claimed[**at];
-            let same_sentence =
-                self.body.get(last_char..placed.range.start).is_some_and(|between| !ends_sentence(between));
-            let exists = self.sources.get(&placed.span.path).is_ok_and(|text| text.has(placed.span.lines));
-            placed.span.path == found.path && !backs_a_quote && (is_blockquote || same_sentence || !exists)
+            let candidate = &self.candidates[**at];
+            let follows_in_sentence =
+                sentence.as_ref().is_some_and(|own| (quote.range.end..own.end).contains(&candidate.range.start));
+            let has_no_lines = candidate.lines != TypedLines::WholeFile && self.existing_lines(**at).is_none();
+            candidate.path == found.path
+                && !candidate.backs_a_quote
+                && (is_blockquote || follows_in_sentence || has_no_lines)
         };
         let message = format!("the quote stands at {found}, and is now cited there");
         match beside.iter().find(is_its_own) {
             Some(at) => {
-                let claimed = &mut self.claimed[*at];
-                let cited = claimed.placed.span.lines;
-                let exists = self.sources.get(&found.path).is_ok_and(|text| text.has(cited));
-                let widens = claimed.lines_given && exists && !is_blockquote && cited.overlaps(found.lines);
-                let both = Lines::new(cited.start.min(found.lines.start), cited.end.max(found.lines.end));
-                claimed.placed.span.lines = if widens { both } else { found.lines };
-                claimed.backs_a_quote = true;
+                // The rest of the sentence may rest on the lines that were cited, so those that touch the quote stay.
+                let kept = self
+                    .existing_lines(*at)
+                    .filter(|cited| !is_blockquote && cited.overlaps(found.lines))
+                    .unwrap_or(found.lines);
+                let candidate = &mut self.candidates[*at];
+                candidate.lines =
+                    TypedLines::Given(Lines::new(kept.start.min(found.lines.start), kept.end.max(found.lines.end)));
+                candidate.backs_a_quote = true;
             }
-            None => self.added.push(Placed { range: quote.end..quote.end, span: found, id: None }),
+            None => self.added.push(PlacedCitation { range: quote.end..quote.end, span: found, id: None }),
         }
         self.report(ProblemKind::Corrected, quote.range.start, message, "nothing to do");
     }
 
     fn refuse(&mut self, quote: &Quote, words: &Quotation, cited: &[(RelPath, usize)], shown: &[RelPath]) {
         let elsewhere = shown.iter().find_map(|path| Some(Span::new(path, words.find(self.whole_file(path)?, 1)?)));
-        let nearest = cited.iter().find_map(|(path, _)| Some(Span::new(path, words.nearest(self.whole_file(path)?)?)));
+        self.refusals += 1;
+        let hinted = if self.refusals <= MOST_HINTED { cited } else { &[] };
+        let nearest = hinted.iter().find_map(|(path, _)| Some(Span::new(path, words.nearest(self.whole_file(path)?)?)));
         let nearest = nearest.and_then(|span| Some((self.sources.get(&span.path).ok()?, span)));
         let hint = match (elsewhere, nearest) {
             (Some(span), _) => format!("it stands at {span}: cite that"),
@@ -254,15 +296,18 @@ impl Verifier<'_> {
         self.report(ProblemKind::UnsupportedQuote, quote.range.start, message, hint);
     }
 
-    fn finish(mut self) -> (Vec<Placed>, Vec<Problem>) {
+    fn finish(mut self) -> (Vec<PlacedCitation>, Vec<CitationProblem>) {
         let mut all = self.added;
-        for Claimed { placed, .. } in self.claimed {
-            let text = self.sources.get(&placed.span.path).ok();
-            match text.and_then(|text| missing_lines(&placed.span.path, &text, placed.span.lines)) {
-                Some(fault) => {
-                    self.problems.push(Problem { kind: ProblemKind::BadCitation, offset: placed.range.start, fault })
+        for Candidate { range, path, lines, id, .. } in self.candidates {
+            let Ok(text) = self.sources.get(&path) else { continue };
+            let lines = if lines == TypedLines::WholeFile { Some(text.all()) } else { lines.given() };
+            match (missing_lines(&path, &text, lines), lines) {
+                (Some(fault), _) => {
+                    self.problems.push(CitationProblem { kind: ProblemKind::BadCitation, offset: range.start, fault })
                 }
-                None => all.push(placed),
+                (None, lines) => {
+                    all.extend(lines.map(|lines| PlacedCitation { range, span: Span::new(&path, lines), id }))
+                }
             }
         }
         all.sort_by_key(|placed| (placed.range.start, placed.range.end));

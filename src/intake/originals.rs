@@ -6,8 +6,8 @@ use rayon::prelude::*;
 
 use super::receipt::Receipt;
 use super::{Converter, Format};
-use crate::source::{Fingerprint, ORIGINAL_KEY, Text};
-use crate::wiki::{history, yaml};
+use crate::source::{Fingerprint, ORIGINAL_KEY, Text, yaml};
+use crate::wiki::history;
 use crate::workspace::{Cause, FileError, Lock, RelPath, SOURCE_LIMIT, Workspace};
 
 #[derive(Default)]

@@ -7,8 +7,8 @@ use serde::Serialize;
 
 use super::Unusable;
 use super::receipt::{self, Receipt};
-use crate::source::{self, Fingerprint, Text, fold};
-use crate::wiki::{Page, history, yaml};
+use crate::source::{self, Fingerprint, Text, fold, yaml};
+use crate::wiki::{Page, history};
 use crate::workspace::{Fault, Lock, RelPath, SOURCE_LIMIT, Workspace, fault};
 
 const ORIGIN_KEY: &str = "x-llmwiki-origin";

@@ -5,13 +5,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use anyhow::Result;
 use rayon::prelude::*;
 
-use super::levels::{Levels, is_silenced};
-use super::rules::{bad_frontmatter, index_outdated, loose_link, moved_citation};
-use super::{LinkState, Rule, conflict_marker, outbound};
+use crate::check::rules::merge_conflict::conflict_line;
+use crate::check::rules::{bad_frontmatter, index_outdated, loose_link, moved_citation};
+use crate::check::{Rule, Silences, levels};
 use crate::evidence::{assess, follow_moves};
-use crate::source::Sources;
 use crate::wiki::rewrite::{self, Rewrite, Saved};
-use crate::wiki::{Page, Relinker, Wiki, index, log, seen};
+use crate::wiki::{LinkState, Page, Relinker, Snapshot, index, log, outbound, seen};
 use crate::workspace::{FileError, Level, Lock, RelPath};
 
 #[derive(Default)]
@@ -29,15 +28,15 @@ pub fn fix(lock: &Lock, paths: &[RelPath]) -> Result<Fixed> {
 }
 
 fn try_fix(lock: &Lock, paths: &[RelPath], saved: &mut Saved) -> Result<()> {
-    let levels = Levels::new(&lock.config)?;
-    let sources = Sources::new(lock);
-    let follow = |wiki: &Wiki, pages: &[&Page]| {
-        let mut pages = assess(wiki, &sources, pages);
+    let levels = levels(&lock.config)?;
+    let is_on = |rule: &Rule, path: &RelPath| levels.of(rule.name, path) != Some(Level::Off);
+    let follow = |wiki: &Snapshot, pages: &[&Page]| {
+        let mut pages = assess(wiki, pages);
         // `bad-frontmatter` reports such a page, and its citations are followed once that is put right.
         pages.retain(|freshness| freshness.page.bad_frontmatter.is_none());
-        follow_moves(&sources, &pages)
+        follow_moves(&wiki.sources, &pages)
     };
-    type Step<'a> = (&'static Rule, &'a dyn Fn(&Wiki, &[&Page]) -> Vec<Page>);
+    type Step<'a> = (&'static Rule, &'a dyn Fn(&Snapshot, &[&Page]) -> Vec<Page>);
     let steps: [Step; 3] = [
         (&bad_frontmatter::RULE, &|_, pages| {
             pages.iter().filter_map(|page| bad_frontmatter::quote_colons(page)).collect()
@@ -45,13 +44,13 @@ fn try_fix(lock: &Lock, paths: &[RelPath], saved: &mut Saved) -> Result<()> {
         (&loose_link::RULE, &|wiki, pages| pages.par_iter().filter_map(|page| tighten_links(wiki, page)).collect()),
         (&moved_citation::RULE, &follow),
     ];
-    let (mut wiki, mut originals) = (Wiki::new(lock), BTreeMap::<RelPath, Page>::new());
+    let (mut wiki, mut originals) = (Snapshot::new(lock), BTreeMap::<RelPath, Page>::new());
     for (rule, step) in steps {
         let is_wanted = |page: &&Page| {
             page.path.is_selected_by(paths)
-                && levels.of(rule, &page.path) != Level::Off
-                && !is_silenced(page, rule.name, 0)
-                && conflict_marker(page.body(), page.scan()).is_none()
+                && is_on(rule, &page.path)
+                && !Silences::of(page).cover(rule.name, 0)
+                && conflict_line(page).is_none()
         };
         let changed = step(&wiki, &wiki.pages().into_par_iter().filter(is_wanted).collect::<Vec<_>>());
         for page in changed.iter().filter_map(|page| wiki.page(&page.path)) {
@@ -65,10 +64,7 @@ fn try_fix(lock: &Lock, paths: &[RelPath], saved: &mut Saved) -> Result<()> {
     wiki.leftovers().iter().try_for_each(|file| lock.discard(file))?;
     let fixed = &mut saved.changed;
     let index_path = index::path(lock);
-    if lock.exists(&index_path)
-        && levels.of(&index_outdated::RULE, &index_path) != Level::Off
-        && index::rebuild(lock, &wiki.pages())?
-    {
+    if lock.exists(&index_path) && is_on(&index_outdated::RULE, &index_path) && index::rebuild(lock, &wiki.pages())? {
         fixed.push(index_path);
     }
     fixed.extend(log::tidy(lock)?.then(|| log::path(lock)));
@@ -78,11 +74,11 @@ fn try_fix(lock: &Lock, paths: &[RelPath], saved: &mut Saved) -> Result<()> {
     Ok(())
 }
 
-fn tighten_links(wiki: &Wiki, page: &Page) -> Option<Page> {
-    let mut relinker = Relinker::new(page, &page.path);
+fn tighten_links(wiki: &Snapshot, page: &Page) -> Option<Page> {
+    let (mut relinker, silences) = (Relinker::new(page, &page.path), Silences::of(page));
     for link in outbound(wiki, page).iter().filter(|link| link.state == LinkState::Loose) {
-        if let Some(target) = link.page().filter(|_| !is_silenced(page, loose_link::RULE.name, link.line)) {
-            relinker.point(&link.link, link.in_frontmatter(), &link.resolved, target, &wiki.link_name(target));
+        if let Some(target) = link.resolved.path().filter(|_| !silences.cover(loose_link::RULE.name, link.line)) {
+            relinker.point(&link.link, link.in_frontmatter, &link.resolved, target, &wiki.link_name(target));
         }
     }
     relinker.finish()

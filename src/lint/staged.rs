@@ -1,17 +1,17 @@
-//! Judging a commit: only what it brings in counts, so that a wiki with old faults can still be worked on.
+//! Judging a commit: only what it brings in counts, so that a wiki with old faults can still be worked on. Everything
+//! is read as it is staged, the settings too.
 
 use anyhow::Result;
 use foldhash::{HashMap, HashSet};
 
-use super::levels::Levels;
-use super::rules::{broken_link, orphan_page, stale_page};
-use super::{Check, Finding, LinkState, Reporter, Scope, check, find_rule, outbound};
-use crate::evidence::{CitationState, Freshness, assess};
-use crate::source::Sources;
-use crate::wiki::{Page, Wiki, names};
-use crate::workspace::{Commit, Level, RelPath, Role, Workspace};
+use super::affected::{Clues, assess_paths};
+use crate::check::rules::{ambiguous_link, broken_link, duplicate_page, index_outdated, orphan_page, stale_page};
+use crate::check::{Finding, Rule, Silences, check_pages, levels};
+use crate::evidence::{Freshness, assess};
+use crate::wiki::{LinkState, Page, Snapshot, names, outbound};
+use crate::workspace::{Commit, Config, Level, RelPath, Role, Workspace, is_setting};
 
-pub struct Verdict {
+pub struct CommitReport {
     /// New errors, pages made stale, and new warnings on the pages being committed.
     pub findings: Vec<Finding>,
     /// Errors that `HEAD` already had, on the pages that were looked at.
@@ -19,128 +19,178 @@ pub struct Verdict {
     pub pages: usize,
 }
 
-pub fn lint_staged(workspace: &Workspace, paths: &[RelPath]) -> Result<Verdict> {
+/// The pages to look at.
+enum Reach {
+    Everything,
+    Only {
+        /// Those that the commit changes, or can affect.
+        judged: HashSet<RelPath>,
+        /// Those that a changed page could be a duplicate of.
+        alike: Vec<RelPath>,
+    },
+}
+
+pub fn lint_staged(workspace: &Workspace, paths: &[RelPath]) -> Result<CommitReport> {
     let commit = workspace.commit_in_progress()?;
     if commit.changed.is_empty() {
-        return Ok(Verdict { findings: Vec::new(), old_errors: 0, pages: 0 });
+        return Ok(CommitReport { findings: Vec::new(), old_errors: 0, pages: 0 });
     }
-    let changed: HashSet<&RelPath> = commit.changed.iter().collect();
-    let is_touched = |freshness: &Freshness| {
-        changed.contains(&freshness.page.path)
-            || freshness.depends_on(|path| changed.contains(path))
-            || freshness.citations.iter().any(|checked| checked.state != CitationState::Intact)
-            || may_name_an_anchor(freshness.page.text())
-    };
-    let after = super::lint_within(
-        &commit.after,
-        paths,
-        if keeps_every_name(&commit)? { Scope::Only(&is_touched) } else { Scope::Whole },
-    )?;
-    let concerns_commit = |finding: &Finding| match finding.severity {
-        Level::Error => true,
-        _ if finding.rule == stale_page::RULE.name => true,
-        severity => severity == Level::Warning && changed.contains(&finding.path),
-    };
-    let mut findings: Vec<Finding> = after.findings.into_iter().filter(concerns_commit).collect();
-    findings.extend(links_to_deleted_topics(&commit)?.into_iter().filter(|finding| finding.path.is_selected_by(paths)));
-    let errors = |findings: &[Finding]| findings.iter().filter(|finding| finding.severity == Level::Error).count();
+    let head = commit.before()?;
+    let (before, after) = (Snapshot::new(&head), Snapshot::new(&commit.after));
+    let reach = Reach::of(&commit, &after, &head);
+    let (pages, changed) = (reach.assess(&after), HashSet::from_iter(&commit.changed));
+    let mut findings = check_pages(&after, &pages, |path| reach.judges(path))?;
+    findings.extend(links_to_deleted_topics(&commit, &after, &head, &pages)?);
+    let is_chosen = |path: &RelPath| path.is_selected_by(paths);
+    let resting: HashSet<&RelPath> =
+        pages.iter().filter(|page| page.depends_on(is_chosen)).map(|freshness| &freshness.page.path).collect();
+    findings.retain(|finding| {
+        let concerns_commit = finding.is_error()
+            || *finding.rule == stale_page::RULE
+            || (finding.severity == Level::Warning && changed.contains(&finding.path));
+        concerns_commit && (is_chosen(&finding.path) || resting.contains(&finding.path))
+    });
+    let errors = |findings: &[Finding]| findings.iter().filter(|finding| finding.is_error()).count();
     let all_errors = errors(&findings);
     if !findings.is_empty() {
-        drop_old(&commit, &mut findings)?;
+        // Settings that `HEAD` can't be judged by excuse nothing.
+        let old = check_pages(&before, &reach.assess(&before), |path| reach.judges(path)).unwrap_or_default();
+        drop_old(&mut findings, &old, &head, &commit.after);
     }
     let old_errors = all_errors - errors(&findings);
-    for finding in findings
-        .iter_mut()
-        .filter(|finding| workspace.config.hook.fail_on_stale && finding.rule == stale_page::RULE.name)
-    {
-        finding.severity = Level::Error;
+    if commit.after.config.hook.fail_on_stale {
+        findings
+            .iter_mut()
+            .filter(|finding| *finding.rule == stale_page::RULE)
+            .for_each(|finding| finding.severity = Level::Error);
     }
-    Ok(Verdict { findings, old_errors, pages: after.pages })
+    let chosen = after.paths().iter().filter(|path| is_chosen(path) || resting.contains(path));
+    Ok(CommitReport { findings, old_errors, pages: chosen.count() })
 }
 
-/// Whether every link that led somewhere still does, and nobody needs to know which pages are linked. A page that
-/// the commit doesn't touch can then gain an error only through what it cites, or an anchor that it names.
-fn keeps_every_name(commit: &Commit) -> Result<bool> {
-    let (after, config) = (&commit.after, &commit.after.config);
-    let mut orphan_levels = [&config.rules]
-        .into_iter()
-        .chain(config.overrides.iter().map(|entry| &entry.rules))
-        .filter_map(|rules| rules.get(orphan_page::RULE.name));
-    if orphan_levels.any(|level| *level <= Level::Warning) || commit.changed.iter().any(|path| !after.exists(path)) {
-        return Ok(false);
+impl Reach {
+    fn of(commit: &Commit, after: &Snapshot, head: &Workspace) -> Self {
+        if commit.changed.iter().any(is_setting) || reports_on_whole_wiki(&after.workspace.config) {
+            return Self::Everything;
+        }
+        let (mut affected, mut alike) = (Clues::default(), Clues::default());
+        for path in &commit.changed {
+            let roles = [head.role(path), after.workspace.role(path)];
+            if roles.contains(&Role::Page) {
+                let (old, new) = (Page::load(head, path).ok(), after.page(path));
+                if !old.as_ref().zip(new).is_some_and(|(old, new)| keeps_links_sound(old, new)) {
+                    affected.add_path(path);
+                    old.iter().chain(new).for_each(|page| affected.add_names_of(page));
+                }
+                if let Some(new) = new.filter(|new| old.as_ref().is_none_or(|old| !keeps_likeness(old, new))) {
+                    alike.add_likeness_of(new);
+                }
+            } else if roles.iter().any(|role| role.is_source()) {
+                affected.add_source(head, path);
+            }
+            // A link may lead to any file, or to a folder that its last file takes along.
+            let places = std::iter::successors(Some(path.clone()), |place| Some(place.parent()));
+            places.take_while(|place| !after.workspace.exists(place)).for_each(|gone| affected.add_path(&gone));
+        }
+        let judged = affected.pages(after).into_iter().chain(&commit.changed).cloned().collect();
+        Self::Only { judged, alike: alike.pages(after).into_iter().cloned().collect() }
     }
-    let before = commit.before()?;
-    let keeps_names = |path: &RelPath| match (Page::load(&before, path), Page::load(after, path)) {
-        (Ok(old), Ok(new)) => old.other_names().eq(new.other_names()),
-        (old, _) => old.is_err(),
+
+    fn judges(&self, path: &RelPath) -> bool {
+        match self {
+            Self::Everything => true,
+            Self::Only { judged, .. } => judged.contains(path),
+        }
+    }
+
+    fn assess<'w>(&'w self, wiki: &'w Snapshot) -> Vec<Freshness<'w>> {
+        match self {
+            Self::Everything => assess(wiki, &wiki.pages()),
+            Self::Only { judged, alike } => assess_paths(wiki, judged.iter().chain(alike)),
+        }
+    }
+}
+
+/// Whether the settings make a rule about all pages so loud that the hook reports it on pages that it can't foresee.
+fn reports_on_whole_wiki(config: &Config) -> bool {
+    let is_raised = |rule: &Rule, loudest_unreported: Level| {
+        let tables = [&config.rules].into_iter().chain(config.overrides.iter().map(|entry| &entry.rules));
+        tables.filter_map(|levels| levels.get(rule.name)).any(|level| *level < loudest_unreported)
     };
-    Ok(commit.changed.iter().filter(|path| after.role(path) == Role::Page).all(keeps_names))
+    is_raised(&orphan_page::RULE, Level::Info)
+        || [&duplicate_page::RULE, &index_outdated::RULE, &ambiguous_link::RULE]
+            .iter()
+            .any(|rule| is_raised(rule, Level::Warning))
 }
 
-/// Errs towards yes. `#L12` is no anchor, and a `#` that opens a line is a heading.
-fn may_name_an_anchor(text: &str) -> bool {
-    let bytes = text.as_bytes();
-    memchr::memchr_iter(b'#', bytes).any(|at| {
-        let after_lines = |lines: &str| {
-            lines.trim_start_matches(|c: char| c.is_ascii_digit() || c == '-' || c == 'L').starts_with([')', '"'])
-        };
-        let is_line = matches!(bytes[at + 1..], [b'L', b'0'..=b'9', ..]) && after_lines(&text[at + 1..]);
-        !is_line && at > 0 && !matches!(bytes[at - 1], b'\n' | b'#')
-    })
+/// Whether every link to a page, with any anchor, leads where it did.
+fn keeps_links_sound(old: &Page, new: &Page) -> bool {
+    old.other_names().eq(new.other_names()) && new.anchors().includes(old.anchors())
+}
+
+/// Whether a page is a duplicate of the same pages as before.
+fn keeps_likeness(old: &Page, new: &Page) -> bool {
+    old.title() == new.title()
+        && old.meta.document == new.meta.document
+        && old.meta.is_archived() == new.meta.is_archived()
+        && duplicate_page::opening(old) == duplicate_page::opening(new)
 }
 
 /// A page goes on recording that it asked for a topic, so a link to a deleted one would pass for a request.
-fn links_to_deleted_topics(commit: &Commit) -> Result<Vec<Finding>> {
-    let (after, mut findings) = (&commit.after, Vec::new());
-    let topics = after.config.wiki.join("topics");
-    let mut deleted: Vec<&RelPath> =
-        commit.changed.iter().filter(|path| path.is_in(&topics) && !after.exists(path)).collect();
-    if deleted.is_empty() {
-        return Ok(findings);
-    }
-    let (before, wiki, levels) = (commit.before()?, Wiki::new(after), Levels::new(&after.config)?);
-    deleted.retain(|path| Page::load(&before, path).is_ok_and(|page| !page.is_placeholder()));
-    let mut report = Reporter { wiki: &wiki, levels: &levels, rule: &broken_link::RULE, findings: &mut findings };
-    for page in wiki.pages().into_iter().filter(|page| !page.meta.wanted.is_empty()) {
-        for link in outbound(&wiki, page) {
+fn links_to_deleted_topics(
+    commit: &Commit,
+    after: &Snapshot,
+    head: &Workspace,
+    pages: &[Freshness],
+) -> Result<Vec<Finding>> {
+    let (config, rule) = (&after.workspace.config, &broken_link::RULE);
+    let was_written = |path: &RelPath| Page::load(head, path).is_ok_and(|page| !page.is_placeholder());
+    let deleted: HashSet<&RelPath> = commit
+        .changed
+        .iter()
+        .filter(|path| path.is_in(&config.wiki.join("topics")) && !after.has(path) && was_written(path))
+        .collect();
+    let (levels, mut findings) = (levels(config)?, Vec::new());
+    for page in
+        pages.iter().map(|freshness| freshness.page).filter(|page| !deleted.is_empty() && !page.meta.wanted.is_empty())
+    {
+        let (severity, silences) = (levels.of(rule.name, &page.path).unwrap_or(rule.level()), Silences::of(page));
+        for link in outbound(after, page) {
             let LinkState::Wanted(name) = link.state else { continue };
-            let target = names::topic_path(&after.config, name);
-            if deleted.contains(&&target) {
-                let hint = "remove the link, or archive the page in place of deleting it";
-                report.page(page, link.line, format!("it links to {target}, which this commit deletes"), hint);
+            let target = names::topic_path(config, name);
+            if deleted.contains(&target) && !silences.cover(rule.name, link.line) {
+                let message = format!("it links to {target}, which this commit deletes");
+                let finding = rule.finding(
+                    &page.path,
+                    link.line,
+                    message,
+                    "remove the link, or archive the page in place of deleting it",
+                );
+                findings.push(Finding { severity, ..finding });
             }
         }
     }
     Ok(findings)
 }
 
-fn drop_old(commit: &Commit, findings: &mut Vec<Finding>) -> Result<()> {
-    let before = commit.before()?;
-    let (wiki, sources) = (Wiki::new(&before), Sources::new(&before));
-    let is_about_wiki =
-        |finding: &Finding| find_rule(finding.rule).is_ok_and(|rule| matches!(rule.check, Check::Wiki(_)));
-    let scope = if findings.iter().any(is_about_wiki) { Scope::Whole } else { Scope::PagesAlone };
-    let deleted: HashSet<&RelPath> = commit.changed.iter().filter(|path| !commit.after.exists(path)).collect();
-    let pages: Vec<&Page> = match scope {
-        Scope::Whole | Scope::Only(_) => wiki.pages(),
-        Scope::PagesAlone => {
-            let paths: HashSet<&RelPath> =
-                findings.iter().map(|finding| &finding.path).chain(deleted.iter().copied()).collect();
-            paths.into_iter().filter_map(|path| wiki.page(path)).collect()
-        }
+/// Keeps the findings that are about anything that no old one was.
+fn drop_old(findings: &mut Vec<Finding>, old: &[Finding], head: &Workspace, after: &Workspace) {
+    // A renamed page brings its old faults along, so deleted and added pages share the key `None`.
+    let key = |finding: &Finding, about: &String, other_side: &Workspace| {
+        (other_side.exists(&finding.path).then(|| finding.path.clone()), finding.rule.name, about.clone())
     };
-    let old_findings = check(&wiki, &sources, &assess(&wiki, &sources, &pages), scope)?;
-    // Lines shift, so a finding is known by its words. A renamed page brings its old faults along: deleted
-    // and added pages share the key `None`.
-    let mut old = HashMap::<(Option<&RelPath>, &str, &str), usize>::default();
-    for finding in &old_findings {
-        *old.entry((Some(&finding.path).filter(|path| !deleted.contains(path)), finding.rule, &finding.message))
-            .or_default() += 1;
+    let mut unmatched = HashMap::<_, usize>::default();
+    for finding in old {
+        finding.about.iter().for_each(|about| *unmatched.entry(key(finding, about, after)).or_default() += 1);
     }
-    let new = findings.iter().filter(|finding| {
-        let key = (Some(&finding.path).filter(|path| before.exists(path)), finding.rule, finding.message.as_str());
-        old.get_mut(&key).and_then(|count| count.checked_sub(1).map(|left| *count = left)).is_none()
+    findings.retain(|finding| {
+        let mut is_new = false;
+        for about in &finding.about {
+            match unmatched.get_mut(&key(finding, about, head)) {
+                Some(count) if *count > 0 => *count -= 1,
+                _ => is_new = true,
+            }
+        }
+        is_new
     });
-    *findings = new.cloned().collect();
-    Ok(())
 }

@@ -4,14 +4,14 @@ use anyhow::Result;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::report::Outcome;
+use super::outcome::Outcome;
+use super::reply::json_in;
 use super::session::{Session, Step};
-use super::steer::json_in;
+use crate::check::rules::unsupported_claim;
+use crate::claims::{ShownClaim, shown_claims};
 use crate::evidence::assess;
-use crate::lint::{self, Finding};
-use crate::source::Sources;
-use crate::task::review::{Claim, cited_claims};
-use crate::wiki::Wiki;
+use crate::lint;
+use crate::wiki::Snapshot;
 use crate::wiki::markdown::fenced;
 use crate::workspace::{Level, RelPath, Workspace, fault};
 use crate::writer::{Message, Model};
@@ -26,62 +26,49 @@ struct Verdict {
     reason: String,
 }
 
-/// A sentence that cites several places is one claim.
-fn claims(workspace: &Workspace, page: &RelPath) -> Vec<Vec<Claim>> {
-    let (wiki, sources) = (Wiki::new(workspace), Sources::new(workspace));
-    let mut claims = Vec::<Vec<Claim>>::new();
-    for claim in assess(&wiki, &sources, wiki.page(page).as_slice())
+fn claims(wiki: &Snapshot, page: &RelPath) -> Vec<ShownClaim> {
+    assess(wiki, wiki.page(page).as_slice())
         .iter()
-        .flat_map(|freshness| cited_claims(&sources, freshness))
-    {
-        match claims.last_mut().filter(|last| last[0].claim == claim.claim) {
-            Some(last) => last.push(claim),
-            None => claims.push(vec![claim]),
-        }
-    }
-    claims
+        .flat_map(|freshness| shown_claims(&wiki.sources, freshness))
+        .collect()
 }
 
-fn show((at, places): (usize, &Vec<Claim>)) -> String {
+fn show((at, claim): (usize, &ShownClaim)) -> String {
     let evidence: String =
-        places.iter().map(|place| format!("{}\n\n{}", place.span, fenced("text", &place.text))).collect();
-    format!("### Claim {}\n\n{}\n\n{evidence}", at + 1, places[0].claim)
+        claim.evidence.iter().map(|lines| format!("{}\n\n{}", lines.span, fenced("text", &lines.text))).collect();
+    format!("### Claim {}\n\n{}\n\n{evidence}", at + 1, claim.text)
 }
 
 /// Each claim of a page, numbered, beside its cited lines.
 pub fn listed(workspace: &Workspace, page: &RelPath) -> Vec<String> {
-    claims(workspace, page).iter().enumerate().map(show).collect()
+    claims(&Snapshot::new(workspace), page).iter().enumerate().map(show).collect()
 }
 
 pub fn check(session: &mut Session, policy: &str, pages: &[RelPath]) -> Result<Value> {
     let model =
         session.options.backend.model().ok_or_else(|| fault("there is no model to judge", "choose a model backend"))?;
-    let before = session.findings.len();
-    for page in pages.iter().filter(|_| !session.options.dry_run).collect::<Vec<_>>() {
+    let (wiki, before) = (Snapshot::new(session.workspace), session.findings.len());
+    if session.options.dry_run {
+        return Ok(json!([]));
+    }
+    for page in pages {
         session.host.progress(Step { tool: "check_claims", page: Some(page), status: "started", message: "" });
-        let claims = claims(session.workspace, page);
-        let (verdicts, trouble) = judge(model, policy, &claims);
+        let claims = claims(&wiki, page);
+        let (verdicts, failure) = judge(model, policy, &claims);
         let (mut unsupported, mut unjudged) = (0, 0);
-        for (at, places) in claims.iter().enumerate() {
+        for (at, claim) in claims.iter().enumerate() {
             match verdicts.iter().find(|verdict| verdict.claim == at + 1) {
                 Some(verdict) if verdict.supported => {}
                 Some(verdict) => {
                     unsupported += 1;
-                    session.findings.push(Finding {
-                        rule: "unsupported-claim",
-                        severity: Level::Error,
-                        path: page.clone(),
-                        line: places[0].line,
-                        message: format!("{} doesn't support: {}", places[0].span, places[0].claim),
-                        hint: format!("the model says: {}", verdict.reason),
-                    });
+                    let message = format!("{} doesn't support: {}", claim.evidence[0].span, claim.text);
+                    let hint = format!("the model says: {}", verdict.reason);
+                    session.findings.push(unsupported_claim::RULE.finding(page, claim.line, message, hint));
                 }
                 None => unjudged += 1,
             }
         }
-        let findings = lint::lint(session.workspace, std::slice::from_ref(page))?.findings;
-        session.findings.extend(findings.into_iter().filter(|finding| finding.severity != Level::Info));
-        match (unjudged, trouble) {
+        match (unjudged, failure) {
             (0, _) => {
                 session.record(page, Outcome::Checked, format!("{unsupported} of {} claims unsupported", claims.len()))
             }
@@ -95,11 +82,13 @@ pub fn check(session: &mut Session, policy: &str, pages: &[RelPath]) -> Result<V
             }
         }
     }
+    let findings = lint::lint(session.workspace, pages)?.findings;
+    session.findings.extend(findings.into_iter().filter(|finding| finding.severity != Level::Info));
     Ok(json!(session.findings[before..]))
 }
 
 /// The verdicts, and the last thing that went wrong.
-fn judge(model: &Model, policy: &str, claims: &[Vec<Claim>]) -> (Vec<Verdict>, Option<String>) {
+fn judge(model: &Model, policy: &str, claims: &[ShownClaim]) -> (Vec<Verdict>, Option<String>) {
     let system = format!("{policy}\n\n{JUDGE}");
     let (room, mut batches) = (model.prompt_bytes().saturating_sub(system.len()).min(40_000), Vec::<String>::new());
     for claim in claims.iter().enumerate().map(show) {
@@ -108,7 +97,7 @@ fn judge(model: &Model, policy: &str, claims: &[Vec<Claim>]) -> (Vec<Verdict>, O
             None => batches.push(claim),
         }
     }
-    let (mut verdicts, mut trouble) = (Vec::new(), None);
+    let (mut verdicts, mut failure) = (Vec::new(), None);
     for batch in batches {
         match model.ask(&[Message::System(system.trim().into()), Message::User(batch)]) {
             Ok(reply) => verdicts.extend(
@@ -117,8 +106,8 @@ fn judge(model: &Model, policy: &str, claims: &[Vec<Claim>]) -> (Vec<Verdict>, O
                     .into_iter()
                     .flatten(),
             ),
-            Err(error) => trouble = Some(error.message().to_owned()),
+            Err(error) => failure = Some(error.message().to_owned()),
         }
     }
-    (verdicts, trouble)
+    (verdicts, failure)
 }

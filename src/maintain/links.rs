@@ -4,11 +4,9 @@ use anyhow::Result;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::search::readable;
-use crate::source::Sources;
-use crate::task::WriterView;
-use crate::wiki::markdown::{self, BlockKind, Link, LinkForm, Scan, encode_path, escape};
-use crate::wiki::{Edits, Page, Target, Wiki};
+use crate::evidence::WriterView;
+use crate::wiki::markdown::{self, BlockKind, Link, LinkForm, Scan, encode_path, escape, readable};
+use crate::wiki::{Edits, Page, Snapshot, Target};
 use crate::workspace::{RelPath, fault};
 
 #[derive(Deserialize)]
@@ -18,24 +16,24 @@ pub struct Fix {
     to: Option<String>,
 }
 
-fn view(wiki: &Wiki, page: &Page) -> (String, Scan) {
-    let body = WriterView::of(wiki, &Sources::new(wiki.workspace), page).text;
+fn view(wiki: &Snapshot, page: &Page) -> (String, Scan) {
+    let body = WriterView::of(wiki, page).text;
     let scan = markdown::scan(&body);
     (body, scan)
 }
 
-fn is_dead(wiki: &Wiki, page: &Page, link: &Link) -> bool {
+fn is_dead(wiki: &Snapshot, page: &Page, link: &Link) -> bool {
     let resolved = wiki.resolve(&page.path, link);
     match (&resolved.target, &resolved.anchor) {
         (Target::Dead, _) => wiki.wanted_as(page, link).is_none(),
         (Target::Page(path), Some(anchor)) => {
-            wiki.page(path).is_some_and(|target| target.find_anchor(anchor).is_none())
+            wiki.page(path).is_some_and(|target| target.anchors().find(anchor).is_none())
         }
         _ => false,
     }
 }
 
-pub fn find(wiki: &Wiki, pages: &[RelPath]) -> Value {
+pub fn find(wiki: &Snapshot, pages: &[RelPath]) -> Value {
     let of_page = |page: &Page| {
         let (body, scan) = view(wiki, page);
         let describe = |link: &Link| {
@@ -48,7 +46,7 @@ pub fn find(wiki: &Wiki, pages: &[RelPath]) -> Value {
 }
 
 /// Only a dead link can be changed, and only into a link to a page or into its own words.
-pub fn fixed(wiki: &Wiki, page: &Page, fixes: &[Fix]) -> Result<String> {
+pub fn fixed(wiki: &Snapshot, page: &Page, fixes: &[Fix]) -> Result<String> {
     let ((body, scan), mut edits) = (view(wiki, page), Edits::default());
     for Fix { link: named, to } in fixes {
         let target = to.as_deref().map(|to| destination(wiki, page, to)).transpose()?;
@@ -74,21 +72,22 @@ pub fn fixed(wiki: &Wiki, page: &Page, fixes: &[Fix]) -> Result<String> {
     Ok(edits.apply(&body))
 }
 
-fn destination(wiki: &Wiki, from: &Page, name: &str) -> Result<String> {
+fn destination(wiki: &Snapshot, from: &Page, name: &str) -> Result<String> {
     let (target, anchor) = match (wiki.find(name), name.rsplit_once('#')) {
         (Err(_), Some((name, anchor))) => (wiki.find(name)?, Some(anchor)),
         (whole, _) => (whole?, None),
     };
     let id = |anchor| {
         target
-            .find_anchor(anchor)
+            .anchors()
+            .find(anchor)
             .ok_or_else(|| fault(format!("{} has no heading \"{anchor}\"", target.path), "name the page alone"))
     };
-    let anchor = anchor.map(id).transpose()?.map(|id| format!("#{}", encode_path(&id)));
+    let anchor = anchor.map(id).transpose()?.map(|id: String| format!("#{}", encode_path(&id)));
     Ok(encode_path(&target.path.relative_to(&from.path)) + &anchor.unwrap_or_default())
 }
 
-pub fn added(wiki: &Wiki, page: &Page, targets: &[RelPath]) -> String {
+pub fn added(wiki: &Snapshot, page: &Page, targets: &[RelPath]) -> String {
     let (mut body, scan) = view(wiki, page);
     let is_new = |target: &&RelPath| {
         **target != page.path && scan.links.iter().all(|link| wiki.resolve(&page.path, link).page() != Some(target))

@@ -2,17 +2,22 @@
 
 mod claims;
 mod links;
+mod outcome;
+mod reply;
 mod report;
 mod route;
+mod run;
 mod scope;
 mod session;
 mod steer;
+mod tool;
 mod tools;
 mod workflow;
 
 use anyhow::Result;
 
-pub use report::{Outcome, Report, Status};
+pub use outcome::{Outcome, Status};
+pub use report::Report;
 pub use session::{Answer, Host, Question, Step};
 pub use workflow::{Workflows, workflows};
 

@@ -5,57 +5,16 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 use serde::Serialize;
 
+use super::outcome::{Outcome, Status};
 use super::session::Session;
-use super::tools::Tool;
+use super::tool::Tool;
 use super::workflow::Workflows;
+use crate::check::rules::{stale_page, unsupported_claim};
+use crate::check::{Finding, check_pages};
 use crate::evidence::{Freshness, PageState, assess};
-use crate::lint::{self, Finding};
-use crate::source::Sources;
-use crate::wiki::Wiki;
+use crate::wiki::Snapshot;
 use crate::workspace::{Fault, FileError, Level, RelPath};
 use crate::writer::{Model, Usage};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Outcome {
-    Refreshed,
-    Repaired,
-    /// Edited by code.
-    Fixed,
-    /// Another page now links to it.
-    Linked,
-    Archived,
-    Marked,
-    Checked,
-    Proposed,
-    Staged,
-    Deferred,
-    Failed,
-    Declined,
-    Skipped,
-    Unchanged,
-}
-
-impl Outcome {
-    pub fn is_idle(self) -> bool {
-        matches!(self, Self::Declined | Self::Skipped | Self::Unchanged)
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Status {
-    Finished,
-    /// A page failed, or errors remain.
-    Failed,
-    Declined,
-    /// A call limit or a budget ended it.
-    Unfinished,
-    /// The model or the disk did.
-    Stopped,
-    /// No workflow fits the request.
-    Unmatched,
-}
 
 #[derive(Serialize)]
 pub struct PageOutcome {
@@ -92,9 +51,9 @@ pub struct Tally {
 }
 
 pub fn build(mut session: Session, workflows: &Workflows) -> Result<Report> {
-    let (wiki, sources) = (Wiki::new(session.workspace), Sources::new(session.workspace));
-    let pages = assess(&wiki, &sources, &wiki.pages());
-    let all = lint::check(&wiki, &sources, &pages, lint::Scope::Whole)?;
+    let wiki = Snapshot::new(session.workspace);
+    let pages = assess(&wiki, &wiki.pages());
+    let all = check_pages(&wiki, &pages, |_| true)?;
     let ran: Vec<_> = session.workflows.iter().filter_map(|name| workflows.named(name)).collect();
     let reports = |tool| ran.iter().any(|workflow| workflow.each == Some(tool));
     if reports(Tool::PageStates) {
@@ -152,13 +111,13 @@ pub fn build(mut session: Session, workflows: &Workflows) -> Result<Report> {
 
 fn next_step(report: &Report, pages: &[Freshness], all: &[Finding], workflows: &Workflows) -> String {
     let has = |outcome| report.counts.contains_key(&outcome);
-    let unsupported = report.findings.iter().find(|finding| finding.rule == "unsupported-claim");
+    let unsupported = report.findings.iter().find(|finding| *finding.rule == unsupported_claim::RULE);
     let is_called_for = |name: &&String| {
         let answers = |finding: &Finding| workflows.named(name).is_some_and(|workflow| workflow.answers(finding));
         !report.workflows.contains(name)
-            && all
-                .iter()
-                .any(|finding| finding.severity <= Level::Warning && finding.rule != "stale-page" && answers(finding))
+            && all.iter().any(|finding| {
+                finding.severity <= Level::Warning && *finding.rule != stale_page::RULE && answers(finding)
+            })
     };
     let other = workflows.usable.iter().map(|workflow| &workflow.name).find(is_called_for);
     let is_due = |freshness: &&Freshness| freshness.state() == PageState::Stale;

@@ -3,11 +3,11 @@
 use anyhow::Result;
 use serde::Deserialize;
 
-use super::Status;
+use super::outcome::Status;
+use super::reply::json_in;
 use super::session::Session;
-use super::steer::json_in;
 use super::workflow::{DEFAULT, Workflow, Workflows};
-use crate::wiki::Wiki;
+use crate::wiki::Snapshot;
 use crate::workspace::{RelPath, fault};
 use crate::writer::Message;
 
@@ -21,7 +21,7 @@ pub struct Route<'a> {
 
 /// `None` if the model says that no workflow fits.
 pub fn route<'a>(session: &mut Session, workflows: &'a Workflows, words: &'a str) -> Result<Option<Route<'a>>> {
-    let (wiki, words) = (Wiki::new(session.workspace), words.trim());
+    let (wiki, words) = (Snapshot::new(session.workspace), words.trim());
     let (first, rest) = words.split_once(char::is_whitespace).unwrap_or((words, ""));
     let matched = match workflows.named(if words.is_empty() { DEFAULT } else { words }) {
         Some(workflow) => Some((workflow, None)),
@@ -43,7 +43,7 @@ pub fn route<'a>(session: &mut Session, workflows: &'a Workflows, words: &'a str
 
 type Matched<'a> = Option<(&'a Workflow, Option<RelPath>)>;
 
-fn by_phrase<'a>(wiki: &Wiki, workflows: &'a Workflows, words: &str) -> Result<Matched<'a>> {
+fn by_phrase<'a>(wiki: &Snapshot, workflows: &'a Workflows, words: &str) -> Result<Matched<'a>> {
     let spaced = format!(" {words}");
     let mut matches: Vec<(&Workflow, Option<&str>)> = Vec::new();
     for workflow in &workflows.usable {
@@ -68,7 +68,7 @@ fn by_phrase<'a>(wiki: &Wiki, workflows: &'a Workflows, words: &str) -> Result<M
     unknown_page.map_or(Ok(None), Err)
 }
 
-fn find_page(wiki: &Wiki, name: &str) -> Result<RelPath> {
+fn find_page(wiki: &Snapshot, name: &str) -> Result<RelPath> {
     let without_noun = strip(name, "", " page");
     let found = [name, without_noun, strip(name, "the ", ""), strip(without_noun, "the ", "")]
         .into_iter()
@@ -96,7 +96,7 @@ struct Choice {
     page: Option<String>,
 }
 
-fn by_model<'a>(session: &mut Session, wiki: &Wiki, workflows: &'a Workflows, words: &str) -> Result<Matched<'a>> {
+fn by_model<'a>(session: &mut Session, wiki: &Snapshot, workflows: &'a Workflows, words: &str) -> Result<Matched<'a>> {
     let Some(model) = session.options.backend.model() else {
         return Err(fault(
             format!("no workflow has the phrase \"{words}\""),
@@ -118,8 +118,8 @@ fn by_model<'a>(session: &mut Session, wiki: &Wiki, workflows: &'a Workflows, wo
     );
     let reply = match model.ask(&[Message::System(system), Message::User(words.to_owned())]) {
         Ok(reply) => reply,
-        Err(trouble) => {
-            session.end(Status::Stopped, trouble.message(), "run the command again, or name a workflow");
+        Err(error) => {
+            session.end(Status::Stopped, error.message(), "run the command again, or name a workflow");
             return Ok(None);
         }
     };

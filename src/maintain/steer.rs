@@ -4,12 +4,14 @@ use anyhow::Result;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::report::Status;
+use super::outcome::Status;
+use super::reply::json_in;
 use super::session::{Job, Session, Step};
-use super::tools::{Arguments, Tool};
+use super::tool::Tool;
+use super::tools::Arguments;
 use super::workflow::Scope;
 use crate::source::secrets;
-use crate::wiki::Wiki;
+use crate::wiki::Snapshot;
 use crate::wiki::markdown::fenced;
 use crate::workspace::{Fault, fault};
 use crate::writer::{Message, Model};
@@ -41,10 +43,10 @@ pub fn steer(session: &mut Session, job: &mut Job, model: &Model, words: &str) {
         }
         let reply = match model.ask(&messages) {
             Ok(reply) => reply,
-            Err(trouble) => {
+            Err(error) => {
                 return session.end(
                     Status::Stopped,
-                    trouble.message(),
+                    error.message(),
                     model.stopped().map_or("run the command again", |fault| &fault.hint),
                 );
             }
@@ -104,14 +106,8 @@ fn call(session: &mut Session, job: &mut Job, json: &Value) -> Result<Value> {
     let arguments = given.map_or(Ok(Arguments::default()), Arguments::deserialize);
     let arguments = arguments
         .map_err(|error| fault(format!("bad arguments: {error}"), format!("{tool} takes {}", tool.usage())))?;
-    let pages = arguments.pages(&Wiki::new(session.workspace))?;
+    let pages = arguments.pages(&Snapshot::new(session.workspace))?;
     session.call(job, tool, &arguments, &pages)
-}
-
-/// The first JSON object in a reply, which may have a fence or words around it.
-pub fn json_in(reply: &str) -> Option<Value> {
-    let mut starts = reply.match_indices('{').take(20);
-    starts.find_map(|(at, _)| serde_json::Deserializer::from_str(&reply[at..]).into_iter().next()?.ok())
 }
 
 fn bounded(text: &str, most: usize) -> String {

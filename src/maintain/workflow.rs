@@ -3,9 +3,11 @@
 use regex::{Regex, RegexBuilder};
 use serde::{Deserialize, Serialize};
 
-use super::tools::Tool;
-use crate::lint::{Finding, find_rule};
-use crate::wiki::{Page, names, yaml};
+use super::tool::Tool;
+use crate::check::Finding;
+use crate::check::rules::find_rule;
+use crate::source::yaml;
+use crate::wiki::{Page, names};
 use crate::workspace::{Cause, Fault, FileError, OWN_DIR, RelPath, Workspace};
 
 macro_rules! built_in {
@@ -167,7 +169,7 @@ impl Workflow {
     }
 
     pub fn answers(&self, finding: &Finding) -> bool {
-        self.rules.iter().any(|rule| rule == finding.rule)
+        self.rules.iter().any(|rule| rule == finding.rule.name)
     }
 
     /// Where no model steers, the policy is addressed to the one that writes or judges.

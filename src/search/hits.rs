@@ -5,12 +5,13 @@ use std::ops::Range;
 use serde::Serialize;
 
 use super::pages::best_passages;
-use super::snippet::{readable, snippet};
+use super::snippet::snippet;
 use super::sources::SourceSearch;
 use super::tokens::Vocabulary;
 use crate::evidence::{PageState, assess};
 use crate::source::{Sources, Span, Text};
-use crate::wiki::{Page, Wiki};
+use crate::wiki::markdown::readable;
+use crate::wiki::{Page, Snapshot};
 
 #[derive(Serialize)]
 pub struct Hit {
@@ -26,10 +27,10 @@ pub struct Hit {
     pub title: Option<String>,
 }
 
-pub fn search_pages(wiki: &Wiki, sources: &Sources, query: &str, limit: usize) -> Vec<Hit> {
+pub fn search_pages(wiki: &Snapshot, query: &str, limit: usize) -> Vec<Hit> {
     let (best, vocabulary) = (best_passages(wiki, query, limit), Vocabulary::of([query]));
     let pages: Vec<&Page> = best.iter().map(|passage| passage.page).collect();
-    let hits = best.iter().zip(assess(wiki, sources, &pages)).filter_map(|(passage, freshness)| {
+    let hits = best.iter().zip(assess(wiki, &pages)).filter_map(|(passage, freshness)| {
         let text = Text::new(passage.page.text().to_owned());
         let text = text.masked(&wiki.workspace.config.allow_secrets).unwrap_or(text);
         let words = readable(text.has(passage.lines).then(|| text.slice(passage.lines))?);

@@ -11,9 +11,8 @@ mod sources;
 mod tokens;
 
 pub use hits::{Hit, search_pages, search_sources};
-pub use pages::best_passages;
+pub use pages::{MOST_PAGES, best_passages};
 pub use passages::is_prose;
 pub use related::Related;
-pub use snippet::readable;
 pub use sources::SourceSearch;
 pub use tokens::{Matcher, terms};

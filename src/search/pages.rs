@@ -6,7 +6,10 @@ use super::passages::cut;
 use super::rank::{Counted, Index};
 use super::tokens::{Matcher, Vocabulary};
 use crate::source::{Lines, Text};
-use crate::wiki::{Page, Wiki};
+use crate::wiki::{Page, Snapshot};
+
+/// How many pages a question is answered from.
+pub const MOST_PAGES: usize = 5;
 
 pub struct PagePassage<'w> {
     pub page: &'w Page,
@@ -16,7 +19,7 @@ pub struct PagePassage<'w> {
 }
 
 /// The best passage of each of the best `limit` pages.
-pub fn best_passages<'w>(wiki: &'w Wiki, query: &str, limit: usize) -> Vec<PagePassage<'w>> {
+pub fn best_passages<'w>(wiki: &'w Snapshot, query: &str, limit: usize) -> Vec<PagePassage<'w>> {
     let vocabulary = Vocabulary::of([query]);
     // Pages are read and dropped one by one, so memory doesn't grow with the wiki.
     let counted = wiki

@@ -3,35 +3,12 @@
 use std::ops::Range;
 
 use foldhash::HashSet;
-use pulldown_cmark::{Event, Parser, TagEnd};
 
 use super::tokens::Vocabulary;
-use crate::wiki::Edits;
-use crate::wiki::markdown::{self, LinkForm};
 
 /// In bytes: the snippet, and what it shows ahead of its first match.
 const LENGTH: usize = 240;
 const LEAD: usize = 50;
-
-/// Markdown as its reader sees it, without citations.
-pub fn readable(passage: &str) -> String {
-    let (scan, mut edits) = (markdown::scan(passage), Edits::default());
-    scan.marks.iter().for_each(|mark| edits.replace(mark.range.clone(), ""));
-    for link in scan.links.iter().filter(|link| link.form == LinkForm::Wiki) {
-        edits.replace(link.range.clone(), &passage[link.label.clone().unwrap_or(link.target_range.clone())]);
-    }
-    let mut words = String::new();
-    for event in Parser::new_ext(&edits.apply(passage), markdown::OPTIONS) {
-        match event {
-            Event::Text(text) | Event::Code(text) | Event::InlineMath(text) => words += &text,
-            Event::End(TagEnd::Emphasis | TagEnd::Strong | TagEnd::Link) => {}
-            Event::End(TagEnd::Heading(_)) => words += " · ",
-            Event::End(_) | Event::SoftBreak | Event::HardBreak => words.push(' '),
-            _ => {}
-        }
-    }
-    words
-}
 
 /// One line of `text` with as many different terms as fit, and the bytes of it that match.
 pub fn snippet(vocabulary: &Vocabulary, text: &str) -> (String, Vec<Range<usize>>) {

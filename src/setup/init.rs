@@ -4,7 +4,7 @@ use anyhow::Result;
 use serde::Serialize;
 
 use super::block::{Markers, appended};
-use crate::wiki::{Wiki, index, log, seen};
+use crate::wiki::{Snapshot, index, log, seen};
 use crate::workspace::{
     CONFIG_FILE, Cause, Config, FORMAT, FileError, Lock, OWN_DIR, PAGE_LIMIT, PROMPTS_DIR, RelPath, Workspace, fault,
 };
@@ -57,7 +57,7 @@ pub fn init(workspace: &mut Workspace, choices: &Choices) -> Result<Initialised>
         setup.create(&format!(".agents/skills/{name}/SKILL.md"), text)?;
     }
     setup.add_agent_blocks()?;
-    let pages = Wiki::new(&lock);
+    let pages = Snapshot::new(&lock);
     if !lock.exists(&index::path(&lock)) && index::rebuild(&lock, &pages.pages())? {
         setup.done.created.push(index::path(&lock));
     }

@@ -1,6 +1,7 @@
 //! A body's links and citations. They are resolved in the Markdown, by the reading that lint uses, and left there
 //! as numbered tokens; the parser then only has ordinary Markdown to deal with.
 
+use std::ops::Range;
 use std::sync::PoisonError;
 
 use base64::Engine;
@@ -8,11 +9,11 @@ use foldhash::{HashMap, HashSet};
 
 use super::Site;
 use super::evidence::Exhibit;
-use super::html::{self, Body, CITATION, Destination, LINK};
+use super::html::{self, BLOCK, Body, CITATION, CLAIM, Destination, LINK};
+use crate::claims::{Claim, claim_at, claims_of};
 use crate::evidence::Freshness;
-use crate::lint::{LinkState, Outbound, outbound};
 use crate::wiki::markdown::{self, LinkForm, encode_path};
-use crate::wiki::{Edits, Page, Target};
+use crate::wiki::{Edits, LinkState, Outbound, Page, Target, outbound};
 use crate::workspace::RelPath;
 
 const LARGEST_DRAWING: u64 = 256 << 10;
@@ -20,7 +21,8 @@ const LARGEST_DRAWING: u64 = 256 << 10;
 impl Site<'_> {
     pub(super) fn body(&self, freshness: &Freshness, exhibits: &[Exhibit], root: &str) -> Body {
         let (markdown, destinations) = self.tokenised(freshness, root);
-        html::render(freshness.page, &self.mask(&markdown), exhibits, destinations)
+        let (markdown, marked) = without_claim_signs(&self.mask(&markdown));
+        html::render(freshness.page, &markdown, &marked, exhibits, destinations)
     }
 
     fn tokenised(&self, freshness: &Freshness, root: &str) -> (String, Vec<Destination>) {
@@ -37,7 +39,20 @@ impl Site<'_> {
         // Nothing judges an archived page's citations, so they have no exhibits.
         let unjudged = scan.marks.iter().filter(|mark| mark.label().is_none_or(|label| stored.contains(label)));
         unjudged.filter(|_| page.meta.is_archived()).for_each(|mark| edits.replace(mark.range.clone(), ""));
-        body.match_indices(CITATION).for_each(|(at, found)| edits.replace(at..at + found.len(), ""));
+        body.match_indices([CITATION, CLAIM, BLOCK]).for_each(|(at, found)| edits.replace(at..at + found.len(), ""));
+
+        for (range, id) in &page.anchors().blocks {
+            edits.replace(range.clone(), format!("{BLOCK}{}{BLOCK}", markdown::escape(id)));
+        }
+        // Maths is shown as its source.
+        for maths in scan.maths.iter().filter(|maths| scan.marks_in(maths).is_empty()) {
+            let formula = body[maths.clone()].trim_matches('$').replace("\n>", " ").replace(['\r', '\n'], " ");
+            let fence = "`".repeat(formula.matches('`').count() + 1);
+            edits.replace(maths.clone(), format!("{fence} {} {fence}", formula.trim()));
+        }
+        for range in claims_to_mark(freshness) {
+            [range.start, range.end].into_iter().for_each(|at| edits.insert(at, CLAIM));
+        }
 
         let numbers: HashMap<_, usize> =
             freshness.citations.iter().enumerate().map(|(at, checked)| (std::ptr::from_ref(checked), at)).collect();
@@ -48,7 +63,7 @@ impl Site<'_> {
                 .collect();
             edits.replace(scan.marks[scan.marks_in(&(mark[0].0..body.len())).start].range.clone(), tokens);
         }
-        let is_markdown = |found: &&Outbound| !found.in_frontmatter() && !scan.in_html(found.link.range.start);
+        let is_markdown = |found: &&Outbound| !found.in_frontmatter && !scan.in_html(found.link.range.start);
         for found in outbound(self.wiki, page).iter().filter(is_markdown).filter(|found| !found.link.is_external()) {
             let (link, token) = (&found.link, format!("{LINK}{}", destinations.len()));
             destinations.push(self.destination(page, found, root));
@@ -73,7 +88,7 @@ impl Site<'_> {
                     .resolved
                     .anchor
                     .as_ref()
-                    .and_then(|anchor| target.find_anchor(anchor))
+                    .and_then(|anchor| target.anchors().find(anchor))
                     .map(|id| format!("#{}", encode_path(&id)));
                 Destination::Page(match anchor {
                     anchor if *path == from.path => anchor.unwrap_or("#".into()),
@@ -114,4 +129,34 @@ impl Site<'_> {
             format!("{root}files/{}", encode_path(file.as_str()))
         })
     }
+}
+
+/// The stale claims that carry the citation in doubt themselves, each from the end of the sentence before.
+fn claims_to_mark(freshness: &Freshness) -> Vec<Range<usize>> {
+    let uses = freshness.uses().into_iter().filter(|(_, checked)| checked.is_doubtful());
+    let doubtful: Vec<usize> = uses.map(|(offset, _)| offset).collect();
+    if doubtful.is_empty() {
+        return Vec::new();
+    }
+    let claims = claims_of(freshness.page);
+    let marked = doubtful.into_iter().filter_map(|offset| claim_at(&claims, offset));
+    let from_last_end = |claim: &Claim| {
+        let before = freshness.page.body()[claim.block.start..claim.range.start].trim_end_matches(' ');
+        claim.block.start + before.len()..claim.range.end
+    };
+    let mut ranges: Vec<Range<usize>> = marked.map(from_last_end).collect();
+    ranges.dedup();
+    ranges
+}
+
+/// The Markdown without the signs around marked claims, which would change how it parses, and where they stood.
+fn without_claim_signs(markdown: &str) -> (String, Vec<Range<usize>>) {
+    let (mut text, mut marked) = (String::with_capacity(markdown.len()), Vec::new());
+    for (at, piece) in markdown.split(CLAIM).enumerate() {
+        if at % 2 == 1 {
+            marked.push(text.len()..text.len() + piece.len());
+        }
+        text += piece;
+    }
+    (text, marked)
 }

@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use super::sanitise::escape;
 use super::{Disclosure, Site};
-use crate::evidence::{Checked, CitationState, Freshness};
+use crate::evidence::{CheckedCitation, CitationState, Freshness};
 use crate::source::{self, Lines, Text};
 use crate::workspace::RelPath;
 
@@ -56,7 +56,7 @@ impl Site<'_> {
         // Masked whole, because a key spans many lines; and dropped with the page, so memory doesn't grow with the wiki.
         let mut texts = HashMap::<RelPath, Option<Text>>::default();
         let workspace = self.wiki.workspace;
-        let exhibit = |checked: &Checked| {
+        let exhibit = |checked: &CheckedCitation| {
             let withheld = self.withholds(checked.files());
             let mut exhibit = Exhibit {
                 place: checked
@@ -96,8 +96,8 @@ impl Site<'_> {
         freshness.citations.iter().map(exhibit).collect()
     }
 
-    fn change(&self, freshness: &Freshness, checked: &Checked, withheld: Option<&str>) -> String {
-        let doubt = withheld.is_none().then(|| self.past.doubt(freshness.page, checked));
+    fn change(&self, freshness: &Freshness, checked: &CheckedCitation, withheld: Option<&str>) -> String {
+        let doubt = withheld.is_none().then(|| self.history.change(checked));
         let detail = match doubt.map(|doubt| (doubt.diff, doubt.text)) {
             _ if checked.names_old_path => {
                 "<p>The text moved to another file, and the page still names the old one.</p>".into()
@@ -119,7 +119,7 @@ impl Site<'_> {
     /// HTML: how the page's whole document changed, where no single claim shows it.
     pub(super) fn document_change(&self, freshness: &Freshness) -> Option<String> {
         let files = freshness.document.iter().map(|(path, _)| path).chain(freshness.document_now());
-        let is_shown = self.withholds(files).is_none() && !freshness.citations.iter().any(Checked::is_doubtful);
-        is_shown.then(|| self.past.document_change(freshness))?.map(|change| diff_html(&change.diff))
+        let is_shown = self.withholds(files).is_none() && !freshness.citations.iter().any(CheckedCitation::is_doubtful);
+        is_shown.then(|| self.history.document_change(freshness))?.map(|change| diff_html(&change.diff))
     }
 }

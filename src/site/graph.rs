@@ -8,9 +8,8 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use crate::evidence::{Freshness, PageState};
-use crate::lint::{LinkState, outbound};
 use crate::source::secrets;
-use crate::wiki::Wiki;
+use crate::wiki::{LinkState, Snapshot, outbound};
 use crate::workspace::RelPath;
 
 #[derive(Serialize)]
@@ -33,7 +32,7 @@ pub struct Graph {
 
 impl Graph {
     /// `pages` are sorted by path. Links to any other page are left out.
-    pub fn new(wiki: &Wiki, pages: &[Freshness]) -> Self {
+    pub fn new(wiki: &Snapshot, pages: &[Freshness]) -> Self {
         let mask = |text: &str| secrets::mask(text, &wiki.workspace.config.allow_secrets).into_owned();
         let node = |(own, freshness): (usize, &Freshness)| {
             let links = outbound(wiki, freshness.page);

@@ -1,15 +1,22 @@
 //! Markdown with tokens for links and citations, as HTML.
 
+use std::ops::Range;
+
 use pulldown_cmark::{CodeBlockKind, Event, HeadingLevel, LinkType, Parser, Tag, TagEnd, TextMergeStream};
 use serde::Serialize;
 
 use super::evidence::Exhibit;
 use super::highlight;
 use super::sanitise::{self, escape};
-use crate::wiki::{Page, markdown};
+use crate::wiki::Page;
+use crate::wiki::markdown::{self, readable};
 
 /// Stands on each side of a citation's number. Unicode keeps this character for such private use.
 pub const CITATION: char = '\u{fdd0}';
+/// Stands on each side of a claim that is to be marked.
+pub const CLAIM: char = '\u{fdd1}';
+/// Stands on each side of the id of a block.
+pub const BLOCK: char = '\u{fdd2}';
 /// Stands before the number of a destination.
 pub const LINK: &str = "llmwiki:";
 
@@ -35,7 +42,13 @@ pub enum Destination {
     Nowhere(&'static str, &'static str),
 }
 
-pub fn render(page: &Page, markdown: &str, exhibits: &[Exhibit], destinations: Vec<Destination>) -> Body {
+pub fn render(
+    page: &Page,
+    markdown: &str,
+    marked: &[Range<usize>],
+    exhibits: &[Exhibit],
+    destinations: Vec<Destination>,
+) -> Body {
     let mut writer = Writer {
         page,
         exhibits,
@@ -45,8 +58,9 @@ pub fn render(page: &Page, markdown: &str, exhibits: &[Exhibit], destinations: V
         changes: Vec::new(),
         body: Body::default(),
         has_raw_html: false,
+        is_marking: false,
     };
-    writer.write(markdown);
+    writer.write(markdown, marked);
     pulldown_cmark::html::push_html(&mut writer.body.html, writer.out.into_iter());
     if writer.has_raw_html {
         let images = writer
@@ -56,6 +70,35 @@ pub fn render(page: &Page, markdown: &str, exhibits: &[Exhibit], destinations: V
         writer.body.html = sanitise::clean(&writer.body.html, images.collect());
     }
     writer.body
+}
+
+/// An event with [`CLAIM`] on each side of the words in it that are to be marked.
+fn with_claim_signs<'a>(
+    markdown: &'a str,
+    event: Event<'a>,
+    range: Range<usize>,
+    marked: &[Range<usize>],
+) -> Vec<Event<'a>> {
+    let first = marked.partition_point(|claim| claim.end <= range.start);
+    let mut claims = marked[first..].iter().take_while(|claim| claim.start < range.end).peekable();
+    let signed = |text: &str| format!("{CLAIM}{text}{CLAIM}").into();
+    match event {
+        _ if claims.peek().is_none() => vec![event],
+        Event::Code(code) => vec![Event::Code(signed(&code))],
+        // An entity or an escape is not its own source, and can't be cut.
+        Event::Text(text) if *text != markdown[range.clone()] => vec![Event::Text(signed(&text))],
+        Event::Text(_) => {
+            let (mut pieces, mut done) = (Vec::new(), range.start);
+            for claim in claims {
+                let (start, end) = (claim.start.max(done), claim.end.min(range.end));
+                pieces.extend([Event::Text(markdown[done..start].into()), Event::Text(signed(&markdown[start..end]))]);
+                done = end;
+            }
+            pieces.push(Event::Text(markdown[done..range.end].into()));
+            pieces
+        }
+        other => vec![other],
+    }
 }
 
 struct Writer<'a> {
@@ -69,6 +112,8 @@ struct Writer<'a> {
     changes: Vec<usize>,
     body: Body,
     has_raw_html: bool,
+    /// Within a claim whose evidence is in doubt.
+    is_marking: bool,
 }
 
 impl Writer<'_> {
@@ -76,15 +121,16 @@ impl Writer<'_> {
         self.out.push(Event::InlineHtml(html.into().into()));
     }
 
-    fn write(&mut self, markdown: &str) {
-        let mut events =
-            TextMergeStream::new(Parser::new_ext(markdown, markdown::OPTIONS)).map(Event::into_static).peekable();
-        let mut headings = self.page.heading_ids().into_iter().zip(&self.page.scan().headings);
+    fn write(&mut self, markdown: &str, marked: &[Range<usize>]) {
+        let events = Parser::new_ext(markdown, markdown::OPTIONS).into_offset_iter();
+        let events = events.flat_map(|(event, range)| with_claim_signs(markdown, event, range, marked));
+        let mut events = TextMergeStream::new(events).map(Event::into_static).peekable();
+        let mut headings = self.page.anchors().heading_ids.iter().cloned().zip(&self.page.scan().headings);
         let text_until = |events: &mut dyn Iterator<Item = Event<'static>>, end: TagEnd| -> String {
             let inside = events.take_while(|event| *event != Event::End(end));
             inside
                 .filter_map(|event| {
-                    if let Event::Text(text) | Event::Code(text) = event { Some(text.into_string()) } else { None }
+                    if let Event::Text(text) | Event::Code(text) = event { Some(text.replace(CLAIM, "")) } else { None }
                 })
                 .collect()
         };
@@ -104,7 +150,7 @@ impl Writer<'_> {
                     self.body.contents.extend((level <= HeadingLevel::H3).then(|| Heading {
                         id: id.clone(),
                         level: level as usize,
-                        text: crate::search::readable(&text),
+                        text: readable(&text),
                     }));
                     self.out.push(Event::Start(Tag::Heading {
                         level,
@@ -131,15 +177,22 @@ impl Writer<'_> {
                 Event::End(TagEnd::Link) => self.close_link(),
                 Event::Html(html) | Event::InlineHtml(html) => {
                     self.has_raw_html = true;
-                    self.around_citations(&sanitise::show_unknown_tags(&html), |writer, piece| writer.html(piece));
+                    self.around_citations(&sanitise::show_unknown_tags(&html.replace(BLOCK, "")), |writer, piece| {
+                        writer.html(piece)
+                    });
                 }
                 Event::Text(text) => self.text(&text),
-                Event::Code(code) | Event::InlineMath(code) | Event::DisplayMath(code) => {
-                    self.body.words += &code;
-                    self.out.push(Event::Code(code));
+                Event::Code(code) => {
+                    let shown = code.replace(CLAIM, "");
+                    self.body.words += &shown;
+                    let html = format!("<code>{}</code>", escape(&shown));
+                    self.html(if code.starts_with(CLAIM) { format!("<mark>{html}</mark>") } else { html });
                 }
                 Event::TaskListMarker(is_done) => self.html(if is_done { "☑ " } else { "☐ " }),
                 Event::End(end @ (TagEnd::Item | TagEnd::Paragraph | TagEnd::Table | TagEnd::Heading(_))) => {
+                    if matches!(end, TagEnd::Heading(_)) {
+                        self.drop_custom_id();
+                    }
                     let place = self.out.len() + usize::from(end != TagEnd::Item);
                     self.out.push(Event::End(end));
                     let changes: String = self.changes.drain(..).map(|at| self.exhibits[at].change.as_str()).collect();
@@ -157,18 +210,44 @@ impl Writer<'_> {
         }
     }
 
-    fn text(&mut self, mut text: &str) {
+    fn text(&mut self, text: &str) {
         if let [.., quote @ Event::Start(Tag::BlockQuote(_)), Event::Start(Tag::Paragraph)] = &mut self.out[..]
-            && let Some((kind, rest)) = text.strip_prefix("[!").and_then(|rest| rest.split_once(']'))
+            && let Some((kind, rest)) =
+                text.trim_start_matches(CLAIM).strip_prefix("[!").and_then(|rest| rest.split_once(']'))
         {
             *quote = Event::Html("<blockquote class=\"callout\">".into());
-            self.html(format!("<strong class=\"kind\">{}</strong> ", escape(&kind.to_lowercase())));
-            text = rest.trim_start_matches(['+', '-']);
+            self.html(format!("<strong class=\"kind\">{}</strong> ", escape(&kind.replace(CLAIM, "").to_lowercase())));
+            let sign = if text.starts_with(CLAIM) { CLAIM.to_string() } else { String::new() };
+            return self.text(&(sign + &kind.replace(|c| c != CLAIM, "") + rest.trim_start_matches(['+', '-'])));
         }
-        self.around_citations(text, |writer, piece| {
-            writer.body.words += piece;
-            writer.out.push(Event::Text(piece.to_owned().into()));
-        });
+        for (at, piece) in text.replace(&format!("{CLAIM}{CLAIM}"), "").split(CLAIM).enumerate() {
+            self.is_marking = at % 2 == 1;
+            self.around_citations(piece, Self::words);
+        }
+    }
+
+    fn words(&mut self, text: &str) {
+        for (at, piece) in text.split(BLOCK).enumerate().filter(|(_, piece)| !piece.is_empty()) {
+            if at % 2 == 1 {
+                self.html(format!("<span id=\"{}\"></span>", escape(piece)));
+                continue;
+            }
+            self.body.words += piece;
+            if self.is_marking {
+                self.html(format!("<mark>{}</mark>", escape(piece)));
+            } else {
+                self.out.push(Event::Text(piece.to_owned().into()));
+            }
+        }
+    }
+
+    /// Takes a `{#id}` off the heading that has just been written.
+    fn drop_custom_id(&mut self) {
+        if let Some(Event::Text(text)) = self.out.last_mut()
+            && let Some((words, _)) = text.strip_suffix('}').and_then(|text| text.rsplit_once("{#"))
+        {
+            *text = words.trim_end().to_owned().into();
+        }
     }
 
     /// Writes the citations in `text`, and has `write` do the rest.
@@ -184,39 +263,10 @@ impl Writer<'_> {
     fn citation(&mut self, at: usize) {
         let (exhibit, number) = (&self.exhibits[at], at + 1);
         if exhibit.in_doubt {
-            self.mark_claim();
             self.changes.extend((!self.changes.contains(&at)).then_some(at));
         }
         let class = if exhibit.in_doubt { "cite doubt" } else { "cite" };
         self.html(format!("<a class=\"{class}\" href=\"#cite-{number}\">{number}</a>"));
-    }
-
-    /// Marks the words written so far, back to the start of their sentence.
-    fn mark_claim(&mut self) {
-        let mut has_words = false;
-        for event in self.out.iter_mut().rev() {
-            match event {
-                Event::Text(text) => {
-                    let ends = crate::evidence::sentence_ends(text).last();
-                    let is_closed = has_words && text.trim_end().ends_with(['.', '!', '?', '。']);
-                    let start = if is_closed { text.len() } else { ends.unwrap_or(0) };
-                    has_words |= text.contains(char::is_alphanumeric);
-                    *event = Event::InlineHtml(
-                        format!("{}<mark>{}</mark>", escape(&text[..start]), escape(&text[start..])).into(),
-                    );
-                    if is_closed || ends.is_some() {
-                        return;
-                    }
-                }
-                Event::Code(code) => {
-                    (*event, has_words) =
-                        (Event::InlineHtml(format!("<mark><code>{}</code></mark>", escape(code)).into()), true)
-                }
-                Event::InlineHtml(html) if has_words && html.starts_with("<a class=\"cite") => return,
-                Event::Start(Tag::Paragraph | Tag::Item | Tag::TableRow | Tag::Heading { .. }) => return,
-                _ => {}
-            }
-        }
     }
 
     fn destination(&self, address: &str) -> Option<&Destination> {

@@ -10,8 +10,8 @@ use serde_json::json;
 use super::folder::Folder;
 use super::layout::layout;
 use super::{Card, Site};
-use crate::evidence::PageState;
-use crate::task::{WriterView, coverage};
+use crate::evidence::{PageState, WriterView};
+use crate::plan::coverage;
 use crate::wiki::markdown::escape;
 use crate::wiki::names;
 
@@ -107,7 +107,7 @@ impl Site<'_> {
             .filter(|at| self.pages[*at].is_stale())
             .map(|at| (self.card(at), self.without_private_names(&self.pages[at], &self.pages[at].explanation())));
         let contradicted = self.listed().filter(|at| self.pages[*at].page.contradiction().is_some());
-        let mut coverage = coverage(self.sources, &self.pages);
+        let mut coverage = coverage(&self.wiki.sources, &self.pages);
         coverage.uncited.retain(|source| !self.selection.is_private_source(source));
         let health = json!({
             "title": "Health",

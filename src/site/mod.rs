@@ -23,14 +23,15 @@ use minijinja::{Environment, Value, context};
 use rayon::prelude::*;
 use serde::Serialize;
 
-use crate::evidence::{Checked, Freshness, PageState, Past, assess};
-use crate::source::{Sources, secrets};
+pub use selection::Disclosure;
+
+use crate::evidence::{CheckedCitation, Freshness, GitHistory, PageState, assess};
+use crate::source::secrets;
 use crate::wiki::markdown::encode_path;
-use crate::wiki::{Page, Wiki, index, names};
+use crate::wiki::{Page, Snapshot, index, names};
 use crate::workspace::{FileError, RelPath, SOURCE_LIMIT, Workspace};
 use folder::Folder;
 use graph::Graph;
-pub use selection::Disclosure;
 use selection::{LeftOut, Selection};
 
 macro_rules! files {
@@ -60,17 +61,14 @@ pub struct Built {
 }
 
 struct Site<'a> {
-    wiki: &'a Wiki<'a>,
-    sources: &'a Sources<'a>,
-    past: Past<'a>,
+    wiki: &'a Snapshot<'a>,
+    history: GitHistory<'a>,
     /// The published pages, by path. The graph's nodes are in the same order.
     pages: Vec<Freshness<'a>>,
     graph: Graph,
     title: String,
     selection: &'a Selection<'a>,
     left_out: usize,
-    /// An index that a person keeps, if it may be the home page.
-    own_index: Option<&'a Page>,
     templates: Environment<'static>,
     /// Those that the pages rendered so far show.
     images: Mutex<BTreeSet<RelPath>>,
@@ -86,8 +84,8 @@ struct Card<'a> {
 }
 
 pub fn build(workspace: &Workspace, options: &Options) -> Result<Built> {
-    let (wiki, sources) = (Wiki::new(workspace), Sources::new(workspace));
-    let originals = assess(&wiki, &sources, &wiki.pages());
+    let wiki = Snapshot::new(workspace);
+    let originals = assess(&wiki, &wiki.pages());
     let selection = Selection::new(&wiki, &originals, options.disclosure);
     let (mut published, mut left_out) = (Vec::new(), Vec::new());
     for freshness in &originals {
@@ -99,19 +97,12 @@ pub fn build(workspace: &Workspace, options: &Options) -> Result<Built> {
     let hidden = left_out.iter().map(|left| &left.page).collect();
     let copies: Vec<Page> =
         published.par_iter().map(|freshness| selection.published_copy(freshness, &hidden)).collect();
-    let indexes = wiki.foreign_indexes();
-    let own_index = indexes
-        .iter()
-        .find(|index| index.path.parent() == workspace.config.wiki && !index.yaml().contains("okf_version"))
-        .map(Freshness::of_nothing)
-        .filter(|index| selection.reason_to_leave_out(index).is_none())
-        .map(|index| selection.published_copy(&index, &hidden));
-    let site = Site::new(&selection, &sources, &copies, own_index.as_ref(), options)?;
+    let site = Site::new(&selection, &copies, options)?;
     let site = Site { left_out: left_out.len(), ..site };
     let folder = Folder::prepare(workspace, options.out)?;
     let write_page = |at: usize| {
         let file = site.file_of(&site.pages[at].page.path);
-        let rendered = site.page(&site.pages[at], Some(at), &"../".repeat(file.matches('/').count()))?;
+        let rendered = site.page(at, &"../".repeat(file.matches('/').count()))?;
         folder.write(&file, rendered.html).map(|()| rendered.words)
     };
     let words: Vec<String> = (0..site.pages.len()).into_par_iter().map(write_page).collect::<Result<_>>()?;
@@ -131,17 +122,11 @@ pub fn build(workspace: &Workspace, options: &Options) -> Result<Built> {
 }
 
 impl<'a> Site<'a> {
-    fn new(
-        selection: &'a Selection<'a>,
-        sources: &'a Sources<'a>,
-        published: &'a [Page],
-        own_index: Option<&'a Page>,
-        options: &Options,
-    ) -> Result<Self> {
-        let (wiki, workspace) = (selection.wiki, sources.workspace);
-        let mut pages = assess(wiki, sources, &Vec::from_iter(published));
-        let past = Past::new(sources);
-        pages.par_iter_mut().filter(|freshness| freshness.is_stale()).for_each(|freshness| past.refine(freshness));
+    fn new(selection: &'a Selection<'a>, published: &'a [Page], options: &Options) -> Result<Self> {
+        let (wiki, workspace) = (selection.wiki, selection.wiki.workspace);
+        let mut pages = assess(wiki, &Vec::from_iter(published));
+        let history = GitHistory::new(&wiki.sources);
+        pages.par_iter_mut().filter(|freshness| freshness.is_stale()).for_each(|freshness| history.refine(freshness));
 
         let mut templates = Environment::new();
         TEMPLATES.iter().try_for_each(|(name, text)| templates.add_template(name, text))?;
@@ -169,11 +154,9 @@ impl<'a> Site<'a> {
             title: title.unwrap_or("Wiki".into()),
             selection,
             left_out: 0,
-            own_index,
             images: Mutex::default(),
             wiki,
-            sources,
-            past,
+            history,
             pages,
             templates,
         })
@@ -186,7 +169,7 @@ impl<'a> Site<'a> {
     /// Text of ours about a page, with the names of its private sources taken out. A transcript is named for its
     /// first words.
     fn without_private_names(&self, freshness: &Freshness, text: &str) -> String {
-        let cited = freshness.citations.iter().flat_map(Checked::files);
+        let cited = freshness.citations.iter().flat_map(CheckedCitation::files);
         let files = cited.chain(freshness.document.iter().map(|(path, _)| path)).chain(freshness.document_now());
         let private = files.filter(|file| self.selection.is_private_source(file));
         let spellings = private.flat_map(|file| [file.to_string(), encode_path(file.as_str()).replace(',', "%2C")]);
@@ -216,10 +199,15 @@ impl<'a> Site<'a> {
     /// The overview, or an index that a person keeps, or else the list of pages.
     fn home(&self) -> Result<String> {
         let overview = self.find(&names::overview_path(&self.wiki.workspace.config)).filter(|at| self.is_listed(*at));
-        match (overview, self.own_index) {
-            (Some(at), _) => Ok(self.page(&self.pages[at], Some(at), "")?.html),
-            (None, Some(index)) => Ok(self.page(&Freshness::of_nothing(index), None, "")?.html),
-            (None, None) => self.directory(&self.title),
+        let is_own_index = |at: &usize| {
+            let page = self.pages[*at].page;
+            page.path.parent() == self.wiki.workspace.config.wiki
+                && page.path.stem().eq_ignore_ascii_case("index")
+                && !page.yaml().contains("okf_version")
+        };
+        match overview.or_else(|| (0..self.pages.len()).find(is_own_index)) {
+            Some(at) => Ok(self.page(at, "")?.html),
+            None => self.directory(&self.title),
         }
     }
 

@@ -6,7 +6,7 @@ use serde::Serialize;
 use super::evidence::Exhibit;
 use super::html::Heading;
 use super::{Card, Site};
-use crate::evidence::{Freshness, PageState};
+use crate::evidence::PageState;
 use crate::wiki::{Event, names};
 
 pub struct Rendered {
@@ -17,7 +17,7 @@ pub struct Rendered {
 #[derive(Serialize)]
 struct View<'a> {
     /// Its place in the navigation's data.
-    index: Option<usize>,
+    index: usize,
     title: &'a str,
     description: Option<&'a str>,
     folders: Vec<&'a str>,
@@ -54,8 +54,8 @@ impl Credit {
 }
 
 impl Site<'_> {
-    /// `index` is the page's place among the published ones, which an index file has not.
-    pub(super) fn page(&self, freshness: &Freshness, index: Option<usize>, root: &str) -> Result<Rendered> {
+    pub(super) fn page(&self, index: usize, root: &str) -> Result<Rendered> {
+        let freshness = &self.pages[index];
         let (page, exhibits) = (freshness.page, self.exhibits(freshness));
         let meta = &page.meta;
         let body = if page.is_placeholder() { Default::default() } else { self.body(freshness, &exhibits, root) };
@@ -71,10 +71,14 @@ impl Site<'_> {
             .iter()
             .filter(|event| meta.generated.as_ref().is_none_or(|written| time(event) >= time(written)));
         let inside = page.path.below(&self.wiki.workspace.config.wiki).unwrap_or_default();
-        let inbound = index.iter().flat_map(|at| &self.graph.nodes[*at].inbound).filter(|from| self.is_listed(**from));
+        let inbound = self.graph.nodes[index].inbound.iter().filter(|from| self.is_listed(**from));
         let view = View {
             index,
-            title: if index.is_some() || page.has_title() { page.title() } else { &self.title },
+            title: if page.is_a_listing() && !page.has_title() && !inside.contains('/') && root.is_empty() {
+                &self.title
+            } else {
+                page.title()
+            },
             description: meta.description.as_deref(),
             folders: inside.rsplit_once('/').map(|(folder, _)| folder.split('/').collect()).unwrap_or_default(),
             state: freshness.state(),
@@ -87,7 +91,7 @@ impl Site<'_> {
             tags: meta
                 .tags
                 .iter()
-                .filter(|_| index.is_some_and(|at| self.is_listed(at)))
+                .filter(|_| self.is_listed(index))
                 .map(|tag| (tag.as_str(), names::slug(&self.mask(tag))))
                 .collect(),
             body: body.html,

@@ -5,9 +5,8 @@ use foldhash::HashSet;
 
 use super::selection::{Disclosure, Selection};
 use crate::evidence::Freshness;
-use crate::lint::outbound;
 use crate::wiki::markdown::{BlockKind, Link, LinkForm};
-use crate::wiki::{Edits, Page, Target};
+use crate::wiki::{Edits, Page, Target, outbound};
 use crate::workspace::RelPath;
 
 impl Selection<'_> {
@@ -31,13 +30,13 @@ impl Selection<'_> {
     /// A link to what is left out keeps only the words that its author chose for it.
     fn unlink_private(&self, page: &Page, left_out: &HashSet<&RelPath>, edits: &mut Edits) {
         let body = page.body();
-        for found in outbound(self.wiki, page).iter().filter(|found| !found.in_frontmatter()) {
+        for found in outbound(self.wiki, page).iter().filter(|found| !found.in_frontmatter) {
             let (target, stand_in) = match &found.resolved.target {
                 Target::Page(target) if left_out.contains(target) => (target, "*(a page that is not published)*"),
                 Target::File(target) if self.is_private_file(target) => (target, "*(a file that is not published)*"),
                 _ => continue,
             };
-            let link = &*found.link;
+            let link = &found.link;
             if let Some(item) = item_opened_by(page, link) {
                 edits.replace(item, "");
             } else if link.form == LinkForm::Definition {

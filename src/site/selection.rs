@@ -7,7 +7,7 @@ use regex::Regex;
 use serde::Serialize;
 
 use crate::evidence::Freshness;
-use crate::wiki::{Page, Wiki};
+use crate::wiki::{Page, Snapshot};
 use crate::workspace::RelPath;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -49,12 +49,12 @@ impl fmt::Display for Reason {
 }
 
 pub struct Selection<'a> {
-    pub wiki: &'a Wiki<'a>,
+    pub wiki: &'a Snapshot<'a>,
     pub disclosure: Disclosure,
 }
 
 impl<'a> Selection<'a> {
-    pub fn new(wiki: &'a Wiki<'a>, pages: &[Freshness], disclosure: Disclosure) -> Self {
+    pub fn new(wiki: &'a Snapshot<'a>, pages: &[Freshness], disclosure: Disclosure) -> Self {
         // One question to Git about all of them saves one for each.
         let named: Vec<RelPath> = pages.iter().flat_map(sources_of).collect();
         wiki.workspace.private_among(wiki.paths().iter().chain(&named).chain(&wiki.workspace.linkable_files()));

@@ -3,6 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
+use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
 use crate::workspace::RelPath;
@@ -93,6 +94,35 @@ pub struct Span {
 impl Span {
     pub fn new(path: &RelPath, lines: Lines) -> Self {
         Self { path: path.clone(), lines }
+    }
+}
+
+/// Spans, ready to be asked about many others.
+pub struct SpanSet(HashMap<RelPath, Vec<Lines>>);
+
+impl SpanSet {
+    pub fn new<'a>(spans: impl IntoIterator<Item = &'a Span>) -> Self {
+        let mut by_file = HashMap::<RelPath, Vec<Lines>>::default();
+        spans.into_iter().for_each(|span| by_file.entry(span.path.clone()).or_default().push(span.lines));
+        Self(by_file.into_iter().map(|(path, runs)| (path, Lines::merged(runs))).collect())
+    }
+
+    /// Sorted, with neighbours joined.
+    pub fn lines_of(&self, path: &RelPath) -> &[Lines] {
+        self.0.get(path).map_or(&[], Vec::as_slice)
+    }
+
+    pub fn overlaps(&self, span: &Span) -> bool {
+        self.run_reaching(span).is_some_and(|run| run.overlaps(span.lines))
+    }
+
+    pub fn contains(&self, span: &Span) -> bool {
+        self.run_reaching(span).is_some_and(|run| run.contains(span.lines))
+    }
+
+    fn run_reaching(&self, span: &Span) -> Option<&Lines> {
+        let runs = self.lines_of(&span.path);
+        runs.get(runs.partition_point(|run| run.end < span.lines.start))
     }
 }
 

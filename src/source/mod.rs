@@ -7,10 +7,11 @@ pub mod secrets;
 mod store;
 mod text;
 mod title;
+pub mod yaml;
 
 pub use comments::{doc_comments, gist};
 pub use handwritten::read_handwritten;
-pub use lines::{Lines, Span};
+pub use lines::{Lines, Span, SpanSet};
 pub use store::{Sources, fold, read};
-pub use text::{Fingerprint, ORIGINAL_KEY, Text};
+pub use text::{Fingerprint, ORIGINAL_KEY, Text, numbered};
 pub use title::{is_transcript, title_of};

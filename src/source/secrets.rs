@@ -125,6 +125,7 @@ pub fn find(text: &str) -> Vec<Secret> {
             }
         }
     }
+    found.retain(|secret| !is_in_pin(text, &secret.range));
     found.sort_by_key(|secret| secret.range.start);
     found.dedup_by(|next, kept| {
         let overlaps = next.range.start < kept.range.end;
@@ -158,6 +159,15 @@ pub fn mask<'a>(text: &'a str, allowed: &[String]) -> Cow<'a, str> {
         done = range.end;
     }
     Cow::Owned(masked + &text[done..])
+}
+
+/// A pin is 64 random-looking characters, so now and then one starts as a key does.
+fn is_in_pin(text: &str, found: &Range<usize>) -> bool {
+    let is_base64 = |c: char| c.is_ascii_alphanumeric() || c == '-' || c == '_';
+    let before = text[..found.start].trim_end_matches(is_base64);
+    let end = text.len() - text[found.start..].trim_start_matches(is_base64).len();
+    let key = before.strip_suffix("v1:").map(|key| key.trim_end_matches(['"', '\'', ' ', ':']));
+    key.is_some_and(|key| key.ends_with("x-llmwiki-pin")) && end - before.len() == 64 && found.end <= end
 }
 
 /// `sk-xxxxxxxxxxxx` and its like.
@@ -267,6 +277,14 @@ mod tests {
             "let token = parse_token_from_header(request); API_KEY=load(x)",
         ] {
             assert_eq!(mask(text, &[]), text);
+        }
+    }
+
+    #[test]
+    fn a_pin_is_never_a_credential() {
+        for pin in [fake("sk-", 61), fake("ab-AIza", 57), fake("ghp_", 60)] {
+            assert!(find(&format!("{{id: a-1, x-llmwiki-pin: \"v1:{pin}\"}}")).is_empty());
+            assert_eq!(find(&format!("key: \"v1:{pin}\"")).len(), 1);
         }
     }
 

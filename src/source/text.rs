@@ -1,7 +1,7 @@
 //! A source's text, by line.
 
 use std::borrow::Cow;
-use std::fmt;
+use std::fmt::{self, Write};
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
@@ -95,6 +95,16 @@ impl Text {
         let is_said = |(at, line): &(usize, &str)| *at != 1 || !line.starts_with(ORIGINAL_KEY);
         Fingerprint::of_parts(self.lines(Lines::new(1, last)).enumerate().filter(is_said).map(|(_, line)| line))
     }
+}
+
+/// Lines with their numbers, as `show` prints them and prompts quote them.
+pub fn numbered(text: &Text, lines: Lines) -> String {
+    let mut out = String::with_capacity(text.slice(lines).len() + 8 * lines.count());
+    for number in lines.numbers() {
+        let line = text.line(number);
+        let _ = writeln!(out, "{number}|{}{line}", if line.is_empty() { "" } else { " " });
+    }
+    out
 }
 
 /// A hash that is stored in pages. It tells accidental change; it is no defence against a forger.

@@ -2,7 +2,7 @@
 
 use pulldown_cmark::{Event, HeadingLevel, Options, Parser, Tag, TagEnd};
 
-use super::{Lines, Text, fold, secrets};
+use super::{Lines, Text, fold, secrets, yaml};
 use crate::workspace::{RelPath, Workspace};
 
 /// File names that say nothing without their folder.
@@ -40,12 +40,15 @@ fn declared(opening: &str) -> Option<String> {
         match (event, &mut heading) {
             (Event::Start(Tag::MetadataBlock(_)), _) => in_frontmatter = true,
             (Event::End(TagEnd::MetadataBlock(_)), _) => in_frontmatter = false,
-            (Event::Text(yaml), _) if in_frontmatter => {
-                if let Some(value) = yaml.lines().find_map(|line| line.strip_prefix("title:")) {
-                    let value = value.trim();
-                    let unquoted =
-                        serde_json::from_str(value).unwrap_or_else(|_| value.trim_matches(['"', '\'']).to_owned());
-                    return Some(unquoted.replace(char::is_control, " "));
+            (Event::Text(text), _) if in_frontmatter => {
+                let own_line = text.lines().find(|line| line.starts_with("title:"));
+                // A document is not ours to mend, so a title with a bare colon in it is taken as it stands.
+                let fields = yaml::parse(&text).ok().or_else(|| yaml::parse(own_line?).ok());
+                let title = fields.map_or(own_line.map(|line| line["title:".len()..].to_owned()), |fields| {
+                    yaml::text(fields["title"].clone())
+                });
+                if let Some(title) = title {
+                    return Some(title.trim().replace(char::is_control, " "));
                 }
             }
             (Event::Start(Tag::Heading { level: HeadingLevel::H1, .. }), None) => heading = Some(String::new()),

@@ -2,14 +2,15 @@
 
 use anyhow::Result;
 
-use super::{Summary, outline, prompts_folder, task_of};
-use crate::source::Sources;
-use crate::wiki::{PLACEHOLDER, Page, SKIPPED, TaskKind, Wiki, history, index, keys};
+use super::Summary;
+use crate::evidence::task_of;
+use crate::plan::outline;
+use crate::wiki::{PLACEHOLDER, Page, SKIPPED, Snapshot, TaskKind, history, index, keys, prompts};
 use crate::workspace::{Lock, fault};
 
 /// Cancels the tasks with these UUIDs, or unambiguous starts of them. With `skip`, each stays away until its evidence changes.
 pub fn cancel(lock: &Lock, uuids: &[String], skip: bool) -> Result<Vec<Summary>> {
-    let (wiki, sources) = (Wiki::new(lock), Sources::new(lock));
+    let wiki = Snapshot::new(lock);
     let pending: Vec<(String, &Page)> =
         wiki.pages().into_iter().filter_map(|page| Some((page.sentinel?.to_string(), page))).collect();
     let job = format!("cancel {}", uuids.join(" "));
@@ -35,7 +36,7 @@ pub fn cancel(lock: &Lock, uuids: &[String], skip: bool) -> Result<Vec<Summary>>
     lock.begin(&job);
     let mut cancelled = Vec::new();
     for page in pages {
-        let Some((uuid, task)) = task_of(page, &sources) else { continue };
+        let Some((uuid, task)) = task_of(page, &wiki.sources) else { continue };
         if skip {
             let mut declined = page.clone();
             declined.clear_task();
@@ -44,7 +45,7 @@ pub fn cancel(lock: &Lock, uuids: &[String], skip: bool) -> Result<Vec<Summary>>
                 history::keep(lock, page)?;
                 declined.set_body(&format!("{SKIPPED}\n"));
             }
-            prompts_folder::remove(lock, uuid)?;
+            prompts::remove(lock, uuid)?;
             declined.save(lock)?;
         } else {
             withdraw(lock, page)?;
@@ -64,7 +65,7 @@ pub(super) fn withdraw(lock: &Lock, page: &Page) -> Result<()> {
     let is_ours = |line: &str| ["type:", "title:", "resource:"].iter().any(|key| line.starts_with(key));
     let is_retitled = page.meta.task.as_ref().is_some_and(|task| task.is_retitled(page));
     // The page goes last: while it holds the task, the same command finds it again.
-    page.sentinel.map_or(Ok(()), |uuid| prompts_folder::remove(lock, uuid))?;
+    page.sentinel.map_or(Ok(()), |uuid| prompts::remove(lock, uuid))?;
     if !page.is_placeholder() {
         return restored.save(lock).map(drop);
     }

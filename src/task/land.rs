@@ -4,122 +4,31 @@
 use anyhow::Result;
 use jiff::Timestamp;
 use rayon::prelude::*;
-use serde::Serialize;
 use uuid::Uuid;
 
-use super::draft::Draft;
-use super::gate::{self, Accepted, Check, Report, Submission, Verdict};
-use super::syntax::WriterView;
-use super::{prompts_folder, review};
+use crate::check::Finding;
+use crate::check::rules::{bad_body, page_changed};
 use crate::evidence::{Reach, Retain, pin_all, store};
-use crate::lint::Finding;
+use crate::gate::{Accepted, GateResult};
 use crate::source::Sources;
-use crate::wiki::{Edits, Page, Wiki, history, index, log, proposal, prose_hash};
-use crate::workspace::{Fault, Lock, RelPath, Role, Workspace, is_collision};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Outcome {
-    Completed,
-    Proposed,
-    Refused,
-}
-
-#[derive(Debug, Serialize)]
-pub struct Completion {
-    pub outcome: Outcome,
-    pub page: RelPath,
-    pub findings: Vec<Finding>,
-}
-
-/// Where a body goes once it has passed.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Destination {
-    Page,
-    Proposal,
-}
-
-impl Destination {
-    pub fn new(workspace: &Workspace, propose: bool) -> Self {
-        if propose || workspace.config.review { Self::Proposal } else { Self::Page }
-    }
-}
-
-pub fn complete(lock: &Lock, submission: Submission, destination: Destination) -> Result<Completion> {
-    let done = |outcome| Ok(Completion { outcome, page: submission.page.clone(), findings: Vec::new() });
-    if let Some(uuid) =
-        submission.uuid.filter(|uuid| prompts_folder::page_of(lock, *uuid).as_ref() == Some(&submission.page))
-    {
-        if proposal::load(lock, &submission.page).is_ok_and(|proposed| proposed.origin.uuid == uuid) {
-            review::hand_over(lock, &Page::load(lock, &submission.page)?, uuid)?;
-            return done(Outcome::Proposed);
-        }
-        let has_landed = |page: &Page| submission.body.as_ref().is_ok_and(|body| holds(lock, page, body));
-        if let Some(page) = interrupted(lock, uuid).filter(has_landed) {
-            finish(lock, &[(uuid, &page, landing_entry(lock, uuid, &page))])?;
-            return done(Outcome::Completed);
-        }
-    }
-    Ok(complete_all(lock, &[submission], destination)?.remove(0))
-}
-
-/// Checks and lands bodies for different pages, with one pass over the sources and one write of the index and log.
-pub fn complete_all(lock: &Lock, submissions: &[Submission], destination: Destination) -> Result<Vec<Completion>> {
-    let (wiki, sources) = (Wiki::new(lock), Sources::new(lock));
-    if submissions.len() > 1 {
-        // One question to Git about all of them saves one for each.
-        lock.private_among(wiki.paths().iter().chain(sources.paths()));
-    }
-    let check = |submission| gate::check(&wiki, &sources, submission);
-    let verdicts = match submissions {
-        [only] => vec![check(only)],
-        _ => submissions.par_iter().map(check).collect(),
-    };
-    conclude(lock, &sources, verdicts, submissions, destination)
-}
-
-/// Stores what passed. There is one verdict for each submission.
-pub(super) fn conclude(
-    lock: &Lock,
-    sources: &Sources,
-    mut verdicts: Vec<Verdict>,
-    submissions: &[Submission],
-    destination: Destination,
-) -> Result<Vec<Completion>> {
-    store_citations(sources, &mut verdicts);
-    let accepted: Vec<&Accepted> = verdicts.iter().flat_map(|(accepted, _)| accepted).collect();
-    let (passed, overtaken) = match destination {
-        Destination::Page => (Outcome::Completed, land(lock, &accepted)?),
-        Destination::Proposal => {
-            accepted.iter().try_for_each(|accepted| review::propose(lock, accepted))?;
-            (Outcome::Proposed, Vec::new())
-        }
-    };
-    let completion = |((accepted, mut findings), submission): (Verdict, &Submission)| {
-        let late = overtaken.iter().find(|finding| finding.path == submission.page);
-        findings.splice(..0, late.cloned());
-        let outcome = if accepted.is_some() && late.is_none() { passed } else { Outcome::Refused };
-        Completion { outcome, page: submission.page.clone(), findings }
-    };
-    Ok(verdicts.into_iter().zip(submissions).map(completion).collect())
-}
+use crate::wiki::{Page, history, index, log, prompts, proposal};
+use crate::workspace::{Fault, Lock, Role, is_collision};
 
 /// Pins the new citations of what passed, and writes them into its page. A page that grows too large is refused.
-pub(super) fn store_citations(sources: &Sources, verdicts: &mut [Verdict]) {
-    let records = verdicts.iter().flat_map(|(accepted, _)| accepted).flat_map(|accepted| &accepted.records);
-    let reach = if verdicts.len() > 1 { Reach::Everywhere } else { Reach::SmallTrees };
+pub(super) fn store_citations(sources: &Sources, results: &mut [GateResult]) {
+    let records = results.iter().flat_map(|result| &result.accepted).flat_map(|accepted| &accepted.records);
+    let reach = if results.len() > 1 { Reach::Everywhere } else { Reach::SmallTrees };
     let pins = pin_all(sources, records.filter(|record| record.pin.is_none()).map(|record| &record.span), reach);
-    verdicts.par_iter_mut().for_each(|(verdict, findings)| {
-        let Some(Accepted { after, records, .. }) = verdict else { return };
-        records
-            .iter_mut()
-            .for_each(|record| record.pin = record.pin.take().or_else(|| pins.get(&record.span).cloned()));
+    results.par_iter_mut().for_each(|result| {
+        let Some(Accepted { after, records, .. }) = &mut result.accepted else { return };
+        for record in records.iter_mut().filter(|record| record.pin.is_none()) {
+            record.pin = pins.get(&record.span).cloned();
+        }
         store(after, records, Retain::OnlyThese);
         if let Err(error) = after.check_storable() {
-            let (Fault { message, hint }, mut report) = (Fault::from(&error), Report::new(&after.path));
-            report.add(Check::BadBody, 1, message, hint);
-            findings.splice(..0, report.findings);
-            *verdict = None;
+            let Fault { message, hint } = Fault::from(&error);
+            result.findings.insert(0, bad_body::RULE.finding(&after.path, 1, message, hint));
+            result.accepted = None;
         }
     });
 }
@@ -145,14 +54,8 @@ pub(super) fn land(lock: &Lock, accepted: &[&Accepted]) -> Result<Vec<Finding>> 
             }
             Ok(()) => landed.push((*uuid, after, landing_entry(lock, *uuid, after))),
             Err(error) if is_collision(&error) => {
-                let mut report = Report::new(&after.path);
-                report.add(
-                    Check::PageChanged,
-                    1,
-                    error.to_string(),
-                    "run `llmwiki synth` for a prompt that includes the edit",
-                );
-                overtaken.append(&mut report.findings);
+                let hint = "run `llmwiki synth` for a prompt that includes the edit";
+                overtaken.push(page_changed::RULE.finding(&after.path, 1, error.to_string(), hint));
             }
             Err(error) => return Err(error),
         }
@@ -175,7 +78,7 @@ fn save(lock: &Lock, accepted: &Accepted, began: Timestamp) -> Result<()> {
         frontmatter.set("status", &"deprecated");
         frontmatter.set("superseded_by", &survivor.path.relative_to(&merged.path));
     });
-    prompts_folder::drop_prompt(lock, &merged)?;
+    prompts::drop_prompt(lock, &merged)?;
     archived.save(lock)?;
     index::update(lock, &[&archived], &[])?;
     let entry = log::Entry::new(lock, began, "Archived", &archived);
@@ -209,24 +112,12 @@ pub(super) fn finish(lock: &Lock, landed: &[(Uuid, &Page, Option<log::Entry>)]) 
     index::update(lock, &landed.iter().map(|(_, page, _)| *page).collect::<Vec<_>>(), &[])?;
     log::record(lock, &landed.iter().flat_map(|(.., entry)| entry.clone()).collect::<Vec<_>>())?;
     landed.iter().try_for_each(|(_, page, _)| proposal::forget_reasons(lock, &page.path))?;
-    landed.iter().try_for_each(|(uuid, ..)| prompts_folder::remove(lock, *uuid))
+    landed.iter().try_for_each(|(uuid, ..)| prompts::remove(lock, *uuid))
 }
 
 /// The page of a task whose prompt is still there although the page has been written.
 pub(super) fn interrupted(lock: &Lock, uuid: Uuid) -> Option<Page> {
-    let path = prompts_folder::page_of(lock, uuid)
+    let path = prompts::page_of(lock, uuid)
         .filter(|path| lock.role(path) == Role::Page && !lock.exists(&proposal::file(path)))?;
     Page::load(lock, &path).ok().filter(|page| page.sentinel.is_none() && !page.is_placeholder())
-}
-
-/// Whether a page already says what `body` says.
-fn holds(lock: &Lock, page: &Page, body: &str) -> bool {
-    let (wiki, sources) = (Wiki::new(lock), Sources::new(lock));
-    let prose = |text: &str| {
-        let (draft, mut edits) = (Draft::new(text), Edits::default());
-        draft.directives.iter().for_each(|directive| edits.replace(directive.clone(), ""));
-        let body = edits.apply(&draft.body);
-        prose_hash(&body, &crate::wiki::markdown::scan(&body))
-    };
-    prose(&WriterView::of(&wiki, &sources, page).text) == prose(body)
 }

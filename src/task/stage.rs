@@ -1,22 +1,17 @@
 //! Carrying out a plan: each task's prompt first, then its page. Also clears up after a run that was killed.
 
-use std::borrow::Cow;
-
 use anyhow::Result;
 use foldhash::HashSet;
 use rayon::prelude::*;
 use uuid::Uuid;
 
 use super::cancel::withdraw;
-use super::plan::{Job, Plan, Planner};
-use super::prompt::Prompter;
-use super::request::Request;
-use super::{Author, Summary, land, outline, prompts_folder, review, task_of};
-use crate::evidence::{DocumentState, follow_moves};
-use crate::lint::prompt_files;
-use crate::source::Sources;
+use super::{Summary, land, review};
+use crate::evidence::{DocumentState, follow_moves, task_of};
+use crate::plan::{Job, JobPage, Plan, Planner, Request, outline};
+use crate::prompt::Prompter;
 use crate::wiki::rewrite::{self, Rewrite, Saved};
-use crate::wiki::{Page, TaskKind, Wiki, index};
+use crate::wiki::{Author, Page, Snapshot, TaskKind, index, prompts};
 use crate::workspace::{Cause, Fault, FileError, Lock};
 
 #[derive(Default)]
@@ -45,8 +40,8 @@ fn try_stage(lock: &Lock, request: &Request, limit: usize, dry_run: bool, stagin
     if !dry_run {
         review::finish_interrupted(lock)?;
     }
-    let (wiki, sources) = (Wiki::new(lock), Sources::new(lock));
-    let mut planner = Planner::new(&wiki, &sources, request);
+    let wiki = Snapshot::new(lock);
+    let mut planner = Planner::new(&wiki, request);
     let Plan { mut new, kept, withdrawn, unusable, notes } = planner.plan();
     let staged: HashSet<Option<Uuid>> = staging.staged.iter().map(|task| task.uuid).collect();
     let older: Vec<&Page> = kept.iter().copied().filter(|page| !staged.contains(&page.sentinel)).collect();
@@ -58,7 +53,7 @@ fn try_stage(lock: &Lock, request: &Request, limit: usize, dry_run: bool, stagin
     let limit = limit - resumed.len();
     let unstaged = |job: &Job| Summary::new(&job.page.path, &job.task, None);
     let pending =
-        |page: &&Page| task_of(page, &sources).map(|(uuid, task)| Summary::new(&page.path, &task, Some(uuid)));
+        |page: &&Page| task_of(page, &wiki.sources).map(|(uuid, task)| Summary::new(&page.path, &task, Some(uuid)));
     staging.deferred = new.split_off(limit.min(new.len())).iter().map(unstaged).collect();
     staging.waiting = older.iter().filter_map(pending).collect();
     staging.withdrawn.retain(|earlier| withdrawn.iter().all(|page| page.path != earlier.page));
@@ -83,11 +78,10 @@ fn try_stage(lock: &Lock, request: &Request, limit: usize, dry_run: bool, stagin
     follow_renamed_documents(lock, &planner, &new)?;
     let lost = kept
         .iter()
-        .filter_map(|page| Some((*page, task_of(page, &sources)?)))
+        .filter_map(|page| Some((*page, task_of(page, &wiki.sources)?)))
         .filter(|(_, (uuid, _))| !on_disk.contains(uuid));
     let lost = lost.filter(|(_, (_, task))| task.evidence.iter().all(|evidence| lock.exists(&evidence.path)));
-    let lost: Vec<Job> =
-        lost.map(|(page, (_, task))| Job { page: Cow::Borrowed(page), task: task.into_owned() }).collect();
+    let lost: Vec<Job> = lost.map(|(page, (_, task))| Job { page: JobPage::Existing(page), task }).collect();
     if !new.is_empty() || !lost.is_empty() {
         write_jobs(lock, &planner, &new, &lost, staging)?;
     }
@@ -112,10 +106,10 @@ pub(super) fn write_jobs(
 ) -> Result<()> {
     let prompter = Prompter::new(
         planner,
-        new.iter().filter_map(|job| if let Cow::Owned(page) = &job.page { Some(page) } else { None }),
+        new.iter().filter_map(|job| if let JobPage::New(page) = &job.page { Some(&**page) } else { None }),
     )?;
-    lock.create_folder(&prompts_folder::folder())?;
-    lock.keep_out_of_git(&prompts_folder::folder())?;
+    lock.create_folder(&prompts::folder())?;
+    lock.keep_out_of_git(&prompts::folder())?;
     let jobs = new.par_iter().map(|job| (job, None)).chain(lost.par_iter().map(|job| (job, job.page.sentinel)));
     let written: Vec<Result<Result<Option<Summary>, FileError>>> = jobs
         .with_min_len(64)
@@ -125,18 +119,18 @@ pub(super) fn write_jobs(
                 let uuid = kept_uuid.unwrap_or_else(Uuid::new_v4);
                 let prompt = prompter.for_agent(matcher, &job.page, &job.task, uuid);
                 if kept_uuid.is_some() {
-                    return lock.overwrite(&prompts_folder::prompt(uuid), prompt).map(|_| Ok(None));
+                    return lock.overwrite(&prompts::prompt(uuid), prompt).map(|_| Ok(None));
                 }
-                let mut page = job.page.clone().into_owned();
+                let mut page = Page::clone(&job.page);
                 page.set_task(uuid, &job.task);
                 if let Err(error) = page.check_storable() {
                     let Fault { message, hint } = Fault::from(&error);
                     return Ok(Err(Cause::other(format!("can't be staged: {message}"), hint).at(&page.path)));
                 }
-                lock.write(&prompts_folder::prompt(uuid), prompt)?;
-                page.save(lock).inspect_err(|_| drop(lock.discard(&prompts_folder::prompt(uuid))))?;
+                lock.write(&prompts::prompt(uuid), prompt)?;
+                page.save(lock).inspect_err(|_| drop(lock.discard(&prompts::prompt(uuid))))?;
                 // The scratch body of the old task stays: a writer can often reuse most of it.
-                prompts_folder::drop_prompt(lock, &job.page)?;
+                prompts::drop_prompt(lock, &job.page)?;
                 Ok(Ok(Some(Summary::new(&page.path, &job.task, Some(uuid)))))
             },
         )
@@ -167,10 +161,10 @@ fn follow_renamed_documents(lock: &Lock, planner: &Planner, staged: &[Job]) -> R
 }
 
 /// Finishes landings that were cut short, and removes stray prompts and temporary files. Returns the prompts that remain.
-pub(super) fn sweep(lock: &Lock, wiki: &Wiki) -> Result<HashSet<Uuid>> {
+pub(super) fn sweep(lock: &Lock, wiki: &Snapshot) -> Result<HashSet<Uuid>> {
     let pending: HashSet<Uuid> = wiki.pages().iter().filter_map(|page| page.sentinel).collect();
-    let listing = lock.files_in(&prompts_folder::folder());
-    let (live, stray): (Vec<_>, Vec<_>) = prompt_files(&listing).partition(|(uuid, _)| pending.contains(uuid));
+    let listing = lock.files_in(&prompts::folder());
+    let (live, stray): (Vec<_>, Vec<_>) = prompts::among(&listing).partition(|(uuid, _)| pending.contains(uuid));
     let landed: Vec<(Uuid, Page)> =
         stray.iter().filter_map(|(uuid, _)| Some((*uuid, land::interrupted(lock, *uuid)?))).collect();
     land::finish(
@@ -179,9 +173,8 @@ pub(super) fn sweep(lock: &Lock, wiki: &Wiki) -> Result<HashSet<Uuid>> {
     )?;
     // A page that can't be read may still hold its sentinel.
     let unreadable = wiki.unreadable();
-    let may_be_live = |uuid| {
-        prompts_folder::page_of(lock, uuid).is_some_and(|page| unreadable.iter().any(|error| error.path == page))
-    };
+    let may_be_live =
+        |uuid| prompts::page_of(lock, uuid).is_some_and(|page| unreadable.iter().any(|error| error.path == page));
     for (_, file) in stray.iter().filter(|(uuid, _)| unreadable.is_empty() || !may_be_live(*uuid)) {
         lock.discard(file)?;
     }

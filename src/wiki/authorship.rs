@@ -4,9 +4,9 @@
 use std::ops::Range;
 
 use foldhash::HashSet;
-use serde::{Deserialize, Serialize};
 
 use super::markdown::{BlockKind, sentences};
+use super::meta::Landed;
 use super::{Edits, Event, Page};
 use crate::source::Fingerprint;
 
@@ -14,18 +14,6 @@ use crate::source::Fingerprint;
 const KEY_LENGTH: usize = 6;
 /// A page with more parts gets no record, which would crowd out its citations.
 const MOST_PARTS: usize = 4_000;
-
-/// What a writer landed. It is kept within `generated`, so a release that knows nothing of it drops it when it
-/// writes the page again.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Landed {
-    /// The keys of the writer's parts, one after another.
-    #[serde(rename = "x-llmwiki-parts")]
-    pub parts: String,
-    /// For an extract, [`Page::extract_hash`].
-    #[serde(rename = "x-llmwiki-whole", default, skip_serializing_if = "Option::is_none")]
-    pub extract: Option<Fingerprint>,
-}
 
 impl Landed {
     pub fn keys(&self) -> HashSet<&str> {
@@ -118,6 +106,31 @@ impl Page {
     pub(super) fn set_landed(&mut self, landed: Option<Landed>) {
         if let Some(written) = self.meta.generated.clone().filter(|written| written.landed != landed) {
             self.edit(|frontmatter| frontmatter.set("generated", &Event { landed, ..written }));
+        }
+    }
+}
+
+/// Who wrote a body.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub enum Author {
+    /// A coding agent or a person, through `complete`. They can read any source.
+    #[default]
+    Agent,
+    Extract,
+    Model {
+        name: String,
+        /// It saw nothing but its prompt, so it can't know any other lines.
+        is_blind: bool,
+    },
+}
+
+impl Author {
+    /// Who wrote the body that a page has.
+    pub fn of(page: &Page) -> Self {
+        match &page.meta.writer {
+            _ if page.is_unedited_extract() => Self::Extract,
+            Some(name) => Self::Model { name: name.clone(), is_blind: false },
+            None => Self::Agent,
         }
     }
 }

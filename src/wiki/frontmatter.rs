@@ -1,12 +1,12 @@
 //! Frontmatter is edited as text, one top-level key at a time, so the user's keys, order and comments survive.
 
+use crate::source::yaml::{Mapping, Value};
 use std::ops::Range;
 
 use serde::Serialize;
 
-use super::header::Changes;
-use super::yaml::{self, Fields, Invalid, Mapping, Node, Value};
-use super::{Edits, Page};
+use super::Edits;
+use crate::source::yaml::{self, Invalid};
 use crate::workspace::Fault;
 
 /// Where the YAML stands between its fences, and where the text after them starts.
@@ -25,13 +25,13 @@ pub fn locate(text: &str) -> Option<(Range<usize>, usize)> {
 
 /// The keys and values. Where the whole doesn't parse, each key that does is still read, so that one bad line
 /// doesn't cost a page its citations or its document.
-pub fn read(text: &str) -> (Fields<'_>, Option<Invalid>) {
-    if let Some(fields) = yaml::simple::parse(text) {
-        return (fields, None);
+pub fn read(text: &str) -> (Mapping, Option<Invalid>) {
+    if text.is_empty() {
+        return (Mapping::new(), None);
     }
-    let invalid = match yaml::parse(text).map(Node::from) {
-        Ok(Node::Map(fields)) => return (fields, None),
-        Ok(empty) if empty.is_null() => return (Fields::new(), None),
+    let invalid = match yaml::parse(text) {
+        Ok(Value::Mapping(fields)) => return (fields, None),
+        Ok(Value::Null) => return (Mapping::new(), None),
         Ok(_) => Invalid { message: "it is not a list of `key: value` lines".into(), line: 1, refused: false },
         Err(invalid) => invalid,
     };
@@ -43,7 +43,7 @@ pub fn read(text: &str) -> (Fields<'_>, Option<Invalid>) {
             }
         }
     }
-    (yaml::fields(fields), Some(invalid))
+    (fields, Some(invalid))
 }
 
 /// Each top-level key with its lines. Comments and blank lines after a value belong to no key.
@@ -168,6 +168,46 @@ fn indent(block: &str) -> &str {
     first.map_or("  ", |line| &line[..line.len() - line.trim_start().len()])
 }
 
+/// How a page's frontmatter has been edited since the page was read.
+#[derive(Clone, Default)]
+pub(super) struct Changes {
+    pub yaml_before: String,
+    /// The keys that were set or removed.
+    pub keys: Vec<String>,
+    /// Text within values was replaced, so any value may differ.
+    pub has_raw_edits: bool,
+    /// A reason to refuse that was plain at once.
+    pub obstacle: Option<Fault>,
+}
+
+impl Changes {
+    /// Why `yaml` may not take the place of what was read, if it may not.
+    pub fn damage(&self, yaml: &str) -> Option<Fault> {
+        if self.obstacle.is_some() || yaml == self.yaml_before {
+            return self.obstacle.clone();
+        }
+        let refuse = |message: String| {
+            let hint = "keep it to unindented `key: value` lines; split a page with very many citations".into();
+            Some(Fault { message, hint })
+        };
+        let ((old, was_invalid), (new, is_invalid)) = (read(&self.yaml_before), read(yaml));
+        match (was_invalid, is_invalid) {
+            (None, Some(Invalid { message, .. })) => return refuse(message),
+            (Some(Invalid { message, refused, .. }), Some(_)) if !self.keys.is_empty() => {
+                // Each key is then read by itself, which is safe only where the lines are plainly keys.
+                let is_unread = |key: &String| find(&self.yaml_before, key).is_some() && !old.contains_key(key);
+                if refused || !is_list_of_keys(&self.yaml_before) || self.keys.iter().any(is_unread) {
+                    return refuse(message);
+                }
+            }
+            _ => {}
+        }
+        let others = old.iter().filter(|(key, _)| !self.has_raw_edits && !self.keys.iter().any(|set| *key == set));
+        let (key, _) = others.into_iter().find(|(key, before)| new.get(key) != Some(before))?;
+        refuse(format!("the value of {} would change", yaml::line(key)))
+    }
+}
+
 /// Frontmatter being edited.
 pub struct Frontmatter {
     pub(super) yaml: String,
@@ -209,9 +249,9 @@ impl Frontmatter {
         self.put(key, "");
     }
 
-    /// Makes a key read as it does in another page, which may not have it.
-    pub fn copy(&mut self, key: &str, from: &Page) {
-        let lines = find(from.yaml(), key).map_or("", |range| &from.yaml()[range]);
+    /// Makes a key read as it does in other frontmatter, which may not have it.
+    pub fn copy(&mut self, key: &str, other: &str) {
+        let lines = find(other, key).map_or("", |range| &other[range]);
         self.put(key, &lines.replace("\r\n", "\n").replace('\n', self.newline));
     }
 
@@ -259,7 +299,7 @@ mod tests {
     fn one_bad_line_spares_the_other_keys() {
         let (fields, invalid) = read("title: a: b\ntype: topic\n");
         assert_eq!(invalid.unwrap().line, 1);
-        assert_eq!(Value::from(Node::Map(fields))["type"], Value::from("topic"));
+        assert_eq!(fields["type"], Value::from("topic"));
     }
 
     #[test]

@@ -1,11 +1,9 @@
-//! Frontmatter that is odd or invalid. An edit that would damage it is refused, so that the page stays as it is.
+//! Frontmatter in a form that llmwiki doesn't read. No key is ever added to such a page.
 
 use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::frontmatter;
-use super::yaml::{Invalid, Node};
 use crate::workspace::Fault;
 
 /// What other programs may take for frontmatter, and llmwiki reads as the start of the body.
@@ -48,48 +46,5 @@ impl OddHeader {
 
     pub(super) fn fault(&self) -> Fault {
         Fault { message: format!("it {}", self.what), hint: self.hint.into() }
-    }
-}
-
-/// How a page's frontmatter has been edited since the page was read.
-#[derive(Clone, Default)]
-pub(super) struct Changes {
-    pub yaml_before: String,
-    /// The keys that were set or removed.
-    pub keys: Vec<String>,
-    /// Text within values was replaced, so any value may differ.
-    pub has_raw_edits: bool,
-    /// A reason to refuse that was plain at once.
-    pub obstacle: Option<Fault>,
-}
-
-impl Changes {
-    /// Why `yaml` may not take the place of what was read, if it may not.
-    pub fn damage(&self, yaml: &str) -> Option<Fault> {
-        if self.obstacle.is_some() || yaml == self.yaml_before {
-            return self.obstacle.clone();
-        }
-        let refuse = |message: String| {
-            let hint = "keep it to unindented `key: value` lines; split a page with very many citations".into();
-            Some(Fault { message, hint })
-        };
-        let ((old, was_invalid), (new, is_invalid)) = (frontmatter::read(&self.yaml_before), frontmatter::read(yaml));
-        let value =
-            |fields: &'_ [(std::borrow::Cow<str>, Node)], key: &str| fields.iter().position(|(own, _)| own == key);
-        match (was_invalid, is_invalid) {
-            (None, Some(Invalid { message, .. })) => return refuse(message),
-            (Some(Invalid { message, refused, .. }), Some(_)) if !self.keys.is_empty() => {
-                // Each key is then read by itself, which is safe only where the lines are plainly keys.
-                let is_unread =
-                    |key: &String| frontmatter::find(&self.yaml_before, key).is_some() && value(&old, key).is_none();
-                if refused || !frontmatter::is_list_of_keys(&self.yaml_before) || self.keys.iter().any(is_unread) {
-                    return refuse(message);
-                }
-            }
-            _ => {}
-        }
-        let others = old.iter().filter(|(key, _)| !self.has_raw_edits && !self.keys.iter().any(|set| set == key));
-        let mut altered = others.filter(|(key, before)| value(&new, key).is_none_or(|at| new[at].1 != *before));
-        altered.next().and_then(|(key, _)| refuse(format!("the value of `{key}` would change")))
     }
 }

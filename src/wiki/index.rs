@@ -6,11 +6,9 @@ use anyhow::Result;
 use rayon::prelude::*;
 
 use super::markdown::{encode_path, escape};
-use super::{Page, Wiki, frontmatter};
-use crate::workspace::{FileError, Lock, RelPath, Workspace};
+use super::{Page, Snapshot, frontmatter};
+use crate::workspace::{FileError, KEPT_BY_CODE, Lock, RelPath, Workspace};
 
-/// Marks an index or log as ours. One without it is the user's, and is never touched.
-pub(super) const MARKER: &str = "<!-- Written by llmwiki. Remove this line to keep the file by hand. -->";
 const NEW_FRONTMATTER: &str = "---\nokf_version: \"0.3\"\n---\n";
 
 /// Lines by section and link target.
@@ -36,15 +34,10 @@ pub(super) enum Stored {
 pub(super) fn read(workspace: &Workspace, path: &RelPath) -> Stored {
     let spelt_otherwise = || [path.name().to_uppercase().replace(".MD", ".md"), capitalised(path.name())];
     match workspace.read_optional(path) {
-        Ok(Some(text)) if text.contains(MARKER) => Stored::Ours(text),
+        Ok(Some(text)) if text.contains(KEPT_BY_CODE) => Stored::Ours(text),
         Ok(None) if !spelt_otherwise().iter().any(|name| workspace.exists(&path.parent().join(name))) => Stored::Absent,
         Ok(_) | Err(FileError { .. }) => Stored::Foreign,
     }
-}
-
-/// Whether code keeps this index or log.
-pub fn is_ours(workspace: &Workspace, path: &RelPath) -> bool {
-    matches!(read(workspace, path), Stored::Ours(_))
 }
 
 pub fn path(workspace: &Workspace) -> RelPath {
@@ -65,6 +58,12 @@ pub fn outdated(workspace: &Workspace, pages: &[&Page]) -> Option<String> {
     Some(render(&old, &entries.collect())).filter(|new| *new != old)
 }
 
+/// Like [`outdated`], judging only the lines of a few pages.
+pub fn misstates(workspace: &Workspace, pages: &[&Page]) -> bool {
+    let Stored::Ours(old) = read(workspace, &path(workspace)) else { return false };
+    with_lines_of(workspace, &old, pages, &[]) != old
+}
+
 /// Rewrites the index from all pages, and says whether it changed.
 pub fn rebuild(lock: &Lock, pages: &[&Page]) -> Result<bool> {
     lock.redoing(&path(lock), || outdated(lock, pages).map_or(Ok(false), |text| lock.write(&path(lock), text)))
@@ -78,18 +77,22 @@ pub fn update(lock: &Lock, changed: &[&Page], removed: &[RelPath]) -> Result<()>
 fn try_update(lock: &Lock, changed: &[&Page], removed: &[RelPath]) -> Result<()> {
     let old = match read(lock, &path(lock)) {
         Stored::Foreign => return Ok(()),
-        Stored::Absent => return rebuild(lock, &Wiki::new(lock).pages()).map(drop),
+        Stored::Absent => return rebuild(lock, &Snapshot::new(lock).pages()).map(drop),
         Stored::Ours(text) => text,
     };
+    lock.write(&path(lock), with_lines_of(lock, &old, changed, removed)).map(drop)
+}
+
+fn with_lines_of(workspace: &Workspace, old: &str, changed: &[&Page], removed: &[RelPath]) -> String {
     let targets: Vec<String> =
-        changed.iter().map(|page| &page.path).chain(removed).map(|path| target(lock, path)).collect();
-    let lines: Vec<String> = listable(lock, changed).iter().filter_map(|page| line(lock, page)).collect();
+        changed.iter().map(|page| &page.path).chain(removed).map(|path| target(workspace, path)).collect();
+    let lines: Vec<String> = listable(workspace, changed).iter().filter_map(|page| line(workspace, page)).collect();
     let mut all = entries(old.lines());
     for target in &targets {
         all.remove(&(section(target), target));
     }
     all.extend(entries(lines.iter().map(String::as_str)));
-    lock.write(&path(lock), render(&old, &all)).map(drop)
+    render(old, &all)
 }
 
 /// The index is shared through Git, so it doesn't name a page that is kept from Git.
@@ -137,7 +140,7 @@ fn section(target: &str) -> Section<'_> {
 
 fn render(old: &str, entries: &Entries) -> String {
     let mut text = frontmatter::locate(old).map_or(NEW_FRONTMATTER, |(_, end)| &old[..end]).replace("\r\n", "\n");
-    text.push_str(MARKER);
+    text.push_str(KEPT_BY_CODE);
     text.push('\n');
     let mut current = None;
     for ((section, _), line) in entries {

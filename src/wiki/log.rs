@@ -6,9 +6,9 @@ use anyhow::Result;
 use jiff::Timestamp;
 
 use super::Page;
-use super::index::{self, MARKER, Stored};
+use super::index::{self, Stored};
 use super::markdown::escape;
-use crate::workspace::{Lock, RelPath, Workspace};
+use crate::workspace::{KEPT_BY_CODE, Lock, RelPath, Workspace};
 
 #[derive(Clone)]
 pub struct Entry {
@@ -65,7 +65,7 @@ fn rewrite(lock: &Lock, entries: &[Entry], change: impl Fn(&str) -> String) -> R
     lock.redoing(&path(lock), || {
         let old = match index::read(lock, &path(lock)) {
             Stored::Foreign => return Ok(false),
-            Stored::Absent => format!("{MARKER}\n\n# Log\n"),
+            Stored::Absent => format!("{KEPT_BY_CODE}\n\n# Log\n"),
             Stored::Ours(text) => text,
         };
         lock.write(&path(lock), with_entries(&change(&old), entries))

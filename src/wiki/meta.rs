@@ -2,12 +2,11 @@
 
 use percent_encoding::percent_decode_str;
 use serde::{Deserialize, Serialize};
+use uuid::Uuid;
 
-use super::authorship::Landed;
 use super::markdown::encode_path;
-use super::proposal::Origin;
 use super::task::Task;
-use super::yaml::{Fields, Node};
+use crate::source::yaml::{self, Mapping, Value};
 use crate::source::{Fingerprint, Lines};
 use crate::workspace::RelPath;
 
@@ -31,6 +30,31 @@ pub enum Status {
     Deprecated,
 }
 
+/// A page's `type`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum PageKind {
+    /// It stands for one document.
+    Source,
+    Topic,
+    Answer,
+    Overview,
+    /// A type of the user's, or of another tool.
+    Other,
+}
+
+impl PageKind {
+    fn read(text: &str) -> Self {
+        match text.to_ascii_lowercase().as_str() {
+            "source" => Self::Source,
+            "topic" => Self::Topic,
+            "answer" => Self::Answer,
+            "overview" => Self::Overview,
+            _ => Self::Other,
+        }
+    }
+}
+
 /// Who did something, and when.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Event {
@@ -47,6 +71,26 @@ impl Event {
     }
 }
 
+/// What a writer landed. It is kept within `generated`, so a release that knows nothing of it drops it when it
+/// writes the page again.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Landed {
+    /// The keys of the writer's parts, one after another.
+    #[serde(rename = "x-llmwiki-parts")]
+    pub parts: String,
+    /// For an extract, [`Page::extract_hash`].
+    #[serde(rename = "x-llmwiki-whole", default, skip_serializing_if = "Option::is_none")]
+    pub extract: Option<Fingerprint>,
+}
+
+/// The task that a proposal answers.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Origin {
+    pub uuid: Uuid,
+    pub at: String,
+    pub task: Task,
+}
+
 /// An item of `sources` that names a file of the repository.
 #[derive(Clone, Debug)]
 pub struct SourceEntry {
@@ -57,7 +101,7 @@ pub struct SourceEntry {
 
 #[derive(Clone, Debug, Default)]
 pub struct Meta {
-    pub kind: Option<String>,
+    pub kind: Option<PageKind>,
     pub title: Option<String>,
     pub description: Option<String>,
     pub tags: Vec<String>,
@@ -90,48 +134,44 @@ pub struct Meta {
 }
 
 impl Meta {
-    pub fn new(fields: Fields) -> Self {
+    pub fn new(fields: Mapping) -> Self {
         let mut meta = Self::default();
-        let filled = |value: Node| value.text().filter(|text| !text.trim().is_empty());
-        let texts = |value: Node| value.items().into_iter().filter_map(filled).collect::<Vec<_>>();
+        let filled = |value: Value| yaml::text(value).filter(|text| !text.trim().is_empty());
+        let texts = |value: Value| yaml::items(value).into_iter().filter_map(filled).collect::<Vec<_>>();
         for (key, value) in fields {
-            match &*key {
-                "type" => meta.kind = filled(value),
+            match key.as_str().unwrap_or_default() {
+                "type" => meta.kind = filled(value).map(|kind| PageKind::read(&kind)),
                 "title" => meta.title = filled(value),
                 "description" => meta.description = filled(value),
                 "tags" => meta.tags = texts(value),
                 "aliases" | "alias" => meta.aliases.extend(texts(value)),
                 "status" => meta.status = filled(value).map_or(Status::Stable, |status| Status::read(&status)),
-                "stale_after" if !value.is_null() => meta.stale_after = Some(value.text().unwrap_or_default()),
+                "stale_after" if !value.is_null() => meta.stale_after = Some(yaml::text(value).unwrap_or_default()),
                 "superseded_by" => meta.superseded_by = filled(value),
-                "generated" => meta.generated = value.typed(),
-                "verified" => meta.verified = value.items().into_iter().filter_map(Node::typed).collect(),
+                "generated" => meta.generated = yaml::typed(value),
+                "verified" => meta.verified = yaml::items(value).into_iter().filter_map(yaml::typed).collect(),
                 keys::WRITER => meta.writer = filled(value),
-                keys::PROPOSAL => meta.proposal = value.typed(),
-                "resource" => meta.document = value.text().as_deref().and_then(parse_repo_uri).map(|(path, _)| path),
+                keys::PROPOSAL => meta.proposal = yaml::typed(value),
+                "resource" => meta.document = value.as_str().and_then(parse_repo_uri).map(|(path, _)| path),
                 "source_file" => meta.named_files.extend(texts(value)),
-                "sources" => {
-                    let items = value.items();
-                    meta.sources.reserve_exact(items.len());
-                    items.into_iter().for_each(|item| meta.add_source(item));
-                }
-                keys::HASH => meta.document_hash = value.typed(),
-                keys::TASK => meta.task = value.typed(),
+                "sources" => yaml::items(value).into_iter().for_each(|item| meta.add_source(item)),
+                keys::HASH => meta.document_hash = yaml::typed(value),
+                keys::TASK => meta.task = yaml::typed(value),
                 keys::WANTED => meta.wanted = texts(value),
-                keys::OFFERED => meta.offered = value.typed().unwrap_or_default(),
-                keys::DECLINED => meta.declined = value.typed(),
-                keys::EXTRACT => meta.extract = value.typed(),
+                keys::OFFERED => meta.offered = yaml::typed(value).unwrap_or_default(),
+                keys::DECLINED => meta.declined = yaml::typed(value),
+                keys::EXTRACT => meta.extract = yaml::typed(value),
                 _ => {}
             }
         }
         meta
     }
 
-    fn add_source(&mut self, item: Node) {
-        let Node::Map(mut fields) = item else { return self.named_files.extend(item.text()) };
-        let mut take = |key| fields.swap_remove(fields.iter().position(|(own, _)| own == key)?).1.text();
+    fn add_source(&mut self, item: Value) {
+        let Value::Mapping(mut fields) = item else { return self.named_files.extend(yaml::text(item)) };
+        let mut take = |key| fields.remove(key).and_then(yaml::text);
         let Some(resource) = take("resource") else { return };
-        if memchr::memchr(b'#', resource.as_bytes()).is_none() {
+        if !resource.contains('#') {
             self.named_files.push(resource.clone());
         }
         if resource.starts_with(REPO) {
@@ -139,8 +179,8 @@ impl Meta {
         }
     }
 
-    pub fn is_a(&self, kind: &str) -> bool {
-        self.kind.as_deref().is_some_and(|own| own.eq_ignore_ascii_case(kind))
+    pub fn is_a(&self, kind: PageKind) -> bool {
+        self.kind == Some(kind)
     }
 
     pub fn is_archived(&self) -> bool {

@@ -49,6 +49,39 @@ pub fn slug(name: &str) -> String {
     slug
 }
 
+/// Ends the squashed form of a text that may spell a name with escapes or markup, and so may hold any name.
+pub const ANY_NAME: &str = "\0";
+
+/// Only the letters and digits of a text, in lower case. However a page spells a name, its squashed text holds the
+/// [`squashed_name`] or [`ANY_NAME`]; so a page whose text holds neither need not be parsed.
+pub fn squash(text: &str) -> String {
+    let mut squashed = letters(text);
+    if text.contains('%') {
+        squashed += &letters(&percent_encoding::percent_decode_str(text).decode_utf8_lossy());
+    }
+    let title_line =
+        text.strip_prefix("# ").or_else(|| Some(text.split_once("\n# ")?.1)).and_then(|rest| rest.lines().next());
+    let has_escape =
+        text.contains(['\\', '&']) && ["\\u", "\\x", "&#", "&amp;"].iter().any(|escape| text.contains(escape));
+    if has_escape || title_line.is_some_and(|line| line.contains(['[', '&', '<', '%'])) {
+        squashed += ANY_NAME;
+    }
+    squashed
+}
+
+fn letters(text: &str) -> String {
+    if text.is_ascii() {
+        let kept = text.bytes().filter(u8::is_ascii_alphanumeric).map(|byte| byte.to_ascii_lowercase());
+        return String::from_utf8(kept.collect()).unwrap_or_default();
+    }
+    fold(text).chars().filter(|c| is_word_char(*c)).collect()
+}
+
+/// As much of a name as every spelling shares: `C++` has the slug `c-plus-plus`.
+pub fn squashed_name(name: &str) -> String {
+    slug(name).split('-').take_while(|word| !["plus", "sharp"].contains(word)).map(letters).collect()
+}
+
 /// A name that may nest, slugged part by part.
 pub fn slug_path(name: &str) -> String {
     name.split('/').map(slug).filter(|part| !part.is_empty()).collect::<Vec<_>>().join("/")

@@ -4,19 +4,19 @@ use std::ops::Range;
 use std::sync::{Arc, LazyLock, OnceLock};
 
 use anyhow::Result;
-
+use foldhash::HashMap;
 use memchr::memmem::Finder;
 use uuid::Uuid;
 
 use super::anchors::Anchors;
-use super::frontmatter::{self, Frontmatter};
-use super::header::{Changes, OddHeader};
+use super::frontmatter::{self, Changes, Frontmatter};
+use super::header::OddHeader;
 use super::markdown::{self, Link, Scan};
-use super::meta::{Meta, keys, parse_repo_uri, repo_uri};
+use super::meta::{Meta, PageKind, keys, parse_repo_uri, repo_uri};
 use super::task::Task;
-use super::yaml::{self, Invalid};
 use super::{Edits, names};
-use crate::workspace::{Cause, FileError, Lock, PAGE_LIMIT, RelPath, Workspace, decode, fault};
+use crate::source::yaml::{self, Invalid};
+use crate::workspace::{Cause, Config, FileError, Lock, PAGE_LIMIT, RelPath, Workspace, decode, fault};
 
 /// The body of a page that has only been staged.
 pub const PLACEHOLDER: &str = "*Not written yet. `llmwiki pending` lists the task.*";
@@ -41,8 +41,14 @@ pub struct Page {
     /// The sentinel's line; empty, where it would go, if there is none.
     sentinel_line: Range<usize>,
     changes: Option<Box<Changes>>,
+    /// The file's lines end in a bare CR. In `text` they end in LF.
+    has_bare_returns: bool,
     scan: OnceLock<Box<Scan>>,
     anchors: OnceLock<Box<Anchors>>,
+    /// For each footnote label, where the body uses it.
+    uses: OnceLock<HashMap<String, Vec<usize>>>,
+    /// For each page that this one asks for, the index of its name in `meta.wanted`.
+    wanted: OnceLock<HashMap<RelPath, usize>>,
     line_starts: OnceLock<Vec<usize>>,
 }
 
@@ -59,8 +65,14 @@ impl Page {
     }
 
     pub fn new(path: &RelPath, text: String) -> Self {
+        let [returns, newlines] = [b'\r', b'\n'].map(|end| memchr::memchr_iter(end, text.as_bytes()).count());
+        let has_bare_returns = returns > 2 * newlines;
+        let text = if has_bare_returns { text.replace("\r\n", "\n").replace('\r', "\n") } else { text };
         let mut page = Self {
             path: path.clone(),
+            has_bare_returns,
+            uses: OnceLock::new(),
+            wanted: OnceLock::new(),
             meta: Arc::default(),
             bad_frontmatter: None,
             sentinel: None,
@@ -78,10 +90,16 @@ impl Page {
         page
     }
 
+    /// A body by itself: nothing in it is taken for frontmatter or a sentinel.
+    pub fn of_body(path: &RelPath, body: String) -> Self {
+        Self { text: body, ..Self::new(path, String::new()) }
+    }
+
     /// A page that holds nothing yet.
-    pub fn placeholder(path: &RelPath, kind: &str, title: &str, document: Option<&RelPath>) -> Self {
+    pub fn placeholder(path: &RelPath, kind: PageKind, title: &str, document: Option<&RelPath>) -> Self {
         let resource =
             document.map(|path| format!("resource: {}\n", yaml::line(&repo_uri(path, None)))).unwrap_or_default();
+        let kind = yaml::line(&kind);
         Self::new(path, format!("---\ntype: {kind}\ntitle: {}\n{resource}---\n{PLACEHOLDER}\n", yaml::line(&title)))
     }
 
@@ -101,6 +119,7 @@ impl Page {
     fn read_meta(&mut self) {
         let (fields, invalid) = frontmatter::read(self.yaml());
         (self.meta, self.bad_frontmatter) = (Meta::new(fields).into(), invalid);
+        self.wanted = OnceLock::new();
     }
 
     pub fn text(&self) -> &str {
@@ -130,8 +149,49 @@ impl Page {
         if self.scan.get().is_some() || self.body().contains("<!--") { &self.scan().directives } else { &[] }
     }
 
-    pub(super) fn anchors(&self) -> &Anchors {
-        self.anchors.get_or_init(|| Anchors::of(self).into())
+    pub fn anchors(&self) -> &Anchors {
+        self.anchors.get_or_init(|| Anchors::new(self.body(), self.scan()).into())
+    }
+
+    /// Where the body refers to a footnote.
+    pub fn uses_of(&self, label: &str) -> &[usize] {
+        let uses = self.uses.get_or_init(|| {
+            let mut uses = HashMap::<String, Vec<usize>>::default();
+            for mark in &self.scan().marks {
+                if let Some(label) = mark.label() {
+                    uses.entry(label.to_owned()).or_default().push(mark.range.start);
+                }
+            }
+            uses
+        });
+        uses.get(label).map_or(&[], Vec::as_slice)
+    }
+
+    /// The name under which the writer asked for the page at `path`.
+    pub fn wants(&self, config: &Config, path: &RelPath) -> Option<&str> {
+        let by_path = || {
+            self.meta.wanted.iter().enumerate().rev().map(|(at, name)| (names::topic_path(config, name), at)).collect()
+        };
+        Some(&self.meta.wanted[*self.wanted.get_or_init(by_path).get(path)?])
+    }
+
+    /// Why the page's record of its evidence can't be read in full, if it can't. Nothing then says that it holds.
+    pub fn unreadable_evidence(&self) -> Option<FileError> {
+        let (header, why) = match (&self.bad_frontmatter, self.odd_header()) {
+            (Some(invalid), _) => (self.yaml(), invalid.message.clone()),
+            (None, Some(header)) => (&self.body()[..header.length], header.fault().message),
+            (None, None) => return None,
+        };
+        let read_pins = self.meta.sources.iter().filter(|entry| entry.pin.is_some()).count();
+        let is_unread = header.matches(keys::PIN).count() > read_pins
+            || (header.contains(keys::HASH)
+                && (self.meta.document_hash.is_none()
+                    || self.meta.named_files.is_empty() && self.meta.document.is_none()))
+            || (header.contains("stale_after") && self.meta.stale_after.is_none());
+        let hint = "correct its frontmatter; until then nothing says whether it is stale";
+        is_unread.then(|| {
+            Cause::other(format!("has citations in frontmatter that can't be read: {why}"), hint).at(&self.path)
+        })
     }
 
     /// The file's line that holds a byte of the body.
@@ -217,13 +277,9 @@ impl Page {
         links
     }
 
-    /// Every link with its line in the file.
-    pub fn links(&self) -> impl Iterator<Item = (usize, std::borrow::Cow<'_, Link>)> {
-        let yaml_start = self.yaml.as_ref().map_or(0, |yaml| yaml.start);
-        let above = self.frontmatter_links().into_iter();
-        let above =
-            above.map(move |link| (self.line_in_file(yaml_start + link.range.start), std::borrow::Cow::Owned(link)));
-        above.chain(self.body_links().map(|link| (self.line_at(link.range.start), std::borrow::Cow::Borrowed(link))))
+    /// The file's line that holds a byte of [`Self::yaml`].
+    pub fn line_in_frontmatter(&self, offset: usize) -> usize {
+        self.line_in_file(self.yaml.as_ref().map_or(0, |yaml| yaml.start) + offset)
     }
 
     /// Where the `## Contradictions` section starts, if it holds a link or a citation.
@@ -291,7 +347,7 @@ impl Page {
             range.start > 0 && !self.text[..range.start].ends_with('\n') && self.sentinel_line.end == range.start;
         let gap = if unended && !text.is_empty() { self.newline() } else { "" };
         self.text.replace_range(range, &format!("{gap}{text}"));
-        (self.scan, self.anchors) = Default::default();
+        (self.scan, self.anchors, self.uses) = Default::default();
         self.find_parts();
     }
 
@@ -315,7 +371,17 @@ impl Page {
 
     pub fn save_as(&self, lock: &Lock, file: &RelPath) -> Result<bool> {
         self.check_storable()?;
-        if self.has_bom { lock.write(file, format!("\u{feff}{}", self.text)) } else { lock.write(file, &self.text) }
+        let mut text = if self.has_bare_returns { self.text.replace('\n', "\r") } else { self.text.clone() };
+        if self.has_bom {
+            text.insert(0, '\u{feff}');
+        }
+        lock.write(file, text)
+    }
+
+    /// Whether this is an index or a log that a person or another tool keeps. It lists pages, so its links don't make
+    /// them found, and it needs none to itself.
+    pub fn is_a_listing(&self) -> bool {
+        names::is_reserved(self.path.stem())
     }
 
     /// The slugs of the title and aliases that this page answers to.
@@ -347,7 +413,7 @@ mod tests {
     fn staging_and_cancelling_restores_every_byte() {
         for text in ["Body.\n", "---\r\nmine: 1.50 # why\r\n---\r\n\r\nBody.", "", "\n\n# Title\n"] {
             let mut page = page(text);
-            let task = Task::new(TaskKind::Refresh, "a", &page, Vec::new());
+            let task = Task::new(TaskKind::Refresh, &crate::wiki::TaskSubject::Name("a".into()), &page, Vec::new());
             page.set_task(Uuid::nil(), &task);
             let reread = self::page(page.text());
             assert_eq!((reread.sentinel, reread.meta.task.clone()), (Some(Uuid::nil()), Some(task)));

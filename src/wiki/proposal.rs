@@ -2,19 +2,10 @@
 //! file of its own; so it can be reviewed in any clone, and text that only moves doesn't spoil it.
 
 use anyhow::Result;
-use serde::{Deserialize, Serialize};
-use uuid::Uuid;
 
-use super::{Page, Task, history};
+use super::meta::Origin;
+use super::{Page, history};
 use crate::workspace::{Cause, FileError, Lock, OWN_DIR, PAGE_LIMIT, RelPath, Role, Workspace};
-
-/// The task that a proposal answers.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Origin {
-    pub uuid: Uuid,
-    pub at: String,
-    pub task: Task,
-}
 
 pub struct Proposal {
     /// With the path of the page that it is for.

@@ -1,7 +1,8 @@
 //! Pointing a page's links somewhere else, in the style that each already has and with the words that it shows.
 
 use super::markdown::{BlockKind, Link, LinkForm, encode_path};
-use super::{Edits, Page, Resolved, yaml};
+use super::{Edits, Page, Resolved};
+use crate::source::yaml;
 use crate::workspace::RelPath;
 
 pub struct Relinker<'p> {

@@ -1,29 +1,15 @@
 //! The one link resolver. Pages come first, then any file under the root, then titles, aliases and slugs.
 
-use std::sync::OnceLock;
+use anyhow::Result;
 
-use foldhash::HashMap;
 use percent_encoding::percent_decode_str;
 use unicode_normalization::UnicodeNormalization;
 
 use super::markdown::{Link, LinkForm};
-use super::{Page, Wiki, names};
+use super::snapshot::ByName;
+use super::{Page, Snapshot, names};
 use crate::source::fold;
-use crate::workspace::RelPath;
-
-type ByName = HashMap<String, Vec<RelPath>>;
-
-#[derive(Default)]
-pub(super) struct Lookups {
-    /// Pages by folded file stem.
-    stems: OnceLock<ByName>,
-    /// All files by folded file name.
-    files: OnceLock<ByName>,
-    /// Pages by the slugs of their stem, title and aliases.
-    loose: OnceLock<ByName>,
-    /// Stems, and the stems with one character left out, for finding misspellings without comparing every pair.
-    near: OnceLock<ByName>,
-}
+use crate::workspace::{RelPath, fault, is_attachment};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Target {
@@ -39,7 +25,7 @@ pub struct Resolved {
     pub target: Target,
     /// What follows `#`, decoded.
     pub anchor: Option<String>,
-    /// Found only by title, alias or slug, which other programs don't follow.
+    /// Found only by title, alias, slug or part of its path, which other programs don't follow.
     pub is_loose: bool,
     /// Other files that the name fits as well.
     pub rivals: Vec<RelPath>,
@@ -74,7 +60,7 @@ impl Link {
     }
 }
 
-impl Wiki<'_> {
+impl Snapshot<'_> {
     pub fn resolve(&self, from: &RelPath, link: &Link) -> Resolved {
         if link.is_external() {
             Resolved::new(Target::External, None)
@@ -84,8 +70,26 @@ impl Wiki<'_> {
             self.resolve_name(from, &link.target)
         } else {
             let anchor = link.target.split_once('#').map(|(_, anchor)| percent_decode_str(anchor).decode_utf8_lossy());
-            Resolved::new(self.resolve_path(from, &link.name()), anchor.as_deref())
+            match self.resolve_path(from, &link.name()) {
+                Target::Dead => self.resolve_by_file_name(from, &link.name(), anchor.as_deref()),
+                target => Resolved::new(target, anchor.as_deref()),
+            }
         }
+    }
+
+    /// Obsidian writes only as much of a path as tells its file from all others, and other programs don't follow that.
+    fn resolve_by_file_name(&self, from: &RelPath, path: &str, anchor: Option<&str>) -> Resolved {
+        let names_file =
+            path.rsplit('/').next().is_some_and(|name| name.contains('.')) && !path.starts_with(['.', '/']);
+        let mut rivals = if names_file { self.files_called(from, path) } else { Vec::new() };
+        // A path that differs only in letter case works on some disks, and is dead on the rest.
+        rivals.retain(|file| file.as_str().nfc().collect::<String>().ends_with(&path.nfc().collect::<String>()));
+        if rivals.is_empty() {
+            return Resolved::new(Target::Dead, anchor);
+        }
+        let file = rivals.remove(0);
+        let target = if self.has(&file) { Target::Page(file) } else { Target::File(file) };
+        Resolved { is_loose: true, rivals, ..Resolved::new(target, anchor) }
     }
 
     /// The places that a path could start from: the page, the wiki, the root. A leading `/` skips the page.
@@ -106,13 +110,32 @@ impl Wiki<'_> {
         // A link above the root may be right, in a repository whose wiki is not at its top. We may not look.
         let above_root = !path.starts_with('/') && from.parent().resolve(path).is_none();
         let respelt = || [format!("{path}.md"), path.nfc().collect(), path.nfd().collect()];
-        let found =
-            spelt(path).or_else(|| respelt().iter().filter(|other| *other != path).find_map(|other| spelt(other)));
+        // `[x](setup)` means the page `setup.md`, even if a folder of its attachments has that name too.
+        let has_extension = path.rsplit('/').next().is_none_or(|name| name.is_empty() || name.contains('.'));
+        let bare_page = || self.places(from, &format!("{path}.md")).find(|place| self.has(place)).map(Target::Page);
+        let found = (!has_extension)
+            .then(bare_page)
+            .flatten()
+            .or_else(|| spelt(path))
+            .or_else(|| respelt().iter().filter(|other| *other != path).find_map(|other| spelt(other)));
         let in_repository = || self.workspace.git().is_ok_and(|git| !git.prefix().is_empty());
         found.unwrap_or(if above_root && in_repository() { Target::External } else { Target::Dead })
     }
 
     fn resolve_name(&self, from: &RelPath, target: &str) -> Resolved {
+        // `![[scan.pdf]]` is the attachment, though a note on it is often called `scan.pdf.md`.
+        let (name, anchor) =
+            target.split_once('#').map_or((target, None), |(name, anchor)| (name.trim(), Some(anchor)));
+        let is_attachment =
+            RelPath::root().resolve(name.rsplit('/').next().unwrap_or(name)).is_some_and(|file| is_attachment(&file));
+        if is_attachment {
+            let mut rivals = self.files_called(from, name);
+            rivals.retain(|file| !file.has_extension(&["md"]));
+            if !rivals.is_empty() {
+                let target = Target::File(rivals.remove(0));
+                return Resolved { rivals, ..Resolved::new(target, anchor) };
+            }
+        }
         // Most links are the bare name of one page, exactly as its file has it.
         if let Some([only]) = self.stems().get(target).map(Vec::as_slice).filter(|_| !target.ends_with(".md")) {
             return Resolved::new(Target::Page(only.clone()), None);
@@ -124,7 +147,7 @@ impl Wiki<'_> {
         let searches: [Search; 3] = [
             (&|name| self.pages_called(from, name), Target::Page, false),
             (&|name| self.files_called(from, name), Target::File, false),
-            (&|name| self.loosely_called(name), Target::Page, true),
+            (&|name| if is_attachment { Vec::new() } else { self.loosely_called(name) }, Target::Page, true),
         ];
         for (search, kind, is_loose) in searches {
             for (name, anchor) in readings.clone() {
@@ -188,28 +211,72 @@ impl Wiki<'_> {
     }
 
     fn loosely_called(&self, name: &str) -> Vec<RelPath> {
-        let loose = self.lookups.loose.get_or_init(|| {
-            let stems = self.paths().iter().map(|path| (names::slug(path.stem()), path));
-            let titles = self.pages().into_iter().flat_map(|page| page.other_names().map(|name| (name, &page.path)));
-            group(stems.chain(titles).filter(|(name, _)| !name.is_empty()))
-        });
         let slug = names::slug_path(name);
-        if let Some(found) = loose.get(&slug) {
-            return found.clone();
+        let found = self.with_slug(&slug);
+        if !found.is_empty() {
+            return found;
         }
         let wanted = names::topic_path(&self.workspace.config, name);
         let ending = format!("/{slug}");
-        let nested = slug.rsplit_once('/').and_then(|(_, last)| loose.get(last)).into_iter().flatten();
+        let nested = slug.rsplit_once('/').map(|(_, last)| self.with_slug(last)).unwrap_or_default();
         let fits = |path: &&RelPath| {
             format!("/{}/{}", names::slug_path(path.folder()), names::slug(path.stem())).ends_with(&ending)
         };
-        if self.has(&wanted) { vec![wanted] } else { nested.filter(fits).cloned().collect() }
+        if self.has(&wanted) { vec![wanted] } else { nested.iter().filter(fits).cloned().collect() }
+    }
+
+    /// The pages whose file name, title or an alias has this slug.
+    fn with_slug(&self, slug: &str) -> Vec<RelPath> {
+        let by_slug = |pages: Vec<&Page>| {
+            let stems = self.paths().iter().map(|path| (names::slug(path.stem()), path));
+            let titles = pages.into_iter().flat_map(|page| page.other_names().map(|name| (name, &page.path)));
+            group(stems.chain(titles).filter(|(name, _)| !name.is_empty()))
+        };
+        if self.is_worth_parsing_all() {
+            return self.lookups.loose.get_or_init(|| by_slug(self.pages())).get(slug).cloned().unwrap_or_default();
+        }
+        let needle = names::squashed_name(slug);
+        let squashed = self
+            .lookups
+            .squashed
+            .get_or_init(|| self.skim(|path, text| names::squash(path.stem()) + &names::squash(text)));
+        let candidates = self
+            .paths()
+            .iter()
+            .zip(squashed)
+            .filter(|(_, text)| text.contains(&needle) || text.ends_with(names::ANY_NAME));
+        let has_slug = |path: &&RelPath| {
+            names::slug(path.stem()) == slug
+                || self.page(path).is_some_and(|page| page.other_names().any(|name| name == slug))
+        };
+        candidates.map(|(path, _)| path).filter(|_| !slug.is_empty()).filter(has_slug).cloned().collect()
     }
 
     /// The pages that go by a name: its file name or path, else its title, alias or slug.
     pub fn answering_to(&self, name: &str) -> Vec<RelPath> {
         let exact = self.pages_called(&self.workspace.config.wiki.join("index.md"), name.trim());
         if exact.is_empty() { self.loosely_called(name) } else { exact }
+    }
+
+    /// The page that the user means: by its path from the root or the wiki, or by any name that a link could use.
+    pub fn find(&self, typed: &str) -> Result<&Page> {
+        let exact = self.workspace.argument(typed).ok().filter(|path| self.has(path));
+        let path = match (exact, self.answering_to(typed).as_slice()) {
+            (Some(path), _) => path,
+            (None, [only]) => only.clone(),
+            (None, []) => {
+                let hint = self.closest(typed).map(|near| format!("did you mean {near}"));
+                return Err(fault(
+                    format!("no page matches {typed}"),
+                    hint.unwrap_or("list the pages with `llmwiki status --all`".into()),
+                ));
+            }
+            (None, several) => {
+                let listed = several.iter().take(5).map(RelPath::as_str).collect::<Vec<_>>().join(", ");
+                return Err(fault(format!("{typed} could be any of {listed}"), "give the page's path"));
+            }
+        };
+        Ok(self.listed_page(&path)?)
     }
 
     /// The page that took the place of an archived one.
@@ -238,7 +305,7 @@ impl Wiki<'_> {
             LinkForm::Wiki => names::topic_path(config, &link.name()),
             _ => page.path.parent().resolve(&link.name())?,
         };
-        page.meta.wanted.iter().map(String::as_str).find(|name| names::topic_path(config, name) == meant)
+        page.wants(config, &meant)
     }
 
     /// The page whose file name is a slip of the pen away.

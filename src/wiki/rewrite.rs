@@ -7,7 +7,7 @@ use anyhow::Result;
 use foldhash::HashMap;
 use rayon::prelude::*;
 
-use super::{Page, Task, Wiki, keys, proposal};
+use super::{Page, Snapshot, Task, keys, proposal};
 use crate::workspace::{FileError, Lock, RelPath, is_collision};
 
 pub struct Rewrite<'p> {
@@ -64,7 +64,7 @@ pub struct Saved {
 ///
 /// A task in another file learns the new hash before the page changes, and keeps the old one, so a kill between the
 /// two spoils nothing.
-pub fn save_all<'p>(lock: &Lock, wiki: &'p Wiki, mut rewrites: Vec<Rewrite<'p>>, saved: &mut Saved) -> Result<()> {
+pub fn save_all<'p>(lock: &Lock, wiki: &'p Snapshot, mut rewrites: Vec<Rewrite<'p>>, saved: &mut Saved) -> Result<()> {
     rewrites.retain(|rewrite| match rewrite.after.check_storable() {
         Ok(()) => true,
         Err(error) => {
@@ -101,7 +101,7 @@ pub fn save_all<'p>(lock: &Lock, wiki: &'p Wiki, mut rewrites: Vec<Rewrite<'p>>,
     failures.into_iter().min_by_key(is_collision).map_or(Ok(()), Err)
 }
 
-fn tell_proposals(lock: &Lock, wiki: &Wiki, rewrites: &[Rewrite]) -> Result<()> {
+fn tell_proposals(lock: &Lock, wiki: &Snapshot, rewrites: &[Rewrite]) -> Result<()> {
     let by_path: HashMap<&RelPath, &Rewrite> = rewrites.iter().map(|rewrite| (&rewrite.before.path, rewrite)).collect();
     for path in wiki.proposed() {
         let Ok(mut proposed) = proposal::load(lock, path) else { continue };
@@ -123,7 +123,7 @@ fn tell_proposals(lock: &Lock, wiki: &Wiki, rewrites: &[Rewrite]) -> Result<()> 
 }
 
 /// Updates the task of each page that a rewritten one is being merged into, and returns those pages.
-fn tell_merges<'p>(wiki: &'p Wiki, rewrites: &mut Vec<Rewrite<'p>>) -> Vec<RelPath> {
+fn tell_merges<'p>(wiki: &'p Snapshot, rewrites: &mut Vec<Rewrite<'p>>) -> Vec<RelPath> {
     let mut merging = Vec::new();
     for survivor in wiki.pages() {
         let Some(merged) = survivor.meta.task.as_ref().and_then(|task| task.merges.as_ref()) else { continue };

@@ -4,7 +4,6 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Page, Wiki};
 use crate::source::{Fingerprint, Lines};
 use crate::workspace::RelPath;
 
@@ -36,8 +35,9 @@ impl fmt::Display for TaskKind {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Task {
     pub kind: TaskKind,
-    /// A document's path, a topic's name or a question.
-    pub subject: String,
+    /// Read it through [`Self::subject`]. The file holds a string, whose meaning goes by `kind`.
+    #[serde(rename = "subject")]
+    pub stored_subject: String,
     /// The page's words when the task was staged. It decides only where `body` is missing, as in older tasks.
     pub prose: Fingerprint,
     /// The editions of the page that the task stands on: the one that was staged, and llmwiki's own rewrites of it.
@@ -77,70 +77,32 @@ pub struct Evidence {
     pub new: bool,
 }
 
-impl Task {
-    pub fn new(kind: TaskKind, subject: impl Into<String>, page: &Page, evidence: Vec<Evidence>) -> Self {
-        Self {
-            kind,
-            subject: subject.into(),
-            prose: page.prose_hash(),
-            body: vec![page.edition()],
-            about: Some(about(page)),
-            evidence,
-            forced: false,
-            merges: None,
-            merged_prose: None,
-            merged_body: Vec::new(),
-            mend: Vec::new(),
+/// What a task is about.
+#[derive(Clone, Debug, PartialEq)]
+pub enum TaskSubject {
+    Document(RelPath),
+    Question(String),
+    /// A topic's name, or the title of a page that exists.
+    Name(String),
+}
+
+impl TaskSubject {
+    pub fn as_str(&self) -> &str {
+        match self {
+            Self::Document(path) => path.as_str(),
+            Self::Question(words) | Self::Name(words) => words,
         }
-    }
-
-    /// Whether nobody has edited the page's body since the task was staged.
-    pub fn is_on(&self, page: &Page) -> bool {
-        if self.body.is_empty() { self.prose == page.prose_hash() } else { self.body.contains(&page.edition()) }
-    }
-
-    /// The same, of the page to fold in.
-    pub fn folds_in(&self, merged: &Page) -> bool {
-        match self.merged_body.as_slice() {
-            [] => self.merged_prose == Some(merged.prose_hash()),
-            editions => editions.contains(&merged.edition()),
-        }
-    }
-
-    /// Makes the task stand on the body that the page has now.
-    pub fn take_up(&mut self, page: &Page) {
-        (self.prose, self.body) = (page.prose_hash(), vec![page.edition()]);
-    }
-
-    pub fn fold_in(&mut self, merged: &Page) {
-        self.merges = Some(merged.path.clone());
-        (self.merged_prose, self.merged_body) = (Some(merged.prose_hash()), vec![merged.edition()]);
-    }
-
-    /// Whether a person has changed the page's title since the task was staged.
-    pub fn is_retitled(&self, page: &Page) -> bool {
-        self.about.is_some_and(|[title, _]| title != about(page)[0])
-    }
-
-    pub fn is_redescribed(&self, page: &Page) -> bool {
-        self.about.is_some_and(|[_, description]| description != about(page)[1])
-    }
-
-    /// The page to fold in, if it has been edited since the task was staged.
-    pub fn edited_merge<'w>(&self, wiki: &'w Wiki) -> Option<&'w Page> {
-        wiki.page(self.merges.as_ref()?).filter(|merged| !self.folds_in(merged))
-    }
-
-    /// What `cancel --skip` records, so that the task comes back when its evidence changes.
-    pub fn evidence_hash(&self) -> Fingerprint {
-        let mut hashes: Vec<String> = self.evidence.iter().map(|evidence| evidence.hash.to_string()).collect();
-        hashes.sort_unstable();
-        Fingerprint::of_parts(hashes)
     }
 }
 
-fn about(page: &Page) -> [Fingerprint; 2] {
-    [&page.meta.title, &page.meta.description].map(Fingerprint::of_parts)
+impl Task {
+    pub fn subject(&self) -> TaskSubject {
+        match (self.kind, RelPath::parse(&self.stored_subject)) {
+            (TaskKind::Source, Some(document)) => TaskSubject::Document(document),
+            (TaskKind::Answer, _) => TaskSubject::Question(self.stored_subject.clone()),
+            _ => TaskSubject::Name(self.stored_subject.clone()),
+        }
+    }
 }
 
 /// Line ranges as one short string: `1-20 40-52`.

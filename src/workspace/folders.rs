@@ -1,6 +1,5 @@
 //! What is known about each folder, worked out once: symbolic links above it, and the ignore rules in force.
 
-use std::path::Path;
 use std::sync::{Arc, OnceLock, PoisonError, RwLock};
 
 use foldhash::HashMap;
@@ -61,8 +60,10 @@ impl Rules {
         self.files.iter().rev().find_map(verdict).unwrap_or(false)
     }
 
-    fn add(&mut self, file: &Path, place: Place) {
-        let Ok(bytes) = read_limited(file, PAGE_LIMIT) else { return };
+    fn add(&mut self, bytes: Vec<u8>, place: Place) {
+        if bytes.is_empty() {
+            return;
+        }
         // Git takes the file as bytes, so a comment in a legacy encoding doesn't void its rules.
         let text = decode(bytes.clone()).unwrap_or_else(|_| String::from_utf8_lossy(&bytes).into_owned());
         let mut builder = GitignoreBuilder::new("");
@@ -99,7 +100,7 @@ impl Workspace {
         let mut folder = parent.clone();
         if path.is_root() {
             folder.git = self.rules_above().cloned().unwrap_or_default();
-            folder.own.add(&self.root.join(IGNORE_FILE), Place::Inside(path.clone()));
+            folder.own.add(self.ignore_file(&path.join(IGNORE_FILE)), Place::Inside(path.clone()));
         } else {
             folder.behind_symlink = parent.behind_symlink || self.absolute(path).is_symlink();
             folder.git.folder_ignored = parent.git.ignore(path, true);
@@ -107,9 +108,14 @@ impl Workspace {
         }
         if !folder.behind_symlink {
             folder.in_site |= !path.is_root() && self.absolute(path).join(SITE_MARKER).is_file();
-            folder.git.add(&self.absolute(path).join(".gitignore"), Place::Inside(path.clone()));
+            folder.git.add(self.ignore_file(&path.join(".gitignore")), Place::Inside(path.clone()));
         }
         folder
+    }
+
+    fn ignore_file(&self, path: &RelPath) -> Vec<u8> {
+        let staged = self.view.as_ref().and_then(|view| view.ignore_file(path));
+        staged.unwrap_or_else(|| read_limited(&self.absolute(path), PAGE_LIMIT).unwrap_or_default())
     }
 
     fn rules_above(&self) -> Option<&Rules> {
@@ -120,9 +126,9 @@ impl Workspace {
             let mut from_top = Rules::default();
             for (depth, step) in steps.iter().enumerate() {
                 let (here, to_root) = (steps[..depth].join("/"), steps[depth..].join("/"));
-                let file = folder.join(".gitignore");
-                rules.add(&file, Place::Above(RelPath::root().join(&to_root)));
-                from_top.add(&file, Place::Inside(RelPath::root().join(&here)));
+                let bytes = read_limited(&folder.join(".gitignore"), PAGE_LIMIT).unwrap_or_default();
+                rules.add(bytes.clone(), Place::Above(RelPath::root().join(&to_root)));
+                from_top.add(bytes, Place::Inside(RelPath::root().join(&here)));
                 if from_top.ignore(&RelPath::root().join(&here).join(step), true) {
                     return None;
                 }

@@ -9,10 +9,9 @@ use anyhow::Result;
 use jiff::Timestamp;
 
 use super::ledger::Ledger;
+use super::swap::RUN_NOTE;
 use super::{PAGE_LIMIT, RelPath, Workspace, fault, is_collision, read_limited};
 
-/// Stands at the root from a run's first write to its end. It holds the time and the job, if the run named one.
-pub(super) const RUN_NOTE: &str = ".llmwiki-tmp-run";
 /// How often a change is made afresh for files that are saved under it.
 const MOST_TRIES: usize = 5;
 

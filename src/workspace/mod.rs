@@ -17,6 +17,7 @@ mod view;
 mod write;
 
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 use anyhow::Result;
 use jiff::Timestamp;
@@ -27,9 +28,9 @@ pub use folders::SITE_MARKER;
 pub use lock::Lock;
 pub use path::RelPath;
 pub use read::{PAGE_LIMIT, SOURCE_LIMIT, decode, read_limited};
-pub use roles::{IGNORE_FILE, Listing, OWN_DIR, PROMPTS_DIR, Role, is_original};
+pub use roles::{IGNORE_FILE, KEPT_BY_CODE, Listing, OWN_DIR, PROMPTS_DIR, Role, is_attachment, is_original};
 pub use swap::TEMPORARY;
-pub use view::Commit;
+pub use view::{Commit, is_setting};
 
 /// How the root was recognised.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -57,6 +58,8 @@ pub struct Workspace {
     clock: Clock,
     folders: folders::Folders,
     privacy: private::Privacy,
+    /// Of the index, and of the log.
+    is_kept_by_code: [OnceLock<bool>; 2],
     view: Option<view::View>,
     /// Only behind a [`Lock`].
     ledger: Option<ledger::Ledger>,
@@ -65,12 +68,29 @@ pub struct Workspace {
 impl Workspace {
     /// Finds the root that `start` lies in.
     pub fn discover(start: &Path, clock: Clock) -> Result<Self> {
+        let mut workspace = Self::locate(start, clock)?;
+        workspace.read_settings()?;
+        Ok(workspace)
+    }
+
+    /// Like [`Self::discover`], for judging a commit. That goes by the staged settings, so others can't stop it.
+    pub fn discover_for_commit(start: &Path, clock: Clock) -> Result<Self> {
+        let mut workspace = Self::locate(start, clock)?;
+        let _ = workspace.read_settings();
+        Ok(workspace)
+    }
+
+    fn read_settings(&mut self) -> Result<()> {
+        if self.origin == Origin::Configured {
+            self.config = Config::parse(&self.read_text(&RelPath::root().join(CONFIG_FILE), PAGE_LIMIT)?)?;
+        }
+        Ok(())
+    }
+
+    fn locate(start: &Path, clock: Clock) -> Result<Self> {
         let start = real_folder(start)?;
         if let Some(root) = start.ancestors().find(|dir| dir.join(CONFIG_FILE).symlink_metadata().is_ok()) {
-            let mut workspace = Self::new(root, &start, Config::default(), Origin::Configured, clock);
-            let text = workspace.read_text(&RelPath::root().join(CONFIG_FILE), PAGE_LIMIT)?;
-            workspace.config = Config::parse(&text)?;
-            return Ok(workspace);
+            return Ok(Self::new(root, &start, Config::default(), Origin::Configured, clock));
         }
         // A stray `wiki/` further up counts only for someone inside it, or in the same repository.
         let repository = start.ancestors().find(|dir| dir.join(".git").exists());
@@ -108,6 +128,7 @@ impl Workspace {
             clock,
             folders: Default::default(),
             privacy: Default::default(),
+            is_kept_by_code: Default::default(),
             view: None,
             ledger: None,
         }

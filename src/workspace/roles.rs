@@ -2,9 +2,12 @@
 
 use walkdir::WalkDir;
 
-use super::lock::RUN_NOTE;
+use super::read::SOURCE_LIMIT;
+use super::swap::RUN_NOTE;
 use super::{CONFIG_FILE, Cause, FileError, RelPath, TEMPORARY, Workspace};
 
+/// Marks an index or log as ours. One without it is the user's.
+pub const KEPT_BY_CODE: &str = "<!-- Written by llmwiki. Remove this line to keep the file by hand. -->";
 pub const OWN_DIR: &str = ".llmwiki";
 pub const PROMPTS_DIR: &str = ".llmwiki-pending-prompts";
 pub const IGNORE_FILE: &str = ".llmwikiignore";
@@ -61,11 +64,16 @@ impl Workspace {
         }
     }
 
-    /// Whether this is an index or a log, at any level of the wiki.
+    /// Whether this is the index or the log that llmwiki keeps, or would make. One that a person keeps is a page.
     pub fn is_reserved(&self, path: &RelPath) -> bool {
-        ["index.md", "log.md"].iter().any(|name| path.name().eq_ignore_ascii_case(name))
-            && path.is_in(&self.config.wiki)
-            && !path.is_in(&self.config.documents)
+        let Some(at) = ["index.md", "log.md"].iter().position(|name| path.below(&self.config.wiki) == Some(name))
+        else {
+            return false;
+        };
+        *self.is_kept_by_code[at].get_or_init(|| match self.read_text(path, SOURCE_LIMIT) {
+            Ok(text) => text.contains(KEPT_BY_CODE),
+            Err(error) => error.is_missing(),
+        })
     }
 
     fn is_own(&self, path: &RelPath) -> bool {
@@ -93,7 +101,6 @@ impl Workspace {
             && !self.is_left_out(path)
     }
 
-    /// The pages, and the indexes and logs among them.
     pub fn pages(&self) -> Listing {
         let mut listing = self.list(Role::Page, usize::MAX);
         // At the root, what Git ignores is not part of the wiki, whichever rule says so.
@@ -207,7 +214,7 @@ impl Workspace {
             };
             wanted && !folder.in_site && *path != config.documents && !path.name().starts_with(OWN_DIR)
         };
-        self.walk(tops, enter, |path| self.role(path) == role || (role == Role::Page && self.is_reserved(path)), most)
+        self.walk(tops, enter, |path| self.role(path) == role, most)
     }
 
     fn walk(
@@ -277,6 +284,11 @@ impl Workspace {
 /// Whether a document of this name is converted to text.
 pub fn is_original(path: &RelPath) -> bool {
     path.has_extension(&["pdf", "docx", "html", "htm", "xhtml", "ipynb"])
+}
+
+/// Whether a page would embed or attach a file of this name.
+pub fn is_attachment(path: &RelPath) -> bool {
+    path.has_extension(MEDIA) || path.has_extension(&["pdf", "canvas", "base"])
 }
 
 fn is_hidden(path: &str) -> bool {

@@ -11,6 +11,8 @@ use super::ledger::Digest;
 
 /// How the name of every temporary file starts.
 pub const TEMPORARY: &str = ".llmwiki-tmp-";
+/// Stands at the root from a run's first write to its end. It holds the time and the job, if the run named one.
+pub(super) const RUN_NOTE: &str = ".llmwiki-tmp-run";
 
 pub enum Failure {
     /// The file is not as it was read.

@@ -7,7 +7,9 @@ use std::sync::Arc;
 use anyhow::Result;
 use foldhash::HashSet;
 
+use super::config::{CONFIG_FILE, Config};
 use super::git::Git;
+use super::roles::IGNORE_FILE;
 use super::{Cause, Listing, RelPath, Role, Workspace};
 
 /// Content by path; `None` where the file is absent.
@@ -37,6 +39,7 @@ pub struct Commit {
 }
 
 /// One line of Git's raw diff: a path and its object on the left-hand side.
+#[derive(Clone)]
 struct Change {
     path: RelPath,
     old_object: Option<String>,
@@ -55,36 +58,61 @@ impl Workspace {
             };
             (tracked(&git), rejoin(unstaged), rejoin(staged))
         });
-        let view = View { tracked: Arc::new(tracked?), replaced: self.old_contents(&git, &unstaged?)? };
-        let changes: Vec<Change> = staged?;
-        let changed = changes.iter().map(|change| change.path.clone()).collect();
-        Ok(Commit { after: self.through(view), changed, changes })
+        let (tracked, unstaged, changes) = (Arc::new(tracked?), unstaged?, staged?);
+        let changed = changes.iter().map(|change: &Change| change.path.clone()).collect();
+        let after = self.with_old_contents(View { tracked, replaced: Replaced::new() }, &unstaged)?;
+        Ok(Commit { after, changed, changes })
     }
 
-    fn through(&self, view: View) -> Self {
-        Self { view: Some(view), ..self.reopened() }
-    }
-
-    fn old_contents(&self, git: &Git, changes: &[Change]) -> Result<Replaced> {
-        // Of a file that is neither page nor source, only its presence matters.
-        let is_read = |change: &&Change| change.old_object.is_some() && self.role(&change.path) != Role::Other;
-        let objects: Vec<String> =
-            changes.iter().filter(is_read).flat_map(|change| change.old_object.clone()).collect();
-        let mut blobs = git.blobs(&objects)?.into_iter();
-        let mut content = |change: &Change| match is_read(&change) {
-            true => blobs.next().flatten().map(Arc::from),
-            false => change.old_object.as_ref().map(|_| Arc::from([])),
+    /// The root as `view` has it, with `changes` undone. Settings come first, as they say which other files are read.
+    fn with_old_contents(&self, mut view: View, changes: &[Change]) -> Result<Self> {
+        let git = self.git()?;
+        let (settings, others): (Vec<&Change>, Vec<&Change>) =
+            changes.iter().partition(|change| is_setting(&change.path));
+        view.replaced.extend(old_contents(&git, &settings, |_| true)?);
+        let mut workspace = Self { view: Some(view.clone()), ..self.reopened() };
+        workspace.config = match workspace.read_optional(&RelPath::root().join(CONFIG_FILE))? {
+            Some(text) => Config::parse(&text)?,
+            // Settings that aren't committed choose no rules, but only they can say where the wiki is.
+            None => {
+                let Config { wiki, documents, code, .. } = self.config.clone();
+                Config { wiki, documents, code, ..Config::default() }
+            }
         };
-        Ok(changes.iter().map(|change| (change.path.clone(), content(change))).collect())
+        // Of a file that is neither page nor source, only its presence matters.
+        view.replaced.extend(old_contents(&git, &others, |path| workspace.role(path) != Role::Other)?);
+        Ok(Self { view: Some(view), ..workspace.reopened() })
     }
+}
+
+/// Whether a file decides which files are pages and sources, or how they are judged.
+pub fn is_setting(path: &RelPath) -> bool {
+    [CONFIG_FILE, IGNORE_FILE].contains(&path.as_str()) || path.name() == ".gitignore"
+}
+
+fn old_contents(git: &Git, changes: &[&Change], is_wanted: impl Fn(&RelPath) -> bool) -> Result<Replaced> {
+    let wanted: Vec<(&RelPath, &String)> = changes
+        .iter()
+        .filter(|change| is_wanted(&change.path))
+        .filter_map(|change| Some((&change.path, change.old_object.as_ref()?)))
+        .collect();
+    let blobs = git.blobs(&Vec::from_iter(wanted.iter().map(|(_, object)| (*object).clone())))?;
+    let present = |change: &&Change| (change.path.clone(), change.old_object.as_ref().map(|_| Arc::from([])));
+    let mut contents: Replaced = changes.iter().map(present).collect();
+    contents.extend(wanted.into_iter().zip(blobs).map(|((path, _), blob)| (path.clone(), blob.map(Arc::from))));
+    Ok(contents)
 }
 
 impl Commit {
     /// The root as `HEAD` has it: empty before the first commit.
     pub fn before(&self) -> Result<Workspace> {
-        let mut view = self.after.view.clone().expect("the staged root is always made with a view");
-        view.replaced.extend(self.after.old_contents(&self.after.git()?, &self.changes)?);
-        Ok(self.after.through(view))
+        let view = self.after.view.clone().expect("the staged root is always made with a view");
+        self.after.with_old_contents(view.clone(), &self.changes).or_else(|_| {
+            // The commit may be the one that puts broken settings right.
+            let others: Vec<Change> =
+                self.changes.iter().filter(|change| change.path.as_str() != CONFIG_FILE).cloned().collect();
+            self.after.with_old_contents(view, &others)
+        })
     }
 }
 
@@ -138,6 +166,15 @@ impl View {
             Some(Some(content)) if content.len() as u64 > limit => Some(Err(Cause::TooLarge { limit })),
             Some(Some(content)) => Some(Ok(content.to_vec())),
             _ => (self.has(workspace, path) == Some(false)).then_some(Err(Cause::Missing)),
+        }
+    }
+
+    /// Like [`Self::read`], for an ignore file, whose own rules can't be asked yet. A `.gitignore` that isn't tracked
+    /// counts, since the one that llmwiki puts in a private folder ignores itself.
+    pub fn ignore_file(&self, path: &RelPath) -> Option<Vec<u8>> {
+        match self.replaced.get(path) {
+            Some(content) => Some(content.as_deref().unwrap_or_default().to_vec()),
+            None => (path.as_str() == IGNORE_FILE && !self.tracked.files.contains(path)).then(Vec::new),
         }
     }
 

@@ -5,10 +5,12 @@ use serde::Serialize;
 
 use super::compose::{Setback, compose};
 use super::{Backend, Model, Usage, extract};
-use crate::lint::Finding;
-use crate::source::{Sources, Span};
-use crate::task::{Answer, Planner, Prompter, Request, check_answer};
-use crate::wiki::Wiki;
+use crate::check::Finding;
+use crate::gate::{Answer, check_answer};
+use crate::plan::{Planner, Request};
+use crate::prompt::Prompter;
+use crate::source::Span;
+use crate::wiki::Snapshot;
 use crate::workspace::Workspace;
 
 #[derive(Default, Serialize)]
@@ -23,8 +25,8 @@ pub struct Answered {
 }
 
 pub fn answer(workspace: &Workspace, backend: &Backend, question: &str) -> Result<Answered> {
-    let (wiki, sources, request) = (Wiki::new(workspace), Sources::new(workspace), Request::default());
-    let planner = Planner::new(&wiki, &sources, &request);
+    let (wiki, request) = (Snapshot::new(workspace), Request::default());
+    let planner = Planner::new(&wiki, &request);
     let mut answered = Answered { question: question.to_owned(), ..Answered::default() };
     let Some((page, task)) = planner.unsaved_answer(question) else {
         return Ok(Answered { error: Some("no source says anything of that; try other words".into()), ..answered });
@@ -44,7 +46,7 @@ pub fn answer(workspace: &Workspace, backend: &Backend, question: &str) -> Resul
         Err(Setback::Refused(findings)) => {
             (answered.error, answered.findings) = (Some("the gate refused the answer".into()), findings)
         }
-        Err(Setback::Model(trouble)) => answered.error = Some(trouble.message().to_owned()),
+        Err(Setback::Model(error)) => answered.error = Some(error.message().to_owned()),
     }
     Ok(Answered { usage: backend.model().map(Model::used), ..answered })
 }

@@ -1,8 +1,9 @@
 //! Getting one body out of a model: in parts if the evidence is long, and again with the findings if it is refused.
 
-use super::model::{Message, Model, Trouble};
-use crate::lint::Finding;
-use crate::task::{ModelPrompt, Prompter};
+use super::model::{Message, Model, ModelError};
+use crate::check::rules::{not_pending, page_changed, source_changed, uuid_mismatch};
+use crate::check::{Finding, Rule};
+use crate::prompt::{ModelPrompt, Prompter};
 use crate::wiki::{Page, Task};
 use crate::workspace::Level;
 
@@ -12,10 +13,10 @@ const MOST_MENDS: usize = 2;
 /// How often the prompt is made smaller for a server whose context is smaller than we were told.
 const MOST_SHRINKS: usize = 4;
 /// Refusals that no other body can mend.
-const OUTDATED: &[&str] = &["not-pending", "uuid-mismatch", "page-changed", "source-changed"];
+static OUTDATED: &[&Rule] = &[&not_pending::RULE, &uuid_mismatch::RULE, &page_changed::RULE, &source_changed::RULE];
 
 pub enum Setback {
-    Model(Trouble),
+    Model(ModelError),
     Refused(Vec<Finding>),
 }
 
@@ -47,10 +48,15 @@ fn conversation(prompt: String) -> Vec<Message> {
     vec![Message::System(SYSTEM.into()), Message::User(prompt)]
 }
 
-fn first_body(model: &Model, prompter: &Prompter, page: &Page, task: &Task) -> Result<(Vec<Message>, String), Trouble> {
+fn first_body(
+    model: &Model,
+    prompter: &Prompter,
+    page: &Page,
+    task: &Task,
+) -> Result<(Vec<Message>, String), ModelError> {
     let (mut matcher, mut bytes) = (prompter.matcher(), model.prompt_bytes());
     let mut too_long =
-        Trouble::Task("the task doesn't fit the model's context; set --context, or use a larger model".into());
+        ModelError::Task("the task doesn't fit the model's context; set --context, or use a larger model".into());
     for _ in 0..=MOST_SHRINKS {
         let Some(prompt) = prompter.for_model(&mut matcher, page, task, bytes) else { break };
         let messages = if prompt.is_in_parts() {
@@ -59,7 +65,7 @@ fn first_body(model: &Model, prompter: &Prompter, page: &Page, task: &Task) -> R
             Ok(prompt.whole())
         };
         match messages.map(conversation).and_then(|messages| model.ask(&messages).map(|body| (messages, body))) {
-            Err(trouble @ Trouble::TooLong(_)) => too_long = trouble,
+            Err(error @ ModelError::TooLong(_)) => too_long = error,
             outcome => return outcome,
         }
         // Only the evidence's share can be halved.
@@ -68,7 +74,7 @@ fn first_body(model: &Model, prompter: &Prompter, page: &Page, task: &Task) -> R
     Err(too_long)
 }
 
-fn notes(model: &Model, prompt: &ModelPrompt) -> Result<String, Trouble> {
+fn notes(model: &Model, prompt: &ModelPrompt) -> Result<String, ModelError> {
     let ask = |request: String| model.ask(&conversation(request)).map(|notes| notes + "\n\n");
     let size = |notes: &[String]| notes.iter().map(String::len).sum::<usize>();
     let mut notes: Vec<String> = prompt.part_prompts().map(ask).collect::<Result<_, _>>()?;
@@ -83,7 +89,9 @@ fn notes(model: &Model, prompt: &ModelPrompt) -> Result<String, Trouble> {
         let shorter: Vec<String> =
             batches.iter().map(|batch| ask(prompt.condensing(batch))).collect::<Result<_, _>>()?;
         if size(&shorter) > size(&notes) * 9 / 10 {
-            return Err(Trouble::Task("the notes on its parts don't fit the model's context; use a larger one".into()));
+            return Err(ModelError::Task(
+                "the notes on its parts don't fit the model's context; use a larger one".into(),
+            ));
         }
         notes = shorter;
     }

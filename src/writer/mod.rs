@@ -14,7 +14,7 @@ pub use model::{Api, Endpoint, Message, Model, Price, Transport, Usage};
 pub use report::{Progress, Report};
 pub use run::{Options, synth};
 
-use crate::task::Author;
+use crate::wiki::Author;
 
 pub enum Backend {
     /// Stage and stop: an agent or a person writes the bodies.

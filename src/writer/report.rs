@@ -4,11 +4,11 @@ use foldhash::HashSet;
 use serde::Serialize;
 
 use super::Usage;
-use crate::lint::Finding;
+use crate::check::Finding;
 use crate::task::{Staging, Summary};
 use crate::workspace::{Fault, FileError, RelPath};
 
-#[derive(Debug, Serialize)]
+#[derive(Serialize)]
 pub struct Failure {
     #[serde(flatten)]
     pub task: Summary,

@@ -7,7 +7,8 @@ use super::report::{Failure, Progress, Report};
 use super::workers::{self, Attempt};
 use super::{Backend, Model, Price, Usage, exposure};
 use crate::intake::{Converter, conversion_of, convert_originals, unconverted};
-use crate::task::{self, Outcome, Request, Subject, Summary};
+use crate::plan::{Asked, Request};
+use crate::task::{self, Outcome, Summary};
 use crate::workspace::{Level, RelPath, Workspace, is_original};
 
 /// A page is written at most this often in one run, so that a run ends even while its sources keep changing.
@@ -21,7 +22,7 @@ pub struct Options<'a> {
     pub paths: Vec<RelPath>,
     /// These pages and no other, in one round.
     pub only: Option<HashSet<RelPath>>,
-    pub subjects: Vec<Subject>,
+    pub subjects: Vec<Asked>,
     /// Only what changed since this commit.
     pub since: Option<String>,
     /// With one, documents in other formats are converted first.

@@ -6,12 +6,15 @@ use anyhow::Result;
 use rayon::prelude::*;
 
 use super::compose::{Setback, compose};
-use super::model::Trouble;
+use super::model::ModelError;
 use super::{Model, Options, Progress, extract};
-use crate::lint::Finding;
-use crate::source::Sources;
-use crate::task::{self, Author, Destination, Outcome, Planner, Prompter, Request, Submission, Summary};
-use crate::wiki::{Page, Wiki};
+use crate::check::Finding;
+use crate::evidence::task_of;
+use crate::gate::Submission;
+use crate::plan::{Planner, Request};
+use crate::prompt::Prompter;
+use crate::task::{self, Destination, Outcome, Summary};
+use crate::wiki::{Author, Page, Snapshot};
 use crate::workspace::{Fault, Workspace};
 
 const REFUSED: &str = "the gate refused it";
@@ -34,8 +37,8 @@ pub fn write(
     if tasks.is_empty() {
         return Ok(Vec::new());
     }
-    let (wiki, sources, request) = (Wiki::new(workspace), Sources::new(workspace), Request::default());
-    let planner = Planner::new(&wiki, &sources, &request);
+    let (wiki, request) = (Snapshot::new(workspace), Request::default());
+    let planner = Planner::new(&wiki, &request);
     match options.backend.model() {
         Some(model) => with_model(&planner, options, model, tasks, most),
         None => with_extract(&planner, options, tasks, most),
@@ -51,7 +54,7 @@ fn with_extract(
     let write = |summary: Summary| {
         let page =
             planner.wiki.page(&summary.page).filter(|page| page.is_placeholder() || page.is_unedited_extract())?;
-        let (uuid, task) = task::task_of(page, planner.sources)?;
+        let (uuid, task) = task_of(page, planner.sources)?;
         let body = Ok(extract::body(planner, &page.path, &task)?);
         Some((
             summary,
@@ -112,8 +115,7 @@ fn write_one(planner: &Planner, prompter: &Prompter, options: &Options, model: &
     let workspace = planner.wiki.workspace;
     // Someone else may have finished it while it stood in the queue, and then nothing need be paid for it.
     let page = Page::load(workspace, &summary.page).ok().filter(|page| page.sentinel == summary.uuid);
-    let Some((page, (_, task))) = page.as_ref().and_then(|page| Some((page, task::task_of(page, planner.sources)?)))
-    else {
+    let Some((page, (_, task))) = page.as_ref().and_then(|page| Some((page, task_of(page, planner.sources)?))) else {
         return Attempt::Failed("its task was finished or replaced by another run".into(), Vec::new());
     };
     let judge = |body: &str| {
@@ -133,14 +135,14 @@ fn write_one(planner: &Planner, prompter: &Prompter, options: &Options, model: &
             // What can't be stored isn't worth paying for.
             Err(error) => {
                 model.stop(Fault::from(&error));
-                Err(Setback::Model(Trouble::Run(Fault::from(&error))))
+                Err(Setback::Model(ModelError::Run(Fault::from(&error))))
             }
         }
     };
     match compose(model, prompter, page, &task, judge) {
         Ok(completion) => Attempt::Passed(completion.outcome, completion.findings),
         Err(Setback::Refused(findings)) => Attempt::Failed(REFUSED.into(), findings),
-        Err(Setback::Model(Trouble::Abandoned)) => Attempt::Deferred,
-        Err(Setback::Model(trouble)) => Attempt::Failed(trouble.message().to_owned(), Vec::new()),
+        Err(Setback::Model(ModelError::Abandoned)) => Attempt::Deferred,
+        Err(Setback::Model(error)) => Attempt::Failed(error.message().to_owned(), Vec::new()),
     }
 }

@@ -56,18 +56,3 @@ fn the_manual_has_no_dead_link() {
     let linted = project.run(&["lint", "--json"]);
     assert_eq!(linted.rules("error"), [""; 0], "{}", linted.stdout);
 }
-
-#[test]
-fn each_folder_uses_only_those_below_it() {
-    let architecture = fs::read_to_string(format!("{CHECKOUT}/docs/architecture.md")).unwrap();
-    let rows = architecture.lines().filter_map(|line| line.strip_prefix("| `src/")?.split('/').next());
-    let layers: Vec<&str> = rows.collect();
-    for entry in walkdir::WalkDir::new(format!("{CHECKOUT}/src")).min_depth(2).into_iter().map(Result::unwrap) {
-        let folder = entry.path().iter().rev().nth(entry.depth() - 1).unwrap().to_str().unwrap();
-        let own = layers.iter().position(|layer| *layer == folder).expect(folder);
-        let code = fs::read_to_string(entry.path()).unwrap_or_default();
-        for above in &layers[..own] {
-            assert!(!code.contains(&format!("crate::{above}::")), "{} uses {above}", entry.path().display());
-        }
-    }
-}

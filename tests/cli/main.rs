@@ -21,6 +21,7 @@ mod interruptions;
 #[cfg(unix)]
 mod limits;
 mod links;
+mod layers;
 mod lint;
 mod maintain;
 mod outline;

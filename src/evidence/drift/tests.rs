@@ -1,6 +1,7 @@
 use proptest::prelude::*;
 
 use super::*;
+use crate::wiki::markdown::{TypedLines, TypedPlace};
 use crate::workspace::Clock;
 
 /// Pins `lines` of `old`, and checks the pin against `new`.
@@ -8,8 +9,10 @@ fn drift(old: &str, lines: Lines, new: &str) -> (CitationState, Option<Lines>) {
     let path = RelPath::from("raw/a.md");
     let pin = Pin::new(&Shape::new(&Text::new(old.into())), lines);
     assert_eq!(Pin::parse(&pin.to_string()).as_ref(), Some(&pin));
-    let citation = Citation { form: Form::Marker(0, ""), path: Some(path.clone()), lines: Some(lines), pin: Some(pin) };
-    let mut checked = Checked::new(citation);
+    let typed = TypedPlace { path: path.to_string(), lines: TypedLines::Given(lines) };
+    let citation =
+        Citation { form: Form::Marker(0, &typed), path: Some(path.clone()), lines: Some(lines), pin: Some(pin) };
+    let mut checked = CheckedCitation::new(citation);
     let workspace = Workspace::at(env!("CARGO_MANIFEST_DIR").as_ref(), Clock::System).unwrap();
     checked.check_in(&workspace, &File::new(&path, &Ok(Text::new(new.into()))));
     (checked.state, checked.now.map(|now| now.lines))

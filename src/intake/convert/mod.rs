@@ -13,7 +13,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::wrap::by_sentence;
-use crate::wiki::yaml;
+use crate::source::yaml;
 use crate::workspace::{Cause, Fault, SOURCE_LIMIT, decode, process};
 
 const TIMEOUT: Duration = Duration::from_secs(120);

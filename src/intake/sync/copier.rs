@@ -10,8 +10,8 @@ use foldhash::{HashMap, HashSet};
 
 use super::{Filter, Synced};
 use crate::intake::transcript::{self, Conversation, Entry, Event, Redactor, Renderer, Sink};
-use crate::source::Fingerprint;
-use crate::wiki::{names, yaml};
+use crate::source::{Fingerprint, yaml};
+use crate::wiki::names;
 use crate::workspace::{Cause, Lock, RelPath, SOURCE_LIMIT};
 
 /// Past this a copy goes on in another file, so that each stays a usable source.

@@ -1,41 +1,19 @@
 //! The tools: thin wrappers of the library, and the check that keeps those that write within what was confirmed.
 
+mod confirm;
 mod reading;
 mod writing;
 
-use std::fmt;
-
 use anyhow::Result;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::links::Fix;
 use super::session::{Job, Session};
+use super::tool::Tool;
 use crate::edit::Marking;
-use crate::wiki::Wiki;
+use crate::wiki::Snapshot;
 use crate::workspace::{RelPath, fault};
-
-#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Tool {
-    FindStale,
-    FindSources,
-    FindLinks,
-    Read,
-    Search,
-    Lint,
-    PageStates,
-    CheckClaims,
-    Confirm,
-    Refresh,
-    Repair,
-    FixCitations,
-    FixLinks,
-    AddLinks,
-    Archive,
-    Activate,
-    Draft,
-}
 
 /// Every argument that any tool takes.
 #[derive(Default, Deserialize)]
@@ -52,62 +30,8 @@ pub struct Arguments {
     to: Vec<String>,
 }
 
-impl fmt::Display for Tool {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.pad(json!(self).as_str().unwrap_or_default())
-    }
-}
-
-impl Tool {
-    pub fn writes(self) -> bool {
-        self.has_a_body() || matches!(self, Self::Archive | Self::Activate | Self::Draft)
-    }
-
-    fn has_a_body(self) -> bool {
-        matches!(self, Self::Refresh | Self::Repair | Self::FixCitations | Self::FixLinks | Self::AddLinks)
-    }
-
-    pub fn takes_only_pages(self) -> bool {
-        let reports = matches!(self, Self::Lint | Self::PageStates | Self::CheckClaims);
-        reports || (self.writes() && !matches!(self, Self::FixLinks | Self::AddLinks))
-    }
-
-    /// Its arguments and purpose, for a model.
-    pub fn usage(self) -> &'static str {
-        self.manual().0
-    }
-
-    /// How an agent does the same.
-    pub fn by_hand(self) -> &'static str {
-        self.manual().1
-    }
-
-    #[rustfmt::skip]
-    fn manual(self) -> (&'static str, &'static str) {
-        match self {
-            Self::FindStale => ("{}: the stale pages, and why", "`llmwiki stale`"),
-            Self::FindSources => (r#"{"page"}: what a page cites, and the state of each citation"#, "`llmwiki show PAGE`"),
-            Self::FindLinks => (r#"{"pages"?}: the dead links, each with its sentence and the nearest page"#, "`llmwiki lint PAGE`"),
-            Self::Read => (r#"{"path"}: a page or a source; `path:first-last` for some of its lines"#, "`llmwiki show PATH`"),
-            Self::Search => (r#"{"words", "sources"?: true}: the best passages of pages, or of sources"#, "`llmwiki search WORDS`"),
-            Self::Lint => (r#"{"pages"?}: lint's findings"#, "`llmwiki lint`"),
-            Self::PageStates => (r#"{"pages"?}: each page's state, title and tags"#, "`llmwiki status --all`"),
-            Self::CheckClaims => (r#"{"pages"}: judge each claim against its cited lines"#, "judge each claim against the lines beside it"),
-            Self::Confirm => (r#"{"pages", "plan"}: ask the user, once, for every page that you will change"#, "ask the user, and change only the pages that they agree to"),
-            Self::Refresh => (r#"{"pages"}: have pages brought up to date with their sources"#, "`llmwiki synth --backend agent --force PAGE`, then write the task"),
-            Self::Repair => (r#"{"pages", "instruction"?}: have pages edited to mend their findings, or as you instruct"#, "`llmwiki synth --backend agent --force PAGE`, then write the task with the change"),
-            Self::FixCitations => (r#"{"pages"}: follow moved citations, pin typed ones, and have wrong ones mended"#, "`llmwiki maintain fix-citations PAGE`"),
-            Self::FixLinks => (r#"{"page", "fixes": [{"link", "to"}]}: point a page's dead links at pages; a null `to` leaves plain text"#, "`llmwiki maintain fix-links PAGE`"),
-            Self::AddLinks => (r#"{"page", "to": [pages]}: list pages of the scope under another page's "See also""#, "`llmwiki synth --backend agent --force PAGE`, then write the task with the link added"),
-            Self::Archive => (r#"{"pages"}: archive pages; they stay on disk"#, "`llmwiki mark PAGE archived`"),
-            Self::Activate => (r#"{"pages"}: mark pages as active"#, "`llmwiki mark PAGE active`"),
-            Self::Draft => (r#"{"pages"}: mark pages as drafts"#, "`llmwiki mark PAGE draft`"),
-        }
-    }
-}
-
 impl Arguments {
-    pub fn pages(&self, wiki: &Wiki) -> Result<Vec<RelPath>> {
+    pub fn pages(&self, wiki: &Snapshot) -> Result<Vec<RelPath>> {
         let mut pages = find_all(wiki, self.page.iter().chain(&self.pages))?;
         pages.sort_unstable();
         pages.dedup();
@@ -115,7 +39,7 @@ impl Arguments {
     }
 }
 
-fn find_all<'a>(wiki: &Wiki, names: impl IntoIterator<Item = &'a String>) -> Result<Vec<RelPath>> {
+fn find_all<'a>(wiki: &Snapshot, names: impl IntoIterator<Item = &'a String>) -> Result<Vec<RelPath>> {
     names.into_iter().map(|name| Ok(wiki.find(name)?.path.clone())).collect()
 }
 
@@ -133,7 +57,7 @@ fn within_scope(job: &Job, pages: &[RelPath]) -> Result<()> {
 impl Session<'_> {
     /// The only way to a tool.
     pub fn call(&mut self, job: &mut Job, tool: Tool, arguments: &Arguments, pages: &[RelPath]) -> Result<Value> {
-        let (workspace, wiki) = (self.workspace, Wiki::new(self.workspace));
+        let (workspace, wiki) = (self.workspace, Snapshot::new(self.workspace));
         if pages.is_empty() && (tool.writes() || matches!(tool, Tool::Confirm | Tool::CheckClaims | Tool::FindSources))
         {
             return Err(missing("pages"));

@@ -3,29 +3,28 @@
 use anyhow::Result;
 use serde_json::{Value, json};
 
-use crate::evidence::{Freshness, assess};
+use crate::evidence::{Freshness, WriterView, assess};
 use crate::search::{search_pages, search_sources};
-use crate::source::{Lines, Sources};
-use crate::task::{WriterView, numbered};
-use crate::wiki::Wiki;
+use crate::source::{Lines, Sources, numbered};
+use crate::wiki::Snapshot;
 use crate::workspace::{RelPath, fault};
 
 const MOST_HITS: usize = 8;
 
 /// Something of each of `pages`, or of every page.
-fn survey(wiki: &Wiki, pages: &[RelPath], describe: impl Fn(&Freshness) -> Option<Value>) -> Value {
+fn survey(wiki: &Snapshot, pages: &[RelPath], describe: impl Fn(&Freshness) -> Option<Value>) -> Value {
     let pages =
         if pages.is_empty() { wiki.shown_pages() } else { pages.iter().filter_map(|page| wiki.page(page)).collect() };
-    assess(wiki, &Sources::new(wiki.workspace), &pages).iter().filter_map(describe).collect()
+    assess(wiki, &pages).iter().filter_map(describe).collect()
 }
 
-pub fn stale(wiki: &Wiki) -> Value {
+pub fn stale(wiki: &Snapshot) -> Value {
     survey(wiki, &[], |freshness| {
         freshness.is_stale().then(|| json!({ "page": freshness.page.path, "why": freshness.explanation() }))
     })
 }
 
-pub fn sources(wiki: &Wiki, pages: &[RelPath]) -> Value {
+pub fn sources(wiki: &Snapshot, pages: &[RelPath]) -> Value {
     survey(wiki, pages, |freshness| {
         let cited = freshness
             .citations
@@ -37,27 +36,24 @@ pub fn sources(wiki: &Wiki, pages: &[RelPath]) -> Value {
     })
 }
 
-pub fn states(wiki: &Wiki, pages: &[RelPath]) -> Value {
+pub fn states(wiki: &Snapshot, pages: &[RelPath]) -> Value {
     survey(wiki, pages, |freshness| {
         let page = freshness.page;
         Some(json!({ "page": page.path, "state": freshness.state(), "title": page.title(), "tags": page.meta.tags }))
     })
 }
 
-pub fn search(wiki: &Wiki, words: &str, in_sources: bool) -> Value {
-    let sources = Sources::new(wiki.workspace);
-    let hits = if in_sources {
-        search_sources(&sources, words, MOST_HITS)
-    } else {
-        search_pages(wiki, &sources, words, MOST_HITS)
-    };
+pub fn search(wiki: &Snapshot, words: &str, in_sources: bool) -> Value {
+    let _sources = Sources::new(wiki.workspace);
+    let hits =
+        if in_sources { search_sources(&wiki.sources, words, MOST_HITS) } else { search_pages(wiki, words, MOST_HITS) };
     hits.iter()
         .map(|hit| json!({ "at": hit.span.to_string(), "title": hit.title, "state": hit.state, "text": hit.snippet }))
         .collect()
 }
 
 /// Only pages and sources can be read, so no key file can be.
-pub fn read(wiki: &Wiki, target: &str) -> Result<Value> {
+pub fn read(wiki: &Snapshot, target: &str) -> Result<Value> {
     let split = target.rsplit_once(':').and_then(|(name, lines)| Some((name, Some(lines.parse::<Lines>().ok()?))));
     let (name, lines) = split.unwrap_or((target, None));
     let sources = Sources::new(wiki.workspace);
@@ -72,8 +68,8 @@ pub fn read(wiki: &Wiki, target: &str) -> Result<Value> {
     let exact = RelPath::parse(name).and_then(|path| sources.get(&path).ok());
     let text = match (exact, wiki.find(name)) {
         (Some(text), _) => text,
-        (None, Ok(page)) => return Ok(WriterView::of(wiki, &sources, page).text.into()),
-        (None, Err(error)) => sources.get(&sources.named(name).ok_or(error)?)?,
+        (None, Ok(page)) => return Ok(WriterView::of(wiki, page).text.into()),
+        (None, Err(error)) => sources.get(&wiki.sources.named(name).ok_or(error)?)?,
     };
     let lines = lines.map_or(text.all(), |lines| lines.widened(0, text.line_count()));
     if !text.has(lines) {

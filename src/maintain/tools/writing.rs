@@ -2,17 +2,19 @@
 
 use anyhow::Result;
 
-use super::Tool;
+use crate::check::Finding;
+use crate::check::rules::{bad_citation, unsupported_quote};
 use crate::edit::{self, Marking};
 use crate::evidence::{Freshness, assess};
-use crate::lint::{self, Finding};
-use crate::maintain::report::{Outcome, Status};
+use crate::lint;
+use crate::maintain::outcome::{Outcome, Status};
 use crate::maintain::session::{Job, Session, Step};
+use crate::maintain::tool::Tool;
 use crate::maintain::workflow::Scope;
 use crate::maintain::{links, scope};
-use crate::source::Sources;
-use crate::task::{self, Destination, Repair};
-use crate::wiki::{Page, TaskKind, Wiki};
+use crate::plan::repair::Repair;
+use crate::task::{self, Destination};
+use crate::wiki::{Page, Snapshot, TaskKind};
 use crate::workspace::{Fault, Level, RelPath};
 use crate::writer::{self, Backend, Options, Progress, Usage};
 
@@ -55,11 +57,11 @@ impl Session<'_> {
         if !tool.has_a_body() {
             return pages;
         }
-        let (wiki, sources) = (Wiki::new(self.workspace), Sources::new(self.workspace));
+        let wiki = Snapshot::new(self.workspace);
         let pages: Vec<&Page> = pages.iter().filter_map(|page| wiki.page(page)).collect();
         let outcome = if job.workflow.scope == Scope::Page { Outcome::Failed } else { Outcome::Skipped };
         let mut workable = Vec::new();
-        for freshness in assess(&wiki, &sources, &pages) {
+        for freshness in assess(&wiki, &pages) {
             match obstacle(tool, &freshness, self.options.backend) {
                 Some(why) => self.record(&freshness.page.path, outcome, why),
                 None => workable.push(freshness.page.path.clone()),
@@ -153,18 +155,19 @@ impl Session<'_> {
         changed.extend(edit::pin(&lock, pages, false)?.pages);
         drop(lock);
         pages.iter().filter(|page| changed.contains(*page)).for_each(|page| self.record(page, Outcome::Fixed, ""));
-        let wrong =
-            scope::findings(self.workspace, |finding| ["bad-citation", "unsupported-quote"].contains(&finding.rule))?;
+        let wrong = scope::findings(self.workspace, |finding| {
+            [&bad_citation::RULE, &unsupported_quote::RULE].contains(&finding.rule)
+        })?;
         let wrong: Vec<RelPath> = pages.iter().filter(|page| wrong.contains_key(*page)).cloned().collect();
         if wrong.is_empty() { Ok(()) } else { self.repair(job, &wrong, None) }
     }
 
     /// `edit` gives a page's new body, in the writer's syntax.
-    pub(super) fn amend(&mut self, pages: &[RelPath], edit: impl Fn(&Wiki, &Page) -> Result<String>) -> Result<()> {
+    pub(super) fn amend(&mut self, pages: &[RelPath], edit: impl Fn(&Snapshot, &Page) -> Result<String>) -> Result<()> {
         for path in pages {
             let lock = self.workspace.lock()?;
             let page = Page::load(&lock, path)?;
-            let body = edit(&Wiki::new(&lock), &page)?;
+            let body = edit(&Snapshot::new(&lock), &page)?;
             let completion = task::amend(&lock, &page, body, Destination::new(&lock, self.options.propose))?;
             match completion.outcome {
                 task::Outcome::Completed => self.record(path, Outcome::Fixed, ""),

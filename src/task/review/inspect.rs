@@ -5,14 +5,14 @@ use foldhash::HashSet;
 use serde::Serialize;
 use similar::{ChangeTag, TextDiff};
 
-use super::{choose, obstacles, require};
-use crate::evidence::{Checked, Freshness, Past, assess, claim_at};
-use crate::lint::Finding;
-use crate::source::{Sources, Span, secrets};
-use crate::task::numbered;
-use crate::task::syntax::{WriterView, current};
+use super::choose;
+use super::decide::{obstacles, require};
+use crate::check::Finding;
+use crate::claims::{ShownLines, shown_claims};
+use crate::evidence::{Freshness, WriterView, assess, assess_closely};
+use crate::source::{Span, secrets};
 use crate::wiki::proposal::{self, Proposal};
-use crate::wiki::{Page, TaskKind, Wiki};
+use crate::wiki::{Page, Snapshot, TaskKind};
 use crate::workspace::{FileError, RelPath};
 
 #[derive(Serialize)]
@@ -34,7 +34,7 @@ pub struct Detail {
     pub listed: Listed,
     /// The whole body, in the writer's syntax.
     pub diff: Vec<Piece>,
-    pub claims: Vec<Claim>,
+    pub claims: Vec<NewClaim>,
 }
 
 #[derive(Serialize)]
@@ -52,18 +52,15 @@ pub enum PieceKind {
 }
 
 #[derive(Serialize)]
-pub struct Claim {
+pub struct NewClaim {
     pub claim: String,
-    /// Its line in the page.
-    #[serde(skip)]
-    pub line: usize,
     #[serde(flatten)]
     pub span: Span,
     /// The cited lines, numbered.
     pub text: String,
 }
 
-fn listed(wiki: &Wiki, proposed: &Proposal, evidence: &Freshness) -> Listed {
+fn listed(wiki: &Snapshot, proposed: &Proposal, evidence: &Freshness) -> Listed {
     let (page, meta) = (&proposed.page.path, &proposed.page.meta);
     let writer = meta.writer.as_deref().unwrap_or(if meta.extract.is_some() { "extract" } else { "agent" });
     Listed {
@@ -77,7 +74,7 @@ fn listed(wiki: &Wiki, proposed: &Proposal, evidence: &Freshness) -> Listed {
     }
 }
 
-pub fn list(wiki: &Wiki, sources: &Sources) -> Result<(Vec<Listed>, Vec<FileError>)> {
+pub fn list(wiki: &Snapshot) -> Result<(Vec<Listed>, Vec<FileError>)> {
     let (mut proposals, mut unreadable) = (Vec::new(), Vec::new());
     for page in choose(wiki, &[])? {
         match proposal::load(wiki.workspace, &page) {
@@ -86,52 +83,33 @@ pub fn list(wiki: &Wiki, sources: &Sources) -> Result<(Vec<Listed>, Vec<FileErro
         }
     }
     let pages: Vec<&Page> = proposals.iter().map(|proposed| &proposed.page).collect();
-    let evidence = assess(wiki, sources, &pages);
+    let evidence = assess(wiki, &pages);
     Ok((
         proposals.iter().zip(&evidence).map(|(proposed, evidence)| listed(wiki, proposed, evidence)).collect(),
         unreadable,
     ))
 }
 
-pub fn show(wiki: &Wiki, sources: &Sources, page: &RelPath) -> Result<Detail> {
+pub fn show(wiki: &Snapshot, page: &RelPath) -> Result<Detail> {
     require(wiki.workspace, page)?;
-    let (proposed, past, allowed) =
-        (proposal::load(wiki.workspace, page)?, Past::new(sources), &wiki.workspace.config.allow_secrets);
-    let new = current(wiki, sources, &past, &proposed.page);
-    let old = wiki.page(page).map(|page| current(wiki, sources, &past, page));
+    let (proposed, allowed) = (proposal::load(wiki.workspace, page)?, &wiki.workspace.config.allow_secrets);
+    let new = assess_closely(wiki, &proposed.page);
+    let old = wiki.page(page).map(|page| assess_closely(wiki, page));
     let view = |freshness: &Freshness| secrets::mask(&WriterView::new(wiki, freshness).text, allowed).into_owned();
     // A claim whose evidence changed is up for review even if its words didn't.
-    let mut known: HashSet<(String, Span)> = old.iter().flat_map(settled_claims).collect();
-    Ok(Detail {
-        listed: listed(wiki, &proposed, &new),
-        diff: by_words(&old.as_ref().map(view).unwrap_or_default(), &view(&new)),
-        claims: cited_claims(sources, &new)
-            .into_iter()
-            .filter(|new| known.insert((new.claim.clone(), new.span.clone())))
-            .collect(),
-    })
-}
-
-/// Each cited sentence beside the lines that it cites today.
-pub fn cited_claims(sources: &Sources, freshness: &Freshness) -> Vec<Claim> {
-    let beside_lines = |(offset, checked): (usize, &Checked)| {
-        let (claim, span) = (claim_at(freshness.page, offset), checked.now.clone()?);
-        let text = sources.get(&span.path).ok().filter(|text| text.has(span.lines))?;
-        let masked = text.masked(&sources.workspace.config.allow_secrets);
-        Some(Claim {
-            line: freshness.page.line_at(offset),
-            claim,
-            text: numbered(masked.as_ref().unwrap_or(&text), span.lines),
-            span,
-        })
-    };
-    freshness.uses().into_iter().filter_map(beside_lines).collect()
-}
-
-/// The cited sentences whose evidence is as it was pinned.
-fn settled_claims(freshness: &Freshness) -> Vec<(String, Span)> {
-    let holding = freshness.uses().into_iter().filter(|(_, checked)| checked.state.holds());
-    holding.filter_map(|(offset, checked)| Some((claim_at(freshness.page, offset), checked.now.clone()?))).collect()
+    let mut known = HashSet::<(String, Span)>::default();
+    for claim in old.iter().flat_map(|old| shown_claims(&wiki.sources, old)) {
+        known.extend(
+            claim.evidence.into_iter().filter(|lines| lines.is_unchanged).map(|lines| (claim.text.clone(), lines.span)),
+        );
+    }
+    let mut claims = Vec::new();
+    for claim in shown_claims(&wiki.sources, &new) {
+        let unknown = claim.evidence.into_iter().filter(|lines| known.insert((claim.text.clone(), lines.span.clone())));
+        claims.extend(unknown.map(|ShownLines { span, text, .. }| NewClaim { claim: claim.text.clone(), span, text }));
+    }
+    let diff = by_words(&old.as_ref().map(view).unwrap_or_default(), &view(&new));
+    Ok(Detail { listed: listed(wiki, &proposed, &new), diff, claims })
 }
 
 fn by_words(old: &str, new: &str) -> Vec<Piece> {

@@ -17,17 +17,30 @@ pub struct Mark {
 #[derive(Clone, Debug)]
 pub enum MarkKind {
     /// `^[a.md:1-3, b.md:7]`
-    Marker(Vec<Cited>),
+    Marker(Vec<TypedPlace>),
     /// `[^label]`
     Footnote(String),
 }
 
 /// One place that a marker names, as written.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Cited {
+pub struct TypedPlace {
     pub path: String,
-    /// `None` for the whole file.
-    pub lines: Option<Lines>,
+    pub lines: TypedLines,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum TypedLines {
+    Given(Lines),
+    WholeFile,
+    /// `path:?`, or anything else that is no line number. The writer must supply real ones.
+    Unknown,
+}
+
+impl TypedLines {
+    pub fn given(self) -> Option<Lines> {
+        if let Self::Given(lines) = self { Some(lines) } else { None }
+    }
 }
 
 impl Mark {
@@ -37,11 +50,6 @@ impl Mark {
             MarkKind::Marker(_) => None,
         }
     }
-}
-
-impl Cited {
-    /// What `path:?` reads as: lines that no file has, so the writer must supply real ones.
-    pub const UNKNOWN_LINES: Lines = Lines { start: 0, end: 0 };
 }
 
 /// A citation in the writer's syntax, which reads back as the same path and lines.
@@ -90,12 +98,13 @@ fn read_marker(body: &str, caret: usize) -> Option<Mark> {
 }
 
 /// `None` for an inline footnote, which Obsidian and Pandoc write with the same brackets.
-fn read_places(inner: &str) -> Option<Vec<Cited>> {
-    let (mut places, mut start) = (Vec::<Cited>::new(), 0);
+fn read_places(inner: &str) -> Option<Vec<TypedPlace>> {
+    let (mut places, mut start) = (Vec::<TypedPlace>::new(), 0);
     for end in inner.match_indices([',', ';']).map(|(at, _)| at).chain([inner.len()]) {
         let piece = inner[start..end].trim();
         let more_lines = places.last().zip(piece.parse().ok());
-        let place = more_lines.map(|(last, lines)| Cited { path: last.path.clone(), lines: Some(lines) });
+        let place =
+            more_lines.map(|(last, lines)| TypedPlace { path: last.path.clone(), lines: TypedLines::Given(lines) });
         // A piece that is no place yet may be the start of a file name with a comma in it.
         if let Some(place) = place.or_else(|| read_place(piece)) {
             places.push(place);
@@ -105,29 +114,29 @@ fn read_places(inner: &str) -> Option<Vec<Cited>> {
     (start > inner.len()).then_some(places)
 }
 
-fn read_place(piece: &str) -> Option<Cited> {
+fn read_place(piece: &str) -> Option<TypedPlace> {
     let piece = piece.strip_prefix("repo://").unwrap_or(piece);
     let (path, lines) = match piece.rsplit_once([':', '#']) {
-        Some((path, "?")) => (path, Some(Cited::UNKNOWN_LINES)),
+        Some((path, "?")) => (path, TypedLines::Unknown),
         Some((path, lines))
             if lines.parse::<Lines>().is_ok() && (piece[path.len()..].starts_with(':') || lines.starts_with('L')) =>
         {
-            (path, lines.parse().ok())
+            (path, TypedLines::Given(lines.parse().ok()?))
         }
-        Some((path, _)) if has_extension(path) && !path.contains(' ') => (path, Some(Cited::UNKNOWN_LINES)),
-        _ => (piece, None),
+        Some((path, _)) if has_extension(path) && !path.contains(' ') => (path, TypedLines::Unknown),
+        _ => (piece, TypedLines::WholeFile),
     };
     let path = path.trim();
     let first_word = path.split(' ').next()?;
     let is_path = match lines {
-        Some(_) => {
+        TypedLines::Given(_) | TypedLines::Unknown => {
             first_word.contains('/')
                 || has_extension(path)
                 || (path == first_word && path.contains(char::is_alphabetic))
         }
-        None => has_extension(path) && (first_word.contains('/') || path == first_word),
+        TypedLines::WholeFile => has_extension(path) && (first_word.contains('/') || path == first_word),
     };
-    (is_path && !path.contains("://")).then(|| Cited { path: path.to_owned(), lines })
+    (is_path && !path.contains("://")).then(|| TypedPlace { path: path.to_owned(), lines })
 }
 
 fn has_extension(path: &str) -> bool {

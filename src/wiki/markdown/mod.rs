@@ -1,14 +1,15 @@
 //! The one reading of a body, so that the gate, lint, search and the site agree on what a link or a quote is.
 //!
-//! The parser finds structure, code and ordinary links. Wikilinks and citations are then found in the source
-//! bytes, because the parser splits them at a table's pipe or a path's underscores.
+//! The parser finds structure, code and ordinary links. Wikilinks, citations and maths are then found in the
+//! source bytes: the parser splits the first two at a table's pipe or a path's underscores, and takes prices for maths.
 
 mod html;
 mod links;
 mod marks;
+mod maths;
+mod plain;
 mod quotes;
 mod sentences;
-mod stored;
 mod structure;
 
 use std::ops::Range;
@@ -19,15 +20,15 @@ use pulldown_cmark::Options;
 
 pub use html::html_links;
 pub use links::{Link, LinkForm, encode_path, wikilinks};
-pub use marks::{Cited, Mark, MarkKind, marker};
+pub use marks::{Mark, MarkKind, TypedLines, TypedPlace, marker};
+pub use plain::{PlainText, readable};
 pub use quotes::Quote;
 pub use sentences::sentences;
 
 pub const OPTIONS: Options = Options::ENABLE_TABLES
     .union(Options::ENABLE_FOOTNOTES)
     .union(Options::ENABLE_STRIKETHROUGH)
-    .union(Options::ENABLE_TASKLISTS)
-    .union(Options::ENABLE_MATH);
+    .union(Options::ENABLE_TASKLISTS);
 
 /// What a body holds. Every list is in the order of the text.
 #[derive(Clone, Default)]
@@ -38,6 +39,8 @@ pub struct Scan {
     pub footnotes: Vec<Footnote>,
     pub headings: Vec<Heading>,
     pub blocks: Vec<Block>,
+    /// Whole lists, each before those within it.
+    pub lists: Vec<Range<usize>>,
     pub quotes: Vec<Quote>,
     pub inline_code: Vec<Range<usize>>,
     pub code_blocks: Vec<Range<usize>>,
@@ -68,6 +71,8 @@ pub struct Footnote {
 pub struct Heading {
     pub level: usize,
     pub text: String,
+    /// From a closing `{#id}`, which is not part of `text`.
+    pub custom_id: Option<String>,
     pub range: Range<usize>,
 }
 
@@ -90,21 +95,14 @@ pub enum BlockKind {
 }
 
 pub fn scan(body: &str) -> Scan {
-    let in_two_parts = stored::read(body).and_then(|stored| {
-        let mut above = structure::read(&stored.text_above(body));
-        stored.can_follow(body, &above.scan).then(|| stored.add_to(&mut above.scan)).map(|()| above)
-    });
-    complete(body, in_two_parts.unwrap_or_else(|| structure::read(body)))
-}
-
-/// Adds what the parser doesn't know.
-fn complete(body: &str, structure::Structure { mut scan, maths }: structure::Structure) -> Scan {
+    let mut scan = structure::read(body);
     let code = Ranges::new([&scan.inline_code, &scan.code_blocks, &scan.comments]);
     hide_comments(body, &mut scan, &code);
     scan.directives =
         scan.comments.iter().filter(|comment| body[(*comment).clone()].contains("llmwiki-")).cloned().collect();
     let opaque = Ranges::new([&code.0, &scan.hidden]);
     scan.marks = marks::find(body, &opaque);
+    let maths = maths::find(body, &scan, &opaque);
     links::complete(body, &mut scan, &Ranges::new([&opaque.0, &maths]));
     // `[^x]` in maths is a character class or a power, unless the page defines that footnote.
     if !maths.is_empty() {
@@ -140,6 +138,15 @@ impl Scan {
 
     pub fn heading_before(&self, offset: usize) -> Option<&Heading> {
         self.headings[..self.headings.partition_point(|heading| heading.range.start <= offset)].last()
+    }
+
+    pub fn in_quote(&self, offset: usize) -> bool {
+        let next = self.quotes.get(self.quotes.partition_point(|quote| quote.range.end <= offset));
+        next.is_some_and(|quote| quote.range.start <= offset)
+    }
+
+    pub fn is_hidden(&self, offset: usize) -> bool {
+        covers(&self.hidden, offset)
     }
 
     pub fn in_html(&self, offset: usize) -> bool {
@@ -240,6 +247,11 @@ pub fn escape(text: &str) -> String {
         previous = c;
     }
     escaped
+}
+
+/// Text that fits in a comment on one line.
+pub fn one_line(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ").replace("-->", "→")
 }
 
 #[cfg(test)]

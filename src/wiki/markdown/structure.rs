@@ -7,14 +7,8 @@ use pulldown_cmark::{Event, LinkType, Parser, Tag, TagEnd};
 use super::{Block, BlockKind, Footnote, Heading, Link, LinkForm, OPTIONS, Scan};
 
 #[derive(Default)]
-pub struct Structure {
-    pub scan: Scan,
-    pub maths: Vec<Range<usize>>,
-}
-
-#[derive(Default)]
 struct Reader {
-    found: Structure,
+    scan: Scan,
     /// For each open blockquote, whether it is a callout.
     quotes: Vec<bool>,
     /// Open list items.
@@ -29,7 +23,7 @@ struct Reader {
     open_links: Vec<(Option<Link>, usize)>,
 }
 
-pub fn read(body: &str) -> Structure {
+pub fn read(body: &str) -> Scan {
     let mut reader = Reader::default();
     let mut events = Parser::new_ext(body, OPTIONS).into_offset_iter();
     let mut definitions = foldhash::HashSet::default();
@@ -38,11 +32,11 @@ pub fn read(body: &str) -> Structure {
             && let Some(definition) = events.reference_definitions().get(id)
             && definitions.insert(definition.span.start)
         {
-            reader.found.scan.links.extend(Link::defined(body, definition.span.clone(), dest_url));
+            reader.scan.links.extend(Link::defined(body, definition.span.clone(), dest_url));
         }
         reader.take(body, event, range);
     }
-    reader.found
+    reader.scan
 }
 
 impl Reader {
@@ -52,7 +46,7 @@ impl Reader {
             Event::Start(Tag::Image { link_type, dest_url, .. }) => self.open_link(link_type, &dest_url, range, true),
             Event::End(TagEnd::Link | TagEnd::Image) => {
                 if let Some((Some(link), label_end)) = self.open_links.pop() {
-                    self.found.scan.links.extend(link.with_label_ending(body, label_end));
+                    self.scan.links.extend(link.with_label_ending(body, label_end));
                 }
                 self.inline(range);
             }
@@ -61,14 +55,10 @@ impl Reader {
             | Event::FootnoteReference(_) => self.inline(range),
             Event::Start(tag) => self.open_block(body, tag, range),
             Event::End(tag) => self.close_block(tag),
-            Event::Text(_) if self.found.scan.code_blocks.last().is_some_and(|code| code.contains(&range.start)) => {}
+            Event::Text(_) if self.scan.code_blocks.last().is_some_and(|code| code.contains(&range.start)) => {}
             Event::Text(text) => self.words(&text, range),
             Event::Code(text) => {
-                self.found.scan.inline_code.push(range.clone());
-                self.words(&text, range);
-            }
-            Event::InlineMath(text) | Event::DisplayMath(text) => {
-                self.found.maths.push(range.clone());
+                self.scan.inline_code.push(range.clone());
                 self.words(&text, range);
             }
             Event::InlineHtml(_) => {
@@ -77,7 +67,7 @@ impl Reader {
             }
             Event::SoftBreak | Event::HardBreak => self.words(" ", range),
             Event::Rule => self.end_run(),
-            Event::Html(_) | Event::TaskListMarker(_) => {}
+            Event::Html(_) | Event::TaskListMarker(_) | Event::InlineMath(_) | Event::DisplayMath(_) => {}
         }
     }
 
@@ -98,7 +88,7 @@ impl Reader {
 
     fn words(&mut self, text: &str, range: Range<usize>) {
         if self.in_heading
-            && let Some(heading) = self.found.scan.headings.last_mut()
+            && let Some(heading) = self.scan.headings.last_mut()
         {
             heading.text.push_str(text);
         }
@@ -117,10 +107,15 @@ impl Reader {
 
     fn open_block(&mut self, body: &str, tag: Tag, range: Range<usize>) {
         self.end_run();
-        let scan = &mut self.found.scan;
+        let scan = &mut self.scan;
         match tag {
             Tag::Heading { level, .. } => {
-                scan.headings.push(Heading { level: level as usize, text: String::new(), range: range.clone() });
+                scan.headings.push(Heading {
+                    level: level as usize,
+                    text: String::new(),
+                    custom_id: None,
+                    range: range.clone(),
+                });
                 self.in_heading = true;
                 self.whole(BlockKind::Heading, range);
             }
@@ -134,6 +129,7 @@ impl Reader {
                 }
                 self.quotes.push(is_callout);
             }
+            Tag::List(_) => scan.lists.push(range),
             Tag::Item => self.items += 1,
             Tag::CodeBlock(_) => scan.code_blocks.push(range),
             Tag::HtmlBlock => self.html(body, range),
@@ -143,9 +139,9 @@ impl Reader {
                 let first = whole.lines().next().filter(|line| line.contains("#L") && is_only_a_link(line.trim_end()));
                 let written = first.map_or(whole, str::trim_end);
                 let range = range.start..range.start + written.len();
-                self.in_footnote = written.len() == whole.len();
+                self.in_footnote = first.is_none();
                 if !self.in_footnote {
-                    self.whole_until = range.start + whole.find('\n').map_or(0, |at| at + 1);
+                    self.whole_until = range.end + whole[written.len()..].find('\n').map_or(0, |at| at + 1);
                 }
                 scan.footnotes.push(Footnote {
                     label: label.into_string(),
@@ -160,7 +156,7 @@ impl Reader {
     fn close_block(&mut self, tag: TagEnd) {
         self.end_run();
         match tag {
-            TagEnd::Heading(_) => self.in_heading = false,
+            TagEnd::Heading(_) => self.close_heading(),
             TagEnd::BlockQuote(_) => drop(self.quotes.pop()),
             TagEnd::Item => self.items -= 1,
             TagEnd::FootnoteDefinition => self.in_footnote = false,
@@ -168,10 +164,19 @@ impl Reader {
         }
     }
 
+    fn close_heading(&mut self) {
+        self.in_heading = false;
+        let Some(heading) = self.scan.headings.last_mut() else { return };
+        let Some((words, id)) = heading.text.strip_suffix('}').and_then(|text| text.rsplit_once("{#")) else { return };
+        if let Some(id) = id.split_whitespace().next() {
+            (heading.custom_id, heading.text) = (Some(id.to_owned()), words.trim_end().to_owned());
+        }
+    }
+
     fn whole(&mut self, kind: BlockKind, range: Range<usize>) {
         if range.start >= self.whole_until {
             self.whole_until = range.end;
-            self.found.scan.blocks.push(Block { kind, range });
+            self.scan.blocks.push(Block { kind, range });
         }
     }
 
@@ -182,16 +187,16 @@ impl Reader {
             (_, 0) => BlockKind::Paragraph,
             _ => BlockKind::ListItem,
         };
-        self.found.scan.blocks.push(Block { kind, range });
+        self.scan.blocks.push(Block { kind, range });
     }
 
     fn html(&mut self, body: &str, range: Range<usize>) {
         let mut at = range.start;
         while let Some(open) = body[at..range.end].find("<!--").map(|found| at + found) {
             at = body[open + 2..range.end].find("-->").map_or(range.end, |found| open + 2 + found + 3);
-            self.found.scan.comments.push(open..at);
+            self.scan.comments.push(open..at);
         }
-        self.found.scan.html.push(range);
+        self.scan.html.push(range);
     }
 }
 

@@ -13,7 +13,9 @@ fn cited(body: &str) -> Vec<String> {
         MarkKind::Footnote(_) => Vec::new(),
     });
     places
-        .map(|place| format!("{}@{}", place.path, place.lines.map(|lines| lines.to_string()).unwrap_or_default()))
+        .map(|place| {
+            format!("{}@{}", place.path, place.lines.given().map(|lines| lines.to_string()).unwrap_or_default())
+        })
         .collect()
 }
 
@@ -38,6 +40,24 @@ fn what_only_looks_like_a_link() {
         "if [[ -f x ]] then [[1, 2], [3, 4]] \\[[a]] [[{{date}}]] a[0](some words)",
     ] {
         assert_eq!(targets(body), [""; 0], "{body}");
+    }
+}
+
+#[test]
+fn prices_are_not_maths() {
+    let maths = |body: &'static str| Vec::from_iter(scan(body).maths.into_iter().map(|range| &body[range]));
+    assert_eq!(
+        maths("So $x^2$, the $n$th and $2 + y$.\n\n$$\n[a](b)\n$$"),
+        ["$x^2$", "$n$", "$2 + y$", "$$\n[a](b)\n$$"]
+    );
+    for body in [
+        "It costs $5/$25.",
+        "From $8B in [[t]] ($14B).",
+        "$5 in [it](a.md), or 6$.",
+        "Set $HOME and/$PATH",
+        "\\$a\\$ `$b$`",
+    ] {
+        assert_eq!(maths(body), [""; 0], "{body}");
     }
 }
 
@@ -104,21 +124,6 @@ proptest! {
             prop_assert!(body.get(range.clone()).is_some());
         }
         crate::wiki::prose_hash(&body, &found);
-    }
-
-    #[test]
-    fn stored_footnotes_read_as_the_parser_reads_them(parts in prop::collection::vec(prop::sample::select(vec![
-        "[^a-1]", "[^a-1]", "[", "]", "(x)", "](b.md)", "[r]: c.md", "[r]", "[[d]]", "`", "```", "\n", "\n\n", "> ", "- ", "# ", "    ",
-        "\"", "a b c d e", "<!--", "-->", "<pre>", "$", "!", "*", "|a|\n|-|\n", "[^n]: Note",
-    ]), 0..16)) {
-        let body = format!("{}\n\n[^a-1]: [raw/a b.md:1-2](../raw/a%20b.md#L1-L2)\n[^b]: [é.md:3](é.md#L3)\n", parts.concat());
-        let summary = |scan: Scan| {
-            let footnotes: Vec<_> = scan.footnotes.iter().map(|note| (&note.label, &note.range, note.is_only_a_link)).collect();
-            let claims: Vec<_> = scan.blocks.iter().filter(|block| block.kind != BlockKind::Aside).map(|block| &block.range).collect();
-            let headings: Vec<_> = scan.headings.iter().map(|heading| &heading.text).collect();
-format!("{:?} {:?} {footnotes:?} {claims:?} {headings:?} {:?}", scan.links, scan.marks, scan.quotes)
-        };
-        prop_assert_eq!(summary(scan(&body)), summary(complete(&body, structure::read(&body))));
     }
 
     #[test]

@@ -5,8 +5,8 @@ mod overview;
 mod paragraphs;
 mod topic;
 
+use crate::plan::Planner;
 use crate::source::{self, Lines, Text};
-use crate::task::Planner;
 use crate::wiki::markdown::{escape, marker};
 use crate::wiki::{Task, TaskKind};
 use crate::workspace::RelPath;

@@ -3,11 +3,11 @@
 use std::collections::BTreeMap;
 
 use super::{NOTE, choose, description, paragraphs, quotation};
+use crate::plan::outline::map_code;
 use crate::search::is_prose;
 use crate::source::{self, doc_comments};
-use crate::task::map_code;
 use crate::wiki::markdown::{encode_path, escape};
-use crate::wiki::{Wiki, names};
+use crate::wiki::{Snapshot, names};
 use crate::workspace::RelPath;
 
 const MOST_TOPICS: usize = 30;
@@ -18,7 +18,7 @@ const ASIDES: &[&str] = &["test", "tests", "testdata", "spec", "fixtures", "exam
 /// Files that speak for their folder.
 const ENTRY_POINTS: &[&str] = &["mod", "lib", "main", "index", "__init__", "doc", "readme"];
 
-pub fn body(wiki: &Wiki) -> String {
+pub fn body(wiki: &Snapshot) -> String {
     let files = map_code(wiki.workspace, |text| (text.line_count(), !doc_comments(text).is_empty()));
     let readmes = files.iter().map(|(path, _)| path).filter(|path| path.stem().eq_ignore_ascii_case("readme"));
     let readmes = readmes.filter(|path| wiki.workspace.config.code.contains(&path.parent()));
@@ -84,7 +84,7 @@ fn is_entry_point(path: &RelPath) -> bool {
     ENTRY_POINTS.iter().any(|name| path.stem().eq_ignore_ascii_case(name))
 }
 
-fn existing_pages(wiki: &Wiki, asked: &[RelPath]) -> String {
+fn existing_pages(wiki: &Snapshot, asked: &[RelPath]) -> String {
     let own = names::overview_path(&wiki.workspace.config);
     let mut pages = wiki.shown_pages();
     pages.retain(|page| {

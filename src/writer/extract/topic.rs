@@ -16,7 +16,7 @@ pub fn body(workspace: &Workspace, task: &Task, named: &[RelPath]) -> Option<Str
     let shown: Vec<&Evidence> =
         task.evidence.iter().filter(|evidence| !evidence.lines.is_empty()).take(MOST_FILES).collect();
     // A file that the overview didn't name was found by search, and must speak of the subject.
-    let subject = terms(&task.subject);
+    let subject = terms(task.subject().as_str());
     let (mut summary, mut sections, mut silent) = (None, String::new(), String::new());
     for evidence in &shown {
         let Some(text) = source::read(workspace, &evidence.path).ok().filter(|text| text.has(evidence.lines[0])) else {

@@ -6,19 +6,24 @@ use std::time::Duration;
 
 use serde_json::Value;
 
-use super::{Message, Reply, Trouble, excerpt, wire};
+use super::{Message, ModelError, Reply, excerpt, wire};
 use crate::workspace::process::{self, Finished};
 use crate::workspace::{Fault, PAGE_LIMIT, decode};
 
-pub(super) fn ask(words: &[String], folder: &Path, messages: &[Message], timeout: Duration) -> Result<Reply, Trouble> {
+pub(super) fn ask(
+    words: &[String],
+    folder: &Path,
+    messages: &[Message],
+    timeout: Duration,
+) -> Result<Reply, ModelError> {
     let program = &words[0];
     let mut command = Command::new(program);
     command.args(&words[1..]).current_dir(folder);
     let Finished { status, output, errors } =
         process::run(&mut command, transcript(messages).as_bytes(), timeout, PAGE_LIMIT).map_err(|error| {
-            Trouble::Run(Fault { message: format!("can't run {program}: {error}"), hint: "check --command".into() })
+            ModelError::Run(Fault { message: format!("can't run {program}: {error}"), hint: "check --command".into() })
         })?;
-    let failed = |what: String| Err(Trouble::Task(format!("{program} {what}")));
+    let failed = |what: String| Err(ModelError::Task(format!("{program} {what}")));
     let said = || excerpt(&format!("{} {}", String::from_utf8_lossy(&errors), String::from_utf8_lossy(&output)));
     match status {
         _ if output.len() as u64 > PAGE_LIMIT => return failed("printed more than 8 MB".into()),
@@ -26,7 +31,7 @@ pub(super) fn ask(words: &[String], folder: &Path, messages: &[Message], timeout
         Some(status) if !status.success() => return failed(format!("failed ({status}): {}", said())),
         Some(_) => {}
     }
-    let text = decode(output).map_err(|cause| Trouble::Task(format!("the output of {program} {cause}")))?;
+    let text = decode(output).map_err(|cause| ModelError::Task(format!("the output of {program} {cause}")))?;
     // Claude Code's `--output-format json`.
     match serde_json::from_str::<Value>(&text).ok().filter(|json| json["type"] == "result") {
         Some(json) if json["is_error"] == true => {

@@ -6,7 +6,7 @@ use serde_json::Value;
 use ureq::http::HeaderMap;
 
 use super::wire::{Api, Complaint};
-use super::{Message, Model, Reply, Trouble, excerpt};
+use super::{Message, Model, ModelError, Reply, excerpt};
 use crate::workspace::{Fault, net};
 
 const MOST_RETRIES: u32 = 5;
@@ -23,22 +23,22 @@ pub struct Endpoint {
 
 struct Setback {
     /// What to report once no retry is left.
-    trouble: Trouble,
+    error: ModelError,
     retries: u32,
     wait: Option<Duration>,
 }
 
-impl From<Trouble> for Setback {
-    fn from(trouble: Trouble) -> Self {
-        Self { trouble, retries: 0, wait: None }
+impl From<ModelError> for Setback {
+    fn from(error: ModelError) -> Self {
+        Self { error, retries: 0, wait: None }
     }
 }
 
-pub(super) fn ask(model: &Model, endpoint: &Endpoint, messages: &[Message]) -> Result<Reply, Trouble> {
+pub(super) fn ask(model: &Model, endpoint: &Endpoint, messages: &[Message]) -> Result<Reply, ModelError> {
     let body = endpoint.api.request(model, messages).to_string();
     let mut retried = 0;
     loop {
-        let Setback { trouble, retries, wait } = match attempt(model, endpoint, &body) {
+        let Setback { error, retries, wait } = match attempt(model, endpoint, &body) {
             Ok(reply) => return Ok(reply),
             Err(setback) => setback,
         };
@@ -46,14 +46,14 @@ pub(super) fn ask(model: &Model, endpoint: &Endpoint, messages: &[Message]) -> R
         let jitter = 1.0 - f64::from(uuid::Uuid::new_v4().as_bytes()[0]) / 1024.0;
         let wait = wait.unwrap_or((FIRST_WAIT * (1 << retried)).mul_f64(jitter));
         if retried >= retries || wait > LONGEST_WAIT {
-            return Err(trouble);
+            return Err(error);
         }
         let until = Instant::now() + wait;
         while Instant::now() < until && model.stopped().is_none() {
             std::thread::sleep(Duration::from_millis(20));
         }
         if model.stopped().is_some() {
-            return Err(Trouble::Abandoned);
+            return Err(ModelError::Abandoned);
         }
         retried += 1;
     }
@@ -77,10 +77,11 @@ fn attempt(model: &Model, endpoint: &Endpoint, body: &str) -> Result<Reply, Setb
     let complaint = json.as_ref().ok().and_then(Complaint::read);
     match (status, json, complaint) {
         (200..300, Ok(json), None) => Ok(endpoint.api.reply(model, &json)),
-        (200..300, Err(_), _) => {
-            Err(Trouble::Task(format!("the server's reply is not JSON: {}", excerpt(&String::from_utf8_lossy(&bytes))))
-                .into())
-        }
+        (200..300, Err(_), _) => Err(ModelError::Task(format!(
+            "the server's reply is not JSON: {}",
+            excerpt(&String::from_utf8_lossy(&bytes))
+        ))
+        .into()),
         (_, _, complaint) => {
             let complaint = complaint.unwrap_or_else(|| Complaint::plain(&String::from_utf8_lossy(&bytes)));
             // A gateway may answer 200, and give the real status in the body.
@@ -90,8 +91,8 @@ fn attempt(model: &Model, endpoint: &Endpoint, body: &str) -> Result<Reply, Setb
     }
 }
 
-fn stop(message: String, hint: impl Into<String>) -> Trouble {
-    Trouble::Run(Fault { message, hint: hint.into() })
+fn stop(message: String, hint: impl Into<String>) -> ModelError {
+    ModelError::Run(Fault { message, hint: hint.into() })
 }
 
 fn unanswered(error: &ureq::Error, model: &Model, url: &str) -> Setback {
@@ -100,19 +101,19 @@ fn unanswered(error: &ureq::Error, model: &Model, url: &str) -> Setback {
         matches!(error.kind(), BrokenPipe | ConnectionAborted | ConnectionReset | UnexpectedEof)
     };
     let cut = || Setback {
-        trouble: Trouble::Task(format!("the connection broke: {error}")),
+        error: ModelError::Task(format!("the connection broke: {error}")),
         retries: MOST_RETRIES,
         wait: None,
     };
     match error {
         ureq::Error::Timeout(phase) if !matches!(phase, ureq::Timeout::Connect | ureq::Timeout::Resolve) => {
-            Trouble::Task(format!("timed out after {} s; --timeout allows longer", model.timeout.as_secs())).into()
+            ModelError::Task(format!("timed out after {} s; --timeout allows longer", model.timeout.as_secs())).into()
         }
-        ureq::Error::BodyExceedsLimit(_) => Trouble::Task("the reply is over 32 MB".into()).into(),
+        ureq::Error::BodyExceedsLimit(_) => ModelError::Task("the reply is over 32 MB".into()).into(),
         ureq::Error::Io(error) if was_cut(error) => cut(),
         ureq::Error::Protocol(_) => cut(),
         _ => Setback {
-            trouble: stop(
+            error: stop(
                 format!("can't reach {}: {error}", net::without_credentials(url)),
                 "check --base-url, and that the server is running",
             ),
@@ -125,7 +126,7 @@ fn unanswered(error: &ureq::Error, model: &Model, url: &str) -> Setback {
 fn refused(status: u16, complaint: &Complaint, headers: &HeaderMap, api: Api) -> Setback {
     let header = |name: &str| headers.get(name)?.to_str().ok().map(str::trim);
     let said = format!("HTTP {status}: {}", excerpt(&complaint.message));
-    let (trouble, is_passing) = match status {
+    let (error, is_passing) = match status {
         _ if status == 402 || complaint.is_about_credit() => {
             return stop(format!("the account has no credit left ({said})"), "add credit or raise its limit").into();
         }
@@ -136,7 +137,7 @@ fn refused(status: u16, complaint: &Complaint, headers: &HeaderMap, api: Api) ->
             ),
             false,
         ),
-        403 if complaint.is_about_content() => (Trouble::Task(said), false),
+        403 if complaint.is_about_content() => (ModelError::Task(said), false),
         401 | 403 => {
             let hint =
                 api.key_variable().map_or("check the server's access rules".into(), |name| format!("check {name}"));
@@ -147,8 +148,8 @@ fn refused(status: u16, complaint: &Complaint, headers: &HeaderMap, api: Api) ->
         }
         404 | 405 => (stop(said, "check --model and --base-url"), false),
         429 => (stop(format!("the rate limit outlasted the retries ({said})"), "wait, or lower --jobs"), true),
-        _ if status == 413 || complaint.is_about_length() => (Trouble::TooLong(said), false),
-        _ => (Trouble::Task(said), matches!(status, 408 | 409 | 500..)),
+        _ if status == 413 || complaint.is_about_length() => (ModelError::TooLong(said), false),
+        _ => (ModelError::Task(said), matches!(status, 408 | 409 | 500..)),
     };
     let retries = if header("x-should-retry").and_then(|value| value.parse().ok()).unwrap_or(is_passing) {
         MOST_RETRIES
@@ -158,7 +159,7 @@ fn refused(status: u16, complaint: &Complaint, headers: &HeaderMap, api: Api) ->
     let millis = header("retry-after-ms").and_then(|value| value.parse::<f64>().ok()).map(|millis| millis / 1000.0);
     let seconds = millis.or_else(|| header("retry-after").and_then(seconds_until));
     Setback {
-        trouble,
+        error,
         retries,
         wait: seconds.map(|seconds| Duration::try_from_secs_f64(seconds.max(0.0)).unwrap_or(Duration::MAX)),
     }

@@ -63,7 +63,7 @@ pub enum Message {
 
 /// Why there is no reply.
 #[derive(Debug)]
-pub enum Trouble {
+pub enum ModelError {
     /// The request didn't fit the context.
     TooLong(String),
     /// This task fails, and others may still succeed.
@@ -76,7 +76,7 @@ pub enum Trouble {
 
 /// What a request cost, which a reply that can't be used costs too.
 struct Reply {
-    text: Result<String, Trouble>,
+    text: Result<String, ModelError>,
     usage: Option<Usage>,
 }
 
@@ -103,7 +103,7 @@ impl Message {
     }
 }
 
-impl Trouble {
+impl ModelError {
     pub fn message(&self) -> &str {
         match self {
             Self::TooLong(message) | Self::Task(message) | Self::Run(Fault { message, .. }) => message,
@@ -146,9 +146,9 @@ impl Model {
     }
 
     /// A reply that is whole and not empty, without the reasoning that some servers put before it.
-    pub fn ask(&self, messages: &[Message]) -> Result<String, Trouble> {
+    pub fn ask(&self, messages: &[Message]) -> Result<String, ModelError> {
         if self.stopped().is_some() {
-            return Err(Trouble::Abandoned);
+            return Err(ModelError::Abandoned);
         }
         let reply = match &self.transport {
             Transport::Http(endpoint) => http::ask(self, endpoint, messages),
@@ -164,13 +164,13 @@ impl Model {
             text
         });
         match text.and_then(|text| without_reasoning(&text).map(|text| self.without_key(text))) {
-            Err(Trouble::Run(Fault { message, hint })) => {
+            Err(ModelError::Run(Fault { message, hint })) => {
                 let fault = Fault { message: self.without_key(&message), hint };
                 self.stop(fault.clone());
-                Err(Trouble::Run(fault))
+                Err(ModelError::Run(fault))
             }
-            Err(Trouble::Task(message)) => Err(Trouble::Task(self.without_key(&message))),
-            Err(Trouble::TooLong(message)) => Err(Trouble::TooLong(self.without_key(&message))),
+            Err(ModelError::Task(message)) => Err(ModelError::Task(self.without_key(&message))),
+            Err(ModelError::TooLong(message)) => Err(ModelError::TooLong(self.without_key(&message))),
             other => other,
         }
     }
@@ -184,11 +184,11 @@ impl Model {
     }
 }
 
-fn without_reasoning(reply: &str) -> Result<&str, Trouble> {
+fn without_reasoning(reply: &str) -> Result<&str, ModelError> {
     const CLOSE: &str = "</think>";
     let reply = reply.trim();
     let answer = match (reply.starts_with("<think>"), reply.split_once(CLOSE)) {
-        (true, None) => return Err(Trouble::Task("the reply ended inside its reasoning".into())),
+        (true, None) => return Err(ModelError::Task("the reply ended inside its reasoning".into())),
         (true, Some((_, after))) => after,
         // Some chat templates send the opening tag themselves. A page that only mentions the tag has it mid-line.
         (false, Some((before, after)))
@@ -198,7 +198,9 @@ fn without_reasoning(reply: &str) -> Result<&str, Trouble> {
         }
         _ => reply,
     };
-    Some(answer.trim()).filter(|answer| !answer.is_empty()).ok_or_else(|| Trouble::Task("the reply was empty".into()))
+    Some(answer.trim())
+        .filter(|answer| !answer.is_empty())
+        .ok_or_else(|| ModelError::Task("the reply was empty".into()))
 }
 
 /// What another program said, on one line of bounded length.

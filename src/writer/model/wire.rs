@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{Message, Model, Reply, Trouble, Usage, excerpt};
+use super::{Message, Model, ModelError, Reply, Usage, excerpt};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Api {
@@ -98,7 +98,7 @@ impl Api {
             Self::Ollama => (&json["done_reason"], &json["message"]["content"]),
         };
         let refusal = choice["message"]["refusal"].as_str().filter(|refusal| !refusal.is_empty());
-        let failed = |message: String| Err(Trouble::Task(message));
+        let failed = |message: String| Err(ModelError::Task(message));
         let text = match reason.as_str().unwrap_or("none") {
             reason if refusal.is_some() || ["refusal", "content_filter"].contains(&reason) => {
                 let why = refusal.or(json["stop_details"]["explanation"].as_str()).unwrap_or(reason);
@@ -106,11 +106,11 @@ impl Api {
             }
             // An old Ollama ignores `truncate`, and this count is the only sign.
             _ if self == Self::Ollama && usage.is_some_and(|usage| usage.input_tokens >= model.context as u64) => {
-                Err(Trouble::TooLong("the prompt filled the whole context, so its start may have been cut".into()))
+                Err(ModelError::TooLong("the prompt filled the whole context, so its start may have been cut".into()))
             }
             "end_turn" | "stop_sequence" | "stop" => Ok(text_of(content)),
             "model_context_window_exceeded" => {
-                Err(Trouble::TooLong("the reply was cut short: the context is full".into()))
+                Err(ModelError::TooLong("the reply was cut short: the context is full".into()))
             }
             "max_tokens" | "length" => {
                 failed(format!("the reply was cut short at {} tokens; --reply-tokens allows more", model.longest_reply))

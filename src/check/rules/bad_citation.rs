@@ -1,0 +1,84 @@
+use foldhash::HashSet;
+
+use crate::check::rule::{Check, Reporter, Rule};
+use crate::check::subject::{Landing, Subject};
+use crate::evidence::{PlacedCitation, ProblemKind};
+use crate::source::{Lines, Span, SpanSet};
+use crate::wiki::Author;
+use crate::workspace::Level;
+
+pub static RULE: Rule = Rule {
+    name: "bad-citation",
+    on_pages: Some(Level::Error),
+    on_drafts: Some(Level::Error),
+    check: Check::Page(check),
+    explanation: r"A citation names a file or lines that don't exist, or a footnote has no definition.
+
+The claim looks supported and isn't. Only documents and code can be cited, not pages. A pinned citation whose text
+has since changed is `stale-page` instead. At the gate it is also lines that a model over HTTP wasn't shown, and code
+that Git ignores.
+
+    Retries stop after three.^[raw/adr.md:1-999]   broken
+    Retries stop after three.^[raw/adr.md:12]      corrected",
+};
+
+fn check(subject: &Subject, report: &mut Reporter) {
+    let page = subject.page;
+    if let Some(landing) = subject.landing {
+        return check_draft(subject, landing, report);
+    }
+    for checked in &subject.freshness.citations {
+        if let Some(fault) = &checked.fault {
+            report.page(page, checked.citation.line(page), &fault.message, &fault.hint).about(checked.citation.label());
+        }
+    }
+    let scan = page.scan();
+    let defined: HashSet<&str> = scan.footnotes.iter().map(|footnote| footnote.label.as_str()).collect();
+    let folded = std::cell::LazyCell::new(|| defined.iter().map(|label| label.to_lowercase()).collect::<HashSet<_>>());
+    for mark in &scan.marks {
+        if let Some(label) =
+            mark.label().filter(|label| !defined.contains(label) && !folded.contains(&label.to_lowercase()))
+        {
+            let hint = "define it, cite as ^[path:first-last] and run `llmwiki pin`, or write \\[ if it is only text";
+            report
+                .page(page, page.line_at(mark.range.start), format!("the footnote [^{label}] is not defined"), hint)
+                .about(label);
+        }
+    }
+}
+
+fn check_draft(subject: &Subject, landing: &Landing, report: &mut Reporter) {
+    let (page, workspace) = (subject.page, subject.wiki.workspace);
+    for problem in subject.problems(ProblemKind::BadCitation) {
+        report.page(page, page.line_at(problem.offset), &problem.fault.message, &problem.fault.hint);
+    }
+    let private = workspace.private_among(subject.placed().iter().map(|placed| &placed.span.path));
+    for PlacedCitation { span: Span { path, .. }, range, .. } in
+        subject.placed().iter().filter(|placed| private.contains(&placed.span.path))
+    {
+        if workspace.is_private_code(path) && !subject.freshness.depends_on(|cited| cited == path) {
+            let hint = "cite a document, or code that is shared through Git";
+            report.page(page, page.line_at(range.start), format!("{path} is not a source: Git ignores it"), hint);
+        }
+    }
+    if matches!(landing.author, Author::Model { is_blind: true, .. }) {
+        check_shown(subject, landing, report);
+    }
+}
+
+/// Lines that a model was never shown are a guess, even if they exist.
+fn check_shown(subject: &Subject, landing: &Landing, report: &mut Reporter) {
+    let in_prompt =
+        landing.task.evidence.iter().flat_map(|shown| shown.lines.iter().map(|lines| Span::new(&shown.path, *lines)));
+    let in_page = subject.freshness.citations.iter().filter_map(|checked| checked.now.clone());
+    let shown = SpanSet::new(&Vec::from_iter(in_prompt.chain(in_page)));
+    for PlacedCitation { span, range, .. } in subject.placed().iter().filter(|placed| !shown.contains(&placed.span)) {
+        let listed: Vec<String> = shown.lines_of(&span.path).iter().map(Lines::to_string).collect();
+        let hint = if listed.is_empty() {
+            "cite only the evidence in the prompt, or drop the claim".into()
+        } else {
+            format!("of that file, cite only within lines {}", listed.join(", "))
+        };
+        report.page(subject.page, subject.page.line_at(range.start), format!("{span} was not in the prompt"), hint);
+    }
+}

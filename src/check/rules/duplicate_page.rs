@@ -1,0 +1,96 @@
+use foldhash::HashMap;
+use rayon::prelude::*;
+
+use crate::check::rule::{Check, Reporter, Rule};
+use crate::check::subject::WikiSubject;
+use crate::evidence::Freshness;
+use crate::source::Fingerprint;
+use crate::wiki::{Page, names};
+use crate::workspace::Level;
+
+pub static RULE: Rule = Rule {
+    name: "duplicate-page",
+    on_pages: Some(Level::Warning),
+    on_drafts: None,
+    check: Check::Wiki(check),
+    explanation: r"Two pages have the same document, title, name or text.
+
+They drift apart, and links are split between them. `llmwiki merge FROM INTO` folds them together. Pages of different
+documents are never duplicates, and archived pages don't count.",
+};
+
+fn check(subject: &WikiSubject, report: &mut Reporter) {
+    let live = subject
+        .pages
+        .par_iter()
+        .filter(|freshness| !freshness.page.meta.is_archived() && !freshness.page.is_a_listing());
+    let mut keyed: Vec<(&Page, Vec<(Sameness, Fingerprint)>)> =
+        live.map(|freshness| (freshness.page, keys(freshness))).collect();
+    // Whole texts are hashed only where their openings meet.
+    let mut openings = HashMap::<Fingerprint, usize>::default();
+    for (_, key) in keyed.iter().flat_map(|(_, keys)| keys).filter(|(sameness, _)| *sameness == Sameness::Opening) {
+        *openings.entry(*key).or_default() += 1;
+    }
+    keyed.par_iter_mut().for_each(|(page, keys)| {
+        let is_shared =
+            keys.pop_if(|(sameness, _)| *sameness == Sameness::Opening).is_some_and(|(_, key)| openings[&key] > 1);
+        keys.extend(is_shared.then(|| (Sameness::Text, page.prose_hash())));
+    });
+    let mut firsts = HashMap::<(Sameness, Fingerprint), &Page>::default();
+    for (page, keys) in keyed {
+        let mut twin = None;
+        for (sameness, key) in keys {
+            let first = *firsts.entry((sameness, key)).or_insert(page);
+            twin = twin.or((first.path != page.path).then_some((sameness, first)));
+        }
+        if let Some((sameness, first)) = twin {
+            let message = format!("it has the same {} as {}", format!("{sameness:?}").to_lowercase(), first.path);
+            report
+                .page(
+                    page,
+                    1,
+                    message,
+                    format!(
+                        "fold them together with `llmwiki merge {} {}`",
+                        page.path.for_shell(),
+                        first.path.for_shell()
+                    ),
+                )
+                .about(format!("{sameness:?}"));
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+enum Sameness {
+    Document,
+    Title,
+    Name,
+    Opening,
+    Text,
+}
+
+/// Shorter bodies, such as stubs made from one template, are alike by nature.
+const SHORTEST_TEXT: usize = 20;
+
+fn keys(freshness: &Freshness) -> Vec<(Sameness, Fingerprint)> {
+    let (page, key) = (freshness.page, |text: &str| Fingerprint::of_parts([text]));
+    if let Some((document, _)) = &freshness.document {
+        return vec![(Sameness::Document, key(document.as_str()))];
+    }
+    let slugged = |name: &str| Some(names::slug(name)).filter(|slug| !slug.is_empty()).unwrap_or(name.to_owned());
+    let mut keys = vec![(Sameness::Name, key(&format!("{}/{}", page.path.folder(), slugged(page.path.stem()))))];
+    if page.has_title() {
+        keys.insert(0, (Sameness::Title, key(&slugged(page.title()))));
+    }
+    keys.extend(opening(page).map(|words| (Sameness::Opening, Fingerprint::of_parts(words))));
+    keys
+}
+
+/// A page's first words, if it has enough. Links and citations are left out, as they are from the hash of the whole.
+pub fn opening(page: &Page) -> Option<Vec<&str>> {
+    let lines = page.body().lines().filter(|line| !line.starts_with('#') && !line.starts_with("[^"));
+    let words = lines.flat_map(str::split_ascii_whitespace).filter(|word| !word.contains(['[', '\\', ']', '^']));
+    Some(Vec::from_iter(words.take(SHORTEST_TEXT + 1)))
+        .filter(|words| words.len() > SHORTEST_TEXT && !page.is_placeholder())
+}

@@ -1,0 +1,36 @@
+use crate::check::rule::{Check, Reporter, Rule};
+use crate::check::subject::Subject;
+use crate::evidence::{CitationState, DocumentState};
+use crate::workspace::Level;
+
+pub static RULE: Rule = Rule {
+    name: "moved-citation",
+    on_pages: Some(Level::Warning),
+    on_drafts: None,
+    check: Check::Page(check),
+    explanation: r"Cited text is unchanged, but stands somewhere else.
+
+The claim holds, and its link points at the wrong lines. `--fix` updates the footnote and leaves the prose alone.",
+};
+
+fn check(subject: &Subject, report: &mut Reporter) {
+    const HINT: &str = "`llmwiki lint --fix` updates it";
+    let (page, freshness) = (subject.page, subject.freshness);
+    let mut moved = freshness
+        .citations
+        .iter()
+        .filter(|checked| checked.state == CitationState::Moved && !checked.is_doubtful())
+        .peekable();
+    if let (None, Some((old, DocumentState::Renamed { to, .. }))) = (moved.peek(), &freshness.document)
+        && !freshness.is_stale()
+    {
+        report.page(page, 1, format!("its document {old} is now {to}"), HINT);
+    }
+    for checked in moved {
+        let message = match checked.now.as_ref().filter(|now| checked.was().as_ref() != Some(now)) {
+            Some(now) => format!("{} is now at {now}", checked.citation.label()),
+            None => format!("{} was indented differently", checked.citation.label()),
+        };
+        report.page(page, checked.citation.line(page), message, HINT).about(checked.citation.identity());
+    }
+}

@@ -1,0 +1,31 @@
+use crate::check::rule::{Check, Reporter, Rule};
+use crate::check::subject::{Landing, Subject};
+use crate::wiki::TaskKind;
+use crate::workspace::Level;
+
+pub static RULE: Rule = Rule {
+    name: "no-citation",
+    on_pages: None,
+    on_drafts: Some(Level::Error),
+    check: Check::Landing(check),
+    explanation: r"The body cites nothing.
+
+Nothing could then say when it stops being true. A document's own page, or the repair of a page that never cited, is
+only warned. The overview is exempt.",
+};
+
+fn check(subject: &Subject, landing: &Landing, report: &mut Reporter) {
+    if cites_nothing(landing) && !subject.is_overview() {
+        let finding = report.page(subject.page, 1, "the body cites nothing", "put ^[path:first-last] after each claim");
+        // A repair is not asked to find sources for a page that never had any.
+        let never_cited = landing.task.kind == TaskKind::Repair && subject.freshness.citations.is_empty();
+        if subject.document().is_some() || never_cited {
+            finding.severity = Level::Warning;
+        }
+    }
+}
+
+/// A body whose citations are all wrong has tried, and hears of each.
+pub(super) fn cites_nothing(landing: &Landing) -> bool {
+    landing.records.is_empty() && landing.verified.1.is_empty()
+}

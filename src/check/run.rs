@@ -1,0 +1,77 @@
+//! Applying the table of rules.
+
+use anyhow::{Context, Result};
+use rayon::prelude::*;
+
+use super::levels::Levels;
+use super::rule::{Check, Finding, Reporter};
+use super::rules::{RULES, find_rule};
+use super::subject::{Subject, WikiSubject};
+use crate::evidence::Freshness;
+use crate::wiki::{Outbound, Snapshot};
+use crate::workspace::{CONFIG_FILE, Config, RelPath, fault};
+
+/// The levels that the settings choose. A misspelt rule is an error, and so is one that only the gate applies.
+pub fn levels(config: &Config) -> Result<Levels> {
+    for name in config.rules.keys().chain(config.overrides.iter().flat_map(|entry| entry.rules.keys())) {
+        if find_rule(name).with_context(|| format!("{CONFIG_FILE} sets a level"))?.on_pages.is_none() {
+            return Err(fault(
+                format!("{CONFIG_FILE} sets a level for {name}, which is no rule of lint"),
+                "remove that line",
+            ));
+        }
+    }
+    Levels::new(config)
+}
+
+pub fn check_draft(subject: &Subject) -> Vec<Finding> {
+    let mut report = Reporter::new(subject.wiki, None, RULES[0]);
+    for rule in RULES.iter().filter(|rule| rule.on_drafts.is_some()) {
+        report.rule = rule;
+        match (&rule.check, subject.landing) {
+            (Check::Page(check), _) => check(subject, &mut report),
+            (Check::Landing(check), Some(landing)) => check(subject, landing, &mut report),
+            _ => {}
+        }
+    }
+    report.finish()
+}
+
+/// Judges those of `pages` that `is_judged` accepts; the others only bear on them. The findings come by path and line.
+pub fn check_pages(
+    wiki: &Snapshot,
+    pages: &[Freshness],
+    is_judged: impl Fn(&RelPath) -> bool + Sync,
+) -> Result<Vec<Finding>> {
+    let levels = levels(&wiki.workspace.config)?;
+    let check_page = |freshness: &Freshness| {
+        let (subject, page) = (Subject::stored(wiki, freshness), freshness.page);
+        let mut report = Reporter::new(wiki, Some(&levels), RULES[0]);
+        for rule in RULES.iter().filter(|rule| rule.on_pages.is_some() && is_judged(&page.path)) {
+            if let Check::Page(check) = rule.check {
+                report.rule = rule;
+                check(&subject, &mut report);
+            }
+        }
+        let links = if page.meta.is_archived() || page.is_a_listing() { &[] } else { subject.links() };
+        let targets = links.iter().filter_map(Outbound::page).filter(|target| **target != page.path);
+        (report.finish(), targets.cloned().collect::<Vec<_>>())
+    };
+    let (findings, links): (Vec<Vec<Finding>>, Vec<Vec<RelPath>>) = pages.par_iter().map(check_page).unzip();
+    let mut findings: Vec<Finding> = findings.into_iter().flatten().collect();
+    let subject = WikiSubject {
+        wiki,
+        pages,
+        is_whole: wiki.has_parsed_all() && pages.len() == wiki.pages().len(),
+        links: &links,
+    };
+    findings.par_extend(RULES.par_iter().with_max_len(1).flat_map_iter(|rule| {
+        let mut report = Reporter::new(wiki, Some(&levels), rule);
+        if let Check::Wiki(check) = rule.check {
+            check(&subject, &mut report);
+        }
+        report.finish().into_iter().filter(|finding| is_judged(&finding.path))
+    }));
+    findings.sort_by(|a, b| (&a.path, a.line).cmp(&(&b.path, b.line)));
+    Ok(findings)
+}

@@ -1,0 +1,102 @@
+//! What rules are given to judge.
+
+use std::cell::OnceCell;
+
+use crate::claims::{Claim, claims_of};
+use crate::evidence::{CitationProblem, CitationRecord, Freshness, PlacedCitation, ProblemKind, verify};
+use crate::wiki::{Author, Outbound, Page, Snapshot, Task, names, outbound};
+use crate::workspace::{Fault, RelPath};
+
+/// One text: a stored page, or a draft at the gate.
+pub struct Subject<'a> {
+    pub wiki: &'a Snapshot<'a>,
+    /// A draft is a page with no frontmatter, and with the line numbers of the writer's own file.
+    pub page: &'a Page,
+    /// Of the stored page; for a draft, of the page that it would replace.
+    pub freshness: &'a Freshness<'a>,
+    /// Only for a draft.
+    pub landing: Option<&'a Landing<'a>>,
+    links: OnceCell<Vec<Outbound<'a>>>,
+    claims: OnceCell<Vec<Claim>>,
+    verified: OnceCell<Verified>,
+}
+
+/// The citations whose lines exist, and what is wrong with the other citations and with quotes.
+pub type Verified = (Vec<PlacedCitation>, Vec<CitationProblem>);
+
+/// All else that is known of a draft.
+pub struct Landing<'a> {
+    pub task: &'a Task,
+    pub author: &'a Author,
+    pub is_forced: bool,
+    /// The body's file as it was handed in, with any wrapping.
+    pub handed_in: &'a str,
+    pub verified: &'a Verified,
+    /// The page as it would be stored, and its citations.
+    pub after: &'a Page,
+    pub records: &'a [CitationRecord],
+    /// The links that could not be stored as they were written, by where they start.
+    pub link_faults: &'a [(usize, LinkFault)],
+    /// The page that a merge folds in.
+    pub merged: Option<&'a Freshness<'a>>,
+    /// Someone edited a page after staging, so the writer never saw all of it.
+    pub is_outdated: bool,
+}
+
+pub enum LinkFault {
+    DeadLink(Fault),
+    DeadAnchor(Fault),
+}
+
+impl<'a> Subject<'a> {
+    pub fn stored(wiki: &'a Snapshot<'a>, freshness: &'a Freshness<'a>) -> Self {
+        let (links, claims, verified) = Default::default();
+        Self { wiki, page: freshness.page, freshness, landing: None, links, claims, verified }
+    }
+
+    pub fn draft(wiki: &'a Snapshot<'a>, draft: &'a Page, old: &'a Freshness<'a>, landing: &'a Landing<'a>) -> Self {
+        Self { page: draft, landing: Some(landing), ..Self::stored(wiki, old) }
+    }
+
+    pub fn links(&self) -> &[Outbound<'a>] {
+        self.links.get_or_init(|| outbound(self.wiki, self.page))
+    }
+
+    pub fn claims(&self) -> &[Claim] {
+        self.claims.get_or_init(|| claims_of(self.page))
+    }
+
+    pub fn placed(&self) -> &[PlacedCitation] {
+        &self.verified().0
+    }
+
+    pub fn problems(&self, kind: ProblemKind) -> impl Iterator<Item = &CitationProblem> {
+        self.verified().1.iter().filter(move |problem| problem.kind == kind)
+    }
+
+    fn verified(&self) -> &Verified {
+        let of_stored =
+            || verify(self.page.body(), self.page.scan(), &self.wiki.sources, &self.freshness.known(false), None);
+        self.landing.map_or_else(|| self.verified.get_or_init(of_stored), |landing| landing.verified)
+    }
+
+    /// The document that the page stands for, which grounds it even without a citation.
+    pub fn document(&self) -> Option<&RelPath> {
+        let recorded = self.freshness.document.as_ref().map(|(path, _)| path);
+        self.freshness.document_now().or(recorded)
+    }
+
+    pub fn is_overview(&self) -> bool {
+        self.page.path == names::overview_path(&self.wiki.workspace.config)
+    }
+}
+
+/// The pages together.
+pub struct WikiSubject<'a> {
+    pub wiki: &'a Snapshot<'a>,
+    /// By path: every page, or those in question and all that could link to them or repeat them.
+    pub pages: &'a [Freshness<'a>],
+    pub is_whole: bool,
+    /// For each page, the other pages that it links to.
+    pub links: &'a [Vec<RelPath>],
+}

@@ -1,0 +1,200 @@
+//! What a claim is. The gate, lint, `stale`, review, the judge and the site all go by this.
+
+use std::ops::Range;
+
+use crate::wiki::Page;
+use crate::wiki::markdown::{Block, BlockKind, PlainText, Scan, sentences};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ClaimKind {
+    Sentence,
+    /// One sentence of a list item.
+    ListItem,
+    TableRow,
+    Quote,
+    /// One sentence of a callout, or of a footnote that is no citation.
+    Aside,
+    Code,
+}
+
+#[derive(Clone, Debug)]
+pub struct Claim {
+    pub kind: ClaimKind,
+    /// In the body, with its citation marks.
+    pub range: Range<usize>,
+    /// The paragraph, item or other block that holds it.
+    pub block: Range<usize>,
+    /// Plain and whole. It is on one line, unless it is code.
+    pub text: String,
+    /// Where the citation marks start that it rests on, in order. Those outside `range` stand at the end of a later
+    /// sentence, or on a lead-in.
+    pub marks: Vec<usize>,
+}
+
+impl Claim {
+    pub fn is_cited(&self) -> bool {
+        !self.marks.is_empty()
+    }
+}
+
+/// A page's claims, in order. Headings, bare links and the footnotes of citations claim nothing.
+///
+/// A citation covers the text back to the previous citation in its block. One on a lead-in that ends in a colon also
+/// covers the list or code that follows, and one that stands alone below code covers that.
+pub fn claims_of(page: &Page) -> Vec<Claim> {
+    if page.is_placeholder() {
+        return Vec::new();
+    }
+    let (body, scan) = (page.body(), page.scan());
+    let plain = PlainText::new(body, scan);
+    let mut claims = Vec::new();
+    for block in &scan.blocks {
+        claims.extend(in_block(page, &plain, block));
+    }
+    for code in
+        scan.code_blocks.iter().filter(|code| !scan.is_hidden(code.start) && scan.block_at(code.start).is_none())
+    {
+        let marks = citation_below(body, scan, &plain, code);
+        claims.push(Claim {
+            kind: ClaimKind::Code,
+            range: code.clone(),
+            block: code.clone(),
+            text: plain.code(code),
+            marks,
+        });
+    }
+    claims.sort_by_key(|claim| claim.range.start);
+    extend_lead_ins(body, scan, &mut claims);
+    claims.retain(|claim| {
+        claim.text.contains(char::is_alphanumeric) && (claim.is_cited() || !is_only_links(body, scan, claim))
+    });
+    claims
+}
+
+/// Of a page's claims, the one that holds a byte of its body.
+pub fn claim_at(claims: &[Claim], offset: usize) -> Option<&Claim> {
+    claims.get(claims.partition_point(|claim| claim.range.end <= offset)).filter(|claim| claim.range.start <= offset)
+}
+
+fn in_block(page: &Page, plain: &PlainText, block: &Block) -> Vec<Claim> {
+    let kind = match block.kind {
+        BlockKind::Heading => return Vec::new(),
+        BlockKind::Paragraph => ClaimKind::Sentence,
+        BlockKind::ListItem => ClaimKind::ListItem,
+        BlockKind::TableRow => ClaimKind::TableRow,
+        BlockKind::Blockquote => ClaimKind::Quote,
+        BlockKind::Aside => ClaimKind::Aside,
+    };
+    // Backwards, so that a sentence with no citation can take the next one's.
+    let (mut claims, mut covering) = (Vec::new(), Vec::new());
+    for range in sentences(page.body(), page.scan(), block).into_iter().rev() {
+        let own = &page.scan().marks[page.scan().marks_in(&range)];
+        let marks = if own.is_empty() { covering.clone() } else { own.iter().map(|mark| mark.range.start).collect() };
+        if !own.is_empty() {
+            let is_adjacent = |between: Range<usize>| !page.body()[between].contains(char::is_alphanumeric);
+            let first_run = own.chunk_by(|a, b| is_adjacent(a.range.end..b.range.start)).next().unwrap_or_default();
+            covering = first_run.iter().map(|mark| mark.range.start).collect();
+        }
+        let text = plain.of(&range);
+        let text = match text.strip_prefix("[!").and_then(|rest| rest.split_once(']')) {
+            Some((_, after_callout_kind)) if kind == ClaimKind::Aside => {
+                after_callout_kind.trim_start_matches(['+', '-', ' ']).to_owned()
+            }
+            _ => text,
+        };
+        claims.push(Claim { kind, range, block: block.range.clone(), text, marks });
+    }
+    claims.reverse();
+    claims
+}
+
+fn citation_below(body: &str, scan: &Scan, plain: &PlainText, code: &Range<usize>) -> Vec<usize> {
+    let next = scan.blocks.get(scan.blocks.partition_point(|block| block.range.start < code.end));
+    let alone = next.filter(|next| {
+        body[code.end..next.range.start].trim().is_empty() && !plain.of(&next.range).contains(char::is_alphanumeric)
+    });
+    alone.map_or(Vec::new(), |block| {
+        scan.marks[scan.marks_in(&block.range)].iter().map(|mark| mark.range.start).collect()
+    })
+}
+
+fn extend_lead_ins(body: &str, scan: &Scan, claims: &mut [Claim]) {
+    for at in 0..claims.len() {
+        let (lead_in, later) = claims[at..].split_at_mut(1);
+        let lead_in = &lead_in[0];
+        if lead_in.kind == ClaimKind::Code || !lead_in.is_cited() || !lead_in.text.ends_with([':', '：']) {
+            continue;
+        }
+        let next =
+            |all: &[Range<usize>]| all.get(all.partition_point(|range| range.start < lead_in.range.end)).cloned();
+        let follows =
+            |range: &Range<usize>| body[lead_in.range.end..range.start].chars().all(|c| c.is_whitespace() || c == '>');
+        let Some(covered) = [next(&scan.lists), next(&scan.code_blocks)].into_iter().flatten().find(follows) else {
+            continue;
+        };
+        for claim in later.iter_mut().take_while(|claim| claim.range.start < covered.end) {
+            claim.marks.extend(&lead_in.marks);
+            claim.marks.sort_unstable();
+            claim.marks.dedup();
+        }
+    }
+}
+
+fn is_only_links(body: &str, scan: &Scan, claim: &Claim) -> bool {
+    let first = scan.links.partition_point(|link| link.range.start < claim.range.start);
+    let mut start = claim.range.start;
+    for link in scan.links[first..].iter().take_while(|link| link.range.end <= claim.range.end) {
+        if body.get(start..link.range.start).is_some_and(|between| between.contains(char::is_alphanumeric)) {
+            return false;
+        }
+        start = start.max(link.range.end);
+    }
+    !body[start..claim.range.end].contains(char::is_alphanumeric)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Each claim's text, with the labels of the footnotes that it rests on.
+    fn claims(body: &str) -> Vec<String> {
+        let page = Page::new(&"a.md".into(), body.into());
+        let label = |mark: &usize| &body[mark + 2..mark + 3];
+        let describe = |claim: Claim| format!("{} <{}>", claim.text, claim.marks.iter().map(label).collect::<String>());
+        claims_of(&page).into_iter().map(describe).collect()
+    }
+
+    #[test]
+    fn a_claim_is_plain_and_whole() {
+        let body = "# Title\n\nIt is **false that Dr. Smith set `x` to [30](a.md). So** says [[b|the log]] &amp; Vec<T>.[^a] <!-- no -->\n";
+        assert_eq!(claims(body), ["It is false that Dr. Smith set x to 30. <a>", "So says the log & Vec<T>. <a>"]);
+        assert_eq!(claims(&"word ".repeat(400))[0].len(), 2002);
+    }
+
+    #[test]
+    fn a_citation_covers_the_text_back_to_the_previous_one() {
+        assert_eq!(
+            claims("One. Two,[^a][^b] and more.[^c] Three.\n\nFour."),
+            ["One. <ab>", "Two, and more. <abc>", "Three. <>", "Four. <>"]
+        );
+    }
+
+    #[test]
+    fn a_lead_in_covers_its_list_or_code() {
+        assert_eq!(
+            claims("It has:[^a]\n\n- One\n  - Two[^b]\n\nAfter."),
+            ["It has: <a>", "One <a>", "Two <ab>", "After. <>"]
+        );
+        assert_eq!(
+            claims("Run[^a]:\n\n```sh\nmake\n  all\n```\n\n    more\n\n[^b]"),
+            ["Run: <a>", "make\n  all <a>", "more <b>"]
+        );
+        assert_eq!(claims("No colon.[^a]\n\n- One"), ["No colon. <a>", "One <>"]);
+    }
+
+    #[test]
+    fn rows_and_quotes_are_claims_and_links_are_not() {
+        let body = "| A | B |\n|---|---|\n| One. Two | 3[^a] |\n\n> \"Stop. Now.\"[^b]\n\n- [[c]], [d](d.md)\n\n> [!TIP]\n> Rest.\n\n[^a]: [a:1](a#L1)\n";
+        assert_eq!(claims(body), ["One. Two | 3 <a>", "\"Stop. Now.\" <b>", "Rest. <>"]);
+    }
+}

@@ -1,0 +1,153 @@
+//! Gives each citation of a draft its footnote id, keeping the ids that the page already has.
+
+use foldhash::{HashMap, HashSet};
+
+use crate::evidence::{
+    CheckedCitation, CitationRecord, CitationState, Freshness, Ids, PlacedCitation, PlacesById, markers, reference,
+};
+use crate::source::Span;
+use crate::wiki::{Edits, Page, markdown};
+
+fn unavailable<'f, 'p>(freshness: &'f Freshness<'p>) -> impl Iterator<Item = &'f CheckedCitation<'p>> {
+    freshness.citations.iter().filter(|checked| checked.state == CitationState::Unavailable)
+}
+
+/// The ids that a draft may use as they stand on the page. One whose passage is lost is not among them.
+pub fn known<'p>(freshness: &Freshness<'p>) -> PlacesById<'p> {
+    let private: HashSet<&str> = unavailable(freshness).filter_map(|checked| checked.citation.id()).collect();
+    let mut known = freshness.known(true);
+    known.retain(|id, place| place.is_some() || private.contains(id));
+    known
+}
+
+/// The text of a body, made to use the page's own footnotes where it must. Every line keeps its number.
+///
+/// A citation of someone's private source can't be checked here; handed back unchanged, it is carried over with its
+/// pin. And the footnotes of a page that was copied whole are dropped, since they are written afresh.
+pub fn with_stored_ids(text: &str, freshness: &Freshness) -> String {
+    let stored: HashSet<&str> = freshness.page.meta.sources.iter().filter_map(|entry| entry.id.as_deref()).collect();
+    if stored.is_empty() {
+        return text.to_owned();
+    }
+    let markers = markers(freshness);
+    let by_marker: HashMap<&str, &str> = unavailable(freshness)
+        .filter_map(|checked| checked.citation.id())
+        .filter_map(|id| Some((markers.get(id)?.as_str(), id)))
+        .collect();
+    let (scan, mut edits) = (markdown::scan(text), Edits::default());
+    for mark in &scan.marks {
+        if let Some(id) = by_marker.get(&text[mark.range.clone()]) {
+            edits.replace(mark.range.clone(), reference(&[(*id).to_owned()], text, &mark.range));
+        }
+    }
+    for footnote in scan.footnotes.iter().filter(|footnote| stored.contains(footnote.label.as_str())) {
+        edits.replace(footnote.range.clone(), "\n".repeat(text[footnote.range.clone()].matches('\n').count()));
+    }
+    edits.apply(text)
+}
+
+fn carried(draft: &Page, freshness: &Freshness) -> Vec<CitationRecord> {
+    let is_used = |checked: &&CheckedCitation| checked.citation.id().is_some_and(|id| !draft.uses_of(id).is_empty());
+    let record = |checked: &CheckedCitation| {
+        checked
+            .citation
+            .entry()
+            .zip(checked.was())
+            .map(|(entry, was)| CitationRecord::replacing(entry, was, entry.pin.clone()))
+    };
+    unavailable(freshness).filter(is_used).filter_map(record).collect()
+}
+
+/// Replaces the draft's marks with footnote references, and returns the records in the page's own order.
+pub fn assign(
+    draft: &Page,
+    placed: &[PlacedCitation],
+    freshness: &Freshness,
+    edits: &mut Edits,
+) -> Vec<CitationRecord> {
+    let mut assigner = Assigner::new(draft, placed, freshness);
+    for mark in placed.chunk_by(|a, b| a.range == b.range) {
+        let ids: Vec<String> = mark.iter().map(|placed| assigner.id_for(placed)).collect();
+        edits.replace(mark[0].range.clone(), reference(&ids, draft.body(), &mark[0].range));
+    }
+    let mut records = assigner.records;
+    records.extend(carried(draft, freshness));
+    let order: HashMap<&str, usize> = freshness
+        .page
+        .scan()
+        .footnotes
+        .iter()
+        .enumerate()
+        .map(|(at, footnote)| (footnote.label.as_str(), at))
+        .collect();
+    records.sort_by_key(|record| record.id.as_deref().and_then(|id| order.get(id)).copied().unwrap_or(usize::MAX));
+    records
+}
+
+struct Assigner<'a> {
+    /// For each place, the page's citations of it, once for each use and in the order of use.
+    unchanged: HashMap<&'a Span, std::collections::VecDeque<&'a CheckedCitation<'a>>>,
+    /// Citations whose place the draft doesn't name. A new citation nearby is taken for one of them, edited.
+    spare: Vec<&'a CheckedCitation<'a>>,
+    assigned: HashMap<Span, String>,
+    fresh: Ids,
+    records: Vec<CitationRecord>,
+    recorded: HashSet<String>,
+}
+
+impl<'a> Assigner<'a> {
+    fn new(draft: &Page, placed: &[PlacedCitation], freshness: &'a Freshness<'a>) -> Self {
+        let by_id: HashMap<&str, &CheckedCitation> =
+            freshness.citations.iter().filter_map(|checked| Some((checked.citation.id()?, checked))).collect();
+        let cited: HashSet<&Span> = placed.iter().map(|placed| &placed.span).collect();
+        let (mut unchanged, mut spare) =
+            (HashMap::<_, std::collections::VecDeque<_>>::default(), Vec::<&CheckedCitation>::new());
+        for checked in freshness.page.scan().marks.iter().filter_map(|mark| by_id.get(mark.label()?).copied()) {
+            match checked.now.as_ref().filter(|now| cited.contains(now)) {
+                Some(now) => unchanged.entry(now).or_default().push_back(checked),
+                None if checked.state == CitationState::Unavailable => {}
+                None => spare.push(checked),
+            }
+        }
+        let mut fresh = Ids::of(freshness.page);
+        fresh.avoid(draft.scan().footnotes.iter().map(|footnote| footnote.label.as_str()));
+        Self {
+            unchanged,
+            spare,
+            assigned: HashMap::default(),
+            fresh,
+            records: Vec::new(),
+            recorded: HashSet::default(),
+        }
+    }
+
+    fn id_for(&mut self, placed: &PlacedCitation) -> String {
+        let span = &placed.span;
+        let same = self.unchanged.get_mut(span).and_then(|uses| uses.pop_front());
+        if let (None, Some(id)) = (same, self.assigned.get(span)) {
+            return id.clone();
+        }
+        let old = same.or_else(|| self.take_spare(span));
+        let id =
+            old.and_then(|checked| checked.citation.id()).map_or_else(|| self.fresh.next(&span.path), str::to_owned);
+        if self.recorded.insert(id.clone()) {
+            // An intact citation keeps its pin, so that its line doesn't change.
+            let intact = same.filter(|checked| checked.state == CitationState::Intact);
+            let pin = intact.and_then(|checked| checked.citation.entry()?.pin.clone());
+            self.records.push(CitationRecord { id: Some(id.clone()), replaces: None, span: span.clone(), pin });
+        }
+        self.assigned.insert(span.clone(), id.clone());
+        id
+    }
+
+    fn take_spare(&mut self, span: &Span) -> Option<&'a CheckedCitation<'a>> {
+        let overlaps = |checked: &&CheckedCitation| {
+            checked.now.as_ref().is_some_and(|now| now.path == span.path && now.lines.overlaps(span.lines))
+        };
+        let lost_here =
+            |checked: &&CheckedCitation| checked.state.is_lost() && checked.citation.path.as_ref() == Some(&span.path);
+        let taken = self.spare.iter().copied().find(overlaps).or_else(|| self.spare.iter().copied().find(lost_here))?;
+        self.spare.retain(|checked| !std::ptr::eq(*checked, taken));
+        Some(taken)
+    }
+}

@@ -1,0 +1,12 @@
+//! The gate that every body passes, whoever wrote it. It reports all that is wrong at once, and writes nothing.
+
+mod answer;
+mod draft;
+mod ids;
+mod judge;
+mod links;
+mod render;
+
+pub use answer::{Answer, check_answer};
+pub use draft::Draft;
+pub use judge::{Accepted, GateResult, Submission, check, check_unstaged};

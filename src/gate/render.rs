@@ -1,0 +1,158 @@
+//! The bookkeeping that turns a draft into the stored page: footnotes, link paths and frontmatter.
+
+use foldhash::HashSet;
+
+use super::draft::Draft;
+use super::ids;
+use super::links::Linker;
+use crate::check::LinkFault;
+use crate::evidence::{CitationRecord, Freshness, PlacedCitation, Reason, WriterView, record_document};
+use crate::wiki::markdown::{BlockKind, one_line};
+use crate::wiki::{Author, Edits, Event, Page, PageKind, Snapshot, Target, Task, TaskKind, keys, names};
+
+/// The overview remembers its files only until its entries have passed them on, which takes a round or two.
+const REMEMBERED_BY_OUTLINE: usize = 200;
+
+pub struct Rendered {
+    /// Still without its footnotes, which wait for their pins.
+    pub after: Page,
+    pub records: Vec<CitationRecord>,
+    pub link_faults: Vec<(usize, LinkFault)>,
+}
+
+pub fn render(
+    wiki: &Snapshot,
+    draft: &Draft,
+    placed: &[PlacedCitation],
+    old: &Freshness,
+    task: &Task,
+    author: &Author,
+) -> Rendered {
+    let (before, mut edits) = (old.page, Edits::default());
+    draft.directives.iter().for_each(|directive| edits.replace(directive.clone(), ""));
+    let records = ids::assign(&draft.page, placed, old, &mut edits);
+    let mut linker = Linker::new(wiki, &draft.page, WriterView::new(wiki, old).stored_links);
+    let link_faults = store_links(&draft.page, &mut linker, &mut edits);
+    let opening = if before.is_placeholder() { "" } else { before.body() };
+    let blank_lines = opening.lines().take_while(|line| line.is_empty()).count();
+    let body =
+        format!("{}{}\n", "\n".repeat(blank_lines), edits.apply(draft.page.body()).trim_start_matches('\n').trim_end());
+    let mut after = before.clone();
+    after.clear_task();
+    after.set_body(&body);
+    let wanted = still_wanted(wiki, &after, linker.wanted);
+    describe(&mut after, before, draft, task);
+    if let Some(document) = old.document_now() {
+        record_document(&mut after, &wiki.sources, document, true);
+    }
+    stamp(wiki, &mut after, old, task, author, &wanted);
+    Rendered { after, records, link_faults }
+}
+
+fn store_links(draft: &Page, linker: &mut Linker, edits: &mut Edits) -> Vec<(usize, LinkFault)> {
+    let (scan, mut faults) = (draft.scan(), Vec::new());
+    // What a source wrote stays text, for us and for every other reader of Markdown.
+    scan.quoted_syntax.iter().for_each(|offset| edits.insert(*offset, "\\"));
+    for html in scan.html.iter().filter(|html| scan.in_quote(html.start)) {
+        draft.body()[html.clone()].match_indices('<').for_each(|(at, _)| edits.insert(html.start + at, "\\"));
+    }
+    for link in &scan.links {
+        if scan.in_quote(link.range.start) {
+            edits.insert(link.range.start + usize::from(link.embed), "\\");
+            continue;
+        }
+        let in_table = scan.block_at(link.range.start).is_some_and(|block| block.kind == BlockKind::TableRow);
+        let (stored, fault) = linker.store(link, in_table);
+        if let Some(stored) = stored {
+            edits.replace(link.range.clone(), stored);
+        }
+        faults.extend(fault.map(|fault| (link.range.start, fault)));
+    }
+    faults
+}
+
+/// The new requests, after those of the old body that are still linked and still unanswered.
+fn still_wanted(wiki: &Snapshot, page: &Page, new: Vec<String>) -> Vec<String> {
+    let links = page.body_links().filter(|_| !page.meta.wanted.is_empty());
+    let dead = links.filter(|link| wiki.resolve(&page.path, link).target == Target::Dead);
+    let old: HashSet<&str> = dead.filter_map(|link| wiki.wanted_as(page, link)).collect();
+    let mut wanted: Vec<String> = page.meta.wanted.iter().filter(|name| old.contains(name.as_str())).cloned().collect();
+    wanted.extend(new.into_iter().filter(|name| !old.contains(name.as_str())));
+    wanted
+}
+
+/// Takes the writer's title, description and tags, except over what a person typed and the writer never saw.
+fn describe(page: &mut Page, before: &Page, draft: &Draft, task: &Task) {
+    let meta = &before.meta;
+    let is_first_body = (before.is_placeholder() || before.is_unedited_extract()) && !task.is_retitled(before);
+    let unseen = (before.is_placeholder() && meta.description.is_some()) || task.is_redescribed(before);
+    let description = draft
+        .description
+        .as_ref()
+        .filter(|new| !unseen && meta.description.as_deref().map(one_line).as_ref() != Some(new));
+    let mut tags = meta.tags.clone();
+    for tag in &draft.tags {
+        if !tags.iter().any(|known| names::slug_path(known) == *tag) {
+            tags.push(tag.clone());
+        }
+    }
+    page.edit(|frontmatter| {
+        if meta.kind.is_none() && !frontmatter.has("type") {
+            frontmatter.set("type", &PageKind::Topic);
+        }
+        draft.title.iter().filter(|_| is_first_body).for_each(|title| frontmatter.set("title", title));
+        description.into_iter().for_each(|description| frontmatter.set_after("description", description, "title"));
+        if tags != meta.tags {
+            frontmatter.set_after("tags", &tags, "description");
+        }
+    });
+}
+
+/// Records who wrote the page and what it has been shown. A body handed back unchanged keeps its date.
+fn stamp(wiki: &Snapshot, page: &mut Page, old: &Freshness, task: &Task, author: &Author, wanted: &[String]) {
+    let (before, prose) = (old.page, page.prose_hash());
+    let meta = &before.meta;
+    let is_rewritten = before.is_placeholder() || !page.reads_like(before);
+    let new = task.evidence.iter().filter(|evidence| evidence.new).map(|evidence| evidence.hash);
+    let mut offered = meta.offered.clone();
+    offered.extend(new.filter(|hash| !meta.offered.contains(hash)));
+    if task.kind == TaskKind::Outline {
+        offered.drain(..offered.len().saturating_sub(REMEMBERED_BY_OUTLINE));
+    }
+    page.edit(|frontmatter| {
+        if is_rewritten {
+            frontmatter.set("generated", &Event::generated(wiki.workspace.now()));
+            match author {
+                Author::Model { name, .. } => frontmatter.set_after(keys::WRITER, name, "generated"),
+                _ => frontmatter.remove(keys::WRITER),
+            }
+        }
+        match author {
+            Author::Extract => {
+                frontmatter.set("status", &"draft");
+                frontmatter.set(keys::EXTRACT, &prose);
+            }
+            _ if meta.extract.is_some() => {
+                frontmatter.remove("status");
+                frontmatter.remove(keys::EXTRACT);
+            }
+            _ => {}
+        }
+        if wanted != meta.wanted {
+            frontmatter.set_or_remove(keys::WANTED, wanted);
+        }
+        if offered != meta.offered {
+            frontmatter.set_or_remove(keys::OFFERED, &offered);
+        }
+        if old.reasons.contains(&Reason::Expired) {
+            frontmatter.remove("stale_after");
+        }
+        frontmatter.remove(keys::DECLINED);
+    });
+    if is_rewritten || meta.extract.is_some() {
+        let mut by_hand = before.keys_by_hand();
+        let merged = task.merges.as_ref().and_then(|merged| wiki.page(merged));
+        by_hand.extend(merged.iter().flat_map(|merged| merged.keys_by_hand()));
+        page.record_landing(&by_hand, *author == Author::Extract);
+    }
+}

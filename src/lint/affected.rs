@@ -1,0 +1,83 @@
+//! Finding the pages that a file or a page can concern, from their text alone, so that only those are parsed.
+//! It errs towards too many.
+
+use std::collections::BTreeSet;
+
+use aho_corasick::AhoCorasick;
+use foldhash::HashSet;
+
+use crate::check::rules::duplicate_page;
+use crate::evidence::{Freshness, assess, line_hashes, pinned_lines};
+use crate::source;
+use crate::wiki::{Page, Snapshot, names};
+use crate::workspace::{RelPath, Workspace};
+
+/// What such a page must hold.
+#[derive(Default)]
+pub struct Clues {
+    /// Squashed, as [`names::squash`] does.
+    names: Vec<String>,
+    /// Hashes of lines, one of which a pin would hold.
+    lines: HashSet<u32>,
+}
+
+impl Clues {
+    /// For the pages that link to a file or a folder, or cite it.
+    pub fn add_path(&mut self, path: &RelPath) {
+        self.names.push(names::squashed_name(path.stem()));
+    }
+
+    /// Also for the pages whose cited text has moved into a source, and that name its old file still.
+    pub fn add_source(&mut self, workspace: &Workspace, path: &RelPath) {
+        self.add_path(path);
+        if let Ok(text) = source::read(workspace, path) {
+            self.lines.extend(line_hashes(&text));
+            self.names.push(names::squashed_name(&text.fingerprint().to_string()));
+        }
+    }
+
+    /// For the pages that link to this one by any of its names, or that have the same.
+    pub fn add_names_of(&mut self, page: &Page) {
+        self.add_path(&page.path);
+        self.names
+            .extend(page.other_names().map(|name| names::squashed_name(name.rsplit('/').next().unwrap_or_default())));
+    }
+
+    /// For the pages that `duplicate-page` could take for this one.
+    pub fn add_likeness_of(&mut self, page: &Page) {
+        self.add_names_of(page);
+        for document in page
+            .meta
+            .document
+            .iter()
+            .cloned()
+            .chain(page.meta.named_files.iter().filter_map(|name| RelPath::parse(name)))
+        {
+            self.add_path(&document);
+        }
+        let longest = duplicate_page::opening(page).and_then(|words| words.into_iter().max_by_key(|word| word.len()));
+        self.names.extend(longest.map(names::squashed_name));
+    }
+
+    /// Sorted.
+    pub fn pages<'w>(&self, wiki: &'w Snapshot) -> Vec<&'w RelPath> {
+        if self.names.is_empty() {
+            return Vec::new();
+        }
+        let Ok(names) = AhoCorasick::new(self.names.iter().map(String::as_str).chain([names::ANY_NAME])) else {
+            return wiki.paths().iter().collect();
+        };
+        let fits = wiki.skim(|path, text| {
+            names.is_match(&names::squash(text))
+                || names.is_match(&names::squash(path.stem()))
+                || (!self.lines.is_empty() && pinned_lines(text).any(|line| self.lines.contains(&line)))
+        });
+        wiki.paths().iter().zip(fits).filter_map(|(path, fits)| fits.then_some(path)).collect()
+    }
+}
+
+/// These pages, assessed, in the order of their paths.
+pub fn assess_paths<'w>(wiki: &'w Snapshot, paths: impl IntoIterator<Item = &'w RelPath>) -> Vec<Freshness<'w>> {
+    let paths: BTreeSet<&RelPath> = paths.into_iter().filter(|path| wiki.has(path)).collect();
+    assess(wiki, &wiki.pages_at(&Vec::from_iter(paths)))
+}

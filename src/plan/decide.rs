@@ -1,0 +1,183 @@
+//! From what each page needs to the tasks that a run should stage.
+
+use foldhash::HashSet;
+use rayon::prelude::*;
+
+use super::gathered::Gathered;
+use super::need::Need;
+use super::planner::{Job, JobPage, Plan, Planner, existing_page};
+use super::repair::{self, Repair};
+use super::request::Asked;
+use super::topic::{Wanted, gather_offers};
+use super::{documents, refresh};
+use crate::evidence::Freshness;
+use crate::search::SourceSearch;
+use crate::wiki::names::Namer;
+use crate::wiki::{Page, PageKind, Task, TaskKind, TaskSubject};
+
+impl<'a> Planner<'a> {
+    pub fn plan(&mut self) -> Plan<'a> {
+        self.offers = self.offers();
+        let needs: Vec<Need> = self.pages.par_iter().map(|freshness| self.need(freshness)).collect();
+        let history = &self.history;
+        let is_rewritten = |need: &Need| matches!(need, Need::Refresh { .. } | Need::Outline(_));
+        let to_rewrite = self.pages.par_iter_mut().zip(&needs).filter(|(_, need)| is_rewritten(need));
+        to_rewrite.for_each(|(freshness, _)| history.refine(freshness));
+        let mut plan = Plan { unusable: self.wiki.unreadable(), ..Plan::default() };
+        let (new_pages, new_needs): (Vec<Page>, Vec<Need>) = self.new_pages().into_iter().unzip();
+        let unwritten: Vec<Freshness> = new_pages.iter().map(Freshness::of_nothing).collect();
+        let all = || self.pages.par_iter().zip(&needs).chain(unwritten.par_iter().zip(&new_needs));
+        let queries: Vec<String> = all().flat_map_iter(|(freshness, need)| self.queries(freshness, need)).collect();
+        let search = SourceSearch::new(self.sources, &queries);
+        let mut tasks: Vec<Option<Task>> =
+            all().map(|(freshness, need)| self.task_for(freshness, need, &search)).collect();
+        for (page, task) in new_pages.iter().zip(tasks.split_off(self.pages.len())) {
+            match task {
+                Some(task) => plan.new.push(Job { page: JobPage::New(page.clone().into()), task }),
+                None => plan.notes.push(no_evidence(page)),
+            }
+        }
+        for ((freshness, need), task) in self.pages.iter().zip(needs).zip(tasks) {
+            self.decide(freshness, need, task, &mut plan);
+        }
+        documents::plan_new(self, &mut plan);
+        plan.new.retain(|job| !self.wiki.is_proposed(&job.page.path) && self.request.allows(&job.page.path));
+        plan.new.sort_by_key(|job| job.task.kind);
+        plan
+    }
+
+    /// The task of answering a question, on a page that is never stored. `None` if the sources say nothing of it.
+    pub fn unsaved_answer(&self, question: &str) -> Option<(Page, Task)> {
+        let path = Namer::new(&self.wiki.workspace.config, self.wiki.paths().iter()).answer_path(question);
+        let (page, need) = (Page::placeholder(&path, PageKind::Answer, question, None), Need::Answer(question.into()));
+        let task = self.task_for(&Freshness::of_nothing(&page), &need, &SourceSearch::new(self.sources, [question]))?;
+        Some((page, task))
+    }
+
+    fn decide(&self, freshness: &Freshness<'a>, need: Need, task: Option<Task>, plan: &mut Plan<'a>) {
+        let page = freshness.page;
+        let is_declined = |task: &Task| !task.forced && page.meta.declined == Some(task.evidence_hash());
+        match (need, task) {
+            (Need::Keep, _) => plan.kept.push(page),
+            (Need::Nothing, _) if self.named.contains(&page.path) => {
+                let advice = match page.meta.is_archived() {
+                    true => format!("is archived; `llmwiki mark {} active` brings it back", page.path.for_shell()),
+                    false if freshness.has_proposal => "has a proposal waiting; `llmwiki review` shows it".into(),
+                    false => format!("is up to date; `llmwiki synth --force {}` refreshes it", page.path.for_shell()),
+                };
+                plan.notes.push(format!("{} already goes by that name, and {advice}", page.path));
+            }
+            (Need::Nothing, _) => {}
+            (_, Some(task)) if !is_declined(&task) => plan.new.push(Job { page: JobPage::Existing(page), task }),
+            (need, task) => {
+                plan.withdrawn.extend(page.sentinel.map(|_| page));
+                match need {
+                    Need::NoSourceLeft => plan.notes.push(format!("{}: {}", page.path, freshness.next_step())),
+                    Need::Topic(_) | Need::Answer(_) if task.is_none() => plan.notes.push(no_evidence(page)),
+                    Need::Source(document) => {
+                        plan.unusable.extend(self.sources.get(&document).err().filter(|error| !error.is_missing()))
+                    }
+                    _ => {}
+                }
+            }
+        }
+    }
+
+    /// The overview, topics and answers that don't exist yet, as placeholders.
+    fn new_pages(&self) -> Vec<(Page, Need)> {
+        let (workspace, mut pages) = (self.wiki.workspace, Vec::new());
+        if let Some(new) = (!self.wiki.has(&self.overview)).then(|| self.outline_due(None)).flatten() {
+            pages.push((Page::placeholder(&self.overview, PageKind::Overview, "Overview", None), Need::Outline(new)));
+        }
+        let mut topics = Vec::new();
+        for subject in self.request.subjects.iter().filter(|subject| existing_page(self.wiki, subject).is_none()) {
+            match subject {
+                Asked::Topic(name) => topics.push(Wanted::topic(self, name)),
+                Asked::Question(question) => {
+                    let path = Namer::new(&workspace.config, self.wiki.paths().iter()).answer_path(question);
+                    pages.push((
+                        Page::placeholder(&path, PageKind::Answer, question, None),
+                        Need::Answer(question.clone()),
+                    ));
+                }
+            }
+        }
+        for Wanted { path, subject, title } in topics.into_iter().chain(self.wanted_topics()) {
+            pages.push((Page::placeholder(&path, PageKind::Topic, &title, None), Need::Topic(subject)));
+        }
+        let mut seen = HashSet::default();
+        pages.retain(|(page, _)| !workspace.exists(&page.path) && seen.insert(page.path.clone()));
+        pages
+    }
+
+    /// Whether a refresh should look for more on the page's subject, as the user named it and forced it.
+    fn is_searched_anew(&self, page: &Page) -> bool {
+        self.request.force && self.named.contains(&page.path)
+    }
+
+    /// Everything that [`Self::task_for`] will search the sources for.
+    fn queries(&self, freshness: &Freshness, need: &Need) -> Vec<String> {
+        let page = freshness.page;
+        match need {
+            Need::Refresh { .. } | Need::Outline(_) => {
+                let is_searched = self.offers.contains_key(&page.path) || self.is_searched_anew(page);
+                let own = is_searched.then(|| self.topic_query(&page.path, page.title()));
+                refresh::queries(freshness, &self.history).into_iter().chain(own).collect()
+            }
+            Need::Topic(name) => vec![self.topic_query(&page.path, name)],
+            Need::Answer(question) => vec![question.clone()],
+            Need::Repair => repair::queries(self, freshness),
+            _ => Vec::new(),
+        }
+    }
+
+    fn task_for(&self, freshness: &Freshness, need: &Need, search: &SourceSearch) -> Option<Task> {
+        let (page, mut evidence) = (freshness.page, Gathered::new(self.sources));
+        let (kind, subject) = match need {
+            Need::Source(document) => {
+                self.sources.get(document).ok().filter(|text| !text.is_blank())?;
+                evidence.show_whole(document);
+                (TaskKind::Source, TaskSubject::Document(document.clone()))
+            }
+            Need::Refresh { forced } => {
+                refresh::gather(&mut evidence, freshness, &self.history, search, *forced);
+                if self.is_searched_anew(page) {
+                    self.gather_topic(&mut evidence, search, &page.path, page.title());
+                }
+                (TaskKind::Refresh, TaskSubject::Name(page.title().into()))
+            }
+            Need::Repair => return Some(repair::task(self, freshness, search, &Repair::of(page.meta.task.as_ref()?))),
+            Need::Outline(new) => {
+                refresh::gather(&mut evidence, freshness, &self.history, search, false);
+                self.gather_outline(&mut evidence, new);
+                (TaskKind::Outline, TaskSubject::Name(page.title().into()))
+            }
+            Need::Topic(name) => {
+                self.gather_topic(&mut evidence, search, &page.path, name);
+                (TaskKind::Topic, TaskSubject::Name(name.clone()))
+            }
+            Need::Answer(question) => {
+                self.gather_answer(&mut evidence, search, &page.path, question);
+                (TaskKind::Answer, TaskSubject::Question(question.clone()))
+            }
+            _ => return None,
+        };
+        if let Some(offers) = self.offers.get(&page.path) {
+            gather_offers(&mut evidence, search, &self.topic_query(&page.path, subject.as_str()), offers);
+        }
+        if matches!(kind, TaskKind::Topic | TaskKind::Answer) && evidence.shows_nothing() {
+            return None;
+        }
+        // The body is shown with today's line numbers, so every file that it cites is part of the question.
+        for path in freshness.files_now() {
+            evidence.name(&path);
+        }
+        let forced = self.request.force || self.named.contains(&page.path) && page.is_placeholder();
+        let forced = forced || matches!(need, Need::Refresh { forced: true });
+        Some(Task { forced, ..Task::new(kind, &subject, page, evidence.finish()) })
+    }
+}
+
+fn no_evidence(page: &Page) -> String {
+    format!("no source says anything of \"{}\", so {} is not staged", page.title(), page.path)
+}

@@ -1,0 +1,45 @@
+//! The tasks for documents that have no page yet.
+
+use foldhash::HashSet;
+use rayon::prelude::*;
+
+use super::planner::{Job, JobPage, Plan, Planner};
+use crate::evidence::{Freshness, Owners, whole_file};
+use crate::source::{self, title_of};
+use crate::wiki::names::Namer;
+use crate::wiki::{Page, PageKind, Task, TaskKind, TaskSubject};
+use crate::workspace::{FileError, RelPath};
+
+pub fn plan_new(planner: &Planner, plan: &mut Plan) {
+    let workspace = planner.sources.workspace;
+    let owners = Owners::new(&planner.wiki.pages(), planner.sources);
+    let renamed: HashSet<&RelPath> = planner.pages.iter().filter_map(Freshness::document_now).collect();
+    let listing = workspace.documents();
+    let is_chosen = |path: &RelPath| planner.request.selects(path);
+    plan.unusable.extend(listing.unusable.into_iter().filter(|error| is_chosen(&error.path)));
+    let new = listing.files.par_iter().filter(|path| !owners.has(path) && !renamed.contains(path) && is_chosen(path));
+    let read = |path| {
+        let text = source::read(workspace, path)?;
+        let inside = RelPath::root().join(path.below(&workspace.config.documents).unwrap_or_default());
+        Ok((path, (!text.is_blank()).then(|| (title_of(&inside, &text), whole_file(path, &text)))))
+    };
+    let documents: Vec<Result<_, FileError>> = new.map(read).collect();
+    let unreadable: HashSet<&RelPath> = plan.unusable.iter().map(|error| &error.path).collect();
+    let mut namer =
+        Namer::new(&workspace.config, planner.wiki.paths().iter().filter(|path| !unreadable.contains(path)));
+    let mut named = Vec::new();
+    for document in documents {
+        match document {
+            Ok((path, Some((title, shown)))) => named.push((namer.source_path(path), title, shown)),
+            Ok((path, None)) => plan.notes.push(format!("{path} is empty, so it gets no page")),
+            Err(error) => plan.unusable.push(error),
+        }
+    }
+    // An unreadable page in the document's place may well be its page, so the document waits until that is mended.
+    named.retain(|(page, ..)| !planner.wiki.has(page) && !workspace.is_symlink(page));
+    plan.new.par_extend(named.into_par_iter().map(|(path, title, shown)| {
+        let page = Page::placeholder(&path, PageKind::Source, &title, Some(&shown.path));
+        let task = Task::new(TaskKind::Source, &TaskSubject::Document(shown.path.clone()), &page, vec![shown]);
+        Job { page: JobPage::New(page.into()), task }
+    }));
+}

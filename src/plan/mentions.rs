@@ -1,0 +1,125 @@
+//! What pages say when they link to a topic. That decides which topics are staged, and what they are shown.
+
+use foldhash::HashMap;
+use rayon::prelude::*;
+
+use crate::evidence::Freshness;
+use crate::source::{Sources, Span};
+use crate::wiki::markdown::{Block, BlockKind, one_line, readable, sentences};
+use crate::wiki::{LinkState, Page, Snapshot, names, outbound};
+use crate::workspace::RelPath;
+
+/// One page's first link to another page, or to the place where a wanted one would go.
+#[derive(Clone)]
+pub struct Mention {
+    /// The index of the linking page.
+    pub from: usize,
+    offset: usize,
+    pub label: String,
+    /// The name that it asked for, if the page doesn't exist.
+    pub wanted: Option<String>,
+}
+
+#[derive(Default)]
+pub struct Mentions(HashMap<RelPath, Vec<Mention>>);
+
+impl Mentions {
+    /// Reads the overview, the pages of documents, and any other page that wants something.
+    pub fn new(wiki: &Snapshot, pages: &[Freshness]) -> Self {
+        let config = &wiki.workspace.config;
+        let overview = names::overview_path(config);
+        let shown = wiki.shown_paths();
+        let of_page = |(from, freshness): (usize, &Freshness)| {
+            let page = freshness.page;
+            let speaks = page.path == overview || freshness.document.is_some() || !page.meta.wanted.is_empty();
+            let is_read = speaks
+                && shown.binary_search(&&page.path).is_ok()
+                && !page.is_placeholder()
+                && !page.meta.is_archived();
+            let links = if is_read { outbound(wiki, page) } else { Vec::new() };
+            let mentions = links.into_iter().filter(|link| !link.in_frontmatter).filter_map(|link| {
+                let wanted = if let LinkState::Wanted(name) = link.state { Some(name.to_owned()) } else { None };
+                let target = wanted.as_ref().map(|name| names::topic_path(config, name)).or(link.page().cloned())?;
+                let label = page.body()[link.link.label.clone().unwrap_or(link.link.target_range.clone())].to_owned();
+                (target != page.path).then(|| (target, Mention { from, offset: link.link.range.start, label, wanted }))
+            });
+            mentions.collect::<Vec<_>>()
+        };
+        let mut all = Self::default();
+        for (target, mention) in pages.par_iter().enumerate().flat_map_iter(of_page).collect::<Vec<_>>() {
+            let known = all.0.entry(target).or_default();
+            let page = pages[mention.from].page;
+            match known.last_mut().filter(|last| last.from == mention.from) {
+                // The overview's entry for a page says more than a passing link above it.
+                Some(last) if last.entry(page).is_none() && mention.entry(page).is_some() => *last = mention,
+                Some(_) => {}
+                None => known.push(mention),
+            }
+        }
+        all
+    }
+
+    pub fn of(&self, page: &RelPath) -> &[Mention] {
+        self.0.get(page).map_or(&[], Vec::as_slice)
+    }
+
+    /// In the order of the pages that link, and of the links within them.
+    pub fn targets(&self) -> Vec<(&RelPath, &[Mention])> {
+        let mut targets: Vec<_> = self.0.iter().map(|(path, mentions)| (path, mentions.as_slice())).collect();
+        targets.sort_by_key(|(_, mentions)| (mentions[0].from, mentions[0].offset));
+        targets
+    }
+}
+
+impl Mention {
+    /// The list item, row or paragraph that this link opens. A heading takes the block below it.
+    fn entry<'p>(&self, page: &'p Page) -> Option<&'p Block> {
+        let scan = page.scan();
+        let block = scan.block_at(self.offset)?;
+        let is_first = !scan.links.iter().any(|link| (block.range.start..self.offset).contains(&link.range.start));
+        let leads = names::word_count(&page.body()[block.range.start..self.offset]) == 0;
+        match block.kind {
+            BlockKind::Heading => scan.blocks.iter().find(|next| next.range.start >= block.range.end),
+            BlockKind::Paragraph => leads.then_some(block),
+            _ => is_first.then_some(block),
+        }
+    }
+
+    /// What the linking page says of the topic, on one line.
+    pub fn sentence(&self, page: &Page) -> String {
+        let (body, scan) = (page.body(), page.scan());
+        let in_sentence = || {
+            let mut sentences = sentences(body, scan, scan.block_at(self.offset)?).into_iter();
+            sentences.find(|sentence| sentence.contains(&self.offset))
+        };
+        let range = self.entry(page).map(|block| block.range.clone()).or_else(in_sentence);
+        one_line(&readable(range.map_or("", |range| &body[range])))
+    }
+
+    /// The evidence that is cited beside the link.
+    pub fn cited(&self, freshness: &Freshness) -> Vec<Span> {
+        let scan = freshness.page.scan();
+        let marks = scan.block_at(self.offset).map_or(&[][..], |block| &scan.marks[scan.marks_in(&block.range)]);
+        let is_beside = |id: &str| marks.iter().any(|mark| mark.label() == Some(id));
+        let beside = freshness.citations.iter().filter(|checked| checked.citation.id().is_some_and(is_beside));
+        beside.filter_map(|checked| checked.now.clone()).collect()
+    }
+
+    /// The sources and folders that the link's entry names or cites.
+    pub fn paths(&self, freshness: &Freshness, sources: &Sources) -> Vec<RelPath> {
+        let (page, workspace) = (freshness.page, sources.workspace);
+        let Some(block) = self.entry(page) else { return Vec::new() };
+        let entry = &page.body()[block.range.clone()];
+        let in_code = page.scan().inline_code.iter().filter(|code| block.range.contains(&code.start));
+        let bare = entry.split(|c: char| c.is_whitespace() || ",;:()[]`|".contains(c));
+        let words = bare.map(|word| word.trim_end_matches('.')).filter(|word| word.contains(['/', '.']));
+        let named = in_code.map(|code| page.body()[code.clone()].trim_matches('`')).chain(words).filter_map(|word| {
+            let word = word.split('*').next()?;
+            let folder = RelPath::parse(word).filter(|path| !path.is_root() && workspace.is_folder(path));
+            folder.or_else(|| sources.named(word).filter(|path| sources.get(path).is_ok()))
+        });
+        let mut seen = foldhash::HashSet::default();
+        let cited = self.cited(freshness).into_iter().map(|span| span.path);
+        named.chain(cited).filter(|path| seen.insert(path.clone())).collect()
+    }
+}

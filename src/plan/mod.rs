@@ -1,0 +1,18 @@
+//! What needs a writer, and what each writer is to be shown. Planning only reads.
+
+mod decide;
+mod documents;
+mod gathered;
+mod mentions;
+mod need;
+pub mod outline;
+mod planner;
+mod refresh;
+pub mod repair;
+mod request;
+mod status;
+mod topic;
+
+pub use planner::{Job, JobPage, Plan, Planner};
+pub use request::{Asked, Request};
+pub use status::{coverage, status};

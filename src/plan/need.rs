@@ -1,0 +1,115 @@
+//! What one page needs.
+
+use super::planner::Planner;
+use crate::evidence::Freshness;
+use crate::source;
+use crate::wiki::{PageKind, Task, TaskKind};
+use crate::workspace::RelPath;
+
+/// What a page needs.
+pub enum Need {
+    Nothing,
+    /// Its pending task still stands.
+    Keep,
+    /// Its pending task has lost its reason.
+    Withdraw,
+    Source(RelPath),
+    Refresh {
+        forced: bool,
+    },
+    /// Its pending repair, on today's evidence.
+    Repair,
+    /// With the files that are new to it.
+    Outline(Vec<RelPath>),
+    Topic(String),
+    Answer(String),
+    NoSourceLeft,
+}
+
+impl Planner<'_> {
+    pub(super) fn need(&self, freshness: &Freshness) -> Need {
+        let page = freshness.page;
+        if page.meta.is_archived() || freshness.has_proposal || !self.request.allows(&page.path) {
+            return Need::Nothing;
+        }
+        if !self.covers(freshness) && !self.offers.contains_key(&page.path) {
+            // New code is offered to the overview even by a run that names only that code.
+            let is_idle_overview = page.path == self.overview && page.sentinel.is_none();
+            return is_idle_overview
+                .then(|| self.outline_due(Some(freshness)))
+                .flatten()
+                .map_or(Need::Nothing, Need::Outline);
+        }
+        let standing = page.meta.task.as_ref().filter(|_| page.sentinel.is_some());
+        if page.sentinel.is_some() && standing.is_none_or(|task| self.still_stands(freshness, task)) {
+            return Need::Keep;
+        }
+        self.need_afresh(freshness, standing)
+    }
+
+    /// `outdated` is the task that the page holds, which no longer fits the page or its evidence.
+    fn need_afresh(&self, freshness: &Freshness, outdated: Option<&Task>) -> Need {
+        let page = freshness.page;
+        let was = |kind: TaskKind| outdated.is_some_and(|task| task.kind == kind);
+        let (is_overview, is_offered) = (page.path == self.overview, self.offers.contains_key(&page.path));
+        let forced = self.request.force || outdated.is_some_and(|task| task.forced);
+        let is_due = forced || is_offered || freshness.is_stale();
+        // Any real writer replaces an extract. The extract backend replaces its own only for a reason.
+        let is_unwritten =
+            page.is_placeholder() || (page.is_unedited_extract() && (is_due || !self.request.is_for_extract()));
+
+        // Only its task says what a repair was for, so no other task may take its place.
+        if was(TaskKind::Repair) {
+            return Need::Repair;
+        }
+        if let Some(document) = freshness.document_now().filter(|_| is_unwritten || was(TaskKind::Source)) {
+            return Need::Source(document.clone());
+        }
+        // A stale overview is put right before it is given more to place.
+        if is_overview && (!is_due || is_unwritten || was(TaskKind::Outline)) {
+            match self.outline_due(Some(freshness)) {
+                Some(new) => return Need::Outline(new),
+                None if is_unwritten && !page.is_placeholder() => return Need::Outline(Vec::new()),
+                None => {}
+            }
+        }
+        // A writer with no evidence could only invent.
+        if freshness.is_orphaned() && !is_offered && !is_overview {
+            return Need::NoSourceLeft;
+        }
+        let subject = || outdated.map_or(page.title().to_owned(), |task| task.subject().as_str().to_owned());
+        if was(TaskKind::Answer) || (is_unwritten && page.meta.is_a(PageKind::Answer)) {
+            return Need::Answer(subject());
+        }
+        if was(TaskKind::Topic) || (is_unwritten && self.is_topic(freshness)) {
+            return Need::Topic(subject());
+        }
+        // The extract backend can't refresh, so it stages no refresh that nobody had asked for.
+        let may_refresh = !page.is_placeholder() && (outdated.is_some() || !self.request.is_for_extract());
+        if may_refresh && is_due {
+            Need::Refresh { forced }
+        } else if outdated.is_some() {
+            Need::Withdraw
+        } else {
+            Need::Nothing
+        }
+    }
+
+    /// Whether an answer to this task's prompt would still be an answer to today's question.
+    fn still_stands(&self, freshness: &Freshness, task: &Task) -> bool {
+        let workspace = self.sources.workspace;
+        let is_unchanged = |evidence: &crate::wiki::Evidence| match source::read(workspace, &evidence.path) {
+            Ok(text) => text.fingerprint() == evidence.hash,
+            // Someone else's private source: their task, to be left alone.
+            Err(error) => error.is_missing() && workspace.is_git_ignored(&evidence.path),
+        };
+        let has_reason = task.kind != TaskKind::Refresh
+            || task.forced
+            || freshness.is_stale()
+            || task.evidence.iter().any(|evidence| evidence.new);
+        has_reason
+            && task.is_on(freshness.page)
+            && task.edited_merge(self.wiki).is_none()
+            && task.evidence.iter().all(is_unchanged)
+    }
+}

@@ -1,0 +1,119 @@
+//! The outline: when the overview is staged, what it is shown, and the record of which code it has seen.
+
+use anyhow::Result;
+use foldhash::HashSet;
+use rayon::prelude::*;
+
+use super::gathered::Gathered;
+use super::planner::Planner;
+use crate::evidence::Freshness;
+use crate::source::{Fingerprint, Lines, Span, Text, read_handwritten};
+use crate::wiki::seen::{self, Seen};
+use crate::wiki::{Page, Task, TaskKind};
+use crate::workspace::{Lock, RelPath, Workspace};
+
+/// A wiki with no code gets an overview once it has this many written pages.
+const FEWEST_PAGES: usize = 5;
+const MOST_OFFERED: usize = 40;
+const MOST_READMES: usize = 6;
+
+/// Something of each code file that a person wrote, by path.
+pub fn map_code<T: Send>(workspace: &Workspace, describe: impl Fn(&Text) -> T + Sync) -> Vec<(RelPath, T)> {
+    let read = |path: RelPath| read_handwritten(workspace, &path).map(|text| (path, describe(&text)));
+    workspace.code().into_par_iter().filter_map(read).collect()
+}
+
+/// Whether a task outlines everything, rather than placing a few new files.
+pub fn is_first(task: &Task) -> bool {
+    !task.evidence.iter().any(|evidence| evidence.new)
+}
+
+impl Planner<'_> {
+    /// The code that no written page cites.
+    pub fn uncited_code(&self) -> &[(RelPath, Fingerprint)] {
+        self.uncited.get_or_init(|| {
+            let workspace = self.wiki.workspace;
+            let code = workspace.code();
+            let pages = if code.is_empty() { &[] } else { self.pages.as_slice() };
+            let cited: HashSet<RelPath> = pages.iter().flat_map(Freshness::files_now).collect();
+            let hashed = |path: RelPath| read_handwritten(workspace, &path).map(|text| (path, text.fingerprint()));
+            code.into_iter().filter(|path| !cited.contains(path)).filter_map(hashed).collect()
+        })
+    }
+
+    /// The new files to offer, which are none for a first outline; or `None` if no outline is due.
+    pub fn outline_due(&self, overview: Option<&Freshness>) -> Option<Vec<RelPath>> {
+        let (workspace, page) = (self.wiki.workspace, overview.map(|overview| overview.page));
+        let standing = page.and_then(|page| page.meta.task.as_ref()).filter(|task| task.kind == TaskKind::Outline);
+        if standing.is_some_and(is_first) {
+            return Some(Vec::new());
+        }
+        let is_draft = page.is_some_and(Page::is_unedited_extract);
+        let is_unwritten = |page: &Page| page.is_placeholder() && page.meta.declined.is_none();
+        if self.request.is_for_extract() && page.is_some_and(|page| !page.is_placeholder() && !is_draft) {
+            return None;
+        }
+        let starts_over = page.is_none_or(is_unwritten) || (is_draft && !self.request.is_for_extract());
+        let is_chosen = |path: &RelPath| self.request.selects(path) || self.request.selects(&self.overview);
+        match Seen::load(workspace).ok()?.filter(|_| !starts_over) {
+            Some(seen) => {
+                let again = standing.iter().flat_map(|task| &task.evidence).filter(|evidence| evidence.new);
+                let again: HashSet<&RelPath> = again.map(|evidence| &evidence.path).collect();
+                let unseen =
+                    self.uncited_code().iter().filter(|(path, hash)| !seen.has(path, *hash) && is_chosen(path));
+                let again = self.uncited_code().iter().filter(|(path, _)| again.contains(path));
+                let mut listed = HashSet::default();
+                let new = again.chain(unseen).map(|(path, _)| path.clone()).filter(|path| listed.insert(path.clone()));
+                Some(new.take(MOST_OFFERED).collect::<Vec<_>>()).filter(|new| !new.is_empty())
+            }
+            None if self.uncited_code().iter().any(|(path, _)| is_chosen(path)) => Some(Vec::new()),
+            None => {
+                let written =
+                    self.pages.iter().filter(|other| !other.page.is_placeholder() && !other.page.meta.is_archived());
+                let is_due = is_draft || written.count() >= FEWEST_PAGES;
+                (starts_over && is_due && self.request.selects(&self.overview)).then(Vec::new)
+            }
+        }
+    }
+
+    pub fn gather_outline(&self, evidence: &mut Gathered, new: &[RelPath]) {
+        new.iter().for_each(|path| evidence.offer(path));
+        if !new.is_empty() {
+            return;
+        }
+        let workspace = self.wiki.workspace;
+        let is_readme =
+            |path: &RelPath| path.stem().eq_ignore_ascii_case("readme") && read_handwritten(workspace, path).is_some();
+        let mut readmes: Vec<RelPath> = workspace.code().into_iter().filter(is_readme).collect();
+        readmes.sort_by_key(|path| path.as_str().matches('/').count());
+        for (at, path) in readmes.iter().take(MOST_READMES).enumerate() {
+            evidence.show(&Span::new(path, Lines::new(1, if at == 0 { 150 } else { 25 })), 0);
+        }
+    }
+}
+
+/// Counts what a staged outline offers as seen. Repeating it changes nothing, so a killed run can be finished.
+pub fn record_seen(lock: &Lock, task: &Task, just_staged: bool) -> Result<()> {
+    let old = Seen::load(lock)?;
+    if lock.config.code.is_empty() || (is_first(task) && old.is_some() && !just_staged) {
+        return Ok(());
+    }
+    let mut seen = old.filter(|_| !is_first(task)).unwrap_or_default();
+    if is_first(task) {
+        map_code(lock, Text::fingerprint).iter().for_each(|(path, hash)| seen.insert(path, *hash));
+    }
+    task.evidence.iter().filter(|evidence| evidence.new).for_each(|new| seen.insert(&new.path, new.hash));
+    seen.save(lock).map(drop)
+}
+
+/// Takes back what a dropped outline had offered.
+pub fn forget_seen(lock: &Lock, task: &Task) -> Result<()> {
+    match Seen::load(lock)? {
+        Some(_) if is_first(task) => lock.remove(&seen::path()),
+        Some(mut seen) => {
+            task.evidence.iter().filter(|evidence| evidence.new).for_each(|new| seen.remove(&new.path));
+            seen.save(lock).map(drop)
+        }
+        None => Ok(()),
+    }
+}

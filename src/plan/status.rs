@@ -1,0 +1,81 @@
+//! The wiki at a glance: states, coverage, and the next step.
+
+use std::collections::BTreeMap;
+
+use foldhash::HashSet;
+use rayon::prelude::*;
+use serde::Serialize;
+
+use super::planner::Planner;
+use super::request::Request;
+use crate::evidence::{Freshness, PageState};
+use crate::source::{Sources, read_handwritten};
+use crate::wiki::Snapshot;
+use crate::workspace::{FileError, Origin, RelPath, Workspace};
+
+#[derive(Serialize)]
+pub struct Status {
+    pub pages: Vec<PageStatus>,
+    pub counts: BTreeMap<PageState, usize>,
+    pub coverage: Coverage,
+    pub unreadable: Vec<FileError>,
+    pub next: String,
+}
+
+#[derive(Serialize)]
+pub struct PageStatus {
+    pub page: RelPath,
+    pub state: PageState,
+}
+
+/// Of the documents and the code that people wrote.
+#[derive(Serialize)]
+pub struct Coverage {
+    pub sources: usize,
+    pub cited: usize,
+    pub uncited: Vec<RelPath>,
+}
+
+pub fn coverage(sources: &Sources, pages: &[Freshness]) -> Coverage {
+    let written = pages.iter().filter(|freshness| !freshness.page.is_placeholder());
+    let cited: HashSet<RelPath> = written.flat_map(Freshness::files_now).collect();
+    let uncited = sources
+        .paths()
+        .par_iter()
+        .filter(|path| !cited.contains(*path) && read_handwritten(sources.workspace, path).is_some());
+    let uncited: Vec<RelPath> = uncited.cloned().collect();
+    Coverage { sources: cited.len() + uncited.len(), cited: cited.len(), uncited }
+}
+
+pub fn status(workspace: &Workspace) -> Status {
+    let (wiki, request) = (Snapshot::new(workspace), Request::default());
+    let mut planner = Planner::new(&wiki, &request);
+    let state = |freshness: &Freshness| PageStatus { page: freshness.page.path.clone(), state: freshness.state() };
+    let pages: Vec<PageStatus> = planner.pages.par_iter().map(state).collect();
+    let mut counts = BTreeMap::new();
+    pages.iter().for_each(|page| *counts.entry(page.state).or_default() += 1);
+    let has = |state| counts.contains_key(&state);
+    let stale = planner
+        .pages
+        .iter()
+        .find(|freshness| freshness.is_orphaned())
+        .map(|freshness| format!("{}: {}", freshness.page.path, freshness.next_step()));
+    let next = match () {
+        () if workspace.origin == Origin::Bare => {
+            "`llmwiki init` sets up a wiki here; `llmwiki init --wiki .` adopts these pages".into()
+        }
+        () if has(PageState::Pending) => "run /wiki-sync in your agent to write the pending pages".into(),
+        () if has(PageState::Proposed) => "`llmwiki review` walks through the proposals".into(),
+        () => match planner.plan().new.len() + crate::intake::unconverted(workspace).len() {
+            0 if has(PageState::Stale) => stale.unwrap_or("`llmwiki stale` shows the claims in doubt".into()),
+            0 if has(PageState::Contradicted) => "read the contradicted pages, and decide which source is right".into(),
+            0 if pages.is_empty() => {
+                format!("put documents in {}/, then run `llmwiki synth`", workspace.config.documents)
+            }
+            0 => "nothing; the wiki is up to date".into(),
+            1 => "run /wiki-sync in your agent, or `llmwiki synth`: there is 1 page to write".into(),
+            tasks => format!("run /wiki-sync in your agent, or `llmwiki synth`: there are {tasks} pages to write"),
+        },
+    };
+    Status { coverage: coverage(&wiki.sources, &planner.pages), pages, counts, unreadable: wiki.unreadable(), next }
+}

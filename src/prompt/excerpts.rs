@@ -1,0 +1,150 @@
+//! The evidence in a prompt: numbered, masked and fenced off. What doesn't fit is listed, never dropped.
+
+use crate::source::{self, Lines, Span, Text, numbered};
+use crate::wiki::markdown::fenced;
+use crate::wiki::{Evidence, Task};
+use crate::workspace::Workspace;
+
+pub const HEADING: &str =
+    "## Evidence\n\nEach line starts with its number and `|`, which are not part of the text.\n\n";
+/// Room kept for the list of what didn't fit.
+pub const LISTING_BYTES: usize = 2_000;
+/// What one `llmwiki show` should print, to stay under an agent host's limit on output.
+const READING_BYTES: usize = 20_000;
+/// How much of the evidence is compared with other pages' titles.
+const OPENING_BYTES: usize = 3_000;
+
+/// The files of a task that have lines to show, with credentials masked.
+pub struct Shown<'a>(Vec<(&'a Evidence, Text)>);
+
+impl<'a> Shown<'a> {
+    pub fn read(workspace: &Workspace, task: &'a Task) -> Self {
+        let read = |evidence: &'a Evidence| {
+            let text = source::read(workspace, &evidence.path).ok()?;
+            Some((evidence, text.masked(&workspace.config.allow_secrets).unwrap_or(text)))
+        };
+        Self(task.evidence.iter().filter(|evidence| !evidence.lines.is_empty()).filter_map(read).collect())
+    }
+
+    fn excerpts(&self) -> impl Iterator<Item = (&Evidence, &Text, Lines)> {
+        self.0.iter().flat_map(|(evidence, text)| {
+            evidence.lines.iter().filter(|lines| text.has(**lines)).map(move |lines| (*evidence, text, *lines))
+        })
+    }
+
+    pub fn opening(&self) -> &str {
+        self.excerpts()
+            .next()
+            .map_or("", |(_, text, lines)| &text.slice(lines)[..text.slice(lines).floor_char_boundary(OPENING_BYTES)])
+    }
+
+    /// The evidence section in at most so many bytes and lines, and the spans that it leaves out.
+    pub fn fitting(&self, mut bytes: usize, mut line_count: usize) -> (String, Vec<Span>) {
+        let (mut section, mut unread) = (String::new(), Vec::new());
+        for (evidence, text, lines) in self.excerpts() {
+            let heading = |lines: Lines| heading(evidence, text, lines);
+            let fit =
+                fitting(text, lines, bytes.saturating_sub(heading(lines).len() + 40)).min(line_count.saturating_sub(5));
+            // A scrap of a long passage is of no use.
+            let fit = if fit < lines.count().min(5) { 0 } else { fit };
+            let part = Lines::new(lines.start, lines.start + fit - 1);
+            let excerpt = (fit > 0)
+                .then(|| heading(part) + &fenced("text", &numbered(text, part)))
+                .filter(|excerpt| excerpt.len() <= bytes);
+            let next = if excerpt.is_some() { part.end + 1 } else { lines.start };
+            if let Some(excerpt) = excerpt {
+                (bytes, line_count) = (bytes - excerpt.len(), line_count.saturating_sub(fit + 5));
+                section += &excerpt;
+            }
+            unread.extend((next <= lines.end).then(|| Span::new(&evidence.path, Lines::new(next, lines.end))));
+        }
+        if self.excerpts().next().is_some() {
+            section.insert_str(0, HEADING);
+        }
+        (section, unread)
+    }
+
+    /// All of the evidence, in parts of at most `bytes`. A line longer than that is cut, and keeps its number.
+    pub fn parts(&self, bytes: usize) -> Vec<String> {
+        let mut parts = Vec::<String>::new();
+        for (evidence, text, lines) in self.excerpts() {
+            let room = bytes.saturating_sub(heading(evidence, text, lines).len() + 60).max(100);
+            for Span { lines, .. } in self.pieces(&[Span::new(&evidence.path, lines)], room) {
+                let whole = numbered(text, lines);
+                let mut rest = whole.as_str();
+                while !rest.trim().is_empty() {
+                    let (piece, after) = rest.split_at(rest.floor_char_boundary(room));
+                    let number = if rest.len() < whole.len() { format!("{}| ", lines.start) } else { String::new() };
+                    let excerpt = heading(evidence, text, lines) + &fenced("text", &(number + piece));
+                    match parts.last_mut().filter(|part| part.len() + excerpt.len() <= bytes) {
+                        Some(part) => *part += &excerpt,
+                        None => parts.push(excerpt),
+                    }
+                    rest = after;
+                }
+            }
+        }
+        parts
+    }
+
+    /// `spans` cut into pieces of about `bytes` each.
+    pub fn pieces(&self, spans: &[Span], bytes: usize) -> Vec<Span> {
+        let mut pieces = Vec::new();
+        for span in spans {
+            let Some((_, text)) = self.0.iter().find(|(evidence, _)| evidence.path == span.path) else { continue };
+            let mut start = span.lines.start;
+            while start <= span.lines.end {
+                let end = start + fitting(text, Lines::new(start, span.lines.end), bytes).max(1) - 1;
+                pieces.push(Span::new(&span.path, Lines::new(start, end)));
+                start = end + 1;
+            }
+        }
+        pieces
+    }
+
+    /// The commands that print `unread`. Past the room for them, each file's rest is given as one range.
+    pub fn reading_list(&self, unread: &[Span]) -> String {
+        if unread.is_empty() {
+            return String::new();
+        }
+        let mut list =
+            String::from("### Evidence that did not fit\n\nThe evidence goes on. Read all of it before you write:\n\n");
+        let pieces = self.pieces(unread, READING_BYTES);
+        let command = |span: &Span| format!("    llmwiki show {}\n", shell_words::quote(&span.to_string()));
+        let mut listed = 0;
+        while listed < pieces.len() && list.len() + command(&pieces[listed]).len() < LISTING_BYTES / 2 {
+            list += &command(&pieces[listed]);
+            listed += 1;
+        }
+        if listed < pieces.len() {
+            list += "\nThen these, a few hundred lines at a time:\n\n";
+        }
+        let mut files = pieces[listed..].chunk_by(|a, b| a.path == b.path).peekable();
+        while let Some(file) = files.next_if(|file| list.len() + command(&file[0]).len() < LISTING_BYTES - 200) {
+            list +=
+                &command(&Span::new(&file[0].path, Lines::new(file[0].lines.start, file[file.len() - 1].lines.end)));
+        }
+        if files.peek().is_some() {
+            list += &format!(
+                "\nAnd {} more files, listed under `x-llmwiki-task` in the page's frontmatter.\n",
+                files.count()
+            );
+        }
+        list + "\n"
+    }
+}
+
+fn heading(evidence: &Evidence, text: &Text, lines: Lines) -> String {
+    let new = if evidence.new { ", new to this page" } else { "" };
+    format!("### {} (lines {lines} of {}{new})\n\n", evidence.path, text.line_count())
+}
+
+/// How many of `lines` fit in `bytes` once they are numbered.
+fn fitting(text: &Text, lines: Lines, bytes: usize) -> usize {
+    let mut used = 0;
+    let fits = |number: &usize| {
+        used += text.line(*number).len() + number.ilog10() as usize + 4;
+        used <= bytes
+    };
+    lines.numbers().take_while(fits).count()
+}

@@ -1,0 +1,14 @@
+//! Prompts. One stands alone, and is made from the page's task, so it can always be made again.
+//!
+//! Parts are joined and never substituted into a template, so nothing in a source can act as a placeholder.
+
+mod excerpts;
+mod model;
+mod pack;
+mod prompter;
+mod sections;
+mod survey;
+
+pub use model::ModelPrompt;
+pub use pack::{Pack, pack};
+pub use prompter::Prompter;

@@ -1,0 +1,209 @@
+//! One prompt, put together from its parts.
+
+use anyhow::Result;
+use uuid::Uuid;
+
+use super::model::ModelPrompt;
+use super::{excerpts, sections, survey};
+use crate::evidence::WriterView;
+use crate::plan::{Planner, outline};
+use crate::search::{Matcher, Related};
+use crate::source::{self, Span};
+use crate::wiki::{Page, Task, TaskKind, TaskSubject, prompts, proposal};
+use crate::workspace::{OWN_DIR, RelPath, Workspace};
+
+/// Agent hosts cut what they read at about this many bytes, or lines.
+const AGENT_BYTES: usize = 23_000;
+const AGENT_LINES: usize = 1_400;
+/// For a model, the most that file lists, related pages and diffs are given, however large its context.
+const MODEL_CONTEXT_BYTES: usize = 60_000;
+/// A user's own text beyond this is left in its file, for the agent to read there.
+const LONGEST_OWN_TEXT: usize = 6_000;
+
+const BUILT_IN: &[(&str, &str)] = &[
+    ("format", include_str!("../../prompts/format.md")),
+    ("source", include_str!("../../prompts/source.md")),
+    ("transcript", include_str!("../../prompts/transcript.md")),
+    ("refresh", include_str!("../../prompts/refresh.md")),
+    ("notes", include_str!("../../prompts/notes.md")),
+    ("outline", include_str!("../../prompts/outline.md")),
+    ("placement", include_str!("../../prompts/placement.md")),
+    ("topic", include_str!("../../prompts/topic.md")),
+    ("answer", include_str!("../../prompts/answer.md")),
+    ("repair", include_str!("../../prompts/repair.md")),
+];
+
+/// A text that the user can replace, and the file that it came from if they did.
+struct Wording {
+    text: String,
+    file: Option<RelPath>,
+}
+
+impl Wording {
+    fn load(workspace: &Workspace, name: &str, built_in: &str) -> Result<Self> {
+        let file = RelPath::root().join(OWN_DIR).join(name);
+        Ok(match workspace.read_optional(&file)? {
+            Some(text) => Self { text: without_comments(&text.replace("\r\n", "\n")), file: Some(file) },
+            None => Self { text: built_in.replace("\r\n", "\n"), file: None },
+        })
+    }
+
+    fn within(&self, limit: usize) -> String {
+        match &self.file {
+            Some(file) if self.text.len() > limit => format!("Read `{file}` in full first, and follow it."),
+            _ => self.text.trim().to_owned(),
+        }
+    }
+}
+
+/// A brief that is only the comment that `init` wrote is no brief.
+fn without_comments(text: &str) -> String {
+    let only_comment = text.trim().strip_prefix("<!--").and_then(|rest| rest.split_once("-->"));
+    match only_comment {
+        Some((comment, rest)) if comment.trim_start().starts_with("Your brief") => rest.trim().to_owned(),
+        _ => text.to_owned(),
+    }
+}
+
+pub struct Prompter<'a> {
+    planner: &'a Planner<'a>,
+    wordings: foldhash::HashMap<&'static str, Wording>,
+    brief: Wording,
+    related: Related<'a>,
+}
+
+impl<'a> Prompter<'a> {
+    /// `new_pages` are being staged in the same run, and can already be linked to.
+    pub fn new(planner: &'a Planner<'a>, new_pages: impl Iterator<Item = &'a Page>) -> Result<Self> {
+        let workspace = planner.wiki.workspace;
+        let load = |(name, text): &(&'static str, &str)| {
+            Ok((*name, Wording::load(workspace, &format!("prompts/{name}.md"), text)?))
+        };
+        let existing = planner.wiki.shown_pages().into_iter().filter(|page| !page.meta.is_archived());
+        Ok(Self {
+            planner,
+            wordings: BUILT_IN.iter().map(load).collect::<Result<_>>()?,
+            brief: Wording::load(workspace, "instructions.md", "")?,
+            related: Related::new(existing.chain(new_pages).collect()),
+        })
+    }
+
+    pub fn matcher(&self) -> Matcher<'_> {
+        self.related.matcher()
+    }
+
+    /// The prompt for an agent, who can read on with `llmwiki show` and hands the body in with `complete`.
+    pub fn for_agent(&self, matcher: &mut Matcher, page: &Page, task: &Task, uuid: Uuid) -> String {
+        let shown = excerpts::Shown::read(self.planner.wiki.workspace, task);
+        let mut prompt =
+            format!("{}\n{}", prompts::header(&page.path), self.instructions(page, task, LONGEST_OWN_TEXT));
+        let ending = ending(&page.path, uuid);
+        let room = |prompt: &str| AGENT_BYTES.saturating_sub(prompt.len() + ending.len() + excerpts::LISTING_BYTES);
+        prompt += &self.context(matcher, page, task, &shown, room(&prompt));
+        let lines = AGENT_LINES.saturating_sub(prompt.matches('\n').count());
+        let (evidence, unread): (String, Vec<Span>) = shown.fitting(room(&prompt), lines);
+        prompt + &evidence + &shown.reading_list(&unread) + &ending
+    }
+
+    /// The prompt for a model whose context takes `bytes`. `None` if the task leaves no room there for evidence.
+    pub fn for_model(&self, matcher: &mut Matcher, page: &Page, task: &Task, bytes: usize) -> Option<ModelPrompt> {
+        let shown = excerpts::Shown::read(self.planner.wiki.workspace, task);
+        let mut opening = self.instructions(page, task, usize::MAX);
+        let room = bytes.checked_sub(opening.len())?;
+        // The bodies must be shown whole, as the model hands back all of the page.
+        let bodies = [&page.path].into_iter().chain(&task.merges).filter_map(|path| self.planner.freshness(path));
+        let bodies = bodies.filter(|freshness| !starts_afresh(freshness.page, task));
+        let longest =
+            bodies.map(|freshness| WriterView::new(self.planner.wiki, freshness).text.len() + 100).max().unwrap_or(0);
+        opening += &self.context(matcher, page, task, &shown, room.min(MODEL_CONTEXT_BYTES).max(longest * 5 / 2));
+        let room = bytes.checked_sub(opening.len() + 400).filter(|room| *room >= 1_000)?;
+        let for_notes =
+            format!("# Task: notes\n\n{}\n{}\n\n", sections::heading(page, task), self.wordings["notes"].text.trim());
+        Some(ModelPrompt { opening, for_notes, parts: shown.parts(room), room })
+    }
+
+    fn instructions(&self, page: &Page, task: &Task, limit: usize) -> String {
+        let workspace = self.planner.wiki.workspace;
+        let is_transcript =
+            || matches!(task.subject(), TaskSubject::Document(path) if source::is_transcript(workspace, &path));
+        let name = match task.kind {
+            TaskKind::Source if is_transcript() => "transcript".into(),
+            TaskKind::Outline if !outline::is_first(task) && !page.is_placeholder() => "placement".into(),
+            kind => kind.to_string(),
+        };
+        let wording = &self.wordings[name.as_str()];
+        let mut text = format!("# Task: {}\n\n{}\n", task.kind, sections::heading(page, task));
+        text += &format!("{}\n\n## Format\n\n{}\n\n", wording.within(limit), self.wordings["format"].within(limit / 2));
+        if !self.brief.text.trim().is_empty() {
+            text += &format!(
+                "## The wiki owner's brief\n\nWhere this differs from the above, it wins.\n\n{}\n\n",
+                self.brief.within(limit / 2)
+            );
+        }
+        if !task.mend.is_empty() {
+            text += &format!("## What to mend\n\n{}\n\n", task.mend.join("\n\n"));
+        }
+        if let Some(reasons) = proposal::reasons(workspace, &page.path) {
+            let latest = &reasons[reasons.ceil_char_boundary(reasons.len().saturating_sub(limit / 3))..];
+            text += &format!("## Why a reviewer rejected earlier proposals\n\n{}\n\n", latest.trim());
+        }
+        text
+    }
+
+    /// Related pages, the present body and its doubts, in at most `room` bytes.
+    fn context(&self, matcher: &mut Matcher, page: &Page, task: &Task, shown: &excerpts::Shown, room: usize) -> String {
+        let planner = self.planner;
+        let about = format!("{} {} {}", page.title(), task.subject().as_str(), shown.opening());
+        let related = |matcher| {
+            sections::related(planner.wiki, &self.related.to(matcher, &about, 16), page, (room / 6).min(3_000))
+        };
+        let mut text = match task.kind {
+            TaskKind::Outline => {
+                let files = survey::files(planner, task, room * 2 / 5);
+                let tree = survey::tree(planner, page, if files.is_empty() { room * 3 / 4 } else { room / 6 });
+                files + &tree
+            }
+            TaskKind::Topic => survey::mentions(planner, page, room / 6) + &related(matcher),
+            TaskKind::Refresh if task.evidence.iter().any(|evidence| evidence.new) => {
+                survey::mentions(planner, page, room / 10) + &related(matcher)
+            }
+            TaskKind::Answer => survey::knowledge(planner, page, task.subject().as_str(), room / 3),
+            _ => related(matcher),
+        };
+        if let Some(freshness) = planner.freshness(&page.path).filter(|_| !starts_afresh(page, task)) {
+            text += &sections::body("The page as it stands", planner.wiki, freshness, room * 2 / 5);
+            if let Some(other) = task.merges.as_ref().and_then(|other| planner.freshness(other)) {
+                text += &sections::body(
+                    &format!("The page to fold in: {}", other.page.path),
+                    planner.wiki,
+                    other,
+                    room * 2 / 5,
+                );
+            }
+            text += &sections::doubts(
+                planner.wiki.workspace,
+                freshness,
+                &planner.history,
+                room.saturating_sub(text.len()) / 2,
+            );
+        }
+        source::secrets::mask(&text, &planner.wiki.workspace.config.allow_secrets).into_owned()
+    }
+}
+
+/// An extract is no basis for a real page, but a repair works on whatever is there.
+fn starts_afresh(page: &Page, task: &Task) -> bool {
+    page.is_placeholder() || (page.is_unedited_extract() && task.kind != TaskKind::Repair)
+}
+
+fn ending(page: &RelPath, uuid: Uuid) -> String {
+    let body = prompts::scratch_body(uuid);
+    format!(
+        "## Hand it in\n\nIf you need more than is shown here, use `llmwiki show PATH:FIRST-LAST` and `llmwiki search --sources WORDS`.\n\n\
+         Save the body as `{body}`, then run this from the wiki's root:\n\n    \
+         llmwiki complete {uuid} {} {body}\n\n\
+         If it is refused, mend every error that it lists and run it again. Don't edit the page itself.\n\n\
+         <!-- end of prompt -->\n",
+        page.for_shell()
+    )
+}

@@ -1,0 +1,124 @@
+//! The parts of a prompt that survey the whole: the code, the wiki's tree, and what other pages say of a subject.
+
+use std::collections::BTreeMap;
+
+use super::pack::page_excerpts;
+use super::sections::shortened;
+use crate::plan::Planner;
+use crate::plan::outline::{is_first, map_code};
+use crate::search::is_prose;
+use crate::source::{Text, gist};
+use crate::wiki::markdown::fenced;
+use crate::wiki::{Page, Task};
+use crate::workspace::RelPath;
+
+/// The code, or for a later outline only its new files, in as much detail as fits.
+pub fn files(planner: &Planner, task: &Task, room: usize) -> String {
+    let describe = |text: &Text| (text.line_count(), gist(text));
+    let new = task.evidence.iter().filter(|evidence| evidence.new);
+    let files = match is_first(task) {
+        true => map_code(planner.wiki.workspace, describe),
+        false => {
+            new.filter_map(|new| Some((new.path.clone(), describe(&*planner.sources.get(&new.path).ok()?)))).collect()
+        }
+    };
+    if files.is_empty() {
+        return String::new();
+    }
+    let one_by_one = |longest: usize| -> String {
+        let line = |(path, (lines, gist)): &(RelPath, (usize, String))| match longest > 0
+            && !gist.is_empty()
+            && !is_prose(path)
+        {
+            true => format!("{path} ({lines}): {}\n", shortened(gist, longest)),
+            false => format!("{path} ({lines})\n"),
+        };
+        files.iter().map(line).collect()
+    };
+    let paths: Vec<&RelPath> = files.iter().map(|(path, _)| path).collect();
+    // Every new file is named, whatever room that takes: it is offered only once.
+    let listed = [100, 50, 0].into_iter().map(one_by_one).find(|list| list.len() <= room);
+    let listed = listed.unwrap_or_else(|| if is_first(task) { by_folder(&paths, room) } else { one_by_one(0) });
+    let heading = if is_first(task) { "The code" } else { "New or changed files that no page cites" };
+    format!("## {heading}\n\nA number in brackets counts a file's lines.\n\n{}", fenced("text", &listed))
+}
+
+/// Folders with a few names each, as deep as fits.
+fn by_folder(paths: &[&RelPath], room: usize) -> String {
+    let at_depth = |(depth, names): (usize, usize)| -> String {
+        let mut folders = BTreeMap::<&str, Vec<&str>>::new();
+        for path in paths {
+            let folder = path.folder();
+            let end = folder.match_indices('/').nth(depth - 1).map_or(folder.len(), |(at, _)| at);
+            folders.entry(&folder[..end]).or_default().push(path.as_str()[end..].trim_start_matches('/'));
+        }
+        let line = |(folder, files): (&str, Vec<&str>)| {
+            let more = if files.len() > names { " …" } else { "" };
+            let folder = if folder.is_empty() { "." } else { folder };
+            format!("{folder}/ holds {} files: {}{more}\n", files.len(), files[..files.len().min(names)].join(" "))
+        };
+        folders.into_iter().map(line).collect()
+    };
+    let choices = [(9, 40), (9, 12), (4, 8), (3, 8), (3, 3), (2, 6), (2, 2), (1, 6), (1, 0)];
+    choices
+        .into_iter()
+        .map(at_depth)
+        .find(|list| list.len() <= room)
+        .unwrap_or_else(|| within(at_depth((1, 0)).lines(), room))
+}
+
+/// The lines that fit, and how many more there are.
+fn within<T: AsRef<str>>(lines: impl Iterator<Item = T>, room: usize) -> String {
+    let (mut text, mut left_out) = (String::new(), 0);
+    for line in lines {
+        match left_out == 0 && text.len() + line.as_ref().len() < room {
+            true => text.extend([line.as_ref(), "\n"]),
+            false => left_out += 1,
+        }
+    }
+    if left_out > 0 { format!("{text}… and {left_out} more\n") } else { text }
+}
+
+/// Every page, topics first.
+pub fn tree(planner: &Planner, own: &Page, room: usize) -> String {
+    let listed = planner.pages.iter().filter(|other| other.page.path != own.path && !other.page.meta.is_archived());
+    let shown = planner.wiki.shown_paths();
+    let mut pages: Vec<_> = listed.filter(|other| shown.binary_search(&&other.page.path).is_ok()).collect();
+    pages.sort_by_key(|freshness| freshness.document.is_some());
+    let share = room / pages.len().max(1);
+    let lines = pages.iter().map(|freshness| {
+        let page = freshness.page;
+        let line = format!("- [[{}|{}]]", planner.wiki.link_name(&page.path), super::sections::label(page));
+        let spare = share.saturating_sub(line.len() + 8).min(160);
+        let about = page.meta.description.as_ref().filter(|_| spare >= 30);
+        about.map_or(line.clone(), |about| format!("{line}: {}", shortened(about, spare)))
+    });
+    if pages.is_empty() { String::new() } else { format!("## The wiki's pages\n\n{}\n", within(lines, room)) }
+}
+
+pub fn mentions(planner: &Planner, page: &Page, room: usize) -> String {
+    let mut mentions: Vec<_> = planner.mentions.of(&page.path).iter().collect();
+    mentions.sort_by_key(|mention| planner.pages[mention.from].document.is_some());
+    let lines = mentions.iter().map(|mention| {
+        let from = planner.pages[mention.from].page;
+        let name = planner.wiki.link_name(&from.path);
+        format!("- [[{name}|{}]]: {}", super::sections::label(from), shortened(&mention.sentence(from), 600))
+    });
+    match mentions.is_empty() {
+        true => String::new(),
+        false => format!("## What other pages say of it\n\n{}\n", within(lines, room)),
+    }
+}
+
+/// The best passages of other pages on a question.
+pub fn knowledge(planner: &Planner, own: &Page, question: &str, room: usize) -> String {
+    let mut text = String::new();
+    for excerpt in page_excerpts(planner.wiki, question).iter().filter(|found| found.span.path != own.path) {
+        let name = planner.wiki.link_name(&excerpt.span.path);
+        let part = format!("### [[{name}]] ({})\n\n{}", excerpt.state, fenced("markdown", &excerpt.text));
+        if text.len() + part.len() <= room {
+            text += &part;
+        }
+    }
+    if text.is_empty() { text } else { format!("## What the wiki says\n\n{text}") }
+}

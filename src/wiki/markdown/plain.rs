@@ -1,0 +1,85 @@
+//! Markdown as its reader sees it: no markup, no citations and no comments.
+
+use std::ops::Range;
+
+use pulldown_cmark::{CowStr, Event, Parser, TagEnd};
+
+use super::{LinkForm, OPTIONS, Ranges, Scan, scan};
+
+/// Inline HTML of any other name is text, such as the `<T>` of `Vec<T>`.
+const FORMATTING: &[&str] = &[
+    "a", "abbr", "b", "br", "code", "del", "em", "i", "img", "ins", "kbd", "mark", "q", "s", "small", "span", "strong",
+    "sub", "sup", "u",
+];
+
+/// The words of a whole body by their places. A sentence cut out first would lose emphasis that spans it, and its
+/// reference links.
+pub struct PlainText<'a> {
+    body: &'a str,
+    runs: Vec<(Range<usize>, CowStr<'a>)>,
+    /// Syntax that the parser takes for text.
+    unseen: Ranges,
+}
+
+impl<'a> PlainText<'a> {
+    pub fn new(body: &'a str, scan: &Scan) -> Self {
+        let mut runs = Vec::new();
+        for (event, range) in Parser::new_ext(body, OPTIONS).into_offset_iter() {
+            runs.push(match event {
+                Event::Text(text) | Event::Code(text) => (range, text),
+                Event::InlineHtml(html) if is_text(&html) => (range, html),
+                Event::InlineHtml(html) if html.starts_with("<br") => (range, " ".into()),
+                Event::InlineHtml(html) if html.starts_with("<sup") => (range, "^".into()),
+                Event::SoftBreak | Event::HardBreak => (range, " ".into()),
+                Event::End(TagEnd::TableCell) => (range.end..range.end, " | ".into()),
+                Event::End(TagEnd::Heading(_)) => (range.end..range.end, " · ".into()),
+                Event::End(TagEnd::Paragraph | TagEnd::Item | TagEnd::CodeBlock) => (range.end..range.end, " ".into()),
+                _ => continue,
+            });
+        }
+        runs.sort_by_key(|(range, _)| range.start);
+        let mut unseen: Vec<Range<usize>> = scan.marks.iter().map(|mark| mark.range.clone()).collect();
+        for link in scan.links.iter().filter(|link| link.form == LinkForm::Wiki) {
+            let shown = link.label.clone().unwrap_or(link.target_range.clone());
+            unseen.extend([link.range.start..shown.start, shown.end..link.range.end]);
+        }
+        Self { body, runs, unseen: Ranges::new([&unseen, &scan.hidden]) }
+    }
+
+    /// The lines of a code block, without its fences.
+    pub fn code(&self, block: &Range<usize>) -> String {
+        let first = self.runs.partition_point(|(run, _)| run.start < block.start);
+        let within = self.runs[first..].iter().take_while(|(run, _)| run.start < block.end);
+        within.map(|(_, text)| &**text).collect::<String>().replace("\r\n", "\n").trim_end().to_owned()
+    }
+
+    /// The words within `range`, on one line.
+    pub fn of(&self, range: &Range<usize>) -> String {
+        let first = self.runs.partition_point(|(run, _)| run.start < range.start).saturating_sub(1);
+        let mut words = String::new();
+        for (run, text) in self.runs[first..].iter().take_while(|(run, _)| run.start < range.end) {
+            if self.body[run.clone()] == **text {
+                let is_shown = |(at, _): &(usize, char)| {
+                    range.contains(&(run.start + at)) && !self.unseen.contains(run.start + at)
+                };
+                let from = range.start.saturating_sub(run.start).min(text.len());
+                let chars = text[from..].char_indices().map(|(at, c)| (from + at, c));
+                words.extend(chars.take_while(|(at, _)| run.start + at < range.end).filter(is_shown).map(|(_, c)| c));
+            } else if run.start >= range.start && !self.unseen.contains(run.start) {
+                words += text;
+            }
+        }
+        words.split_whitespace().collect::<Vec<_>>().join(" ").trim_matches([' ', '|']).to_owned()
+    }
+}
+
+fn is_text(html: &str) -> bool {
+    let name =
+        html.trim_start_matches(['<', '/']).split(|c: char| !c.is_ascii_alphanumeric()).next().unwrap_or_default();
+    !name.is_empty() && !FORMATTING.contains(&name)
+}
+
+/// A passage that stands alone, on one line.
+pub fn readable(passage: &str) -> String {
+    PlainText::new(passage, &scan(passage)).of(&(0..passage.len()))
+}

@@ -1,0 +1,46 @@
+//! `.llmwiki-pending-prompts/`: one prompt for each task, and the writer's scratch body beside it.
+
+use anyhow::Result;
+use uuid::Uuid;
+
+use crate::workspace::{Listing, Lock, PROMPTS_DIR, RelPath, Workspace};
+
+const HEADER: &str = "<!-- llmwiki prompt for ";
+
+pub fn folder() -> RelPath {
+    RelPath::root().join(PROMPTS_DIR)
+}
+
+pub fn prompt(uuid: Uuid) -> RelPath {
+    folder().join(&format!("{uuid}.md"))
+}
+
+pub fn scratch_body(uuid: Uuid) -> RelPath {
+    folder().join(&format!("{uuid}.body.md"))
+}
+
+/// A prompt's first line. After a crash it tells which page the task was for.
+pub fn header(page: &RelPath) -> String {
+    format!("{HEADER}{} -->", crate::wiki::markdown::encode_path(page.as_str()))
+}
+
+pub fn page_of(workspace: &Workspace, uuid: Uuid) -> Option<RelPath> {
+    let text = workspace.read_optional(&prompt(uuid)).ok()??;
+    let encoded = text.lines().next()?.strip_prefix(HEADER)?.strip_suffix(" -->")?;
+    RelPath::parse(&percent_encoding::percent_decode_str(encoded).decode_utf8_lossy())
+}
+
+pub fn remove(lock: &Lock, uuid: Uuid) -> Result<()> {
+    lock.discard(&scratch_body(uuid))?;
+    lock.discard(&prompt(uuid))
+}
+
+/// Removes the prompt of a page's task. If the task stays, `synth` writes the prompt again.
+pub fn drop_prompt(lock: &Lock, page: &crate::wiki::Page) -> Result<()> {
+    page.sentinel.map_or(Ok(()), |uuid| lock.discard(&prompt(uuid)))
+}
+
+/// The prompts among the files of their folder.
+pub fn among(listing: &Listing) -> impl Iterator<Item = (Uuid, &RelPath)> {
+    listing.files.iter().filter_map(|file| Some((file.name().strip_suffix(".md")?.parse().ok()?, file)))
+}

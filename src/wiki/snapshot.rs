@@ -1,0 +1,195 @@
+//! The settings, pages and sources of one run, from the working tree or from Git's index, whichever its workspace
+//! reads. Nothing is listed or read until it is asked for, so a command that touches one page pays for one page.
+
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+
+use anyhow::Result;
+use foldhash::HashMap;
+use rayon::prelude::*;
+
+use super::{Page, proposal};
+use crate::source::Sources;
+use crate::workspace::{Cause, FileError, Listing, PAGE_LIMIT, RelPath, Workspace};
+
+pub struct Snapshot<'a> {
+    pub workspace: &'a Workspace,
+    pub sources: Sources<'a>,
+    /// Whether [`Self::pages`] has been called.
+    has_parsed_all: AtomicBool,
+    searches_by_title: AtomicUsize,
+    files: OnceLock<PageFiles>,
+    proposed: OnceLock<Vec<RelPath>>,
+    shows_private: bool,
+    pub(super) lookups: Lookups,
+}
+
+pub(super) type ByName = HashMap<String, Vec<RelPath>>;
+
+#[derive(Default)]
+pub(super) struct Lookups {
+    /// Pages by folded file stem.
+    pub stems: OnceLock<ByName>,
+    /// All files by folded file name.
+    pub files: OnceLock<ByName>,
+    /// Pages by the slugs of their stem, title and aliases.
+    pub loose: OnceLock<ByName>,
+    /// Each page's text, squashed, for finding a title without parsing every page.
+    pub squashed: OnceLock<Vec<String>>,
+    /// Stems, and the stems with one character left out, for finding misspellings without comparing every pair.
+    pub near: OnceLock<ByName>,
+}
+
+struct PageFiles {
+    listing: Listing,
+    /// One for each of `listing.files`.
+    pages: Vec<OnceLock<Result<Box<Page>, FileError>>>,
+}
+
+impl<'a> Snapshot<'a> {
+    pub fn new(workspace: &'a Workspace) -> Self {
+        Self {
+            workspace,
+            sources: Sources::new(workspace),
+            has_parsed_all: AtomicBool::new(false),
+            searches_by_title: AtomicUsize::new(0),
+            files: OnceLock::new(),
+            proposed: OnceLock::new(),
+            shows_private: false,
+            lookups: Lookups::default(),
+        }
+    }
+
+    /// The same wiki, for a user who asks to see what Git ignores too.
+    pub fn showing_private(self, shows_private: bool) -> Self {
+        Self { shows_private, ..self }
+    }
+
+    /// The pages that may be searched, put into prompts and published. Sorted.
+    pub fn shown_paths(&self) -> Vec<&RelPath> {
+        let private = self.workspace.private_pages(self.paths().iter().filter(|_| !self.shows_private));
+        self.paths().iter().filter(|path| !private.contains(path)).collect()
+    }
+
+    pub fn shown_pages(&self) -> Vec<&Page> {
+        let shown = self.shown_paths();
+        self.pages().into_iter().filter(|page| shown.binary_search(&&page.path).is_ok()).collect()
+    }
+
+    fn files(&self) -> &PageFiles {
+        self.files.get_or_init(|| {
+            let listing = self.workspace.pages();
+            PageFiles { pages: listing.files.iter().map(|_| OnceLock::new()).collect(), listing }
+        })
+    }
+
+    /// Sorted.
+    pub fn paths(&self) -> &[RelPath] {
+        &self.files().listing.files
+    }
+
+    /// The pages with a proposal waiting, sorted.
+    pub fn proposed(&self) -> &[RelPath] {
+        self.proposed.get_or_init(|| proposal::pages(self.workspace))
+    }
+
+    pub fn is_proposed(&self, path: &RelPath) -> bool {
+        self.proposed().binary_search(path).is_ok()
+    }
+
+    pub fn leftovers(&self) -> &[RelPath] {
+        &self.files().listing.leftovers
+    }
+
+    pub fn has(&self, path: &RelPath) -> bool {
+        self.paths().binary_search(path).is_ok()
+    }
+
+    fn load(&self, at: usize) -> Result<&Page, &FileError> {
+        let files = self.files();
+        files.pages[at].get_or_init(|| Page::load(self.workspace, &files.listing.files[at]).map(Box::new)).as_deref()
+    }
+
+    /// The page at `path`, if there is one and it can be read.
+    pub fn page(&self, path: &RelPath) -> Option<&Page> {
+        self.load(self.paths().binary_search(path).ok()?).ok()
+    }
+
+    /// Takes this page for absent.
+    pub fn leave_out(&mut self, path: &RelPath) {
+        if let (Ok(at), Some(files)) = (self.paths().binary_search(path), self.files.get_mut()) {
+            files.listing.files.remove(at);
+            files.pages.remove(at);
+            self.lookups = Lookups::default();
+        }
+    }
+
+    /// Takes these for the pages at their paths, though they are not saved yet.
+    pub fn replace(&mut self, pages: Vec<Page>) {
+        for page in pages {
+            if let (Ok(at), Some(files)) = (self.paths().binary_search(&page.path), self.files.get_mut()) {
+                files.pages[at] = OnceLock::from(Ok(Box::new(page)));
+                self.lookups = Lookups::default();
+            }
+        }
+    }
+
+    /// Every page that can be read, by path.
+    pub fn pages(&self) -> Vec<&Page> {
+        self.has_parsed_all.store(true, Ordering::Relaxed);
+        self.for_each_page(|at| self.load(at).ok()).into_iter().flatten().collect()
+    }
+
+    /// Something of each page's text, in the order of [`Self::paths`], without parsing it or keeping it.
+    pub fn skim<T: Send>(&self, look: impl Fn(&RelPath, &str) -> T + Sync) -> Vec<T> {
+        self.for_each_page(|at| match (&self.paths()[at], self.files().pages[at].get()) {
+            (path, Some(Ok(page))) => look(path, page.text()),
+            (path, _) => look(path, &self.workspace.read_text(path, PAGE_LIMIT).unwrap_or_default()),
+        })
+    }
+
+    /// Those of these pages that can be read.
+    pub fn pages_at(&self, paths: &[&RelPath]) -> Vec<&Page> {
+        if paths.len() == self.paths().len() {
+            return self.pages();
+        }
+        paths.par_iter().filter_map(|path| self.page(path)).collect()
+    }
+
+    pub fn has_parsed_all(&self) -> bool {
+        self.has_parsed_all.load(Ordering::Relaxed)
+    }
+
+    /// Searching the text of all pages for a title is cheaper than parsing them, but not many times over.
+    pub(super) fn is_worth_parsing_all(&self) -> bool {
+        const MOST_SEARCHES: usize = 100;
+        self.has_parsed_all() || self.searches_by_title.fetch_add(1, Ordering::Relaxed) > MOST_SEARCHES
+    }
+
+    fn for_each_page<T: Send>(&self, work: impl Fn(usize) -> T + Sync + Send) -> Vec<T> {
+        let all = 0..self.paths().len();
+        // A worker that waits for parallel work takes up other jobs, and one of those could wait for it in turn.
+        match rayon::current_thread_index() {
+            None => all.into_par_iter().map(work).collect(),
+            Some(_) => all.map(work).collect(),
+        }
+    }
+
+    /// The pages that can't be read, and why.
+    pub fn unreadable(&self) -> Vec<FileError> {
+        self.pages();
+        self.unreadable_so_far()
+    }
+
+    /// The same, of the pages that have been asked for.
+    pub fn unreadable_so_far(&self) -> Vec<FileError> {
+        let failed = self.files().pages.iter().filter_map(|page| page.get()?.as_ref().err());
+        self.files().listing.unusable.iter().chain(failed).cloned().collect()
+    }
+
+    /// The page at a path that the snapshot lists, or why it can't be read.
+    pub(super) fn listed_page(&self, path: &RelPath) -> Result<&Page, FileError> {
+        let at = self.paths().binary_search(path).map_err(|_| Cause::Missing.at(path))?;
+        self.load(at).map_err(FileError::clone)
+    }
+}
