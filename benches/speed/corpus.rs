@@ -53,22 +53,33 @@ pub fn sources(folder: &Path, count: usize) {
     }
 }
 
-/// Pages of 2 KB, each with six typed citations of sources in `code/` and eight links.
+/// Pages of 2 KB, like those that have landed and been touched by their owners: keys of their own, six typed citations
+/// of sources in `code/`, a quote, and eight links in both styles.
 pub fn pages(root: &Path, count: usize) {
     let mut dice = Dice(1 << 40);
     for number in 0..count {
         let mut page = format!(
-            "---\ntype: topic\ntitle: Page {number}\ndescription: {}\ntags: [{}]\n---\n",
+            "---\ntype: topic\ntitle: Page {number}\ndescription: {}\ntags: [{}]\ncreated: 2026-03-{:02}\nweight: {}\n---\n",
             dice.sentence(),
-            word(number % 50)
+            word(number % 50),
+            1 + number % 28,
+            number % 9
         );
         for section in 0..6 {
             let (cited, first) =
                 (if section < 2 { dice.below(count) } else { number }, 3 + dice.below(SOURCE_LINES - 5));
-            let claim = [(); 3].map(|()| dice.sentence()).join(" ");
+            let claim = if section == 3 {
+                let text = fs::read_to_string(root.join("code").join(source(cited))).unwrap();
+                format!("> \"{}\"", text.lines().nth(first).unwrap())
+            } else {
+                [(); 3].map(|()| dice.sentence()).join(" ")
+            };
             page += &format!("\n## Section {section}\n\n{claim}^[code/{}:{first}-{}]\n", source(cited), first + 4);
         }
-        page.extend((0..8).map(|_| format!("\n- [[p{}]]", dice.below(count))));
+        page.extend((0..2).map(|_| format!("\n- [[p{}]]", dice.below(count))));
+        for target in [(); 6].map(|()| dice.below(count)) {
+            page += &format!("\n- [Page {target}](../{}/p{target}.md)", target / 100);
+        }
         write(&root.join(format!("wiki/topics/{}/p{number}.md", number / 100)), page + "\n");
     }
 }

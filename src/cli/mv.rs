@@ -37,6 +37,9 @@ pub fn describe_links(text: &mut Text, done: &Rewritten) {
         );
         text.list(&Vec::from_iter(&done.rewritten), ToString::to_string);
     }
+    if done.exposes {
+        say!(text, "{WARNING}{} is private or unpublished, and {} is not{WARNING:#}", done.from, done.to);
+    }
     if !done.left.is_empty() {
         say!(text, "{WARNING}Check {} by hand{WARNING:#}", count(done.left.len(), "reference"));
         // All of them, since no other command finds these again.

@@ -2,6 +2,7 @@ use anyhow::Result;
 
 use super::output::{BOLD, ERROR, NOTE, Text, WARNING, complain, say};
 use super::{Context, Exit, backend, diagnostics, synth, worded};
+use crate::evidence::WriterView;
 use crate::plan::Asked;
 use crate::prompt::{Pack, pack};
 use crate::wiki::Snapshot;
@@ -64,7 +65,7 @@ fn save(context: &Context, workspace: &Workspace, options: Options) -> Result<Ex
     context.emit(&report, |text| {
         let wiki = Snapshot::new(workspace);
         for page in report.completed.iter().filter_map(|task| wiki.page(&task.page)) {
-            say!(text, "{}", crate::evidence::WriterView::of(&wiki, page).text);
+            say!(text, "{}", WriterView::of(&wiki, page).text);
         }
         synth::describe(text, &report);
         for prompt in report

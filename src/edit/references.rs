@@ -1,6 +1,8 @@
 //! The references to a page that are not links in pages: those in other Markdown files and in canvases, which are
 //! rewritten, and those that can only be listed.
 
+use std::collections::BTreeSet;
+use std::ops::Range;
 use std::sync::LazyLock;
 
 use percent_encoding::percent_decode_str;
@@ -12,7 +14,7 @@ use super::redirect::Redirect;
 use crate::source::fold;
 use crate::wiki::Page;
 use crate::wiki::markdown::{self, LinkForm};
-use crate::workspace::{Cause, PAGE_LIMIT, RelPath, Role, decode, read_limited};
+use crate::workspace::{Cause, OWN_DIR, PAGE_LIMIT, RelPath, Role, decode, read_limited};
 
 /// A place that still names the old path, for the user to look at.
 #[derive(Clone, Serialize)]
@@ -42,6 +44,10 @@ impl Redirect<'_> {
         let workspace = self.wiki.workspace;
         let mut files = workspace.referring_files();
         files.retain(|file| file != self.new && self.wiki.page(file).is_none() && !workspace.is_reserved(file));
+        let vaults = [RelPath::root(), workspace.config.wiki.clone()];
+        let bookmarks = vaults.map(|vault| vault.join(".obsidian").join("bookmarks.json"));
+        let instructions = RelPath::root().join(OWN_DIR).join("instructions.md");
+        files.extend(BTreeSet::from_iter(bookmarks.into_iter().chain([instructions])));
         let mut all = Elsewhere::default();
         for found in files.par_iter().map(|file| self.in_file(file)).collect::<Vec<_>>() {
             all.rewritten.extend(found.rewritten);
@@ -72,6 +78,9 @@ impl Redirect<'_> {
         }
         if role == Role::Document {
             return listing(&text, "it is a document, and documents are never edited");
+        }
+        if file.as_str().starts_with(OWN_DIR) {
+            return listing(&text, "it is a setting");
         }
         let Ok(before) = Page::load(workspace, file) else { return Elsewhere::default() };
         let after = if is_markdown {
@@ -130,12 +139,17 @@ impl Redirect<'_> {
         }
         let mut text = page.text().to_owned();
         if from.has_extension(&["md", "markdown", "mdx"]) {
-            // The links are dealt with, and a wikilink in code is only an example of one.
+            // The links are dealt with, and a wikilink in code is only an example of one, unless a plugin runs it.
             let (scan, start) = (page.scan(), text.len() - page.body().len());
-            let in_code = scan.inline_code.iter().chain(&scan.code_blocks).flat_map(|code| {
-                let links = markdown::wikilinks(&page.body()[code.clone()]).into_iter();
-                links.map(|link| code.start + link.range.start..code.start + link.range.end)
-            });
+            let is_query = |code: &&Range<usize>| {
+                let language = page.body()[(*code).clone()].trim_start_matches(['`', '~', ' ']);
+                ["dataview", "query", "tasks", "base", "="].iter().any(|name| language.starts_with(name))
+            };
+            let in_code =
+                scan.inline_code.iter().chain(&scan.code_blocks).filter(|code| !is_query(code)).flat_map(|code| {
+                    let links = markdown::wikilinks(&page.body()[code.clone()]).into_iter();
+                    links.map(|link| code.start + link.range.start..code.start + link.range.end)
+                });
             let in_body = scan.links.iter().map(|link| link.target_range.clone()).chain(in_code);
             let above = markdown::wikilinks(&text[..start]).into_iter().map(|link| link.range);
             for range in Vec::from_iter(in_body.map(|range| start + range.start..start + range.end).chain(above)) {
@@ -205,7 +219,7 @@ fn holds_path(line: &str, path: &str) -> bool {
     })
 }
 
-/// The lines of a moved page's frontmatter, such as `cover: a.png`, and its links above the root, that lead somewhere
+/// The lines of a moved page's frontmatter and comments, such as `cover: a.png`, and its links above the root, that lead somewhere
 /// only from its old folder.
 pub fn left_by_moving(redirect: &Redirect, moved: &Page) -> Vec<Reference> {
     let (workspace, old, new) = (redirect.wiki.workspace, redirect.old, redirect.new);
@@ -214,12 +228,15 @@ pub fn left_by_moving(redirect: &Redirect, moved: &Page) -> Vec<Reference> {
         let [before, after] = [old, new].map(|page| page.parent().resolve(word).filter(|path| workspace.exists(path)));
         word.contains(|c: char| c.is_alphanumeric()) && word.contains('.') && before.is_some() && after.is_none()
     };
-    let lines =
-        moved.yaml().lines().enumerate().filter(|(_, line)| !line.contains("[[") && !line.starts_with("x-llmwiki-"));
-    let lost = lines.filter(|(_, line)| {
-        line.split([':', ',', '[', ']', '"', '\'']).any(|word| is_lost(word.trim().trim_start_matches("- ")))
+    let in_frontmatter = moved.yaml().lines().zip(2..).filter(|(line, _)| !line.starts_with("x-llmwiki-"));
+    let comments = moved.scan().comments.iter().chain(&moved.scan().hidden);
+    let in_comments =
+        comments.flat_map(|comment| moved.body()[comment.clone()].lines().zip(moved.line_at(comment.start)..));
+    let lost = in_frontmatter.chain(in_comments).filter(|(line, _)| {
+        let mut words = line.split([':', ',', '[', ']', '(', ')', '#', '"', '\'']);
+        !line.contains("[[") && words.any(|word| is_lost(word.trim().trim_start_matches("- ")))
     });
-    let mut left: Vec<Reference> = lost.map(|(at, _)| Reference::new(new, at + 2, why)).collect();
+    let mut left: Vec<Reference> = lost.map(|(_, line)| Reference::new(new, line, why)).collect();
     if old.as_str().matches('/').count() != new.as_str().matches('/').count() {
         let is_above_root =
             |link: &&markdown::Link| link.target.starts_with("../") && old.parent().resolve(&link.name()).is_none();

@@ -24,6 +24,8 @@ pub struct Rewritten {
     pub rewritten: BTreeSet<RelPath>,
     /// The references that could not be rewritten.
     pub left: Vec<Reference>,
+    /// The text was private where it stood, and is not where it goes.
+    pub exposes: bool,
     /// The repair that a merge staged.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub task: Option<Summary>,
@@ -132,7 +134,13 @@ fn redirect_all<'w>(
         let is_other = |path: &&RelPath| *path != old && (*path != new || survivor.is_some());
         rewritten.extend(saved.changed.iter().filter(is_other).cloned());
     }
-    Ok(Rewritten { from: old.clone(), to: new.clone(), rewritten, left, task: None, dry_run })
+    let is_unpublished =
+        |page: &RelPath| lock.is_left_out(page) || wiki.page(page).is_some_and(Page::is_marked_unpublished);
+    let stays_unpublished =
+        is_unpublished(new) || (survivor.is_none() && wiki.page(old).is_some_and(Page::is_marked_unpublished));
+    let exposes =
+        !lock.is_private_page(new) && (lock.is_private_page(old) || (is_unpublished(old) && !stays_unpublished));
+    Ok(Rewritten { from: old.clone(), to: new.clone(), rewritten, left, exposes, task: None, dry_run })
 }
 
 /// Rewrites the proposals and kept versions of other pages, so that accepting or reverting brings back no dead link.

@@ -1,8 +1,8 @@
 //! How citations are stored: an item of `sources` with the pin, and a footnote with the same id.
 
-use crate::source::yaml::{Mapping, Value};
 use foldhash::{HashMap, HashSet};
 
+use crate::source::yaml::{Mapping, Value};
 use crate::source::{Span, yaml};
 use crate::wiki::{Edits, Item, Page, SourceEntry, footnote_for, keys, names, repo_uri};
 use crate::workspace::RelPath;
@@ -67,8 +67,12 @@ fn store_footnotes(page: &mut Page, records: &[CitationRecord]) {
     let (mut edits, mut added) = (Edits::default(), String::new());
     for (id, record) in records.iter().filter_map(|record| Some((record.id.as_deref()?, record))) {
         match defined.get(id) {
-            Some(footnote) if footnote.is_only_a_link => {
-                edits.replace(footnote.range.clone(), footnote_for(&page.path, id, &record.span))
+            // A person may have added a note after the link, or put words of their own in its place.
+            Some(footnote) => {
+                let link = footnote.link_end.map(|end| footnote.range.start..end);
+                if let Some(link) = link.filter(|link| body[link.clone()].contains("#L") || footnote.is_only_a_link()) {
+                    edits.replace(link, footnote_for(&page.path, id, &record.span));
+                }
             }
             None if used.contains(id) => added.extend([&footnote_for(&page.path, id, &record.span), newline]),
             _ => {}

@@ -357,7 +357,7 @@ impl Freshness<'_> {
 
 fn prose_without_citations(page: &Page) -> String {
     let (scan, mut edits) = (page.scan(), Edits::default());
-    let footnotes = scan.footnotes.iter().filter(|footnote| footnote.is_only_a_link).map(|footnote| &footnote.range);
+    let footnotes = scan.footnotes.iter().filter(|footnote| footnote.is_only_a_link()).map(|footnote| &footnote.range);
     // A quote repeats the source's words, whatever file they name.
     for range in
         footnotes.chain(scan.marks.iter().map(|mark| &mark.range)).chain(scan.quotes.iter().map(|quote| &quote.range))

@@ -6,6 +6,7 @@ use super::draft::Draft;
 use super::ids;
 use super::links::Linker;
 use crate::check::LinkFault;
+use crate::claims::still_by_hand;
 use crate::evidence::{CitationRecord, Freshness, PlacedCitation, Reason, WriterView, record_document};
 use crate::wiki::markdown::{BlockKind, one_line};
 use crate::wiki::{Author, Edits, Event, Page, PageKind, Snapshot, Target, Task, TaskKind, keys, names};
@@ -39,7 +40,7 @@ pub fn render(
         format!("{}{}\n", "\n".repeat(blank_lines), edits.apply(draft.page.body()).trim_start_matches('\n').trim_end());
     let mut after = before.clone();
     after.clear_task();
-    after.set_body(&body);
+    after.set_body(&(body + &annotated_footnotes(before, &records)));
     let wanted = still_wanted(wiki, &after, linker.wanted);
     describe(&mut after, before, draft, task);
     if let Some(document) = old.document_now() {
@@ -47,6 +48,14 @@ pub fn render(
     }
     stamp(wiki, &mut after, old, task, author, &wanted);
     Rendered { after, records, link_faults }
+}
+
+/// A writer is not shown the footnotes of citations, so those that a person added to are carried over.
+fn annotated_footnotes(before: &Page, records: &[CitationRecord]) -> String {
+    let kept: HashSet<&str> = records.iter().filter_map(|record| record.id.as_deref()).collect();
+    let footnotes = before.scan().footnotes.iter();
+    let annotated = footnotes.filter(|footnote| !footnote.is_only_a_link() && kept.contains(footnote.label.as_str()));
+    annotated.map(|footnote| format!("\n{}\n", before.body()[footnote.range.clone()].replace("\r\n", "\n"))).collect()
 }
 
 fn store_links(draft: &Page, linker: &mut Linker, edits: &mut Edits) -> Vec<(usize, LinkFault)> {
@@ -81,15 +90,15 @@ fn still_wanted(wiki: &Snapshot, page: &Page, new: Vec<String>) -> Vec<String> {
     wanted
 }
 
-/// Takes the writer's title, description and tags, except over what a person typed and the writer never saw.
+/// Takes the writer's title, description and tags, except over what a person typed.
 fn describe(page: &mut Page, before: &Page, draft: &Draft, task: &Task) {
     let meta = &before.meta;
     let is_first_body = (before.is_placeholder() || before.is_unedited_extract()) && !task.is_retitled(before);
-    let unseen = (before.is_placeholder() && meta.description.is_some()) || task.is_redescribed(before);
+    let is_theirs = before.is_described_by_hand() || task.is_redescribed(before);
     let description = draft
         .description
         .as_ref()
-        .filter(|new| !unseen && meta.description.as_deref().map(one_line).as_ref() != Some(new));
+        .filter(|new| !is_theirs && meta.description.as_deref().map(one_line).as_ref() != Some(new));
     let mut tags = meta.tags.clone();
     for tag in &draft.tags {
         if !tags.iter().any(|known| names::slug_path(known) == *tag) {
@@ -150,9 +159,12 @@ fn stamp(wiki: &Snapshot, page: &mut Page, old: &Freshness, task: &Task, author:
         frontmatter.remove(keys::DECLINED);
     });
     if is_rewritten || meta.extract.is_some() {
-        let mut by_hand = before.keys_by_hand();
         let merged = task.merges.as_ref().and_then(|merged| wiki.page(merged));
-        by_hand.extend(merged.iter().flat_map(|merged| merged.keys_by_hand()));
+        let mut by_hand: HashSet<String> =
+            [before].into_iter().chain(merged).flat_map(|old| still_by_hand(old, page)).collect();
+        if task.is_redescribed(before) {
+            by_hand.extend(before.description_key());
+        }
         page.record_landing(&by_hand, *author == Author::Extract);
     }
 }

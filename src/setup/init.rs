@@ -4,7 +4,7 @@ use anyhow::Result;
 use serde::Serialize;
 
 use super::block::{Markers, appended};
-use crate::wiki::{Snapshot, index, log, seen};
+use crate::wiki::{Snapshot, index, log, names, seen};
 use crate::workspace::{
     CONFIG_FILE, Cause, Config, FORMAT, FileError, Lock, OWN_DIR, PAGE_LIMIT, PROMPTS_DIR, RelPath, Workspace, fault,
 };
@@ -28,7 +28,7 @@ pub struct Initialised {
     pub updated: Vec<RelPath>,
     /// Files of the user's that could not be added to.
     pub skipped: Vec<FileError>,
-    /// How many pages the wiki already had.
+    /// How many pages the wiki already had, apart from any index and log.
     pub pages: usize,
 }
 
@@ -64,7 +64,8 @@ pub fn init(workspace: &mut Workspace, choices: &Choices) -> Result<Initialised>
     if !lock.exists(&log::path(&lock)) && log::record(&lock, &[])? {
         setup.done.created.push(log::path(&lock));
     }
-    Ok(Initialised { pages: pages.paths().len(), ..setup.done })
+    let pages = pages.paths().iter().filter(|path| !names::is_reserved(path.stem())).count();
+    Ok(Initialised { pages, ..setup.done })
 }
 
 /// Puts the choices into the workspace's settings, and returns the text that `llmwiki.toml` should have.

@@ -1,12 +1,14 @@
 //! What the site shows of a page's citations. Every line of a source that is published passes through here.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use serde::Serialize;
 
 use super::sanitise::escape;
+use super::selection::is_markdown;
 use super::{Disclosure, Site};
 use crate::evidence::{CheckedCitation, CitationState, Freshness};
 use crate::source::{self, Lines, Text};
+use crate::wiki::markdown::without_comments;
 use crate::workspace::RelPath;
 
 const MOST_LINES: usize = 60;
@@ -51,11 +53,32 @@ impl Site<'_> {
         }
     }
 
+    /// Without its credentials and its author's comments, and with every line in its place.
+    fn published_text(&self, source: &RelPath) -> Option<Text> {
+        let text = source::read(self.wiki.workspace, source).ok()?;
+        let text = text.masked(&self.wiki.workspace.config.allow_secrets).unwrap_or(text);
+        Some(if is_markdown(source) { Text::new(without_comments(text.as_str()).into_owned()) } else { text })
+    }
+
+    /// Whether a change to these files can be shown. It is only a few lines, so nothing says if they lie in a comment.
+    fn may_show<'p>(&self, change: &str, files: impl Iterator<Item = &'p RelPath>) -> bool {
+        let has_sign = |text: &str| text.contains("%%") || text.contains("<!--") || text.contains("-->");
+        let is_in_comment = |file: &RelPath| {
+            let Ok(text) = self.wiki.sources.get(file) else { return false };
+            let shown = without_comments(text.as_str());
+            let changed: HashSet<&str> = change.lines().flat_map(|line| [line, line.get(1..).unwrap_or("")]).collect();
+            text.as_str()
+                .lines()
+                .zip(shown.lines())
+                .any(|(line, shown)| line != shown && changed.contains(line.trim_end()))
+        };
+        !files.filter(|file| is_markdown(file)).any(|file| has_sign(change) || is_in_comment(file))
+    }
+
     /// One for each of the page's citations.
     pub(super) fn exhibits(&self, freshness: &Freshness) -> Vec<Exhibit> {
         // Masked whole, because a key spans many lines; and dropped with the page, so memory doesn't grow with the wiki.
         let mut texts = HashMap::<RelPath, Option<Text>>::default();
-        let workspace = self.wiki.workspace;
         let exhibit = |checked: &CheckedCitation| {
             let withheld = self.withholds(checked.files());
             let mut exhibit = Exhibit {
@@ -73,11 +96,7 @@ impl Site<'_> {
                 change: String::new(),
             };
             if let Some(now) = checked.now.as_ref().filter(|_| withheld.is_none() && checked.citation.lines.is_some()) {
-                let read = || {
-                    source::read(workspace, &now.path)
-                        .ok()
-                        .map(|text| text.masked(&workspace.config.allow_secrets).unwrap_or(text))
-                };
+                let read = || self.published_text(&now.path);
                 if let Some(text) =
                     texts.entry(now.path.clone()).or_insert_with(read).as_ref().filter(|text| text.has(now.lines))
                 {
@@ -98,10 +117,13 @@ impl Site<'_> {
 
     fn change(&self, freshness: &Freshness, checked: &CheckedCitation, withheld: Option<&str>) -> String {
         let doubt = withheld.is_none().then(|| self.history.change(checked));
+        let shown = doubt.as_ref().and_then(|doubt| doubt.diff.as_ref().or(doubt.text.as_ref()));
+        let has_comment = shown.is_some_and(|shown| !self.may_show(shown, checked.files()));
         let detail = match doubt.map(|doubt| (doubt.diff, doubt.text)) {
             _ if checked.names_old_path => {
                 "<p>The text moved to another file, and the page still names the old one.</p>".into()
             }
+            _ if has_comment => "<p>The change touches a comment, so it is left out.</p>".into(),
             Some((Some(diff), _)) => diff_html(&diff),
             Some((None, Some(text))) => format!(
                 "<p>It now reads:</p>{}",
@@ -119,7 +141,9 @@ impl Site<'_> {
     /// HTML: how the page's whole document changed, where no single claim shows it.
     pub(super) fn document_change(&self, freshness: &Freshness) -> Option<String> {
         let files = freshness.document.iter().map(|(path, _)| path).chain(freshness.document_now());
-        let is_shown = self.withholds(files).is_none() && !freshness.citations.iter().any(CheckedCitation::is_doubtful);
-        is_shown.then(|| self.history.document_change(freshness))?.map(|change| diff_html(&change.diff))
+        let is_shown =
+            self.withholds(files.clone()).is_none() && !freshness.citations.iter().any(CheckedCitation::is_doubtful);
+        let change = is_shown.then(|| self.history.document_change(freshness))??;
+        self.may_show(&change.diff, files).then(|| diff_html(&change.diff))
     }
 }

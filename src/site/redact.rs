@@ -1,12 +1,15 @@
 //! The copy of a page that is published. Every part of the site is made from these copies, so what is taken out
 //! here is in no page, list or search index.
 
+use std::ops::Range;
+
 use foldhash::HashSet;
+use pulldown_cmark::{Event, Parser, Tag};
 
 use super::selection::{Disclosure, Selection};
 use crate::evidence::Freshness;
-use crate::wiki::markdown::{BlockKind, Link, LinkForm};
-use crate::wiki::{Edits, Page, Target, outbound};
+use crate::wiki::markdown::{BlockKind, Link, LinkForm, OPTIONS, html_links, one_line, without_comments};
+use crate::wiki::{Edits, Page, Target, names};
 use crate::workspace::RelPath;
 
 impl Selection<'_> {
@@ -24,29 +27,51 @@ impl Selection<'_> {
         if !page.is_placeholder() {
             copy.edit_body(edits);
         }
+        for (key, text) in [("title", &page.meta.title), ("description", &page.meta.description)] {
+            let Some(text) = text.as_ref().filter(|text| text.contains(['%', '[', '<'])) else { continue };
+            let (alone, mut edits) = (Page::of_body(&page.path, without_comments(text).into_owned()), Edits::default());
+            self.unlink_private(&alone, left_out, &mut edits);
+            let shown = one_line(&edits.apply(alone.body()));
+            if shown != one_line(text) {
+                copy.edit(|frontmatter| frontmatter.set(key, &shown));
+            }
+        }
         copy
     }
 
     /// A link to what is left out keeps only the words that its author chose for it.
     fn unlink_private(&self, page: &Page, left_out: &HashSet<&RelPath>, edits: &mut Edits) {
         let body = page.body();
-        for found in outbound(self.wiki, page).iter().filter(|found| !found.in_frontmatter) {
-            let (target, stand_in) = match &found.resolved.target {
-                Target::Page(target) if left_out.contains(target) => (target, "*(a page that is not published)*"),
-                Target::File(target) if self.is_private_file(target) => (target, "*(a file that is not published)*"),
+        let in_html = html_links(body, page.scan());
+        for link in page.body_links().chain(&in_html) {
+            let resolved = self.wiki.resolve(&page.path, link);
+            let wanted = self.wiki.wanted_as(page, link).filter(|_| resolved.target == Target::Dead);
+            let answer = wanted.and_then(|name| self.wiki.answering_to(name).into_iter().next());
+            let (target, stand_in) = match answer.map_or(resolved.target, Target::Page) {
+                Target::Page(target) if left_out.contains(&target) => (target, "*(a page that is not published)*"),
+                Target::File(target) if self.is_private_file(&target) => (target, "*(a file that is not published)*"),
                 _ => continue,
             };
-            let link = &found.link;
+            let title = self.wiki.page(&target).map(Page::title);
+            let spelt = |name: &str| format!("-{}-", names::slug(name));
+            let names_it =
+                |label: &str| [target.stem()].into_iter().chain(title).any(|name| spelt(label).contains(&spelt(name)));
             if let Some(item) = item_opened_by(page, link) {
                 edits.replace(item, "");
             } else if link.form == LinkForm::Definition {
-                edits.replace(link.target_range.clone(), "#");
+                // A definition's label is repeated by each of its uses.
+                let label_names_it = names_it(&body[link.range.start..link.target_range.start]);
+                match label_names_it {
+                    true => edits.replace(link.range.clone(), ""),
+                    false => edits.replace(link.target_range.clone(), "#"),
+                }
+                words_linked_by(page, link)
+                    .filter(|words| label_names_it || names_it(&body[words.clone()]))
+                    .for_each(|words| edits.replace(words, stand_in));
             } else {
-                let title = self.wiki.page(target).map(Page::title);
-                let is_own =
-                    |label: &&str| !label.is_empty() && !label.contains(target.stem()) && Some(*label) != title;
-                let label = link.label.clone().filter(|_| !link.embed).map(|label| body[label].trim()).filter(is_own);
-                edits.replace(link.range.clone(), label.unwrap_or(stand_in));
+                let label = link.label.clone().filter(|_| !link.embed).map(|label| body[label].trim());
+                let own = label.filter(|label| !label.is_empty() && !names_it(label));
+                edits.replace(link.range.clone(), own.unwrap_or(stand_in));
             }
         }
     }
@@ -60,7 +85,7 @@ impl Selection<'_> {
         let private: Vec<usize> = uses.map(|(offset, _)| offset).collect();
         // With no citation of its own, a quote on the page of a private document can only be of that document.
         let is_of_private = freshness.page.cited_files().any(|file| self.is_private_source(&file));
-        let cites_private = |range: &std::ops::Range<usize>| {
+        let cites_private = |range: &Range<usize>| {
             private.get(private.partition_point(|at| *at < range.start)).is_some_and(|at| *at < range.end)
         };
         for quote in &scan.quotes {
@@ -81,7 +106,7 @@ impl Selection<'_> {
 }
 
 /// The lines of the list item that a link opens. Such an item is an entry for the link's target, and says what that holds.
-fn item_opened_by(page: &Page, link: &Link) -> Option<std::ops::Range<usize>> {
+fn item_opened_by(page: &Page, link: &Link) -> Option<Range<usize>> {
     let body = page.body();
     let item = page.scan().block_at(link.range.start).filter(|block| block.kind == BlockKind::ListItem)?;
     if body[item.range.start..link.range.start].contains(char::is_alphanumeric) {
@@ -90,4 +115,27 @@ fn item_opened_by(page: &Page, link: &Link) -> Option<std::ops::Range<usize>> {
     let start = body[..item.range.start].rfind('\n').map_or(0, |newline| newline + 1);
     let end = body[item.range.end..].find('\n').map_or(body.len(), |newline| item.range.end + newline + 1);
     Some(start..end)
+}
+
+/// Where the text stands that an address is for: within its `<a>`, or the reference links that use its definition.
+fn words_linked_by(page: &Page, address: &Link) -> impl Iterator<Item = Range<usize>> {
+    let (body, after) = (page.body(), address.range.end);
+    if page.scan().in_html(address.range.start) {
+        let element = body[after..]
+            .split_once("</a>")
+            .and_then(|(rest, _)| Some(after + rest.find('>')? + 1..after + rest.len()));
+        return Vec::from_iter(element.filter(|words| !body[words.clone()].contains("<a "))).into_iter();
+    }
+    let (mut events, mut uses) = (Parser::new_ext(body, OPTIONS).into_offset_iter(), Vec::new());
+    while let Some((event, range)) = events.next() {
+        if let Event::Start(Tag::Link { id, .. } | Tag::Image { id, .. }) = event
+            && events
+                .reference_definitions()
+                .get(&id)
+                .is_some_and(|definition| definition.span.contains(&address.target_range.start))
+        {
+            uses.push(range);
+        }
+    }
+    uses.into_iter()
 }

@@ -1,9 +1,9 @@
 //! What may be published. When in doubt, a page or a file stays private.
 
 use std::fmt;
-use std::sync::LazyLock;
 
-use regex::Regex;
+use foldhash::HashSet;
+use rayon::prelude::*;
 use serde::Serialize;
 
 use crate::evidence::Freshness;
@@ -42,8 +42,8 @@ impl fmt::Display for Reason {
             Self::GitIgnored => "Git ignores it",
             Self::Ignored => ".llmwikiignore lists it",
             Self::Unpublished => "its frontmatter says `publish: false` or `draft: true`",
-            Self::PrivateExtract => "it is an extract of a source that Git ignores",
-            Self::PrivatePlaceholder => "it is not written yet, and its title comes from a source that Git ignores",
+            Self::PrivateExtract => "it is an extract of a private source",
+            Self::PrivatePlaceholder => "it is not written yet, and its title comes from a private source",
         })
     }
 }
@@ -51,18 +51,27 @@ impl fmt::Display for Reason {
 pub struct Selection<'a> {
     pub wiki: &'a Snapshot<'a>,
     pub disclosure: Disclosure,
+    /// The cited sources whose own frontmatter says that they are not for publishing.
+    unpublished: HashSet<RelPath>,
 }
 
 impl<'a> Selection<'a> {
     pub fn new(wiki: &'a Snapshot<'a>, pages: &[Freshness], disclosure: Disclosure) -> Self {
         // One question to Git about all of them saves one for each.
-        let named: Vec<RelPath> = pages.iter().flat_map(sources_of).collect();
+        let named: HashSet<RelPath> = pages.iter().flat_map(sources_of).collect();
         wiki.workspace.private_among(wiki.paths().iter().chain(&named).chain(&wiki.workspace.linkable_files()));
-        Self { wiki, disclosure }
+        let is_marked = |source: &&RelPath| {
+            is_markdown(source) && Page::load(wiki.workspace, source).is_ok_and(|source| source.is_marked_unpublished())
+        };
+        let unpublished: Vec<RelPath> = Vec::from_iter(&named).into_par_iter().filter(is_marked).cloned().collect();
+        Self { wiki, disclosure, unpublished: unpublished.into_iter().collect() }
     }
 
     pub fn is_private_source(&self, source: &RelPath) -> bool {
-        self.disclosure != Disclosure::Everything && self.wiki.workspace.is_private(source)
+        let workspace = self.wiki.workspace;
+        self.unpublished.contains(source)
+            || workspace.is_left_out(source)
+            || (self.disclosure != Disclosure::Everything && workspace.is_private(source))
     }
 
     /// For an image or another file that a page links to.
@@ -79,7 +88,7 @@ impl<'a> Selection<'a> {
     pub fn reason_to_leave_out(&self, freshness: &Freshness) -> Option<Reason> {
         let (page, workspace) = (freshness.page, self.wiki.workspace);
         let rests_on_private = || sources_of(freshness).iter().any(|source| self.is_private_source(source));
-        if is_marked_unpublished(page) {
+        if page.is_marked_unpublished() {
             Some(Reason::Unpublished)
         } else if workspace.is_left_out(&page.path) {
             Some(Reason::Ignored)
@@ -106,14 +115,6 @@ fn sources_of(freshness: &Freshness) -> Vec<RelPath> {
     sources
 }
 
-/// Read line by line, so that the mark counts in frontmatter that is broken, or is TOML, too.
-fn is_marked_unpublished(page: &Page) -> bool {
-    static MARK: LazyLock<Regex> = LazyLock::new(|| {
-        let key = |names: &str, values: &str| {
-            format!(r#"["']?(?:{names})["']?[ \t]*[:=][ \t]*["']?(?:{values})["']?[ \t]*(?:[,}}#\r\n]|$)"#)
-        };
-        let marks = [key("publish|published|dg-publish", "false|no|off"), key("draft", "true|yes|on")].join("|");
-        Regex::new(&format!(r"(?im)(?:^[ \t]*|[{{,][ \t]*)(?:{marks})")).expect("the pattern is valid")
-    });
-    MARK.is_match(page.odd_header().map_or(page.yaml(), |header| &page.body()[..header.length]))
+pub fn is_markdown(source: &RelPath) -> bool {
+    source.has_extension(&["md", "markdown", "mdx"])
 }

@@ -9,6 +9,8 @@ use aho_corasick::AhoCorasick;
 use memchr::memmem::Finder;
 use regex::bytes::{Regex, RegexBuilder};
 
+use super::Text;
+
 pub const MASK: &str = "[REDACTED]";
 
 pub struct Secret {
@@ -192,6 +194,16 @@ fn is_stand_in(value: &str) -> bool {
         || WORDS.contains(&lower.as_str())
         || PARTS.iter().any(|part| lower.contains(part))
         || ["process.env", "os.environ", "env."].iter().any(|lookup| lower.starts_with(lookup))
+}
+
+impl Text {
+    /// This text with its credentials masked and its lines in place; `None` if it holds none.
+    pub fn masked(&self, allowed: &[String]) -> Option<Self> {
+        match mask(self.as_str(), allowed) {
+            Cow::Owned(masked) => Some(Self::new(masked)),
+            Cow::Borrowed(_) => None,
+        }
+    }
 }
 
 #[cfg(test)]

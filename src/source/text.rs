@@ -1,12 +1,11 @@
 //! A source's text, by line.
 
-use std::borrow::Cow;
 use std::fmt::{self, Write};
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use super::{Lines, secrets};
+use super::Lines;
 
 /// Opens the second line of a conversion, and is followed by the hash of its original.
 pub const ORIGINAL_KEY: &str = "x-llmwiki-original: ";
@@ -78,14 +77,6 @@ impl Text {
     pub fn trimmed(&self, lines: Lines) -> Option<Lines> {
         let filled = |number: &usize| !self.line(*number).is_empty();
         Some(Lines::new(lines.numbers().find(filled)?, lines.numbers().rfind(filled)?))
-    }
-
-    /// This text with its credentials masked and its lines in place; `None` if it holds none.
-    pub fn masked(&self, allowed: &[String]) -> Option<Self> {
-        match secrets::mask(&self.content, allowed) {
-            Cow::Owned(masked) => Some(Self::new(masked)),
-            Cow::Borrowed(_) => None,
-        }
     }
 
     /// The same for any line endings, trailing blanks and blank lines at the end.

@@ -22,7 +22,12 @@ pub fn title_of(inside: &RelPath, text: &Text) -> String {
         |title: &String| !title.is_empty() && title.chars().count() <= LONGEST && secrets::find(title).is_empty();
     let says_less =
         |title: &String| GENERIC.contains(&fold(title).as_str()) && !GENERIC.contains(&fold(inside.stem()).as_str());
-    let title = own.filter(usable).filter(|title| !says_less(title)).unwrap_or_else(|| inside.stem().to_owned());
+    let without_comments = |title: String| title.split("%%").step_by(2).collect::<String>().trim().to_owned();
+    let title = own
+        .map(without_comments)
+        .filter(usable)
+        .filter(|title| !says_less(title))
+        .unwrap_or_else(|| inside.stem().to_owned());
     let folder = inside.parent();
     let names_folder = fold(&title).contains(&fold(folder.name()));
     if GENERIC.contains(&fold(inside.stem()).as_str()) && !names_folder {

@@ -15,20 +15,26 @@ const KEY_LENGTH: usize = 6;
 /// A page with more parts gets no record, which would crowd out its citations.
 const MOST_PARTS: usize = 4_000;
 
+fn key_of(text: &str) -> String {
+    format!("{:016x}", Fingerprint::of_parts([text]).0)[..KEY_LENGTH].to_owned()
+}
+
 impl Landed {
     pub fn keys(&self) -> HashSet<&str> {
         (0..self.parts.len()).step_by(KEY_LENGTH).filter_map(|at| self.parts.get(at..at + KEY_LENGTH)).collect()
     }
 }
 
-/// A sentence, a table row, a quote, a code block, a piece of HTML or a comment.
+/// A sentence, a table row, a quote, a code block, a piece of HTML, a comment, a block's id or a ticked box.
 pub struct Part {
     pub range: Range<usize>,
-    /// Where the paragraph or other block starts that holds it.
+    /// Where the paragraph or other block starts that holds it. A verbatim part counts as a paragraph of its own.
     pub paragraph: usize,
     /// Without citation marks, on one line.
     pub text: String,
     pub key: String,
+    /// It is not a matter of words, so no rewording keeps it.
+    pub is_verbatim: bool,
 }
 
 impl Page {
@@ -36,25 +42,40 @@ impl Page {
     pub fn parts(&self) -> Vec<Part> {
         let (body, scan) = (self.body(), self.scan());
         let mut places = Vec::new();
+        let mut verbatim: Vec<Range<usize>> = scan.comments.iter().chain(&scan.hidden).cloned().collect();
         for block in scan.blocks.iter().filter(|block| block.kind != BlockKind::Heading) {
-            if !self.is_in_citation_footnote(block.range.start) {
-                places.extend(sentences(body, scan, block).into_iter().map(|range| (range, block.range.start)));
+            if self.is_in_citation_footnote(block.range.start) {
+                continue;
             }
+            let sentences = sentences(body, scan, block);
+            let (before, text) = (&body[..block.range.start], body[block.range.clone()].trim_end());
+            if let Some(first) = sentences.first().filter(|_| before.ends_with("[x] ") || before.ends_with("[X] ")) {
+                verbatim.push(block.range.start - "[x] ".len()..first.end);
+            }
+            let is_id =
+                |id: &str| !id.is_empty() && id.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-');
+            if let Some((words, _)) = text.rsplit_once(" ^").filter(|(_, id)| is_id(id)) {
+                verbatim.push(block.range.start + words.len() + 1..block.range.start + text.len());
+            }
+            places.extend(sentences.into_iter().map(|range| (range, block.range.start, false)));
         }
-        let standing_alone = scan.code_blocks.iter().chain(&scan.html).chain(&scan.hidden);
+        let is_comment = |html: &&Range<usize>| {
+            body[(*html).clone()].trim().starts_with("<!--") && body[(*html).clone()].trim().ends_with("-->")
+        };
+        let standing_alone = scan.code_blocks.iter().chain(scan.html.iter().filter(|html| !is_comment(html)));
         for range in standing_alone.filter(|range| scan.block_at(range.start).is_none()) {
-            places.push((range.clone(), range.start));
+            places.push((range.clone(), range.start, false));
         }
-        places.sort_by_key(|(range, _)| range.start);
-        let part = |(range, paragraph): (Range<usize>, usize)| {
+        places.extend(verbatim.into_iter().map(|range| (range.clone(), range.start + 1, true)));
+        places.sort_by_key(|(range, paragraph, _)| (*paragraph, range.start));
+        let part = |(range, paragraph, is_verbatim): (Range<usize>, usize, bool)| {
             let mut edits = Edits::default();
             for mark in scan.marks[scan.marks_in(&range)].iter().filter(|mark| mark.range.end <= range.end) {
                 edits.replace(mark.range.start - range.start..mark.range.end - range.start, "");
             }
             let text = edits.apply(&body[range.clone()]);
             let text = text.split_whitespace().filter(|word| *word != ">").collect::<Vec<_>>().join(" ");
-            let key = format!("{:016x}", Fingerprint::of_parts([&text]).0)[..KEY_LENGTH].to_owned();
-            Part { range, paragraph, text, key }
+            Part { range, paragraph, key: key_of(&text), text, is_verbatim }
         };
         places.into_iter().map(part).collect()
     }
@@ -78,7 +99,21 @@ impl Page {
             };
             parts.retain(|part| !is_cited(part));
         }
-        parts.into_iter().map(|part| part.key).collect()
+        let description = self.description_key().filter(|_| self.is_described_by_hand());
+        parts.into_iter().map(|part| part.key).chain(description).collect()
+    }
+
+    pub fn description_key(&self) -> Option<String> {
+        self.meta.description.as_deref().map(key_of)
+    }
+
+    /// Whether a person wrote the description, as far as that can be told.
+    pub fn is_described_by_hand(&self) -> bool {
+        let Some(description) = &self.meta.description else { return false };
+        match self.meta.landed() {
+            Some(landed) => landed.description != Some(key_of(description)),
+            None => self.is_placeholder() || !self.meta.is_generated(),
+        }
     }
 
     /// Records that a writer has just supplied this body, apart from the parts with these keys.
@@ -86,6 +121,7 @@ impl Page {
         let parts = self.parts();
         let landed = (parts.len() <= MOST_PARTS).then(|| Landed {
             parts: parts.into_iter().map(|part| part.key).filter(|key| !by_hand.contains(key)).collect(),
+            description: self.description_key().filter(|key| !by_hand.contains(key)),
             extract: is_extract.then(|| self.extract_hash()),
         });
         self.set_landed(landed);

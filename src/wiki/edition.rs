@@ -99,7 +99,10 @@ pub fn prose_hash(body: &str, scan: &markdown::Scan) -> Fingerprint {
     for mark in &scan.marks {
         edits.replace(mark.range.clone(), "");
     }
-    for footnote in scan.footnotes.iter().filter(|footnote| footnote.is_only_a_link) {
+    // Stored tasks hold this hash, so what it takes for a bare link can't be made more exact.
+    let looks_like_a_link = |text: &str| text.ends_with(')') && !text.contains('\n');
+    let linking = scan.footnotes.iter().filter(|footnote| footnote.link_end.is_some());
+    for footnote in linking.filter(|footnote| looks_like_a_link(&body[footnote.range.clone()])) {
         edits.replace(footnote.range.clone(), "");
     }
     Fingerprint::of_parts(edits.apply(body).split_whitespace())

@@ -1,12 +1,11 @@
 //! Frontmatter is edited as text, one top-level key at a time, so the user's keys, order and comments survive.
 
-use crate::source::yaml::{Mapping, Value};
 use std::ops::Range;
 
 use serde::Serialize;
 
 use super::Edits;
-use crate::source::yaml::{self, Invalid};
+use crate::source::yaml::{self, Invalid, Mapping, Value};
 use crate::workspace::Fault;
 
 /// Where the YAML stands between its fences, and where the text after them starts.
@@ -271,7 +270,7 @@ impl Frontmatter {
         let is_list =
             matches!(before, Value::Sequence(_) | Value::Null | Value::String(_)) || before.get("resource").is_some();
         let keeps_comment =
-            |line: &str| line.split_once(" # ").is_none_or(|(_, comment)| lines.contains(comment.trim_end()));
+            |line: &str| line.rsplit_once(" #").is_none_or(|(_, comment)| lines.contains(comment.trim_end()));
         let loses_comment =
             !old.lines().skip(1).any(|line| line.trim_start().starts_with('-')) && !old.lines().all(keeps_comment);
         if !is_list || loses_comment {

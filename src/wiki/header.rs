@@ -48,3 +48,15 @@ impl OddHeader {
         Fault { message: format!("it {}", self.what), hint: self.hint.into() }
     }
 }
+
+/// Read line by line, so that the mark counts in frontmatter that is broken, or is TOML, too.
+pub(super) fn says_unpublished(header: &str) -> bool {
+    static MARK: LazyLock<Regex> = LazyLock::new(|| {
+        let key = |names: &str, values: &str| {
+            format!(r#"["']?(?:{names})["']?[ \t]*[:=][ \t]*["']?(?:{values})["']?[ \t]*(?:[,}}#\r\n]|$)"#)
+        };
+        let marks = [key("publish|published|dg-publish", "false|no|off"), key("draft", "true|yes|on")].join("|");
+        Regex::new(&format!(r"(?im)(?:^[ \t]*|[{{,][ \t]*)(?:{marks})")).expect("the pattern is valid")
+    });
+    MARK.is_match(header)
+}

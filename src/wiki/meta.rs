@@ -78,6 +78,9 @@ pub struct Landed {
     /// The keys of the writer's parts, one after another.
     #[serde(rename = "x-llmwiki-parts")]
     pub parts: String,
+    /// The key of the description, if the writer supplied it.
+    #[serde(rename = "x-llmwiki-described", default, skip_serializing_if = "Option::is_none")]
+    pub description: Option<String>,
     /// For an extract, [`Page::extract_hash`].
     #[serde(rename = "x-llmwiki-whole", default, skip_serializing_if = "Option::is_none")]
     pub extract: Option<Fingerprint>,
@@ -89,6 +92,9 @@ pub struct Origin {
     pub uuid: Uuid,
     pub at: String,
     pub task: Task,
+    /// A hash of the keys that are not llmwiki's, in the page and in the proposal, when that was made.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub own_keys: Option<[Fingerprint; 2]>,
 }
 
 /// An item of `sources` that names a file of the repository.

@@ -10,7 +10,7 @@ use uuid::Uuid;
 
 use super::anchors::Anchors;
 use super::frontmatter::{self, Changes, Frontmatter};
-use super::header::OddHeader;
+use super::header::{OddHeader, says_unpublished};
 use super::markdown::{self, Link, Scan};
 use super::meta::{Meta, PageKind, keys, parse_repo_uri, repo_uri};
 use super::task::Task;
@@ -240,7 +240,7 @@ impl Page {
         let footnote = footnotes.get(footnotes.partition_point(|footnote| footnote.range.end <= offset));
         footnote.is_some_and(|footnote| {
             footnote.range.contains(&offset)
-                && footnote.is_only_a_link
+                && footnote.is_only_a_link()
                 && self.body()[footnote.range.clone()].contains("#L")
         })
     }
@@ -254,6 +254,10 @@ impl Page {
     /// What looks like frontmatter at the start of a page that has none that llmwiki reads.
     pub fn odd_header(&self) -> Option<OddHeader> {
         if self.yaml.is_some() { None } else { OddHeader::find(self.body()) }
+    }
+
+    pub fn is_marked_unpublished(&self) -> bool {
+        says_unpublished(self.odd_header().map_or(self.yaml(), |header| &self.body()[..header.length]))
     }
 
     /// The links of the body, without those that the footnotes of citations hold.

@@ -1,16 +1,51 @@
 //! Proposals and the reasons for rejecting them. A proposal is the page as it would be stored, pins and all, in a
 //! file of its own; so it can be reviewed in any clone, and text that only moves doesn't spoil it.
 
+use std::collections::BTreeMap;
+
 use anyhow::Result;
 
 use super::meta::Origin;
-use super::{Page, history};
+use super::{Page, frontmatter, history};
+use crate::source::{Fingerprint, yaml};
 use crate::workspace::{Cause, FileError, Lock, OWN_DIR, PAGE_LIMIT, RelPath, Role, Workspace};
 
 pub struct Proposal {
     /// With the path of the page that it is for.
     pub page: Page,
     pub origin: Origin,
+}
+
+impl Proposal {
+    /// Whether someone has changed keys of their own, such as `publish`, in the proposal's file.
+    pub fn has_edited_keys(&self) -> bool {
+        self.origin.own_keys.is_some_and(|[_, proposed]| proposed != own_keys_hash(&self.page))
+    }
+
+    /// Whether the page's keys were changed as well, and in another way, so that neither version has all the edits.
+    pub fn has_conflicting_keys(&self, page: &Page) -> bool {
+        let now = own_keys_hash(page);
+        self.has_edited_keys()
+            && self.origin.own_keys.is_some_and(|[before, _]| now != before && now != own_keys_hash(&self.page))
+    }
+
+    pub fn copy_keys_to(&self, page: &mut Page) {
+        let (ours, theirs) = (own_keys(&self.page), own_keys(page));
+        let differing = ours.keys().chain(theirs.keys()).filter(|key| ours.get(*key) != theirs.get(*key));
+        page.edit(|frontmatter| differing.for_each(|key| frontmatter.copy(key, self.page.yaml())));
+    }
+}
+
+/// The keys that llmwiki doesn't write again at a landing, with their values.
+fn own_keys(page: &Page) -> BTreeMap<String, String> {
+    let is_ours = |key: &str| key.starts_with("x-llmwiki-") || ["sources", "generated", "verified"].contains(&key);
+    let (fields, _) = frontmatter::read(page.yaml());
+    let named = fields.iter().filter_map(|(key, value)| Some((key.as_str()?.to_owned(), yaml::line(value))));
+    named.filter(|(key, _)| !is_ours(key)).collect()
+}
+
+pub fn own_keys_hash(page: &Page) -> Fingerprint {
+    Fingerprint::of_parts(own_keys(page).into_iter().flat_map(|(key, value)| [key, value]))
 }
 
 fn top(name: &str) -> RelPath {

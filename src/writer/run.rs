@@ -3,11 +3,11 @@
 use anyhow::Result;
 use foldhash::{HashMap, HashSet};
 
-use super::report::{Failure, Progress, Report};
+use super::report::{Failure, Report};
 use super::workers::{self, Attempt};
-use super::{Backend, Model, Price, Usage, exposure};
-use crate::intake::{Converter, conversion_of, convert_originals, unconverted};
-use crate::plan::{Asked, Request};
+use super::{Backend, Options, Usage, exposure};
+use crate::intake::{conversion_of, convert_originals, unconverted};
+use crate::plan::Request;
 use crate::task::{self, Outcome, Summary};
 use crate::workspace::{Level, RelPath, Workspace, is_original};
 
@@ -15,37 +15,6 @@ use crate::workspace::{Level, RelPath, Workspace, is_original};
 const MOST_TURNS: usize = 10;
 /// The bytes that a new page is reckoned at in an estimate.
 const USUAL_BODY: usize = 3_600;
-
-#[derive(Clone)]
-pub struct Options<'a> {
-    pub backend: &'a Backend,
-    pub paths: Vec<RelPath>,
-    /// These pages and no other, in one round.
-    pub only: Option<HashSet<RelPath>>,
-    pub subjects: Vec<Asked>,
-    /// Only what changed since this commit.
-    pub since: Option<String>,
-    /// With one, documents in other formats are converted first.
-    pub converter: Option<&'a Converter>,
-    pub force: bool,
-    pub dry_run: bool,
-    pub propose: bool,
-    pub max_pages: Option<usize>,
-    pub max_tokens: Option<u64>,
-    pub jobs: usize,
-    pub price: Option<Price>,
-    pub progress: &'a (dyn Fn(Progress) + Sync),
-}
-
-impl Options<'_> {
-    /// Whether no further task may be started.
-    pub fn is_spent(&self) -> bool {
-        let is_spent = |model: &Model| {
-            model.stopped().is_some() || self.max_tokens.is_some_and(|most| model.used().total() >= most)
-        };
-        self.backend.model().is_some_and(is_spent)
-    }
-}
 
 pub fn synth(workspace: &Workspace, options: &Options) -> Result<Report> {
     let mut request = Request {

@@ -258,3 +258,67 @@ fn a_pin_keeps_the_comments_and_spelling_of_an_item() {
     project.write("wiki/a.md", format!("---\n{item}---\nText.\n")).ok(&["pin"]);
     assert_has(&project.read("wiki/a.md"), &format!("{item}  x-llmwiki-pin: \"v1:"));
 }
+
+/// Stages a refresh, and hands the page back with one change.
+fn refreshed(project: &Project, old: &str, new: &str) -> Output {
+    project.ok(&["synth", "--force", PAGE]);
+    let shown = project.shown(PAGE);
+    assert_has(&shown, old);
+    project.complete(&project.task(PAGE), &shown.replace(old, new))
+}
+
+#[test]
+fn a_comment_a_block_id_or_a_tick_that_a_person_added_must_come_back_as_it_is() {
+    for (added, returned) in [(" %% ask first %%", " ask first"), (" <!-- ask -->", ""), (" ^rule-1", "")] {
+        let project = landed();
+        project.edit(PAGE, "retried.[^retries-2]", &format!("retried.[^retries-2]{added}"));
+        let (old, new) = ("never retried.^[raw/retries.md:4]", "not retried.^[raw/retries.md:4]");
+        refreshed(&project, &format!("{old}{added}"), &format!("{new}{returned}")).exits(1).says("dropped-text");
+        refreshed(&project, old, new).exits(0);
+    }
+    let (project, _) = Project::staged();
+    project.land(PAGE, "- [ ] Retry three times.^[raw/retries.md:3]\n").edit(PAGE, "[ ]", "[x]");
+    refreshed(&project, "[x]", "[ ]").exits(1).says("dropped-text");
+}
+
+#[test]
+fn a_persons_sentence_and_description_stay_theirs_through_rewordings() {
+    let project = landed();
+    project.edit(PAGE, "The delay", "We don't page anyone at night.\n\nThe delay").edit(PAGE, "On retries.", "Mine.");
+    refreshed(&project, "don't", "do not").exits(0);
+    refreshed(&project, "description: Mine.", "description: The writer's.").exits(0);
+    assert_has(&project.read(PAGE), "description: Mine.");
+    refreshed(&project, "We do not page anyone at night.", "").exits(1).says("dropped-text");
+}
+
+#[test]
+fn a_note_on_a_citations_footnote_survives_a_fix_and_a_refresh() {
+    let project = landed();
+    project
+        .edit(PAGE, "retries.md#L4)", "retries.md#L4) checked (twice)")
+        .prepend("raw/retries.md", "\n")
+        .ok(&["lint", "--fix"]);
+    assert_has(&project.read(PAGE), "retries.md#L5) checked (twice)");
+    refreshed(&project, "The delay doubles", "The delay grows").exits(0);
+    assert_has(&project.read(PAGE), "retries.md#L5) checked (twice)");
+}
+
+#[test]
+fn edits_of_a_proposal_are_accepted_as_the_reviewers() {
+    let (project, file) = (landed(), format!(".llmwiki/proposals/{PAGE}"));
+    project.edit("llmwiki.toml", "format =", "review = true\nformat =");
+    refreshed(&project, "The delay doubles", "The delay grows").exits(0);
+    project.edit(&file, "type: source", "type: source\npublish: false").edit(
+        &file,
+        "The delay",
+        "Ask the night shift first.\n\nThe delay",
+    );
+    project
+        .edit(PAGE, "type: source", "type: source\nowner: ops")
+        .unchanged_by(&["review", "accept", PAGE])
+        .exits(1)
+        .says("both");
+    project.edit(PAGE, "\nowner: ops", "").ok(&["review", "accept", PAGE]);
+    assert_has(&project.read(PAGE), "publish: false");
+    refreshed(&project, "Ask the night shift first.", "").exits(1).says("dropped-text");
+}

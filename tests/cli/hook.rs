@@ -149,3 +149,22 @@ fn a_commit_that_breaks_a_page_it_does_not_touch_is_refused() {
         assert_eq!(project.run(&["lint", "--staged", "--json"]).exits(1).rules("error"), [rule]);
     }
 }
+
+#[test]
+fn the_staged_settings_decide() {
+    let project = hooked();
+    project.append("wiki/a.md", "[[new-fault]]\n").git(&["add", "wiki/a.md"]);
+    commit(project.append("llmwiki.toml", "\n[rules]\nbroken-link = \"off\"\n"), &[]).exits(1);
+    commit(&project, &["-a"]).exits(0);
+    project.write(".llmwikiignore", "src/http.rs\n").git(&["add", ".llmwikiignore"]);
+    commit(project.remove(".llmwikiignore"), &[]).says("wiki/b.md");
+}
+
+#[test]
+fn mending_one_of_two_stale_citations_is_no_new_fault() {
+    let project = hooked();
+    project.page("wiki/c.md", "Three.^[src/http.rs:3]\n\nFatal.^[src/http.rs:10]");
+    project.append("llmwiki.toml", "\n[hook]\nfail_on_stale = true\n");
+    project.edit("src/http.rs", "= 3", "= 4").edit("src/http.rs", "402", "403").commit();
+    commit(project.edit("src/http.rs", "403", "402"), &["-a"]).exits(0);
+}

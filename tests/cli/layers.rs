@@ -67,7 +67,8 @@ fn named_by(module: &Module, code: &str, modules: &BTreeMap<Module, String>) -> 
 fn definer(path: &Module, named: &BTreeMap<Module, Vec<Module>>) -> Option<Module> {
     let length = (1..=path.len()).rev().find(|length| named.contains_key(&path[..*length]))?;
     let module = &path[..length];
-    let is_exported = |other: &&Module| other.len() > length + 1 && other.starts_with(module) && other.last() == path.get(length);
+    let is_exported =
+        |other: &&Module| other.len() > length + 1 && other.starts_with(module) && other.last() == path.get(length);
     named[module].iter().find(is_exported).map_or(Some(module.to_vec()), |original| definer(original, named))
 }
 

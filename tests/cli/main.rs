@@ -18,14 +18,15 @@ mod init;
 mod install;
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
 mod interruptions;
+mod layers;
 #[cfg(unix)]
 mod limits;
 mod links;
-mod layers;
 mod lint;
 mod maintain;
 mod outline;
 mod privacy;
+mod reading;
 mod refresh;
 mod rename;
 mod review;

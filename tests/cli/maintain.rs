@@ -371,3 +371,14 @@ fn the_manuals_github_workflows_pass_actionlint() {
         }
     }
 }
+
+#[test]
+fn a_workflow_can_check_the_claims_of_the_whole_wiki() {
+    let mut project = Project::with_code();
+    project.page("wiki/a.md", "It is false that Dr. Smith set it to four.^[src/http.rs:3]");
+    project.write(".llmwiki/workflows/audit.md", "---\neach: check_claims\nscope: wiki\n---\nBe strict.\n");
+    let verdict = json!({ "claim": 1, "supported": false, "reason": "it names nobody" });
+    let server = scripted(&mut project, vec![json!({ "verdicts": [verdict] })]);
+    project.run(&["maintain", "audit"]).exits(1).says("1 of 1 claims unsupported");
+    assert_has(server.requests()[0].prompt(), "It is false that Dr. Smith set it to four.");
+}

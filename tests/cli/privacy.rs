@@ -190,3 +190,42 @@ fn a_site_whose_marker_lists_nothing_loses_its_old_pages_and_keeps_the_users_fil
         [false, true, true]
     );
 }
+
+#[test]
+fn no_comment_and_no_name_of_an_unpublished_page_gets_out() {
+    let project = Project::new();
+    project
+        .write("raw/a.md", "# Plan %% zebra %%\n\n%% The zebra comes first in this document. %%\n\nThe plan has three steps in all.\n%%\nzebra one\n%%\n")
+        .write("raw/b.md", "---\npublish: false\n---\nThe zebra is not for the site at all.\n")
+        .write("raw/zebra-c.md", "The zebra is left out some time later.\n")
+        .write("wiki/hidden.md", "---\npublish: false\ntitle: Zebra notes\n---\nText.\n")
+        .ok(&["synth", "--backend", "extract"]);
+    project
+        .page("wiki/cites.md", "Three steps.^[raw/a.md:3-8] Later.^[raw/zebra-c.md:1] Not so.^[raw/b.md:4]")
+        .page("wiki/changed.md", "Three steps.^[raw/a.md:5-7]")
+        .write("wiki/a.md", "%% press the ` key %% a `b` %% zebra %% `c`\n\n%%\nTo do\n\n    indented %%\n\nShown. %% zebra %%\n")
+        .write(
+            "wiki/b.md",
+            "---\ntitle: B %% zebra %%\ndescription: \"See [[hidden|Zebra notes]] %% zebra %%\"\n---\n\
+             See [**Zebra notes**](hidden.md), [Zebra notes][], [[hidden|The Zebra Notes]] and <a href=\"hidden.md\">Zebra notes</a>.\n\n\
+             [Zebra notes]: hidden.md\n",
+        )
+        .commit();
+    project.write(".llmwikiignore", "raw/zebra-c.md\n").edit("raw/a.md", "zebra one", "zebra two");
+    let published = site(&project, &[]);
+    assert_unmarked(&published, "the site");
+    ["Shown.", "The plan has three steps"].iter().for_each(|words| assert_has(&published, words));
+}
+
+#[test]
+fn mv_and_merge_say_when_private_text_becomes_public() {
+    let project = rooted(Layout::TopLevel);
+    project
+        .write("wiki/mine/a.md", "A.\n")
+        .write("wiki/b.md", "---\npublish: false\n---\nB.\n")
+        .write("wiki/c.md", "C.\n");
+    let exposes = |command: &[&str]| project.json(&[command, &["--dry-run"]].concat())["exposes"] == true;
+    assert!(exposes(&["mv", "a", "wiki/"]) && exposes(&["merge", "a", "c"]) && exposes(&["merge", "b", "c"]));
+    assert!(!exposes(&["mv", "a", "d"]) && !exposes(&["mv", "b", "d"]) && !exposes(&["merge", "c", "b"]));
+    project.ok(&["merge", "b", "c"]).says("wiki/b.md is private or unpublished, and wiki/c.md is not");
+}

@@ -163,3 +163,25 @@ fn a_new_name_is_escaped_as_its_frontmatter_requires() {
         .ok(&["mv", "a", "it's"]);
     assert_eq!(project.read("wiki/b.md"), "---\nup: '[[it''s]]'\ndown: \"[[it's]]\"\n---\n");
 }
+
+#[test]
+fn references_in_settings_queries_and_comments_are_listed() {
+    let project = Project::new();
+    project
+        .write("wiki/old.md", "---\nup: \"[o](other.md)\"\n---\n%% [o](other.md) %%\n")
+        .write("wiki/other.md", "```dataview\nLIST FROM [[old]]\n```\n")
+        .write("wiki/.obsidian/bookmarks.json", r#"{"path": "old.md"}"#)
+        .write(".llmwiki/instructions.md", "Link to [[old]].\n");
+    let mut left = each(&project.json(&["mv", "old", "wiki/deep/new.md"])["left"], "path");
+    left.sort();
+    assert_eq!(
+        left,
+        [
+            ".llmwiki/instructions.md",
+            "wiki/.obsidian/bookmarks.json",
+            "wiki/deep/new.md",
+            "wiki/deep/new.md",
+            "wiki/other.md"
+        ]
+    );
+}

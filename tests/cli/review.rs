@@ -158,3 +158,12 @@ fn on_a_terminal_review_walks_through_the_proposals() {
     finish(terminal, "a\n").exits(0).says("Accept, reject, skip or quit?").says("1 proposal accepted");
     assert_has(&project.read(PAGE), "human:test");
 }
+
+#[test]
+fn accepting_keeps_a_nested_tag_whole() {
+    let (project, task) = Project::staged();
+    project.append("llmwiki.toml", "\nreview = true\n");
+    project.complete(&task, "<!-- tags: area/http -->\nThree times.^[raw/retries.md:3]").exits(0).says("proposed");
+    project.ok(&["review", "accept", "--all"]);
+    assert_has(&project.read(&task.page), "tags: [\"area/http\"]");
+}

@@ -2,10 +2,9 @@ use foldhash::{HashMap, HashSet};
 
 use crate::check::rule::{Check, Reporter, Rule};
 use crate::check::subject::{Landing, Subject};
+use crate::claims::words_of;
 use crate::evidence::{CitationRecord, Freshness, brief};
-use crate::search::terms;
 use crate::source::{Span, SpanSet};
-use crate::wiki::markdown::readable;
 use crate::wiki::{Page, Part, TaskKind, names};
 use crate::workspace::Level;
 
@@ -132,12 +131,6 @@ fn without_links(page: &Page, part: &Part) -> String {
     within.fold(part.text.clone(), |text, link| text.replacen(&page.body()[link.range.clone()], "", 1))
 }
 
-fn words_of(part: &Part) -> HashSet<String> {
-    let shown = terms(&readable(&part.text));
-    // A comment shows nothing, and its words count all the same.
-    HashSet::from_iter(if shown.is_empty() { terms(&part.text) } else { shown })
-}
-
 /// The new body, ready to be asked what it keeps.
 struct NewBody {
     keys: HashSet<String>,
@@ -177,8 +170,8 @@ impl NewBody {
     }
 
     fn keeps(&self, part: &Part, evidence: &[&Span], is_by_hand: bool) -> bool {
-        if self.keys.contains(&part.key) {
-            return true;
+        if part.is_verbatim || self.keys.contains(&part.key) {
+            return self.keys.contains(&part.key);
         }
         if evidence.iter().any(|old| self.evidence.overlaps(old)) {
             return true;

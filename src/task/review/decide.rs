@@ -54,9 +54,9 @@ pub fn propose(lock: &Lock, accepted: &Accepted) -> Result<()> {
     }
     task.evidence.retain(|evidence| evidence.new);
     let mut proposed = accepted.after.clone();
-    proposed.edit(|frontmatter| {
-        frontmatter.set(keys::PROPOSAL, &Origin { uuid: accepted.uuid, at: lock.now().to_string(), task })
-    });
+    let own_keys = Some([&accepted.before, &accepted.after].map(proposal::own_keys_hash));
+    let origin = Origin { uuid: accepted.uuid, at: lock.now().to_string(), task, own_keys };
+    proposed.edit(|frontmatter| frontmatter.set(keys::PROPOSAL, &origin));
     proposal::save(lock, &proposed)?;
     let path = &accepted.before.path;
     lock.redoing(path, || hand_over(lock, &Page::load(lock, path)?, accepted.uuid))
@@ -138,6 +138,11 @@ pub(super) fn obstacles(
             &start_over,
         ));
     }
+    if current.is_some_and(|page| proposed.has_conflicting_keys(page)) {
+        let message = format!("conflict: the frontmatter was edited both in {path} and in its proposal");
+        let hint = format!("make it the same in {}, then accept again", proposal::file(path));
+        findings.push(page_changed::RULE.finding(path, 1, message, hint));
+    }
     if let Some(merged) = proposed.origin.task.edited_merge(wiki) {
         let message = format!("conflict: {} changed after the proposal was written", merged.path);
         findings.push(page_changed::RULE.finding(path, 1, message, &start_over));
@@ -198,6 +203,13 @@ fn accept_one(lock: &Lock, path: &RelPath, by: &str) -> Result<Vec<Finding>> {
     tags.extend(proposed.page.meta.tags.iter().filter(|tag| !current.meta.tags.contains(tag)).cloned());
     if tags != current.meta.tags {
         accepted.after.edit(|frontmatter| frontmatter.set_after("tags", &tags, "description"));
+    }
+    if proposed.has_edited_keys() {
+        proposed.copy_keys_to(&mut accepted.after);
+    }
+    if proposed.page.meta.landed().is_some() {
+        // What a reviewer typed into the proposal is theirs, and not the writer's.
+        accepted.after.record_authors_as_in(&proposed.page);
     }
     let mut verified = accepted.after.meta.verified.clone();
     let written = accepted.after.meta.generated.as_ref().map(|event| event.at.as_str()).unwrap_or_default();

@@ -3,6 +3,7 @@
 //! The parser finds structure, code and ordinary links. Wikilinks, citations and maths are then found in the
 //! source bytes: the parser splits the first two at a table's pipe or a path's underscores, and takes prices for maths.
 
+mod hidden;
 mod html;
 mod links;
 mod marks;
@@ -13,11 +14,10 @@ mod sentences;
 mod structure;
 
 use std::ops::Range;
-use std::sync::LazyLock;
 
-use memchr::memmem::Finder;
 use pulldown_cmark::Options;
 
+pub use hidden::without_comments;
 pub use html::html_links;
 pub use links::{Link, LinkForm, encode_path, wikilinks};
 pub use marks::{Mark, MarkKind, TypedLines, TypedPlace, marker};
@@ -64,7 +64,14 @@ pub struct Footnote {
     pub label: String,
     /// The whole definition, up to the end of its last line.
     pub range: Range<usize>,
-    pub is_only_a_link: bool,
+    /// Where the link ends that opens its text.
+    pub link_end: Option<usize>,
+}
+
+impl Footnote {
+    pub fn is_only_a_link(&self) -> bool {
+        self.link_end == Some(self.range.end)
+    }
 }
 
 #[derive(Clone)]
@@ -95,12 +102,10 @@ pub enum BlockKind {
 }
 
 pub fn scan(body: &str) -> Scan {
-    let mut scan = structure::read(body);
-    let code = Ranges::new([&scan.inline_code, &scan.code_blocks, &scan.comments]);
-    hide_comments(body, &mut scan, &code);
+    let mut scan = hidden::read(body);
     scan.directives =
         scan.comments.iter().filter(|comment| body[(*comment).clone()].contains("llmwiki-")).cloned().collect();
-    let opaque = Ranges::new([&code.0, &scan.hidden]);
+    let opaque = Ranges::new([&scan.inline_code, &scan.code_blocks, &scan.comments, &scan.hidden]);
     scan.marks = marks::find(body, &opaque);
     let maths = maths::find(body, &scan, &opaque);
     links::complete(body, &mut scan, &Ranges::new([&opaque.0, &maths]));
@@ -182,34 +187,6 @@ impl Ranges {
 
 fn covers(ranges: &[Range<usize>], offset: usize) -> bool {
     ranges.get(ranges.partition_point(|range| range.end <= offset)).is_some_and(|range| range.start <= offset)
-}
-
-/// Finds the `%% … %%` comments, and takes the headings and blocks inside them out of the scan.
-fn hide_comments(body: &str, scan: &mut Scan, code: &Ranges) {
-    static SIGN: LazyLock<Finder> = LazyLock::new(|| Finder::new("%%"));
-    let signs: Vec<usize> = SIGN.find_iter(body.as_bytes()).filter(|at| !code.contains(*at)).collect();
-    let (pairs, unpaired) = signs.as_chunks();
-    // `100%%` opens nothing.
-    scan.unclosed_hidden = unpaired.first().copied().filter(|at| !body[..*at].ends_with(char::is_alphanumeric));
-    scan.hidden = pairs.iter().map(|[open, close]| *open..close + 2).collect();
-    if scan.hidden.is_empty() {
-        return;
-    }
-    let hidden = &scan.hidden;
-    scan.headings.retain(|heading| !covers(hidden, heading.range.start));
-    for heading in &mut scan.headings {
-        if hidden
-            .get(hidden.partition_point(|comment| comment.start < heading.range.start))
-            .is_some_and(|next| next.start < heading.range.end)
-        {
-            heading.text = heading.text.split("%%").step_by(2).collect::<String>().trim().to_owned();
-        }
-    }
-    scan.blocks.retain(|block| {
-        let comment = hidden.get(hidden.partition_point(|comment| comment.end <= block.range.start));
-        let end = block.range.start + body[block.range.clone()].trim_end().len();
-        !comment.is_some_and(|comment| comment.start <= block.range.start && end <= comment.end)
-    });
 }
 
 fn is_escaped(body: &str, offset: usize) -> bool {

@@ -50,7 +50,9 @@ impl<'a> PlainText<'a> {
     pub fn code(&self, block: &Range<usize>) -> String {
         let first = self.runs.partition_point(|(run, _)| run.start < block.start);
         let within = self.runs[first..].iter().take_while(|(run, _)| run.start < block.end);
-        within.map(|(_, text)| &**text).collect::<String>().replace("\r\n", "\n").trim_end().to_owned()
+        // An empty run is the gap after the block before.
+        let lines = within.filter(|(run, _)| !run.is_empty());
+        lines.map(|(_, text)| &**text).collect::<String>().replace("\r\n", "\n").trim_end().to_owned()
     }
 
     /// The words within `range`, on one line.

@@ -136,18 +136,18 @@ impl Reader {
             Tag::FootnoteDefinition(label) => {
                 let whole = body[range.clone()].trim_end();
                 // To Markdown, a line appended to the file continues the last footnote. Under a citation's, it is prose.
-                let first = whole.lines().next().filter(|line| line.contains("#L") && is_only_a_link(line.trim_end()));
+                let first = whole
+                    .lines()
+                    .next()
+                    .filter(|line| line.contains("#L") && link_end(line) == Some(line.trim_end().len()));
                 let written = first.map_or(whole, str::trim_end);
                 let range = range.start..range.start + written.len();
                 self.in_footnote = first.is_none();
                 if !self.in_footnote {
                     self.whole_until = range.end + whole[written.len()..].find('\n').map_or(0, |at| at + 1);
                 }
-                scan.footnotes.push(Footnote {
-                    label: label.into_string(),
-                    range,
-                    is_only_a_link: is_only_a_link(written),
-                });
+                let link_end = link_end(written).map(|end| range.start + end);
+                scan.footnotes.push(Footnote { label: label.into_string(), range, link_end });
             }
             _ => {}
         }
@@ -200,7 +200,15 @@ impl Reader {
     }
 }
 
-fn is_only_a_link(definition: &str) -> bool {
-    let text = definition.split_once("]:").map_or("", |(_, text)| text.trim_start());
-    text.starts_with('[') && text.ends_with(')') && !text.contains('\n')
+/// Where the link ends that opens a footnote's text.
+fn link_end(definition: &str) -> Option<usize> {
+    let line = definition.lines().next()?;
+    let text = line.split_once("]:")?.1.trim_start();
+    let address = text.strip_prefix('[')?.split_once("](")?.1;
+    let mut depth = 1;
+    let close = address.bytes().position(|byte| {
+        depth += i32::from(byte == b'(') - i32::from(byte == b')');
+        depth == 0
+    })?;
+    Some(line.len() - address.len() + close + 1)
 }

@@ -3,7 +3,7 @@
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 
 use crate::source::{Lines, Text, doc_comments, secrets};
-use crate::wiki::markdown::escape;
+use crate::wiki::markdown::{escape, without_comments};
 use crate::wiki::names::word_count;
 
 /// In bytes. A longer paragraph is quoted up to the end of the sentence that passes this.
@@ -37,6 +37,8 @@ struct Reader {
 }
 
 pub fn of_document(text: &Text) -> Vec<Paragraph> {
+    // An author's comments are not for readers.
+    let text = &Text::new(without_comments(text.as_str()).into_owned());
     let prose = of_markdown(text.as_str(), |offset| text.line_at(offset));
     if prose.iter().any(|paragraph| word_count(&paragraph.plain) >= 3) {
         return prose;
