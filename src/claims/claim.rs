@@ -40,7 +40,7 @@ impl Claim {
 /// A page's claims, in order. Headings, bare links and the footnotes of citations claim nothing.
 ///
 /// A citation covers the text back to the previous citation in its block. One on a lead-in that ends in a colon also
-/// covers the list or code that follows, and one that stands alone below code covers that.
+/// covers the list, table, quote or code that follows, and one that stands alone below code covers that.
 pub fn claims_of(page: &Page) -> Vec<Claim> {
     if page.is_placeholder() {
         return Vec::new();
@@ -64,7 +64,10 @@ pub fn claims_of(page: &Page) -> Vec<Claim> {
         });
     }
     claims.sort_by_key(|claim| claim.range.start);
-    extend_lead_ins(body, scan, &mut claims);
+    for claim in &mut claims {
+        claim.marks.extend(scan.marks_leading_to(claim.range.start).map(|mark| mark.range.start));
+        claim.marks.sort_unstable();
+    }
     claims.retain(|claim| {
         claim.text.contains(char::is_alphanumeric) && (claim.is_cited() || !is_only_links(body, scan, claim))
     });
@@ -97,7 +100,7 @@ fn in_block(page: &Page, plain: &PlainText, block: &Block) -> Vec<Claim> {
         }
         let text = plain.of(&range);
         let text = match text.strip_prefix("[!").and_then(|rest| rest.split_once(']')) {
-            Some((_, after_callout_kind)) if kind == ClaimKind::Aside => {
+            Some((_, after_callout_kind)) if matches!(kind, ClaimKind::Aside | ClaimKind::Quote) => {
                 after_callout_kind.trim_start_matches(['+', '-', ' ']).to_owned()
             }
             _ => text,
@@ -116,28 +119,6 @@ fn citation_below(body: &str, scan: &Scan, plain: &PlainText, code: &Range<usize
     alone.map_or(Vec::new(), |block| {
         scan.marks[scan.marks_in(&block.range)].iter().map(|mark| mark.range.start).collect()
     })
-}
-
-fn extend_lead_ins(body: &str, scan: &Scan, claims: &mut [Claim]) {
-    for at in 0..claims.len() {
-        let (lead_in, later) = claims[at..].split_at_mut(1);
-        let lead_in = &lead_in[0];
-        if lead_in.kind == ClaimKind::Code || !lead_in.is_cited() || !lead_in.text.ends_with([':', '：']) {
-            continue;
-        }
-        let next =
-            |all: &[Range<usize>]| all.get(all.partition_point(|range| range.start < lead_in.range.end)).cloned();
-        let follows =
-            |range: &Range<usize>| body[lead_in.range.end..range.start].chars().all(|c| c.is_whitespace() || c == '>');
-        let Some(covered) = [next(&scan.lists), next(&scan.code_blocks)].into_iter().flatten().find(follows) else {
-            continue;
-        };
-        for claim in later.iter_mut().take_while(|claim| claim.range.start < covered.end) {
-            claim.marks.extend(&lead_in.marks);
-            claim.marks.sort_unstable();
-            claim.marks.dedup();
-        }
-    }
 }
 
 fn is_only_links(body: &str, scan: &Scan, claim: &Claim) -> bool {

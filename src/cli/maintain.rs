@@ -9,8 +9,7 @@ use serde_json::{Value, json};
 
 use super::output::{self, BOLD, DIM, ERROR, GOOD, Text, WARNING, count, report_skipped, say};
 use super::{Context, Exit, backend, diagnostics, synth};
-use crate::maintain::{self, Answer, Host, Question, Report, Request, Step, Workflows};
-use crate::maintain::{Outcome, Status};
+use crate::maintain::{self, Answer, Host, Outcome, Question, Report, Request, Status, Step, Workflows};
 use crate::workspace::Fault;
 use crate::writer::Options;
 

@@ -24,7 +24,7 @@ pub use footnotes::{CitationRecord, Ids, Retain, reference, store};
 pub use freshness::{Freshness, PageState, Reason, assess, assess_changes, parse_time};
 pub use git_history::{EvidenceChange, GitHistory};
 pub use pin::{line_hashes, pinned_lines};
-pub use quote::Quotation;
+pub use quote::{Quotation, Searchable};
 pub use repin::{follow_moves, pin_pages, record_document};
 pub use task::{task_of, whole_file};
 pub use verify::{CitationProblem, PlacedCitation, PlacesById, ProblemKind, brief, verify};

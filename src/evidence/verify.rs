@@ -183,12 +183,15 @@ impl Verifier<'_> {
         self.report(ProblemKind::BadCitation, range.start, message, hint);
     }
 
-    /// Indexes into `candidates` of the citations in a quote's block: those after it first, nearest first.
+    /// Indexes into `candidates` of the citations in a quote's block: those after it first, nearest first; then
+    /// those of its lead-in.
     fn beside(&self, quote: &Quote) -> Vec<usize> {
         let block = &self.scan.blocks[quote.block].range;
         let before = |offset: usize| self.candidates.partition_point(|candidate| candidate.range.start < offset);
         let after = (before(quote.range.end)..before(block.end)).take(MOST_BESIDE);
-        after.chain((before(block.start)..before(quote.range.end)).rev().take(MOST_BESIDE)).collect()
+        let earlier = (before(block.start)..before(quote.range.end)).rev().take(MOST_BESIDE);
+        let lead_ins = self.scan.marks_leading_to(block.start);
+        after.chain(earlier).chain(lead_ins.flat_map(|mark| before(mark.range.start)..before(mark.range.end))).collect()
     }
 
     /// A candidate's lines, if it gives some that exist.
@@ -203,7 +206,7 @@ impl Verifier<'_> {
             let holds_it = if lines.count() > WIDEST_READ_AFRESH {
                 self.whole_file(&path).is_some_and(|file| words.is_within(file, lines))
             } else {
-                self.sources.get(&path).is_ok_and(|text| words.is_in(&text, lines))
+                self.sources.get(&path).is_ok_and(|text| words.is_in(&Span::new(&path, lines), &text))
             };
             if holds_it {
                 self.candidates[at].backs_a_quote = true;
@@ -215,14 +218,17 @@ impl Verifier<'_> {
 
     fn whole_file(&mut self, path: &RelPath) -> Option<&Searchable> {
         let text = self.sources.get(path).ok()?;
-        Some(self.whole_files.entry(path.clone()).or_insert_with(|| Searchable::new(&text, text.all())))
+        Some(self.whole_files.entry(path.clone()).or_insert_with(|| Searchable::new(path, &text, text.all())))
     }
 
     fn correct(&mut self, quote: &Quote, words: &Quotation, shown: Option<&[RelPath]>) {
         let beside = self.beside(quote);
         let block = &self.scan.blocks[quote.block].range;
-        let is_blind =
-            self.blind.get(self.blind.partition_point(|at| *at < block.start)).is_some_and(|at| *at < block.end);
+        let is_blind = self
+            .blind
+            .get(self.blind.partition_point(|at| *at < block.start))
+            .is_some_and(|at| *at < block.end)
+            || self.scan.marks_leading_to(block.start).any(|mark| self.blind.binary_search(&mark.range.start).is_ok());
         let place =
             |candidate: &Candidate| (candidate.path.clone(), candidate.lines.given().map_or(1, |lines| lines.start));
         let mut near: Vec<(RelPath, usize)> = beside.iter().map(|at| place(&self.candidates[*at])).collect();
@@ -254,7 +260,9 @@ impl Verifier<'_> {
             let has_no_lines = candidate.lines != TypedLines::WholeFile && self.existing_lines(**at).is_none();
             candidate.path == found.path
                 && !candidate.backs_a_quote
-                && (is_blockquote || follows_in_sentence || has_no_lines)
+                && ((is_blockquote && candidate.range.start >= block.range.start)
+                    || follows_in_sentence
+                    || has_no_lines)
         };
         let message = format!("the quote stands at {found}, and is now cited there");
         match beside.iter().find(is_its_own) {
@@ -280,8 +288,13 @@ impl Verifier<'_> {
         let hinted = if self.refusals <= MOST_HINTED { cited } else { &[] };
         let nearest = hinted.iter().find_map(|(path, _)| Some(Span::new(path, words.nearest(self.whole_file(path)?)?)));
         let nearest = nearest.and_then(|span| Some((self.sources.get(&span.path).ok()?, span)));
+        let distorted =
+            hinted.iter().find_map(|(path, _)| Some(Span::new(path, words.find_distorted(self.whole_file(path)?)?)));
         let hint = match (elsewhere, nearest) {
             (Some(span), _) => format!("it stands at {span}: cite that"),
+            _ if let Some(span) = distorted => {
+                format!("its `…` drops a negation or joins two sentences of {span}: quote those words too")
+            }
             (None, Some((text, span))) => {
                 format!(
                     "copy the words exactly, or paraphrase with no quotation marks; {span} reads: {}",

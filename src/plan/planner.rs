@@ -1,6 +1,6 @@
 //! What planning starts from, and what it gives.
 
-use crate::evidence::GitHistory;
+use crate::evidence::{Freshness, GitHistory, assess};
 use std::ops::Deref;
 use std::sync::OnceLock;
 
@@ -8,7 +8,6 @@ use foldhash::{HashMap, HashSet};
 
 use super::mentions::Mentions;
 use super::request::{Asked, Request};
-use crate::evidence::{Freshness, assess};
 use crate::source::{Fingerprint, Sources, Span};
 use crate::wiki::{Page, PageKind, Snapshot, Task, names};
 use crate::workspace::{FileError, RelPath};

@@ -12,7 +12,6 @@ mod tokens;
 
 pub use hits::{Hit, search_pages, search_sources};
 pub use pages::{MOST_PAGES, best_passages};
-pub use passages::is_prose;
 pub use related::Related;
 pub use sources::SourceSearch;
 pub use tokens::{Matcher, terms};

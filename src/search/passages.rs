@@ -1,7 +1,6 @@
 //! Cutting a file into passages: prose at its headings, code at its definitions.
 
 use crate::source::{Lines, Text};
-use crate::workspace::RelPath;
 
 /// In bytes: where a passage may end at a definition, at a blank line, and anywhere.
 const SMALL: usize = 500;
@@ -32,10 +31,6 @@ const DEFINITIONS: &[&str] = &[
     "module",
     "void",
 ];
-
-pub fn is_prose(path: &RelPath) -> bool {
-    path.has_extension(&["md", "markdown", "mdx", "txt", "rst", "adoc", "org"]) || path.name().starts_with("README")
-}
 
 /// Passages that cover every line of `lines` that isn't blank.
 pub fn cut(text: &Text, lines: Lines, prose: bool) -> Vec<Lines> {

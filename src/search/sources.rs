@@ -3,10 +3,10 @@
 use foldhash::HashSet;
 use rayon::prelude::*;
 
-use super::passages::{cut, headings, is_prose};
+use super::passages::{cut, headings};
 use super::rank::{Counted, Index, Ranked};
 use super::tokens::{Vocabulary, terms};
-use crate::source::{self, Fingerprint, Sources, Span};
+use crate::source::{self, Fingerprint, Sources, Span, is_prose};
 use crate::workspace::RelPath;
 
 /// Passages that score under this share of the best one are noise.

@@ -4,10 +4,9 @@ use foldhash::{HashMap, HashSet};
 use serde::Serialize;
 
 use super::sanitise::escape;
-use super::selection::is_markdown;
 use super::{Disclosure, Site};
 use crate::evidence::{CheckedCitation, CitationState, Freshness};
-use crate::source::{self, Lines, Text};
+use crate::source::{self, Lines, Text, is_markdown};
 use crate::wiki::markdown::without_comments;
 use crate::workspace::RelPath;
 

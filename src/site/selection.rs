@@ -7,6 +7,7 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use crate::evidence::Freshness;
+use crate::source::is_markdown;
 use crate::wiki::{Page, Snapshot};
 use crate::workspace::RelPath;
 
@@ -113,8 +114,4 @@ fn sources_of(freshness: &Freshness) -> Vec<RelPath> {
     let staged = page.meta.task.iter().filter(|_| page.is_placeholder()).flat_map(|task| &task.evidence);
     sources.extend(staged.map(|evidence| evidence.path.clone()));
     sources
-}
-
-pub fn is_markdown(source: &RelPath) -> bool {
-    source.has_extension(&["md", "markdown", "mdx"])
 }

@@ -2,6 +2,7 @@
 
 mod comments;
 mod handwritten;
+mod kind;
 mod lines;
 pub mod secrets;
 mod store;
@@ -11,6 +12,7 @@ pub mod yaml;
 
 pub use comments::{doc_comments, gist};
 pub use handwritten::read_handwritten;
+pub use kind::{is_markdown, is_page_marker, is_prose};
 pub use lines::{Lines, Span, SpanSet};
 pub use store::{Sources, fold, read};
 pub use text::{Fingerprint, ORIGINAL_KEY, Text, numbered};

@@ -25,6 +25,8 @@ pub struct Anchors {
     ids: HashMap<String, String>,
     /// Headings by their words.
     by_words: HashMap<String, Vec<usize>>,
+    /// Headings by the words of any heading that they stand under, and their own.
+    by_ancestor: HashMap<(String, String), Vec<usize>>,
     /// For each heading, its words and the heading that it stands under.
     outline: Vec<(String, Option<usize>)>,
     in_html: HashSet<String>,
@@ -64,6 +66,9 @@ impl Anchors {
             open.retain(|parent| scan.headings[*parent].level < heading.level);
             let words = names::slug(&heading.text);
             self.by_words.entry(words.clone()).or_default().push(at);
+            for above in &open {
+                self.by_ancestor.entry((self.outline[*above].0.clone(), words.clone())).or_default().push(at);
+            }
             self.outline.push((words, open.last().copied()));
             open.push(at);
         }
@@ -119,6 +124,8 @@ impl Anchors {
             let mut above = std::iter::successors(self.outline[*heading].1, |parent| self.outline[*parent].1);
             parents.rsplit('#').all(|parent| above.any(|heading| self.outline[heading].0 == names::slug(parent)))
         };
-        with_words(own)?.iter().copied().find(stands_under_them)
+        let under = |parent: &str| self.by_ancestor.get(&(names::slug(parent), names::slug(own)));
+        let fewest = parents.split('#').map(under).min_by_key(|headings| headings.map(Vec::len))??;
+        fewest.iter().copied().find(stands_under_them)
     }
 }

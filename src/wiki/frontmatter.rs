@@ -191,6 +191,9 @@ impl Changes {
         };
         let ((old, was_invalid), (new, is_invalid)) = (read(&self.yaml_before), read(yaml));
         match (was_invalid, is_invalid) {
+            (None, Some(_)) if !is_list_of_keys(&self.yaml_before) => {
+                return refuse("it is indented or in braces, so no key can be added".into());
+            }
             (None, Some(Invalid { message, .. })) => return refuse(message),
             (Some(Invalid { message, refused, .. }), Some(_)) if !self.keys.is_empty() => {
                 // Each key is then read by itself, which is safe only where the lines are plainly keys.

@@ -79,11 +79,16 @@ impl Snapshot<'_> {
 
     /// Obsidian writes only as much of a path as tells its file from all others, and other programs don't follow that.
     fn resolve_by_file_name(&self, from: &RelPath, path: &str, anchor: Option<&str>) -> Resolved {
-        let names_file =
-            path.rsplit('/').next().is_some_and(|name| name.contains('.')) && !path.starts_with(['.', '/']);
-        let mut rivals = if names_file { self.files_called(from, path) } else { Vec::new() };
-        // A path that differs only in letter case works on some disks, and is dead on the rest.
-        rivals.retain(|file| file.as_str().nfc().collect::<String>().ends_with(&path.nfc().collect::<String>()));
+        let mut rivals = Vec::new();
+        if !path.starts_with(['.', '/']) && !path.ends_with('/') {
+            rivals = self.pages_called(from, path);
+            if rivals.is_empty() && path.rsplit('/').next().is_some_and(|name| name.contains('.')) {
+                rivals = self.files_called(from, path);
+            }
+        }
+        // A whole path that differs only in letter case works on some disks, and is dead on the rest.
+        let whole: Vec<String> = self.places(from, path).map(|place| fold(place.as_str())).collect();
+        rivals.retain(|file| !whole.contains(&fold(file.as_str())));
         if rivals.is_empty() {
             return Resolved::new(Target::Dead, anchor);
         }

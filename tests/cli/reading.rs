@@ -44,6 +44,8 @@ fn a_page_that_cannot_be_read_is_never_fresh() {
     project.page("wiki/a.md", "Three.^[src/http.rs:3]").ok(&["stale"]);
     project.edit("wiki/a.md", "{id: ", "{{id: ");
     assert_eq!(each(&project.run(&["stale", "--json"]).exits(1).json()["unreadable"], "path"), ["wiki/a.md"]);
+    project.edit("wiki/a.md", "{{id: ", "{id: ").prepend("wiki/a.md", "\n").run(&["stale"]).exits(1);
+    project.run(&["lint"]).exits(1).says("bad-frontmatter");
     project.write("wiki/a.md", b"caf\xe9\n").run(&["stale"]).exits(1).says("wiki/a.md");
 }
 
@@ -75,6 +77,8 @@ fn a_markdown_link_by_file_name_is_loose_and_an_attachment_is_no_note() {
     let project = Project::empty();
     project.write("wiki/deep/plan.md", "# Plan\n").write("wiki/a.md", "[The plan](plan.md)\n\n![[plan.png]]\n");
     assert_eq!(project.findings(), ["wiki/a.md:1 loose-link", "wiki/a.md:3 broken-link"]);
+    project.write("wiki/b.md", "[It](plan) [again](Plan.md)\n");
+    assert_eq!(project.findings()[2..], ["wiki/b.md:1 loose-link"; 2]);
     project.write("wiki/files/plan.png", "image").ok(&["lint", "--fix"]);
     assert_has(&project.read("wiki/a.md"), "[The plan](deep/plan.md)\n\n![[plan.png]]");
 }

@@ -10,7 +10,7 @@ pub static RULE: Rule = Rule {
     on_pages: Some(Level::Error),
     on_drafts: None,
     check: Check::Page(check),
-    explanation: r#"The frontmatter is not valid YAML, or is past a limit.
+    explanation: r#"The frontmatter is not valid YAML, or is past a limit; or it holds citations, and a blank line above hides it.
 
 Other programs will show it as text or skip the page. llmwiki still reads the keys that parse, and checks the body.
 Having no frontmatter is fine. The limits are 256 KB, 64 levels of brackets and no aliases. `--fix` puts quotes round
@@ -29,6 +29,8 @@ fn check(subject: &Subject, report: &mut Reporter) {
             None => "write one `key: value` a line, with quotes round values that hold `:`, `#`, `[[` or `{{`",
         };
         report.page(page, invalid.line + 1, format!("the frontmatter can't be read: {}", invalid.message), hint);
+    } else if let Some(error) = page.unreadable_evidence().filter(|_| page.bad_frontmatter.is_none()) {
+        report.page(page, 1, format!("it {}", error.cause), error.hint());
     }
 }
 

@@ -1,8 +1,11 @@
+use std::cell::LazyCell;
+use std::collections::BTreeSet;
+
 use crate::check::rule::{Check, Reporter, Rule};
-use crate::check::subject::Subject;
-use crate::evidence::ProblemKind;
-use crate::wiki::markdown::one_line;
-use crate::workspace::Level;
+use crate::check::subject::{Landing, Subject};
+use crate::evidence::{ProblemKind, Quotation, Searchable, brief};
+use crate::wiki::markdown::{inline_quotes, one_line};
+use crate::workspace::{Level, RelPath};
 
 pub static RULE: Rule = Rule {
     name: "unsupported-quote",
@@ -11,9 +14,10 @@ pub static RULE: Rule = Rule {
     check: Check::Page(check),
     explanation: r#"A cited quote is not in its source.
 
-A quote is a blockquote, or five or more words in quotation marks in a cited paragraph. Wrapping, emphasis and
-typographic marks are forgiven, and `…` may stand for a gap; a changed word or number is not. A quote whose source
-changed after it was pinned is `stale-page` instead.
+A quote is all of a blockquote but its attribution, or five or more words in quotation marks that a citation covers.
+Wrapping, emphasis and typography are forgiven; a changed word, number, sign or unit is not. `…` may stand for a gap
+that holds no negation and joins no two sentences. A quote whose source changed after it was pinned is `stale-page`
+instead. At the gate, quoted words that cite nothing and aren't in the evidence are a warning.
 
     > "Always retry a billing error."^[raw/adr.md:12]   broken
     > "Never retry a billing error."^[raw/adr.md:12]    corrected"#,
@@ -21,6 +25,9 @@ changed after it was pinned is `stale-page` instead.
 
 fn check(subject: &Subject, report: &mut Reporter) {
     let page = subject.page;
+    if let Some(landing) = subject.landing {
+        check_uncited(subject, landing, report);
+    }
     if page.scan().quotes.is_empty() || page.meta.is_archived() {
         return;
     }
@@ -29,5 +36,29 @@ fn check(subject: &Subject, report: &mut Reporter) {
         let quote = quotes.get(quotes.partition_point(|quote| quote.range.start < problem.offset));
         let words = quote.map(|quote| one_line(&page.body()[quote.range.clone()])).unwrap_or_default();
         report.page(page, page.line_at(problem.offset), &problem.fault.message, &problem.fault.hint).about(words);
+    }
+}
+
+/// With no citation, words in quotation marks may be nobody's, such as a question that a reader would ask. So a writer
+/// is only warned.
+fn check_uncited(subject: &Subject, landing: &Landing, report: &mut Reporter) {
+    let (page, scan, sources) = (subject.page, subject.page.scan(), &subject.wiki.sources);
+    let shown = LazyCell::new(|| {
+        let shown = landing.task.evidence.iter().map(|evidence| &evidence.path);
+        let files: BTreeSet<&RelPath> = shown.chain(subject.placed().iter().map(|placed| &placed.span.path)).collect();
+        let searchable = |path: &RelPath| sources.get(path).ok().map(|text| Searchable::new(path, &text, text.all()));
+        files.into_iter().filter_map(searchable).collect::<Vec<_>>()
+    });
+    let is_checked = |block: usize| scan.quotes.binary_search_by_key(&block, |quote| quote.block).is_ok();
+    for block in (0..scan.blocks.len()).filter(|block| !is_checked(*block)) {
+        for quote in inline_quotes(page.body(), scan, block) {
+            let words = &page.body()[quote.range.clone()];
+            let is_kept = subject.freshness.page.body().contains(words);
+            if !is_kept && shown.iter().all(|file| Quotation::new(words).find(file, 1).is_none()) {
+                let message = format!("\"{}\" cites nothing, and is not in the evidence", brief(words, 80));
+                let hint = "cite where it stands, or leave the quotation marks off";
+                report.page(page, page.line_at(quote.range.start), message, hint).severity = Level::Warning;
+            }
+        }
     }
 }

@@ -3,12 +3,15 @@
 //! The parser finds structure, code and ordinary links. Wikilinks, citations and maths are then found in the
 //! source bytes: the parser splits the first two at a table's pipe or a path's underscores, and takes prices for maths.
 
+mod attribution;
 mod hidden;
 mod html;
+mod lead_ins;
 mod links;
 mod marks;
 mod maths;
 mod plain;
+mod quote_marks;
 mod quotes;
 mod sentences;
 mod structure;
@@ -22,8 +25,8 @@ pub use html::html_links;
 pub use links::{Link, LinkForm, encode_path, wikilinks};
 pub use marks::{Mark, MarkKind, TypedLines, TypedPlace, marker};
 pub use plain::{PlainText, readable};
-pub use quotes::Quote;
-pub use sentences::sentences;
+pub use quotes::{Quote, inline_quotes};
+pub use sentences::{is_abbreviation, sentences};
 
 pub const OPTIONS: Options = Options::ENABLE_TABLES
     .union(Options::ENABLE_FOOTNOTES)
@@ -41,6 +44,9 @@ pub struct Scan {
     pub blocks: Vec<Block>,
     /// Whole lists, each before those within it.
     pub lists: Vec<Range<usize>>,
+    pub tables: Vec<Range<usize>>,
+    lead_ins: Vec<lead_ins::LeadIn>,
+    /// Blockquotes, and long quotes that a citation covers.
     pub quotes: Vec<Quote>,
     pub inline_code: Vec<Range<usize>>,
     pub code_blocks: Vec<Range<usize>>,
@@ -96,6 +102,7 @@ pub enum BlockKind {
     ListItem,
     TableRow,
     Heading,
+    /// Also a quote callout, or HTML's `<blockquote>`.
     Blockquote,
     /// A callout's or a footnote's text.
     Aside,
@@ -117,7 +124,8 @@ pub fn scan(body: &str) -> Scan {
             .retain(|mark| !maths.contains(mark.range.start) || mark.label().is_none_or(|own| defined.contains(own)));
     }
     scan.maths = maths;
-    quotes::find(body, &mut scan, &opaque);
+    scan.lead_ins = lead_ins::find(body, &scan);
+    quotes::find(body, &mut scan);
     scan
 }
 

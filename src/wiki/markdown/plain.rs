@@ -30,6 +30,10 @@ impl<'a> PlainText<'a> {
                 Event::InlineHtml(html) if is_text(&html) => (range, html),
                 Event::InlineHtml(html) if html.starts_with("<br") => (range, " ".into()),
                 Event::InlineHtml(html) if html.starts_with("<sup") => (range, "^".into()),
+                Event::Html(_) if scan.block_at(range.end - 1).is_some() => {
+                    runs.extend(between_tags(body, range));
+                    continue;
+                }
                 Event::SoftBreak | Event::HardBreak => (range, " ".into()),
                 Event::End(TagEnd::TableCell) => (range.end..range.end, " | ".into()),
                 Event::End(TagEnd::Heading(_)) => (range.end..range.end, " · ".into()),
@@ -43,7 +47,7 @@ impl<'a> PlainText<'a> {
             let shown = link.label.clone().unwrap_or(link.target_range.clone());
             unseen.extend([link.range.start..shown.start, shown.end..link.range.end]);
         }
-        Self { body, runs, unseen: Ranges::new([&unseen, &scan.hidden]) }
+        Self { body, runs, unseen: Ranges::new([&unseen, &scan.hidden, &scan.comments]) }
     }
 
     /// The lines of a code block, without its fences.
@@ -73,6 +77,16 @@ impl<'a> PlainText<'a> {
         }
         words.split_whitespace().collect::<Vec<_>>().join(" ").trim_matches([' ', '|']).to_owned()
     }
+}
+
+/// The text in a line of an HTML blockquote.
+fn between_tags(body: &str, line: Range<usize>) -> impl Iterator<Item = (Range<usize>, CowStr<'_>)> {
+    let mut end = line.start;
+    body[line].split_inclusive('>').map(move |piece| {
+        let (start, text) = (end, piece.split('<').next().unwrap_or_default());
+        end += piece.len();
+        (start..start + text.len(), text.into())
+    })
 }
 
 fn is_text(html: &str) -> bool {

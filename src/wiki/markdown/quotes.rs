@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use super::{Block, BlockKind, Ranges, Scan, covers, is_escaped};
+use super::quote_marks::{Quoted, quoted_in};
+use super::{Block, BlockKind, Scan, attribution, covers};
 use crate::wiki::names::word_count;
 
 /// Shorter phrases in quotation marks are usually terms, not quotations.
@@ -19,25 +20,15 @@ pub struct Quote {
 }
 
 /// Finds the quotes, and takes the links and marks inside cited ones out of the scan.
-pub(super) fn find(body: &str, scan: &mut Scan, opaque: &Ranges) {
-    let mut syntax = None;
-    let mut cited = Vec::new();
+pub(super) fn find(body: &str, scan: &mut Scan) {
+    let (mut all, mut cited) = (Vec::new(), Vec::new());
     for (at, block) in scan.blocks.iter().enumerate() {
-        let is_blockquote = block.kind == BlockKind::Blockquote;
-        let bytes = &body.as_bytes()[block.range.clone()];
-        let may_quote = || memchr::memchr2(b'"', b'\'', bytes).is_some() || !bytes.is_ascii();
-        if !is_blockquote && (scan.marks_in(&block.range).is_empty() || !may_quote()) {
-            continue;
-        }
-        let syntax: &Ranges = syntax.get_or_insert_with(|| {
-            let ranges = scan.links.iter().map(|link| &link.range).chain(scan.marks.iter().map(|mark| &mark.range));
-            Ranges::new([&opaque.0, &scan.html, &ranges.cloned().collect()])
-        });
-        let mut quotes = in_marks(body, block, at, syntax);
-        if is_blockquote && quotes.is_empty() {
-            quotes = without_marks(body, scan, block, at);
-        }
-        quotes.retain(|quote| is_blockquote || word_count(&body[quote.range.clone()]) >= SHORTEST_INLINE);
+        let is_led_in = scan.marks_leading_to(block.range.start).next().is_some();
+        let mut quotes = match block.kind {
+            BlockKind::Blockquote => in_blockquote(body, scan, at),
+            _ if is_led_in || !scan.marks_in(&block.range).is_empty() => inline_quotes(body, scan, at),
+            _ => continue,
+        };
         let inside: usize = quotes.iter().map(|quote| scan.marks_in(&quote.range).len()).sum();
         let mut is_cited = inside < scan.marks_in(&block.range).len();
         if !is_cited {
@@ -49,111 +40,109 @@ pub(super) fn find(body: &str, scan: &mut Scan, opaque: &Ranges) {
         if is_cited {
             cited.extend(quotes.iter().map(|quote| quote.range.clone()));
         }
-        if is_cited || is_blockquote {
-            scan.quotes.extend(quotes);
-        }
+        // With its only citation in the middle of it, a quote is still one.
+        all.extend(quotes);
     }
+    scan.quotes = all;
     let links = scan.links.extract_if(.., |link| covers(&cited, link.range.start));
     scan.quoted_syntax.extend(links.map(|link| link.range.start + usize::from(link.embed)));
     let marks = scan.marks.extract_if(.., |mark| covers(&cited, mark.range.start));
     scan.quoted_syntax.extend(marks.map(|mark| mark.range.start));
 }
 
-/// The outermost spans in quotation marks.
-fn in_marks(body: &str, block: &Block, at: usize, syntax: &Ranges) -> Vec<Quote> {
-    let mut quotes = Vec::<Quote>::new();
-    let mut open: Option<(char, usize)> = None;
-    let mut depth = 0;
-    for (offset, c) in body[block.range.clone()].char_indices().map(|(offset, c)| (block.range.start + offset, c)) {
-        if !"\"“”„«»「」『』'‘’".contains(c) || syntax.contains(offset) || is_escaped(body, offset) {
-            continue;
-        }
-        let end = offset + c.len_utf8();
-        let before = body[block.range.start..offset].chars().next_back().unwrap_or(' ');
-        let after = body[end..block.range.end].chars().next().unwrap_or(' ');
-        let leads_in = (before.is_whitespace() || "([{*_>:—–=/".contains(before)) && !after.is_whitespace();
-        match open {
-            None if opens(c, before, after, leads_in) => (open, depth) = (Some((c, end)), 1),
-            // A lone closing mark: the quote held an inch sign or an unpaired mark, and ends only here.
-            None if block.kind == BlockKind::Blockquote && matches!(c, '"' | '”') && !before.is_whitespace() => {
-                if let Some(last) = quotes.last_mut() {
-                    (last.range.end, last.end) = (offset, end);
-                }
-            }
-            Some((opener, _)) if c == opener && (!matches!(c, '"' | '\'') || (leads_in && after.is_alphanumeric())) => {
-                depth += 1
-            }
-            Some((opener, start)) if closes(opener, c, after) => {
-                depth -= 1;
-                if depth == 0 {
-                    quotes.push(Quote { range: start..offset, end, block: at });
-                    open = None;
-                }
-            }
-            _ => {}
-        }
-    }
-    if block.kind == BlockKind::Blockquote {
-        // Apostrophes and single marks inside a blockquote are part of what it quotes.
-        let is_single = |quote: &Quote| body[..quote.range.start].ends_with(['\'', '‘']);
-        let opens_block = |quote: &Quote| word_count(&body[block.range.start..quote.range.start]) == 0;
-        quotes.retain(|quote| !is_single(quote) || opens_block(quote));
-        // With a mark left open, nothing says where the quote ends, so the whole block is checked.
-        if open.is_some_and(|(opener, _)| !matches!(opener, '\'' | '‘')) {
-            quotes.clear();
+/// What stands in quotation marks in the block with this index, and is long enough to be a quote.
+pub fn inline_quotes(body: &str, scan: &Scan, block: usize) -> Vec<Quote> {
+    let quoted = quoted_in(body, scan, &scan.blocks[block]).into_iter();
+    let long = quoted.filter(|quoted| word_count(&body[quoted.words.clone()]) >= SHORTEST_INLINE);
+    let quote = |quoted: Quoted| {
+        // A citation can't stand within a link's label.
+        let link = scan.links[..scan.links.partition_point(|link| link.range.start < quoted.whole.start)].last();
+        Quote { end: link.map_or(0, |link| link.range.end).max(quoted.whole.end), range: quoted.words, block }
+    };
+    long.map(quote).collect()
+}
+
+/// All of a blockquote is quoted, apart from words that say by whom.
+fn in_blockquote(body: &str, scan: &Scan, at: usize) -> Vec<Quote> {
+    let block = &scan.blocks[at];
+    let mut quoted = quoted_in(body, scan, block);
+    // An HTML blockquote's own tags read as quotation marks.
+    quoted.retain(|quoted| quoted.is_closed() && !body[quoted.whole.clone()].starts_with("<blockquote"));
+    let mut quotes = Vec::new();
+    for stretch in stretches(body, scan, block, &quoted) {
+        let before = |offset: usize| quoted.partition_point(|quoted| quoted.whole.start < offset);
+        let own = &quoted[before(stretch.start)..before(stretch.end)];
+        if is_only_attributed(body, &stretch, own) {
+            quotes.extend(own.iter().map(|own| Quote { range: own.words.clone(), end: own.whole.end, block: at }));
+        } else if let Some(range) = without_attribution(body, scan, stretch, quotes.is_empty()) {
+            quotes.push(Quote { end: range.end, range, block: at });
         }
     }
     quotes
 }
 
-fn opens(c: char, before: char, after: char, leads_in: bool) -> bool {
-    match c {
-        '"' => leads_in || (!before.is_ascii() && before != '…' && after.is_alphanumeric()),
-        '\'' | '‘' => leads_in && after.is_alphabetic(),
-        _ => "“„«「『".contains(c),
-    }
+/// Whether a stretch holds nothing but quoted spans and their attributions.
+fn is_only_attributed(body: &str, stretch: &Range<usize>, quoted: &[Quoted]) -> bool {
+    let (Some(first), Some(last)) = (quoted.first(), quoted.last()) else { return false };
+    let mut between = quoted.windows(2).map(|pair| &body[pair[0].whole.end..pair[1].whole.start]);
+    attribution::introduces(&body[stretch.start..first.whole.start])
+        && between.all(|words| attribution::attributes(words) || attribution::introduces(words))
+        && attribution::attributes(&body[last.whole.end..stretch.end.max(last.whole.end)])
 }
 
-fn closes(opener: char, c: char, after: char) -> bool {
-    match opener {
-        '"' => matches!(c, '"' | '”'),
-        '“' => c == '”',
-        '„' => matches!(c, '“' | '”'),
-        '\'' | '‘' => matches!(c, '\'' | '’') && !after.is_alphanumeric(),
-        '«' => c == '»',
-        '「' => c == '」',
-        _ => c == '』',
-    }
-}
-
-/// A blockquote with no quotation marks: each stretch up to a line that ends in a citation, less an attribution.
-fn without_marks(body: &str, scan: &Scan, block: &Block, at: usize) -> Vec<Quote> {
-    let mut quotes = Vec::new();
-    let mut stretch: Option<Range<usize>> = None;
+/// A blockquote's text, cut after each line that ends in a citation, and without a callout's title.
+fn stretches(body: &str, scan: &Scan, block: &Block, quoted: &[Quoted]) -> Vec<Range<usize>> {
+    let in_marks: Vec<Range<usize>> = quoted.iter().map(|quoted| quoted.words.clone()).collect();
+    let (mut stretches, mut open) = (Vec::new(), None::<Range<usize>>);
     let mut offset = block.range.start;
     for line in body[block.range.clone()].split_inclusive('\n') {
-        let words = line.trim_start_matches(['>', ' ', '\t']);
-        let start = offset + line.len() - words.len();
-        let mut range = start..start + words.trim_end().len();
-        offset += line.len();
-        let is_attribution =
-            words.starts_with(['—', '―']) && offset == block.range.end && start > block.range.start + 2;
-        let ends_stretch = drop_trailing_marks(body, scan, &mut range);
-        if !range.is_empty() && !is_attribution {
-            stretch.get_or_insert(range.clone()).end = range.end;
+        let mut words = line.trim_start_matches(['>', ' ', '\t']);
+        if let Some((_, title)) =
+            words.split_once(']').filter(|_| offset == block.range.start && words.starts_with("[!"))
+        {
+            let stands_alone = body[offset + line.len()..block.range.end].trim().is_empty();
+            words = if stands_alone { title.trim_start_matches(['+', '-', ' ']) } else { "" };
         }
-        if ends_stretch || offset == block.range.end {
-            quotes.extend(stretch.take().map(|range| Quote { end: range.end, range, block: at }));
+        if let Some((_, inner)) = words.split_once('>').filter(|_| words.starts_with("<blockquote")) {
+            words = inner;
+        }
+        offset += line.len();
+        let start = offset - words.len();
+        let range = start..start + words.trim_end().trim_end_matches("</blockquote>").len();
+        if !range.is_empty() {
+            open.get_or_insert(range.clone()).end = range.end;
+        }
+        if !covers(&in_marks, range.end) && drop_trailing_marks(body, scan, &mut range.clone()) {
+            stretches.extend(open.take());
         }
     }
-    quotes
+    stretches.extend(open);
+    stretches
+}
+
+/// `None` if nothing is left. The first stretch can't be only an attribution.
+fn without_attribution(body: &str, scan: &Scan, mut stretch: Range<usize>, is_first: bool) -> Option<Range<usize>> {
+    drop_trailing_marks(body, scan, &mut stretch);
+    let text = &body[stretch.clone()];
+    let ends_the_quote = |dash: &regex::Match| {
+        let before = text[..dash.start()].trim_end_matches([' ', '\t', '>', '*', '_']);
+        let follows_sentence =
+            before.ends_with(['.', '!', '?', '。', '"', '”', ']', '\n']) || dash.as_str().starts_with('<');
+        (follows_sentence || (before.is_empty() && !is_first)) && attribution::is_name(&text[dash.end()..])
+    };
+    let last_line = text.trim_end().rfind('\n').unwrap_or(0);
+    if let Some(dash) = attribution::DASH.find_iter(text).filter(|dash| dash.end() > last_line).find(ends_the_quote) {
+        stretch.end = stretch.start + text[..dash.start()].trim_end_matches([' ', '\t', '>', '\r', '\n']).len();
+        drop_trailing_marks(body, scan, &mut stretch);
+    }
+    (!attribution::words(&body[stretch.clone()]).is_empty()).then_some(stretch)
 }
 
 /// Shortens `range` to end before the marks that close it, and says whether there were any.
 fn drop_trailing_marks(body: &str, scan: &Scan, range: &mut Range<usize>) -> bool {
     let end = range.end;
     for mark in scan.marks[scan.marks_in(range)].iter().rev() {
-        if body.get(mark.range.end..range.end).is_none_or(|tail| tail.contains(char::is_alphanumeric)) {
+        if body.get(mark.range.end..range.end).is_none_or(|tail| !attribution::words(tail).is_empty()) {
             break;
         }
         range.end = mark.range.start;

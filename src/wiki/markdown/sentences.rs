@@ -2,13 +2,14 @@
 
 use std::ops::Range;
 
+use super::quote_marks::quoted_in;
 use super::{Block, BlockKind, Ranges, Scan};
 
 /// A full stop after one of these never ends a sentence.
 const ABBREVIATIONS: &[&str] = &[
-    "al", "approx", "bzw", "ca", "capt", "cf", "col", "dept", "dr", "esp", "gen", "gov", "hon", "incl", "jr", "lt",
-    "messrs", "mlle", "mme", "mr", "mrs", "mt", "mx", "prof", "resp", "rev", "sen", "sgt", "sr", "sra", "st", "vgl",
-    "viz", "vs",
+    "al", "approx", "bzw", "ca", "capt", "cf", "col", "dept", "dr", "esp", "evtl", "excl", "ggf", "inkl", "sog", "рис",
+    "см", "стр", "ул", "gen", "gov", "hon", "incl", "jr", "lt", "messrs", "mlle", "mme", "mr", "mrs", "mt", "mx",
+    "prof", "resp", "rev", "sen", "sgt", "sr", "sra", "st", "vgl", "viz", "vs",
 ];
 /// These are abbreviations only when written with a capital: `ms` is also a unit.
 const TITLES: &[&str] = &["Ms", "Inc", "Ltd", "Co", "Corp", "Bros", "Univ", "Rep"];
@@ -18,8 +19,23 @@ const BEFORE_NUMBERS: &[&str] = &[
     "max", "min", "no", "nos", "nov", "nr", "oct", "p", "para", "pp", "ref", "sec", "sect", "sep", "sept", "tab", "v",
     "ver", "vol",
 ];
+/// German puts a full stop after the number of a day.
+const GERMAN_MONTHS: &[&str] = &[
+    "Januar ",
+    "Februar ",
+    "März",
+    "April",
+    "Mai",
+    "Juni",
+    "Juli",
+    "August",
+    "September",
+    "Oktober",
+    "November",
+    "Dezember",
+];
 /// What may stand between a sentence's last punctuation and its end.
-const CLOSERS: &[char] = &['"', '\'', '”', '’', '»', '」', '』', ')', '）', '*', '_', '~', '!', '?'];
+const CLOSERS: &[char] = &['"', '\'', '”', '’', '»', '«', '“', '」', '』', ')', '）', '*', '_', '~', '!', '?'];
 /// These end a sentence with no space after them.
 const FULL_WIDTH_STOPS: &[char] = &['。', '！', '？'];
 const STOPS: &[char] = &['.', '!', '?', '।', '؟'];
@@ -110,18 +126,27 @@ fn past_closers_and_marks(body: &str, scan: &Scan, mut end: usize, limit: usize)
 }
 
 /// `before` ends just short of a full stop, and `next` starts with the word after it.
-fn is_abbreviation(before: &str, next: &str) -> bool {
+pub fn is_abbreviation(before: &str, next: &str) -> bool {
     let word = before.rsplit(|c: char| !c.is_alphanumeric() && c != '.').next().unwrap_or_default();
     let lower = word.to_lowercase();
     let is_short = |part: &str| part.chars().count() <= 2 && part.chars().all(char::is_alphabetic);
-    let is_initial = word.chars().count() == 1 && word.starts_with(char::is_uppercase) && !before.ends_with("°C");
+    // `J. Smith`, `Roe v. Wade`, `z. B.` and `г. Казань`; but `5 s.` and `in x.` end sentences.
+    let is_letter = word.chars().count() == 1 && word.starts_with(char::is_alphabetic) && !before.ends_with("°C");
+    let precedes_letter = next.chars().nth(1) == Some('.');
+    let is_initial =
+        is_letter && (word != lower || word == "v" || precedes_letter || ('а'..='ю').any(|c| word.starts_with(c)));
+    let is_day =
+        word.len() <= 2 && word.parse::<u8>().is_ok() && GERMAN_MONTHS.iter().any(|month| next.starts_with(month));
+    let next_word = next.split(|c: char| !c.is_alphanumeric()).next().unwrap_or_default();
+    let is_roman = next_word.len() > 1 && next_word.chars().all(|c| "IVX".contains(c));
     // `e.g`, `U.S`, `Ph.D`, and the start of an ellipsis.
     let is_dotted = word.ends_with('.') || (word.contains('.') && word.split('.').all(is_short));
     is_initial
+        || is_day
         || is_dotted
         || ABBREVIATIONS.contains(&lower.as_str())
         || TITLES.contains(&word)
-        || (BEFORE_NUMBERS.contains(&lower.as_str()) && next.starts_with(|c: char| c.is_ascii_digit()))
+        || (BEFORE_NUMBERS.contains(&lower.as_str()) && (is_roman || next.starts_with(|c: char| c.is_ascii_digit())))
 }
 
 /// Code, maths, links, citations, quotes and brackets, within which no sentence ends.
@@ -136,7 +161,7 @@ fn unbroken_parts(body: &str, scan: &Scan, block: &Block) -> Ranges {
     }
     parts.extend(within(&scan.links, block, |link| link.range.start).iter().map(|link| link.range.clone()));
     parts.extend(within(&scan.marks, block, |mark| mark.range.start).iter().map(|mark| mark.range.clone()));
-    parts.extend(within(&scan.quotes, block, |quote| quote.range.start).iter().map(|quote| quote.range.clone()));
+    parts.extend(quoted_in(body, scan, block).into_iter().map(|quoted| quoted.words));
     let mut open = Vec::new();
     for (offset, bracket) in body[block.range.clone()].match_indices(['(', ')']) {
         let at = block.range.start + offset;

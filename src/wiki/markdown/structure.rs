@@ -123,16 +123,22 @@ impl Reader {
             Tag::TableRow => self.whole(BlockKind::TableRow, range),
             Tag::BlockQuote(_) => {
                 let opening = body[range.clone()].trim_start().get(1..).unwrap_or_default();
-                let is_callout = opening.trim_start().starts_with("[!") && !opening.trim_start().starts_with("[![");
+                let kind = opening.trim_start().strip_prefix("[!").and_then(|rest| rest.split_once(']'));
+                let quotes = |kind: &str| ["quote", "cite"].iter().any(|name| kind.eq_ignore_ascii_case(name));
+                let is_callout = kind.is_some_and(|(kind, _)| !kind.starts_with('[') && !quotes(kind));
                 if !is_callout {
                     self.whole(BlockKind::Blockquote, range);
                 }
                 self.quotes.push(is_callout);
             }
             Tag::List(_) => scan.lists.push(range),
+            Tag::Table(_) => scan.tables.push(range),
             Tag::Item => self.items += 1,
             Tag::CodeBlock(_) => scan.code_blocks.push(range),
-            Tag::HtmlBlock => self.html(body, range),
+            Tag::HtmlBlock => {
+                self.html(body, range.clone());
+                self.html_blockquote(body, range);
+            }
             Tag::FootnoteDefinition(label) => {
                 let whole = body[range.clone()].trim_end();
                 // To Markdown, a line appended to the file continues the last footnote. Under a citation's, it is prose.
@@ -188,6 +194,16 @@ impl Reader {
             _ => BlockKind::ListItem,
         };
         self.scan.blocks.push(Block { kind, range });
+    }
+
+    /// It runs to the end of the line that closes it, over any blank lines, where the parser stops.
+    fn html_blockquote(&mut self, body: &str, html: Range<usize>) {
+        let Some(start) = body[html.clone()].find("<blockquote").map(|at| html.start + at) else { return };
+        if start >= self.whole_until && !super::covers(&self.scan.comments, start) {
+            let close = body[start..].find("</blockquote>").map_or(body.len(), |at| start + at);
+            let end = body[close..].find('\n').map_or(body.len(), |at| close + at + 1);
+            self.whole(BlockKind::Blockquote, start..end);
+        }
     }
 
     fn html(&mut self, body: &str, range: Range<usize>) {

@@ -54,6 +54,9 @@ fn prices_are_not_maths() {
         "It costs $5/$25.",
         "From $8B in [[t]] ($14B).",
         "$5 in [it](a.md), or 6$.",
+        "5$/month or 50$/year",
+        "Lunch ($$) at [[a]], dinner ($$$)",
+        "| $5 | x | 6$ |\n|-|-|-|",
         "Set $HOME and/$PATH",
         "\\$a\\$ `$b$`",
     ] {
@@ -134,5 +137,52 @@ proptest! {
             .collect();
         prop_assert_eq!(shown, format!("x {} x", text.trim()));
         prop_assert!(scan(&body).links.is_empty() && scan(&body).marks.is_empty());
+    }
+}
+
+#[test]
+fn any_quotation_marks_make_a_quote() {
+    let pairs =
+        ["» «", "” ”", "„ “", "‹ ›", "『 』", "“ \"", "\" ”", "« ”", "＂ ＂", "&quot; &quot;", "\\\" \\\"", "<q> </q>"];
+    for (open, close) in pairs.map(|pair| pair.split_once(' ').unwrap()) {
+        let body = format!("It says {open}one two three four five{close}, we hear.^[a.md:1]");
+        assert_eq!(quoted(&body.clone()), ["one two three four five"], "{body}");
+    }
+    assert_eq!(quoted("Il dit « a b c d e », puis.^[a.md:1]"), [" a b c d e "]);
+    assert_eq!(quoted("It says “a b c d e.^[a.md:1] More."), ["a b c d e."]);
+    assert_eq!(quoted("It says 'the users' calls b c d'.^[a.md:1]"), ["the users' calls b c d"]);
+    assert_eq!(quoted("See [\"a b c d e\"](x.md).^[a.md:1]"), ["a b c d e"]);
+    assert_eq!(quoted("It says:^[a.md:1]\n\n- \"a b c d e\"\n\nAnd \"f g h i j\"."), ["a b c d e"]);
+    assert_eq!(quoted("It says:^[a.md:1]\n\n|x|\n|-|\n|\"a b c d e\"|\n"), ["a b c d e"]);
+    assert_eq!(quoted("A 5\" disk and the \" sign are one two three.^[a.md:1]"), [""; 0]);
+}
+
+#[test]
+fn all_of_a_blockquote_is_quoted_but_its_attribution() {
+    for (body, quotes) in [
+        ("> Always use the \"safe\" flag.^[a.md:1]", &["Always use the \"safe\" flag."][..]),
+        ("> \"One\" and errors are retried.^[a.md:1]", &["\"One\" and errors are retried."]),
+        ("> One\n> — and errors are retried.^[a.md:1]", &["One\n> — and errors are retried."]),
+        ("> One. — The retry policy, p. 3^[a.md:1]", &["One."]),
+        ("> **User:** \"One\"\n> **Agent:** \"Two\" (line 3)^[a.md:1]", &["One", "Two"]),
+        ("> [!quote] A title\n> One.^[a.md:1]", &["One."]),
+        ("> [!cite] One.^[a.md:1]", &["One."]),
+        ("<blockquote>One.^[a.md:1]</blockquote>", &["One."]),
+        ("<blockquote class=\"x\">\n\nOne.\n\nTwo.\n\n</blockquote>^[a.md:1]", &["One.\n\nTwo.\n\n</blockquote>"]),
+    ] {
+        assert_eq!(quoted(body), quotes, "{body}");
+    }
+}
+
+#[test]
+fn no_sentence_ends_within_quotation_marks_or_a_short_form() {
+    for body in [
+        "He wrote \"Stop. No retry. Ever.\" and left.",
+        "Das gilt z. B. für Kunden bzw. Partner am 3. Oktober.",
+        "См. рис. 3, т. е. Москва и г. Казань.",
+        "See Roe v. Wade in vol. II for all excl. Windows.",
+    ] {
+        let found = scan(body);
+        assert_eq!(sentences(body, &found, &found.blocks[0]).len(), 1, "{body}");
     }
 }

@@ -5,8 +5,9 @@ use foldhash::{HashMap, HashSet};
 use super::paragraphs::Paragraph;
 use crate::evidence::Quotation;
 use crate::search::terms;
-use crate::source::{Text, secrets};
+use crate::source::{Span, Text, secrets};
 use crate::wiki::names::word_count;
+use crate::workspace::RelPath;
 
 /// Sections that every project has, and that say nothing about this one.
 const BOILERPLATE: &[&str] =
@@ -15,7 +16,7 @@ const BOILERPLATE: &[&str] =
 const MOST_WEIGHED: usize = 2_000;
 
 /// In the document's order. The first is its opening statement.
-pub fn most_telling<'a>(all: &'a [Paragraph], text: &Text) -> Vec<&'a Paragraph> {
+pub fn most_telling<'a>(all: &'a [Paragraph], path: &RelPath, text: &Text) -> Vec<&'a Paragraph> {
     let sample = all.iter().enumerate().filter(|(at, _)| *at < 20 || at % all.len().div_ceil(MOST_WEIGHED) == 0);
     let weighed: Vec<(&Paragraph, HashSet<String>)> =
         sample.map(|(_, paragraph)| (paragraph, terms(&paragraph.plain).into_iter().collect())).collect();
@@ -41,7 +42,7 @@ pub fn most_telling<'a>(all: &'a [Paragraph], text: &Text) -> Vec<&'a Paragraph>
         let Some(at) = opening.take().or(next.filter(is_enough)) else { break };
         worth[at] = 0.0;
         let (paragraph, terms) = &weighed[at];
-        if is_quotable(paragraph, text) {
+        if is_quotable(paragraph, path, text) {
             chosen.push(*paragraph);
             for ((other, other_terms), worth) in weighed.iter().zip(&mut worth) {
                 let repeated = other_terms.intersection(terms).count() as f32 / other_terms.len().max(1) as f32;
@@ -69,12 +70,12 @@ fn form(paragraph: &Paragraph) -> f32 {
 }
 
 /// Whether the gate will take it: word for word in its lines, with no credential and no clash of quotation marks.
-pub fn is_quotable(paragraph: &Paragraph, text: &Text) -> bool {
+pub fn is_quotable(paragraph: &Paragraph, path: &RelPath, text: &Text) -> bool {
     let words = Quotation::new(&paragraph.markdown);
-    let body = super::quotation(&crate::workspace::RelPath::root().join("a.md"), &paragraph.markdown, paragraph.lines);
+    let body = super::quotation(&RelPath::root().join("a.md"), &paragraph.markdown, paragraph.lines);
     let scan = crate::wiki::markdown::scan(&body);
     text.has(paragraph.lines)
         && matches!((&scan.quotes[..], &scan.marks[..]), ([quote], [_]) if body[quote.range.clone()] == paragraph.markdown)
-        && words.is_in(text, paragraph.lines)
+        && words.is_in(&Span::new(path, paragraph.lines), text)
         && [text.slice(paragraph.lines), &body, &paragraph.plain].iter().all(|text| secrets::find(text).is_empty())
 }

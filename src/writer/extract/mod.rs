@@ -30,7 +30,7 @@ pub fn body(planner: &Planner, page: &RelPath, task: &Task) -> Option<String> {
 
 fn document(path: &RelPath, text: &Text) -> String {
     let all = paragraphs::of_document(text);
-    let chosen = choose::most_telling(&all, text);
+    let chosen = choose::most_telling(&all, path, text);
     let mut body = chosen.first().map(|first| description(first)).unwrap_or_default() + NOTE;
     let mut section = None;
     for (at, paragraph) in chosen.iter().enumerate() {

@@ -4,8 +4,7 @@ use std::collections::BTreeMap;
 
 use super::{NOTE, choose, description, paragraphs, quotation};
 use crate::plan::outline::map_code;
-use crate::search::is_prose;
-use crate::source::{self, doc_comments};
+use crate::source::{self, doc_comments, is_prose};
 use crate::wiki::markdown::{encode_path, escape};
 use crate::wiki::{Snapshot, names};
 use crate::workspace::RelPath;
@@ -25,7 +24,7 @@ pub fn body(wiki: &Snapshot) -> String {
     let opening = readmes.min_by_key(|path| path.as_str().matches('/').count()).and_then(|path| {
         let text = source::read(wiki.workspace, path).ok()?;
         let all = paragraphs::of_document(&text);
-        let chosen = choose::most_telling(&all, &text);
+        let chosen = choose::most_telling(&all, path, &text);
         let quotes: String =
             chosen.iter().take(2).map(|chosen| quotation(path, &chosen.markdown, chosen.lines)).collect();
         Some(description(chosen.first()?) + NOTE + &quotes)

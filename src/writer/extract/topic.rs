@@ -2,8 +2,8 @@
 
 use super::paragraphs::{self, Paragraph};
 use super::{NOTE, choose, description, quotation};
-use crate::search::{is_prose, terms};
-use crate::source::{self, Lines, Text};
+use crate::search::terms;
+use crate::source::{self, Lines, Text, is_prose};
 use crate::wiki::markdown::{escape, marker};
 use crate::wiki::names::word_count;
 use crate::wiki::{Evidence, Task};
@@ -54,5 +54,5 @@ fn quotable(evidence: &Evidence, text: &Text, anywhere: bool) -> Vec<Paragraph> 
         |paragraph: &Paragraph| anywhere || evidence.lines.iter().any(|lines| lines.contains(paragraph.lines));
     let stands_alone = |paragraph: &Paragraph| word_count(&paragraph.plain) >= 3 && !paragraph.plain.ends_with(':');
     let fit = all.into_iter().filter(is_shown).filter(stands_alone);
-    fit.filter(|paragraph| choose::is_quotable(paragraph, text)).take(4 * MOST_QUOTES).collect()
+    fit.filter(|paragraph| choose::is_quotable(paragraph, &evidence.path, text)).take(4 * MOST_QUOTES).collect()
 }
