@@ -1,12 +1,11 @@
 //! The one table of rules. A rule judges a stored page, a draft at the gate, or both, by the same code.
 
-mod levels;
+mod doubts;
 mod rule;
 pub mod rules;
 mod run;
 mod subject;
 
-pub use levels::Silences;
 pub use rule::{Finding, Rule};
 pub use run::{check_draft, check_pages, levels};
 pub use subject::{Landing, LinkFault, Subject};

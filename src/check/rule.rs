@@ -5,10 +5,9 @@ use std::fmt;
 use foldhash::HashMap;
 use serde::{Serialize, Serializer};
 
-use super::levels::{Levels, Silences};
 use super::subject::{Landing, Subject, WikiSubject};
 use crate::source::secrets;
-use crate::wiki::{Page, Snapshot};
+use crate::wiki::{Levels, Page, Silences, Snapshot};
 use crate::workspace::{Level, RelPath};
 
 pub struct Rule {
@@ -137,6 +136,7 @@ impl<'a> Reporter<'a> {
         hint: impl Into<String>,
     ) -> &mut Finding {
         let message = secrets::mask(&message.into(), &self.wiki.workspace.config.allow_secrets).into_owned();
+        let hint = secrets::mask(&hint.into(), &self.wiki.workspace.config.allow_secrets).into_owned();
         let mut finding = self.rule.finding(path, line, message, hint);
         if let Some(levels) = self.levels {
             finding.severity = levels.of(self.rule.name, path).unwrap_or(self.rule.level());

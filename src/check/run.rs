@@ -3,12 +3,11 @@
 use anyhow::{Context, Result};
 use rayon::prelude::*;
 
-use super::levels::Levels;
 use super::rule::{Check, Finding, Reporter};
 use super::rules::{RULES, find_rule};
 use super::subject::{Subject, WikiSubject};
 use crate::evidence::Freshness;
-use crate::wiki::{Outbound, Snapshot};
+use crate::wiki::{Levels, Outbound, Snapshot};
 use crate::workspace::{CONFIG_FILE, Config, RelPath, fault};
 
 /// The levels that the settings choose. A misspelt rule is an error, and so is one that only the gate applies.

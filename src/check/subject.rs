@@ -2,7 +2,7 @@
 
 use std::cell::OnceCell;
 
-use crate::claims::{Claim, claims_of};
+use crate::claims::{ExaminedClaim, examine, examine_draft, is_checked};
 use crate::evidence::{CitationProblem, CitationRecord, Freshness, PlacedCitation, ProblemKind, verify};
 use crate::wiki::{Author, Outbound, Page, Snapshot, Task, names, outbound};
 use crate::workspace::{Fault, RelPath};
@@ -17,7 +17,7 @@ pub struct Subject<'a> {
     /// Only for a draft.
     pub landing: Option<&'a Landing<'a>>,
     links: OnceCell<Vec<Outbound<'a>>>,
-    claims: OnceCell<Vec<Claim>>,
+    claims: OnceCell<Vec<ExaminedClaim<'a>>>,
     verified: OnceCell<Verified>,
 }
 
@@ -62,8 +62,16 @@ impl<'a> Subject<'a> {
         self.links.get_or_init(|| outbound(self.wiki, self.page))
     }
 
-    pub fn claims(&self) -> &[Claim] {
-        self.claims.get_or_init(|| claims_of(self.page))
+    /// None for a stored page that no rule on claims applies to.
+    pub fn claims(&self) -> &[ExaminedClaim<'a>] {
+        self.claims.get_or_init(|| match self.landing {
+            Some(landing) if *landing.author == Author::Extract => Vec::new(),
+            Some(landing) => examine_draft(self.wiki, self.page, self.placed(), self.document(), landing.after),
+            None if is_checked(self.freshness) || !self.page.meta.verdicts.is_empty() => {
+                examine(self.wiki, self.freshness)
+            }
+            None => Vec::new(),
+        })
     }
 
     pub fn placed(&self) -> &[PlacedCitation] {

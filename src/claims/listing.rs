@@ -4,9 +4,10 @@ use foldhash::HashMap;
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::state::{BackedClaim, ClaimState, backed_claims};
+use super::examine::{ExaminedClaim, examine};
+use super::state::{ClaimCounts, ClaimState};
 use crate::evidence::{CheckedCitation, Freshness, assess};
-use crate::source::{Sources, Span, Text, numbered, secrets};
+use crate::source::{Span, Text, numbered, secrets};
 use crate::wiki::{Page, Snapshot};
 use crate::workspace::{FileError, RelPath};
 
@@ -18,6 +19,41 @@ pub struct ListedClaim {
     pub state: ClaimState,
     /// Where the cited text stands today, or else where it stood.
     pub citations: Vec<Span>,
+    /// Why it is unsupported.
+    pub doubts: Vec<ListedDoubt>,
+}
+
+#[derive(Clone, Serialize)]
+pub struct ListedDoubt {
+    pub rule: &'static str,
+    pub message: String,
+    pub hint: String,
+}
+
+impl ListedClaim {
+    pub fn new(wiki: &Snapshot, page: &Page, examined: &ExaminedClaim) -> Self {
+        let masked = |text: &str| secrets::mask(text, &wiki.workspace.config.allow_secrets).into_owned();
+        let doubts = examined.objections().map(|doubt| ListedDoubt {
+            rule: doubt.kind.rule(),
+            message: masked(&doubt.fault.message),
+            hint: masked(&doubt.fault.hint),
+        });
+        Self {
+            page: page.path.clone(),
+            line: page.line_at(examined.claim.range.start),
+            text: masked(&examined.claim.text),
+            state: examined.state(),
+            citations: examined.citations.iter().filter_map(|checked| checked.now.clone().or(checked.was())).collect(),
+            doubts: doubts.collect(),
+        }
+    }
+}
+
+/// An archived page claims nothing any more.
+pub fn count_claims(wiki: &Snapshot, pages: &[Freshness]) -> ClaimCounts {
+    let states = |freshness: &Freshness| Vec::from_iter(examine(wiki, freshness).iter().map(ExaminedClaim::state));
+    let current = pages.par_iter().filter(|freshness| !freshness.page.meta.is_archived());
+    current.map(states).collect::<Vec<_>>().into_iter().flatten().collect()
 }
 
 #[derive(Serialize)]
@@ -35,20 +71,16 @@ pub fn list_claims(wiki: &Snapshot, paths: &[RelPath]) -> ClaimList {
     } else {
         wiki.pages()
     };
-    let allowed = &wiki.workspace.config.allow_secrets;
     let of_page = |freshness: &Freshness| {
         let page = freshness.page;
-        let is_wanted = |backed: &BackedClaim| {
-            is_chosen(&page.path) || backed.citations.iter().any(|checked| checked.files().any(is_chosen))
+        let is_wanted = |claim: &&ExaminedClaim| {
+            is_chosen(&page.path) || claim.citations.iter().any(|checked| checked.files().any(is_chosen))
         };
-        let listed = |backed: BackedClaim| ListedClaim {
-            page: page.path.clone(),
-            line: page.line_at(backed.claim.range.start),
-            text: secrets::mask(&backed.claim.text, allowed).into_owned(),
-            state: backed.state(),
-            citations: backed.citations.iter().filter_map(|checked| checked.now.clone().or(checked.was())).collect(),
-        };
-        backed_claims(freshness).into_iter().filter(is_wanted).map(listed).collect::<Vec<_>>()
+        examine(wiki, freshness)
+            .iter()
+            .filter(is_wanted)
+            .map(|claim| ListedClaim::new(wiki, page, claim))
+            .collect::<Vec<_>>()
     };
     let mut assessed = assess(wiki, &pages);
     assessed.retain(|freshness| !freshness.page.meta.is_archived());
@@ -70,11 +102,9 @@ pub fn unreadable_among(wiki: &Snapshot, pages: &[&Page], paths: &[RelPath]) -> 
     unreadable
 }
 
-/// A claim beside the lines that it cites today, for a reviewer or a judge.
+/// A claim beside the lines that it cites today, for a reviewer.
 pub struct ShownClaim {
-    /// In the page's file.
-    pub line: usize,
-    pub text: String,
+    pub claim: ListedClaim,
     pub evidence: Vec<ShownLines>,
 }
 
@@ -87,8 +117,8 @@ pub struct ShownLines {
 }
 
 /// The claims that cite lines which exist.
-pub fn shown_claims(sources: &Sources, freshness: &Freshness) -> Vec<ShownClaim> {
-    let allowed = &sources.workspace.config.allow_secrets;
+pub fn shown_claims(wiki: &Snapshot, freshness: &Freshness) -> Vec<ShownClaim> {
+    let (sources, allowed) = (&wiki.sources, &wiki.workspace.config.allow_secrets);
     let mut masked = HashMap::<RelPath, Option<Text>>::default();
     let mut lines_of = |checked: &CheckedCitation| {
         let span = checked.now.clone().filter(|span| !sources.workspace.is_private_code(&span.path))?;
@@ -101,11 +131,10 @@ pub fn shown_claims(sources: &Sources, freshness: &Freshness) -> Vec<ShownClaim>
         })
     };
     let mut shown = Vec::new();
-    for BackedClaim { claim, citations } in backed_claims(freshness) {
-        let evidence: Vec<ShownLines> = citations.into_iter().filter_map(&mut lines_of).collect();
+    for examined in examine(wiki, freshness) {
+        let evidence: Vec<ShownLines> = examined.citations.iter().copied().filter_map(&mut lines_of).collect();
         if !evidence.is_empty() {
-            let text = secrets::mask(&claim.text, allowed).into_owned();
-            shown.push(ShownClaim { line: freshness.page.line_at(claim.range.start), text, evidence });
+            shown.push(ShownClaim { claim: ListedClaim::new(wiki, freshness.page, &examined), evidence });
         }
     }
     shown

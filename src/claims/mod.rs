@@ -1,13 +1,21 @@
 //! Claims: what a page says, piece by piece, with the citations that each piece rests on and its state.
 
+mod cases;
 mod claim;
+mod doubts;
+mod examine;
 mod listing;
+mod record;
 mod rewording;
 mod stale;
 mod state;
 
-pub use claim::{Claim, claim_at, claims_of};
-pub use listing::{ShownClaim, ShownLines, list_claims, shown_claims};
+pub use cases::{Case, Docket, cases, cases_of_task};
+pub use claim::{Claim, ClaimKind, claim_at, claims_of};
+pub use doubts::DoubtKind;
+pub use examine::{ExaminedClaim, examine, examine_draft, is_checked, rejection};
+pub use listing::{ListedClaim, ListedDoubt, ShownClaim, ShownLines, count_claims, list_claims, shown_claims};
+pub use record::{record_landing, record_verdicts, to_repair};
 pub use rewording::{still_by_hand, words_of};
 pub use stale::{CitationReport, PageReport, stale_report};
-pub use state::{ClaimState, claims_in_doubt};
+pub use state::{ClaimCounts, ClaimState, claims_in_doubt};

@@ -15,6 +15,10 @@ use crate::source::secrets;
 pub enum ClaimState {
     /// Its evidence changed or went.
     Stale,
+    /// A judge rejected it, or a check doubts it and no judge has upheld it.
+    Unsupported,
+    /// A judge upheld these very words against this very evidence.
+    Verified,
     Cited,
     Uncited,
 }
@@ -25,22 +29,65 @@ impl fmt::Display for ClaimState {
     }
 }
 
+/// How many claims are in each state.
+#[derive(Default, Serialize)]
+pub struct ClaimCounts {
+    pub total: usize,
+    pub verified: usize,
+    pub unsupported: usize,
+    pub stale: usize,
+    pub cited: usize,
+    pub uncited: usize,
+}
+
+impl FromIterator<ClaimState> for ClaimCounts {
+    fn from_iter<T: IntoIterator<Item = ClaimState>>(states: T) -> Self {
+        let mut counts = Self::default();
+        for state in states {
+            counts.total += 1;
+            *match state {
+                ClaimState::Stale => &mut counts.stale,
+                ClaimState::Unsupported => &mut counts.unsupported,
+                ClaimState::Verified => &mut counts.verified,
+                ClaimState::Cited => &mut counts.cited,
+                ClaimState::Uncited => &mut counts.uncited,
+            } += 1;
+        }
+        counts
+    }
+}
+
+impl ClaimCounts {
+    /// The states that any claim is in, in the order to report them.
+    pub fn by_state(&self) -> Vec<(ClaimState, usize)> {
+        use ClaimState::*;
+        let all = [
+            (Verified, self.verified),
+            (Unsupported, self.unsupported),
+            (Stale, self.stale),
+            (Cited, self.cited),
+            (Uncited, self.uncited),
+        ];
+        all.into_iter().filter(|(_, count)| *count > 0).collect()
+    }
+}
+
+/// `112 claims: 90 verified, 3 unsupported, 19 cited`
+impl fmt::Display for ClaimCounts {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let states: Vec<String> = self.by_state().iter().map(|(state, count)| format!("{count} {state}")).collect();
+        match self.total {
+            0 => write!(out, "0 claims"),
+            1 => write!(out, "1 claim: {}", states.join(", ")),
+            total => write!(out, "{total} claims: {}", states.join(", ")),
+        }
+    }
+}
+
 /// A claim of a stored page, with its citations as they stand today.
 pub struct BackedClaim<'a> {
     pub claim: Claim,
     pub citations: Vec<&'a CheckedCitation<'a>>,
-}
-
-impl BackedClaim<'_> {
-    pub fn state(&self) -> ClaimState {
-        if self.citations.iter().any(|checked| checked.is_doubtful()) {
-            ClaimState::Stale
-        } else if self.citations.is_empty() {
-            ClaimState::Uncited
-        } else {
-            ClaimState::Cited
-        }
-    }
 }
 
 pub fn backed_claims<'a>(freshness: &'a Freshness<'a>) -> Vec<BackedClaim<'a>> {

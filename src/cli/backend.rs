@@ -215,6 +215,7 @@ impl Chosen {
             since: None,
             converter: None,
             force: false,
+            judging: None,
             dry_run: false,
             propose: self.propose,
             max_pages: self.max_pages,

@@ -1,17 +1,16 @@
-use std::collections::BTreeMap;
-
 use anyhow::Result;
 
-use super::output::{BOLD, DIM, GOOD, WARNING, count, report_skipped, say};
+use super::output::{BOLD, DIM, ERROR, GOOD, NOTE, WARNING, report_skipped, say};
 use super::{Context, Exit, selection};
-use crate::claims::{ClaimState, list_claims};
+use crate::claims::{ClaimCounts, ClaimState, DoubtKind, ListedDoubt, list_claims};
 use crate::wiki::Snapshot;
 use crate::workspace::{RelPath, fault};
 
 /// List the claims of pages, each with its state and the lines that it rests on
 ///
 /// A claim is a sentence, a list item, a table row, a quote or a code block. A citation covers the text back to the
-/// previous citation in its paragraph.
+/// previous citation in its paragraph. Its state is the first that fits: stale, if its evidence changed; unsupported,
+/// if a judge rejected it or a check doubts it; verified, if a judge upheld it; cited; or uncited.
 #[derive(clap::Args)]
 pub struct Arguments {
     /// Pages or folders; or sources, for the claims that rest on them [default: every page]
@@ -33,15 +32,10 @@ pub fn run(context: &Context, arguments: Arguments) -> Result<Exit> {
         for claims in list.claims.chunk_by(|a, b| a.page == b.page) {
             say!(text, "{BOLD}{}{BOLD:#}", claims[0].page);
             for claim in claims {
-                let style = match claim.state {
-                    ClaimState::Stale => WARNING,
-                    ClaimState::Cited => GOOD,
-                    ClaimState::Uncited => DIM,
-                };
-                let indent = " ".repeat(16);
+                let (style, indent) = (style_of(claim.state), " ".repeat(20));
                 say!(
                     text,
-                    "{:>5}  {style}{:<7}{style:#}  {}",
+                    "{:>5}  {style}{:<11}{style:#}  {}",
                     claim.line,
                     claim.state,
                     claim.text.replace('\n', &format!("\n{indent}"))
@@ -50,16 +44,30 @@ pub fn run(context: &Context, arguments: Arguments) -> Result<Exit> {
                     let places: Vec<String> = claim.citations.iter().map(ToString::to_string).collect();
                     say!(text, "{indent}{DIM}{}{DIM:#}", places.join(", "));
                 }
+                claim.doubts.iter().for_each(|doubt| say!(text, "{indent}{style}{}{style:#}", reason(doubt)));
             }
             say!(text);
         }
-        let mut counts = BTreeMap::<ClaimState, usize>::new();
-        list.claims.iter().for_each(|claim| *counts.entry(claim.state).or_default() += 1);
-        let counts: Vec<String> = counts.iter().map(|(state, number)| format!("{number} {state}")).collect();
         match list.claims.len() {
             0 => say!(text, "No claim stands or rests there. Archived and unwritten pages have none."),
-            all => say!(text, "{}: {}.", count(all, "claim"), counts.join(", ")),
+            _ => say!(text, "{}.", ClaimCounts::from_iter(list.claims.iter().map(|claim| claim.state))),
         }
     });
     Ok(Exit::unless(!list.unreadable.is_empty()))
+}
+
+pub fn style_of(state: ClaimState) -> anstyle::Style {
+    match state {
+        ClaimState::Stale => WARNING,
+        ClaimState::Unsupported => ERROR,
+        ClaimState::Verified => GOOD,
+        ClaimState::Cited => NOTE,
+        ClaimState::Uncited => DIM,
+    }
+}
+
+/// For a place where the claim itself has just been shown.
+pub fn reason(doubt: &ListedDoubt) -> String {
+    let why = if doubt.rule == DoubtKind::Rejected.rule() { &doubt.hint } else { &doubt.message };
+    format!("{}: {why}", doubt.rule)
 }

@@ -20,11 +20,14 @@ pub struct Arguments {
     uuid: String,
     /// The task's page
     page: String,
-    /// The body in the writer's syntax; `-` for standard input
+    /// The body in the writer's syntax, or a judge's verdicts; `-` for standard input
     body_file: PathBuf,
     /// Go on even though the page was edited after staging, or the body leaves out what a person wrote
     #[arg(long)]
     force: bool,
+    /// Refuse on warnings too, so that they can be mended before the page lands
+    #[arg(long)]
+    strict: bool,
     /// Keep the body as a proposal for `llmwiki review`
     #[arg(long)]
     propose: bool,
@@ -38,15 +41,24 @@ pub fn run(context: &Context, arguments: Arguments) -> Result<Exit> {
         body: read_body(context, &workspace, &arguments.body_file)?,
         author: Author::Agent,
         force: arguments.force,
+        strict: arguments.strict,
     };
     let completion = task::complete(&workspace.lock()?, submission, Destination::new(&workspace, arguments.propose))?;
     context.emit(&completion, |text| {
         diagnostics::each(text, &completion.findings, |finding| format!("line {}", finding.line));
         match completion.outcome {
+            Outcome::Completed if let Some(tally) = completion.verdicts => {
+                say!(text, "{GOOD}Judged{GOOD:#} {}: {}.", completion.page, super::synth::describe_tally(tally))
+            }
             Outcome::Completed => say!(text, "{GOOD}Completed{GOOD:#} {}", completion.page),
             Outcome::Proposed => {
                 say!(text, "{GOOD}Proposed{GOOD:#} {}. It waits for `llmwiki review`.", completion.page)
             }
+            Outcome::Refused if !completion.findings.iter().any(|finding| finding.is_error()) => say!(
+                text,
+                "{ERROR}Refused{ERROR:#} {}. Mend the warnings; to stand by the body as it is, leave out --strict.",
+                completion.page
+            ),
             Outcome::Refused => say!(text, "{ERROR}Refused{ERROR:#} {}. Nothing was changed.", completion.page),
         }
     });

@@ -30,6 +30,8 @@ mod stale;
 mod status;
 mod sync;
 mod synth;
+mod upgrade;
+mod verify;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -74,6 +76,7 @@ enum Command {
     Status(status::Arguments),
     Stale(stale::Arguments),
     Claims(claims::Arguments),
+    Verify(verify::Arguments),
     Pin(pin::Arguments),
     Lint(lint::Arguments),
     Hook(hook::Arguments),
@@ -87,6 +90,7 @@ enum Command {
     Maintain(maintain::Arguments),
     Site(site::Arguments),
     Graph(graph::Arguments),
+    Upgrade(upgrade::Arguments),
     Completions(completions::Arguments),
     #[command(hide = true)]
     Convert(convert::Arguments),
@@ -213,6 +217,8 @@ fn dispatch(arguments: Arguments) -> Result<Exit> {
         Command::Status(arguments) => status::run(context, arguments),
         Command::Stale(arguments) => stale::run(context, arguments),
         Command::Claims(arguments) => claims::run(context, arguments),
+        Command::Verify(arguments) => verify::run(context, arguments),
+        Command::Upgrade(arguments) => upgrade::run(context, arguments),
         Command::Pin(arguments) => pin::run(context, arguments),
         Command::Lint(arguments) => lint::run(context, arguments),
         Command::Hook(arguments) => hook::run(context, arguments),

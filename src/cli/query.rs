@@ -2,7 +2,8 @@ use anyhow::Result;
 
 use super::output::{BOLD, ERROR, NOTE, Text, WARNING, complain, say};
 use super::{Context, Exit, backend, diagnostics, synth, worded};
-use crate::evidence::WriterView;
+use crate::claims::ClaimState;
+use crate::evidence::{WriterView, brief};
 use crate::plan::Asked;
 use crate::prompt::{Pack, pack};
 use crate::wiki::Snapshot;
@@ -84,6 +85,15 @@ fn save(context: &Context, workspace: &Workspace, options: Options) -> Result<Ex
 fn describe(text: &mut Text, pack: &Pack) {
     for page in &pack.pages {
         say!(text, "{BOLD}Page{BOLD:#} {NOTE}{}{NOTE:#}  {}  [{}]\n{}", page.span, page.title, page.state, page.text);
+        let telling = page.claims.iter().filter(|claim| claim.state <= ClaimState::Verified);
+        for claim in telling.clone() {
+            let style = super::claims::style_of(claim.state);
+            say!(text, "{style}{}:{style:#} {}", claim.state, brief(&claim.text, 70));
+            claim.doubts.iter().for_each(|doubt| say!(text, "  {}", super::claims::reason(doubt)));
+        }
+        if telling.count() > 0 {
+            say!(text);
+        }
         if !page.in_doubt.is_empty() {
             say!(text, "{WARNING}Changed since the page was written:{WARNING:#} {}\n", page.in_doubt.join(" "));
         }

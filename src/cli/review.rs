@@ -141,7 +141,10 @@ fn show(text: &mut Text, Detail { listed, diff, claims }: &Detail) {
     };
     say!(text, "{}\n", diff.iter().map(marked).collect::<String>().trim_end());
     for claim in claims {
-        say!(text, "{BOLD}Claim:{BOLD:#} {}\n  {NOTE}{}{NOTE:#}", claim.claim, claim.span);
+        let style = super::claims::style_of(claim.state);
+        say!(text, "{BOLD}Claim:{BOLD:#} {}  {style}[{}]{style:#}", claim.claim, claim.state);
+        claim.doubts.iter().for_each(|doubt| say!(text, "  {style}{}{style:#}", super::claims::reason(doubt)));
+        say!(text, "  {NOTE}{}{NOTE:#}", claim.span);
         claim.text.lines().for_each(|line| say!(text, "  {line}"));
         say!(text);
     }

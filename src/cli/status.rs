@@ -5,7 +5,7 @@ use super::{Context, Exit};
 use crate::evidence::PageState;
 use crate::plan::status;
 
-/// Count the pages by state, show which sources no page cites, and say what to do next
+/// Count the pages and claims by state, show which sources no page cites, and say what to do next
 #[derive(clap::Args)]
 pub struct Arguments {
     /// List every page and every uncited source
@@ -31,6 +31,7 @@ pub fn run(context: &Context, arguments: Arguments) -> Result<Exit> {
                 listed(text, status.pages.iter().filter(|page| page.state == *state).map(|page| &page.page).collect());
             }
         }
+        say!(text, "{BOLD}{}{BOLD:#}", status.claims);
         let coverage = &status.coverage;
         say!(text, "{BOLD}{}{BOLD:#}", count(coverage.sources, "source"));
         say!(text, "  {:>5}  cited", coverage.cited);

@@ -4,7 +4,8 @@ use super::output::{BOLD, ERROR, Text, WARNING, complain, count, report_skipped,
 use super::progress::Meter;
 use super::{Context, Exit, backend, diagnostics, selection};
 use crate::plan::Asked;
-use crate::task::Summary;
+use crate::task::{Summary, Tally};
+use crate::wiki::TaskKind;
 use crate::writer::{self, Options, Report, Usage};
 
 /// Stage tasks for new and changed sources; with a backend, also write them
@@ -106,9 +107,12 @@ pub fn describe(text: &mut Text, report: &Report) {
         );
         text.list(&report.converted, ToString::to_string);
     }
+    let is_judges = |task: &Summary| task.kind == TaskKind::Verify;
+    let (judged, written): (Vec<Summary>, Vec<Summary>) = report.completed.iter().cloned().partition(is_judges);
     let groups = [
         (if report.dry_run { "Would stage" } else { "Staged" }, "task", &staged),
-        ("Wrote", "page", &report.completed),
+        ("Wrote", "page", &written),
+        ("Judged", "page", &judged),
         ("Proposed", "page", &report.proposed),
         (if report.dry_run { "Would drop" } else { "Dropped" }, "outdated task", &report.withdrawn),
         ("Deferred", "task", &report.deferred),
@@ -140,19 +144,31 @@ pub fn describe(text: &mut Text, report: &Report) {
         say!(text, "{BOLD}Passed over{BOLD:#}");
         text.list(&report.notes, String::clone);
     }
+    if report.verdicts.upheld + report.verdicts.rejected > 0 {
+        say!(text, "{}.", describe_tally(report.verdicts));
+    }
     describe_usage(text, if report.dry_run { "A model would use" } else { "Used" }, report.usage, report.cost);
     let pending = if report.dry_run { 0 } else { staged.len() } + report.waiting.len();
+    let unfinished = staged.iter().chain(&report.waiting).chain(report.failed.iter().map(|failure| &failure.task));
+    let command = if unfinished.into_iter().all(is_judges) { "/wiki-verify" } else { "/wiki-sync" };
     if pending > 0 {
         say!(
             text,
-            "{} pending. Next: run /wiki-sync in your agent, or `llmwiki pending` for the prompts.",
+            "{} pending. Next: run {command} in your agent, or `llmwiki pending` for the prompts.",
             count(pending, "task")
         );
-    } else if !report.failed.is_empty() {
-        say!(text, "Failed tasks stay pending. Next: run the same command again, or /wiki-sync in your agent.");
+    } else if report.failed.iter().any(|failure| failure.task.prompt.is_some()) {
+        say!(text, "Failed tasks stay pending. Next: run the same command again, or {command} in your agent.");
     } else if !report.proposed.is_empty() {
         say!(text, "Next: `llmwiki review`.");
-    } else if !report.deferred.is_empty() {
+    } else if !report.deferred.is_empty() || !report.failed.is_empty() {
         say!(text, "Next: run the same command again for the rest.");
+    } else if report.verdicts.rejected > 0 {
+        say!(text, "Next: `llmwiki synth` stages the repairs.");
     }
+}
+
+pub fn describe_tally(Tally { upheld, rejected, pinned }: Tally) -> String {
+    let pinned = if pinned > 0 { format!(", {} pinned again", count(pinned, "citation")) } else { String::new() };
+    format!("{} upheld, {rejected} rejected{pinned}", count(upheld, "claim"))
 }

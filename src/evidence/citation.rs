@@ -3,7 +3,7 @@
 use foldhash::HashSet;
 
 use super::pin::Pin;
-use crate::source::{Lines, Sources};
+use crate::source::{Fingerprint, Lines, Sources};
 use crate::wiki::markdown::{MarkKind, TypedLines, TypedPlace};
 use crate::wiki::{Page, SourceEntry, parse_repo_uri};
 use crate::workspace::RelPath;
@@ -35,6 +35,10 @@ impl<'p> Citation<'p> {
 
     pub fn id(&self) -> Option<&'p str> {
         self.entry()?.id.as_deref()
+    }
+
+    pub fn pinned_hash(&self) -> Option<Fingerprint> {
+        self.pin.as_ref().map(|pin| Fingerprint(pin.passage.text))
     }
 
     /// Whether it is a marker such as `^[a.md:?]`.

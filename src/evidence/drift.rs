@@ -12,7 +12,7 @@ use super::locate::locate;
 use super::pin::Pin;
 use super::shape::{Shape, Sighting, Surroundings, hash_block};
 use super::verify::missing_lines;
-use crate::source::{Lines, Span, Text};
+use crate::source::{Fingerprint, Lines, Sources, Span, Text};
 use crate::workspace::{Fault, FileError, RelPath, Workspace};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -101,6 +101,12 @@ impl<'p> CheckedCitation<'p> {
         self.citation.path.iter().chain(self.now.iter().map(|now| &now.path))
     }
 
+    /// A hash of the cited text as it reads today; for a source that this clone lacks, as it was pinned.
+    pub fn text_hash(&self, sources: &Sources) -> Option<Fingerprint> {
+        let pinned = self.citation.pinned_hash().filter(|_| !self.state.is_lost());
+        pinned.or_else(|| text_hash(sources, self.now.as_ref()?))
+    }
+
     pub fn is_doubtful(&self) -> bool {
         self.state.is_lost() || self.names_old_path
     }
@@ -109,6 +115,11 @@ impl<'p> CheckedCitation<'p> {
     pub(super) fn check_in(&mut self, workspace: &Workspace, file: &File) {
         let citation = &self.citation;
         (self.now, self.edited_in_place) = (None, false);
+        if let Some(kind) = citation.entry().and_then(|entry| entry.unknown_pin()) {
+            let message = format!("the pin of {} is of the unknown kind {kind}", citation.label());
+            self.fault = Some(Box::new(Fault { message, hint: "install a newer llmwiki".into() }));
+            return;
+        }
         let text = match file.text {
             Ok(text) => text,
             Err(error) => return self.note_unreadable(workspace, error),
@@ -222,6 +233,12 @@ struct NewHome<'a> {
     /// The file held no copy when the pin was made.
     is_new_place: bool,
     has_old_name: bool,
+}
+
+/// The hash that a pin of these lines would hold.
+pub fn text_hash(sources: &Sources, span: &Span) -> Option<Fingerprint> {
+    let text = sources.get(&span.path).ok().filter(|text| text.has(span.lines))?;
+    Some(Fingerprint(hash_block(&text, span.lines).0))
 }
 
 /// How many bytes two paths share at their ends, then at their starts.

@@ -108,13 +108,18 @@ impl<'p> Freshness<'p> {
         }
     }
 
-    /// The files that the page rests on and that exist today, sorted.
-    pub fn files_now(&self) -> Vec<RelPath> {
+    /// The files that the page cites and that exist today, once for each citation.
+    pub fn files_cited(&self) -> impl Iterator<Item = RelPath> {
         let cited = self.citations.iter().filter_map(|checked| match &checked.now {
             Some(now) => Some(&now.path),
             None => checked.citation.path.as_ref().filter(|_| checked.state == CitationState::Changed),
         });
-        let mut files: Vec<RelPath> = cited.chain(self.document_now()).cloned().collect();
+        cited.cloned()
+    }
+
+    /// Those and its document, sorted.
+    pub fn files_now(&self) -> Vec<RelPath> {
+        let mut files: Vec<RelPath> = self.files_cited().chain(self.document_now().cloned()).collect();
         files.sort_unstable();
         files.dedup();
         files
@@ -187,6 +192,9 @@ impl<'p> Freshness<'p> {
         match self.page.sentinel {
             _ if self.is_orphaned() => format!("no source is left: archive it with `llmwiki mark {page} archived`"),
             _ if self.has_proposal => format!("a proposal waits: `llmwiki review show {page}`"),
+            Some(_) if self.page.is_before_a_judge() => {
+                "it waits for a judge: run /wiki-verify, then `llmwiki synth`".into()
+            }
             Some(_) => "a refresh is staged: `llmwiki pending` lists it".into(),
             None => {
                 format!("refresh it with `llmwiki synth`, or if its claims still hold run `llmwiki pin --force {page}`")

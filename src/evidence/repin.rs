@@ -63,6 +63,13 @@ pub fn follow_moves<'f, 'p: 'f>(sources: &Sources, pages: impl IntoIterator<Item
     apply_all(sources, pages.into_iter().map(plan).collect()).into_iter().flatten().collect()
 }
 
+/// The page with these of its changed citations pinned where they stand today.
+pub fn confirm(sources: &Sources, page: &Page, citations: &[&CheckedCitation]) -> Page {
+    let update =
+        Update { records: citations.iter().filter_map(|checked| replacement(checked)).collect(), ..Update::default() };
+    apply_all(sources, vec![(page, update)]).remove(0).unwrap_or_else(|| page.clone())
+}
+
 /// Pins typed markers and unpinned items. With `force`, also records that changed evidence still bears the claims out.
 pub fn pin_pages<'p>(sources: &Sources, pages: &[Freshness<'p>], force: bool) -> Vec<PinOutcome<'p>> {
     let planned: Vec<(Update, Vec<CitationProblem>)> =

@@ -19,9 +19,16 @@ pub fn check_answer(
     task: &Task,
     body: &str,
     author: &Author,
+    strict: bool,
 ) -> (Option<Answer>, Vec<Finding>) {
-    let submission =
-        Submission { uuid: None, page: page.path.clone(), body: Ok(body.into()), author: author.clone(), force: false };
+    let submission = Submission {
+        uuid: None,
+        page: page.path.clone(),
+        body: Ok(body.into()),
+        author: author.clone(),
+        force: false,
+        strict,
+    };
     let GateResult { accepted, findings } = check_unstaged(wiki, page, task, &submission);
     let answer = accepted.map(|accepted| {
         let (page, mut edits) = (&accepted.after, Edits::default());

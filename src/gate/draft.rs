@@ -2,8 +2,9 @@
 
 use std::ops::Range;
 
+use crate::wiki::is_frontmatter;
 use crate::wiki::markdown::{self, one_line};
-use crate::wiki::{Edits, PLACEHOLDER, Page, names};
+use crate::wiki::{Edits, PLACEHOLDER, Page, names, reply};
 use crate::workspace::RelPath;
 
 const MOST_TAGS: usize = 8;
@@ -22,6 +23,9 @@ impl Draft {
     /// `prepare` may change the body once it is unwrapped.
     pub fn new(path: &RelPath, text: &str, prepare: impl FnOnce(&str) -> String) -> Self {
         let text = text.replace("\r\n", "\n").replace('\r', "\n");
+        let answer = reply::answer_start(&text).unwrap_or(0);
+        let text = "\n".repeat(text[..answer].matches('\n').count()) + &text[answer..];
+        let text = with_frontmatter_unfenced(&text).unwrap_or(text);
         let inner = unfenced(&text);
         let mut start = inner.start + (text[inner.clone()].len() - text[inner.clone()].trim_start_matches('\n').len());
         let wrapper = Page::new(&RelPath::root(), text[start..inner.end].to_owned());
@@ -95,6 +99,19 @@ fn unfenced(text: &str) -> Range<usize> {
         wraps.then_some(start..start + inner.len())
     };
     inner().unwrap_or(0..text.len())
+}
+
+/// Models often put their frontmatter in a code block. Every line keeps its number.
+fn with_frontmatter_unfenced(text: &str) -> Option<String> {
+    let opening = text.trim_start();
+    let (fence, rest) =
+        opening.split_once('\n').filter(|(fence, _)| ["```", "```yaml", "```yml"].contains(&fence.trim_end()))?;
+    let (inner, body) = rest.split_once("\n```\n").filter(|(inner, _)| is_frontmatter(inner))?;
+    let above = &text[..text.len() - rest.len() - fence.len() - 1];
+    Some(match inner.starts_with("---") {
+        true => format!("{above}\n{inner}\n\n{body}"),
+        false => format!("{above}---\n{inner}\n---\n{body}"),
+    })
 }
 
 /// A description is plain text: citations go, and wikilinks leave their words.

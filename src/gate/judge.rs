@@ -11,7 +11,7 @@ use crate::check::{Finding, Landing, Subject, check_draft};
 use crate::evidence::{CitationRecord, assess_closely, task_of, verify};
 use crate::wiki::markdown::{BlockKind, one_line};
 use crate::wiki::{Author, Page, Snapshot, Task};
-use crate::workspace::{Fault, RelPath, Role};
+use crate::workspace::{Fault, Level, RelPath, Role};
 
 /// A body handed in for a task.
 pub struct Submission {
@@ -23,6 +23,8 @@ pub struct Submission {
     pub author: Author,
     /// Go on even though the page was edited after staging, or the body leaves out what a person wrote.
     pub force: bool,
+    /// A warning refuses it too, so that the writer hears of it while it can still act.
+    pub strict: bool,
 }
 
 /// A body that passed, as the page that it makes. Its new citations still lack their pins.
@@ -32,19 +34,22 @@ pub struct Accepted {
     pub before: Page,
     pub after: Page,
     pub records: Vec<CitationRecord>,
+    /// A writer has read the gate's warnings, which is not so where code made the edit.
+    pub was_told: bool,
 }
 
 pub struct GateResult {
-    /// `None` if any finding is an error.
+    /// `None` if any finding is an error, or for a strict submission a warning.
     pub accepted: Option<Accepted>,
     /// Errors first. Lines are those of the body as it was handed in.
     pub findings: Vec<Finding>,
 }
 
 impl GateResult {
-    fn new(accepted: Option<Accepted>, mut findings: Vec<Finding>) -> Self {
+    fn new(accepted: Option<Accepted>, mut findings: Vec<Finding>, submission: &Submission) -> Self {
         findings.sort_by_key(|finding| (finding.severity, finding.line));
-        Self { accepted: accepted.filter(|_| !findings.iter().any(Finding::is_error)), findings }
+        let refuses = if submission.strict { Level::Warning } else { Level::Error };
+        Self { accepted: accepted.filter(|_| findings.iter().all(|finding| finding.severity > refuses)), findings }
     }
 }
 
@@ -53,9 +58,9 @@ pub fn check(wiki: &Snapshot, submission: &Submission) -> GateResult {
     let mut findings = Vec::new();
     let accepted = match pending_page(wiki, submission) {
         Ok((page, task)) => judge(wiki, page, task, submission, &mut findings),
-        Err(refusal) => return GateResult::new(None, vec![*refusal]),
+        Err(refusal) => return GateResult::new(None, vec![*refusal], submission),
     };
-    GateResult::new(accepted, findings)
+    GateResult::new(accepted, findings, submission)
 }
 
 /// Judges a body for a task that no page holds. Its line numbers are today's, whatever the task once showed.
@@ -63,10 +68,10 @@ pub fn check_unstaged(wiki: &Snapshot, page: &Page, task: &Task, submission: &Su
     let mut findings = Vec::new();
     let accepted = judge(wiki, page.clone(), task.clone(), submission, &mut findings);
     findings.retain(|finding| *finding.rule != source_changed::RULE);
-    GateResult::new(accepted, findings)
+    GateResult::new(accepted, findings, submission)
 }
 
-fn pending_page(wiki: &Snapshot, submission: &Submission) -> Result<(Page, Task), Box<Finding>> {
+pub(super) fn pending_page(wiki: &Snapshot, submission: &Submission) -> Result<(Page, Task), Box<Finding>> {
     let path = &submission.page;
     let not_pending = |message: String| {
         let hint = "`llmwiki pending` lists the tasks with their pages; `llmwiki synth` stages new ones";
@@ -98,15 +103,7 @@ fn judge(
     findings: &mut Vec<Finding>,
 ) -> Option<Accepted> {
     let edited = if task.is_on(&page) { task.edited_merge(wiki) } else { Some(&page) };
-    if let Some(edited) = edited.filter(|_| !submission.force) {
-        let hint = "run `llmwiki synth` for a prompt that includes the edit; `--force` replaces it, and keeps it in .llmwiki/history";
-        findings.push(page_changed::RULE.finding(
-            &page.path,
-            1,
-            format!("{} was edited after this task was staged", edited.path),
-            hint,
-        ));
-    }
+    findings.extend(edited.filter(|_| !submission.force).map(|edited| edited_since_staging(&page, edited)));
     let text = match &submission.body {
         Ok(text) => text,
         Err(fault) => {
@@ -151,7 +148,17 @@ fn judge(
         is_outdated: edited.is_some(),
     };
     findings.extend(check_draft(&Subject::draft(wiki, &draft.page, &old, &landing)));
-    Some(Accepted { uuid: submission.uuid.unwrap_or_default(), task, after, records, before: page })
+    Some(Accepted { uuid: submission.uuid.unwrap_or_default(), task, after, records, before: page, was_told: true })
+}
+
+pub(super) fn edited_since_staging(page: &Page, edited: &Page) -> Finding {
+    let hint = match page.is_before_a_judge() {
+        true => "run `llmwiki verify` for a new prompt; `--force` stores the verdicts on the claims that are unchanged",
+        false => {
+            "run `llmwiki synth` for a prompt that includes the edit; `--force` replaces it, and keeps it in .llmwiki/history"
+        }
+    };
+    page_changed::RULE.finding(&page.path, 1, format!("{} was edited after this task was staged", edited.path), hint)
 }
 
 /// Where each starts, and its words.

@@ -6,7 +6,9 @@ mod ids;
 mod judge;
 mod links;
 mod render;
+mod verdicts;
 
 pub use answer::{Answer, check_answer};
 pub use draft::Draft;
 pub use judge::{Accepted, GateResult, Submission, check, check_unstaged};
+pub use verdicts::{Hearing, Ruling, check_verdicts};

@@ -46,6 +46,9 @@ pub fn render(
     if let Some(document) = old.document_now() {
         record_document(&mut after, &wiki.sources, document, true);
     }
+    if let Some(merged) = task.merges.as_ref().and_then(|merged| wiki.page(merged)) {
+        after.set_verdicts(&[before.meta.verdicts.as_slice(), &merged.meta.verdicts].concat());
+    }
     stamp(wiki, &mut after, old, task, author, &wanted);
     Rendered { after, records, link_faults }
 }

@@ -7,10 +7,10 @@ use rayon::prelude::*;
 
 use crate::check::rules::merge_conflict::conflict_line;
 use crate::check::rules::{bad_frontmatter, index_outdated, loose_link, moved_citation};
-use crate::check::{Rule, Silences, levels};
+use crate::check::{Rule, levels};
 use crate::evidence::{assess, follow_moves};
 use crate::wiki::rewrite::{self, Rewrite, Saved};
-use crate::wiki::{LinkState, Page, Relinker, Snapshot, index, log, outbound, seen};
+use crate::wiki::{LinkState, Page, Relinker, Silences, Snapshot, index, log, outbound, seen};
 use crate::workspace::{FileError, Level, Lock, RelPath};
 
 #[derive(Default)]

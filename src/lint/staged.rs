@@ -6,9 +6,9 @@ use foldhash::{HashMap, HashSet};
 
 use super::affected::{Clues, assess_paths};
 use crate::check::rules::{ambiguous_link, broken_link, duplicate_page, index_outdated, orphan_page, stale_page};
-use crate::check::{Finding, Rule, Silences, check_pages, levels};
+use crate::check::{Finding, Rule, check_pages, levels};
 use crate::evidence::{Freshness, assess};
-use crate::wiki::{LinkState, Page, Snapshot, names, outbound};
+use crate::wiki::{LinkState, Page, Silences, Snapshot, names, outbound};
 use crate::workspace::{Commit, Config, Level, RelPath, Role, Workspace, is_setting};
 
 pub struct CommitReport {

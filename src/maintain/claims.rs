@@ -1,47 +1,36 @@
-//! Having a model judge whether cited lines bear their claims out, which the gate can't know.
+//! `check_claims`: the judge of `verify`, under a workflow's own policy, and with nothing stored.
 
 use anyhow::Result;
-use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::outcome::Outcome;
-use super::reply::json_in;
 use super::session::{Session, Step};
+use crate::check::Finding;
 use crate::check::rules::unsupported_claim;
-use crate::claims::{ShownClaim, shown_claims};
-use crate::evidence::assess;
+use crate::claims::{Case, Docket, cases};
+use crate::evidence::{Freshness, assess};
+use crate::gate::{Hearing, Ruling};
 use crate::lint;
-use crate::wiki::Snapshot;
-use crate::wiki::markdown::fenced;
+use crate::prompt::{CaseWriter, judges_brief};
+use crate::wiki::{Page, Snapshot};
 use crate::workspace::{Level, RelPath, Workspace, fault};
-use crate::writer::{Message, Model};
+use crate::writer::rulings;
 
-const JUDGE: &str = include_str!("../../prompts/maintain/judge.md");
-
-#[derive(Deserialize)]
-struct Verdict {
-    claim: usize,
-    supported: bool,
-    #[serde(default)]
-    reason: String,
-}
-
-fn claims(wiki: &Snapshot, page: &RelPath) -> Vec<ShownClaim> {
-    assess(wiki, wiki.page(page).as_slice())
-        .iter()
-        .flat_map(|freshness| shown_claims(&wiki.sources, freshness))
-        .collect()
-}
-
-fn show((at, claim): (usize, &ShownClaim)) -> String {
-    let evidence: String =
-        claim.evidence.iter().map(|lines| format!("{}\n\n{}", lines.span, fenced("text", &lines.text))).collect();
-    format!("### Claim {}\n\n{}\n\n{evidence}", at + 1, claim.text)
+/// Every claim that cites lines which exist, in the order of the page.
+fn all_cases<'a>(wiki: &Snapshot, freshness: &'a Freshness<'a>) -> Vec<Case<'a>> {
+    let mut all = Vec::from_iter(
+        [false, true].into_iter().flat_map(|stale| cases(wiki, freshness, Docket { stale, again: true })),
+    );
+    all.sort_by_key(|case| case.claim.range.start);
+    all
 }
 
 /// Each claim of a page, numbered, beside its cited lines.
 pub fn listed(workspace: &Workspace, page: &RelPath) -> Vec<String> {
-    claims(&Snapshot::new(workspace), page).iter().enumerate().map(show).collect()
+    let wiki = Snapshot::new(workspace);
+    let (pages, mut writer) = (assess(&wiki, wiki.page(page).as_slice()), CaseWriter::new(&wiki, usize::MAX));
+    let cases = pages.iter().flat_map(|freshness| all_cases(&wiki, freshness));
+    cases.zip(1..).map(|(case, number)| writer.write(number, &case)).collect()
 }
 
 pub fn check(session: &mut Session, policy: &str, pages: &[RelPath]) -> Result<Value> {
@@ -51,34 +40,26 @@ pub fn check(session: &mut Session, policy: &str, pages: &[RelPath]) -> Result<V
     if session.options.dry_run {
         return Ok(json!([]));
     }
-    for page in pages {
-        session.host.progress(Step { tool: "check_claims", page: Some(page), status: "started", message: "" });
-        let claims = claims(&wiki, page);
-        let (verdicts, failure) = judge(model, policy, &claims);
-        let (mut unsupported, mut unjudged) = (0, 0);
-        for (at, claim) in claims.iter().enumerate() {
-            match verdicts.iter().find(|verdict| verdict.claim == at + 1) {
-                Some(verdict) if verdict.supported => {}
-                Some(verdict) => {
-                    unsupported += 1;
-                    let message = format!("{} doesn't support: {}", claim.evidence[0].span, claim.text);
-                    let hint = format!("the model says: {}", verdict.reason);
-                    session.findings.push(unsupported_claim::RULE.finding(page, claim.line, message, hint));
-                }
-                None => unjudged += 1,
+    for freshness in assess(&wiki, &Vec::from_iter(pages.iter().filter_map(|path| wiki.page(path)))) {
+        let (page, cases) = (freshness.page, all_cases(&wiki, &freshness));
+        session.host.progress(Step { tool: "check_claims", page: Some(&page.path), status: "started", message: "" });
+        let brief =
+            format!("{}## The workflow's policy\n\n{}\n\n", judges_brief(wiki.workspace, page, false)?, policy.trim());
+        let hearing =
+            Hearing { wiki: &wiki, page: &page.path, cases: (1..).zip(&cases).collect(), needs_quotes: false };
+        let rulings = rulings(model, &brief, &hearing, 1);
+        let rejected = Vec::from_iter(rulings.by_number.values().filter(|ruling| !ruling.supported));
+        session.findings.extend(rejected.iter().map(|ruling| finding(page, hearing.cases[&ruling.claim], ruling)));
+        let (all, why) = (
+            cases.len(),
+            rulings.error.as_ref().map_or("the model gave no verdict that holds", |error| error.message()),
+        );
+        match all - rulings.by_number.len() {
+            0 => {
+                session.record(&page.path, Outcome::Checked, format!("{} of {all} claims unsupported", rejected.len()))
             }
-        }
-        match (unjudged, failure) {
-            (0, _) => {
-                session.record(page, Outcome::Checked, format!("{unsupported} of {} claims unsupported", claims.len()))
-            }
-            (_, why) => {
-                let why = why.unwrap_or("the model gave no verdict".into());
-                session.record(
-                    page,
-                    Outcome::Failed,
-                    format!("{unjudged} of {} claims were not judged: {why}", claims.len()),
-                )
+            left => {
+                session.record(&page.path, Outcome::Failed, format!("{left} of {all} claims were not judged: {why}"))
             }
         }
     }
@@ -87,27 +68,11 @@ pub fn check(session: &mut Session, policy: &str, pages: &[RelPath]) -> Result<V
     Ok(json!(session.findings[before..]))
 }
 
-/// The verdicts, and the last thing that went wrong.
-fn judge(model: &Model, policy: &str, claims: &[ShownClaim]) -> (Vec<Verdict>, Option<String>) {
-    let system = format!("{policy}\n\n{JUDGE}");
-    let (room, mut batches) = (model.prompt_bytes().saturating_sub(system.len()).min(40_000), Vec::<String>::new());
-    for claim in claims.iter().enumerate().map(show) {
-        match batches.last_mut().filter(|batch| batch.len() + claim.len() <= room) {
-            Some(batch) => *batch += &claim,
-            None => batches.push(claim),
-        }
-    }
-    let (mut verdicts, mut failure) = (Vec::new(), None);
-    for batch in batches {
-        match model.ask(&[Message::System(system.trim().into()), Message::User(batch)]) {
-            Ok(reply) => verdicts.extend(
-                json_in(&reply)
-                    .and_then(|json| Vec::<Verdict>::deserialize(&json["verdicts"]).ok())
-                    .into_iter()
-                    .flatten(),
-            ),
-            Err(error) => failure = Some(error.message().to_owned()),
-        }
-    }
-    (verdicts, failure)
+fn finding(page: &Page, case: &Case, ruling: &Ruling) -> Finding {
+    let places: Vec<String> = case.places().map(ToString::to_string).collect();
+    let message =
+        format!("{} doesn't support: {}", places.join(", "), crate::evidence::brief(&case.claim.text, usize::MAX));
+    let hint = format!("the model says: {}", ruling.reason.as_deref().unwrap_or("nothing more"));
+    let finding = unsupported_claim::RULE.finding(&page.path, page.line_at(case.claim.range.start), message, hint);
+    Finding { severity: Level::Error, ..finding }
 }

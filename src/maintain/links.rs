@@ -77,6 +77,12 @@ fn destination(wiki: &Snapshot, from: &Page, name: &str) -> Result<String> {
         (Err(_), Some((name, anchor))) => (wiki.find(name)?, Some(anchor)),
         (whole, _) => (whole?, None),
     };
+    if target.path == from.path && anchor.is_none() {
+        return Err(fault(
+            format!("{} would link to itself", from.path),
+            "name another page, or leave out `to` to keep only the words",
+        ));
+    }
     let id = |anchor| {
         target
             .anchors()

@@ -3,7 +3,6 @@
 mod claims;
 mod links;
 mod outcome;
-mod reply;
 mod report;
 mod route;
 mod run;

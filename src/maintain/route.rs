@@ -4,10 +4,10 @@ use anyhow::Result;
 use serde::Deserialize;
 
 use super::outcome::Status;
-use super::reply::json_in;
 use super::session::Session;
 use super::workflow::{DEFAULT, Workflow, Workflows};
 use crate::wiki::Snapshot;
+use crate::wiki::reply::json_in;
 use crate::workspace::{RelPath, fault};
 use crate::writer::Message;
 

@@ -5,7 +5,6 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::outcome::Status;
-use super::reply::json_in;
 use super::session::{Job, Session, Step};
 use super::tool::Tool;
 use super::tools::Arguments;
@@ -13,6 +12,7 @@ use super::workflow::Scope;
 use crate::source::secrets;
 use crate::wiki::Snapshot;
 use crate::wiki::markdown::fenced;
+use crate::wiki::reply::json_in;
 use crate::workspace::{Fault, fault};
 use crate::writer::{Message, Model};
 

@@ -17,6 +17,9 @@ use crate::wiki::{Page, PageKind, Task, TaskKind, TaskSubject};
 
 impl<'a> Planner<'a> {
     pub fn plan(&mut self) -> Plan<'a> {
+        if let Some(docket) = self.request.judging {
+            return self.plan_verdicts(docket);
+        }
         self.offers = self.offers();
         let needs: Vec<Need> = self.pages.par_iter().map(|freshness| self.need(freshness)).collect();
         let history = &self.history;
@@ -122,11 +125,13 @@ impl<'a> Planner<'a> {
             Need::Refresh { .. } | Need::Outline(_) => {
                 let is_searched = self.offers.contains_key(&page.path) || self.is_searched_anew(page);
                 let own = is_searched.then(|| self.topic_query(&page.path, page.title()));
-                refresh::queries(freshness, &self.history).into_iter().chain(own).collect()
+                let doubted = repair::doubted_words(self, freshness);
+                refresh::queries(freshness, &self.history).into_iter().chain(own).chain(doubted).collect()
             }
             Need::Topic(name) => vec![self.topic_query(&page.path, name)],
             Need::Answer(question) => vec![question.clone()],
             Need::Repair => repair::queries(self, freshness),
+            Need::Support => repair::doubted_words(self, freshness),
             _ => Vec::new(),
         }
     }
@@ -141,12 +146,17 @@ impl<'a> Planner<'a> {
             }
             Need::Refresh { forced } => {
                 refresh::gather(&mut evidence, freshness, &self.history, search, *forced);
+                repair::gather_doubted(&mut evidence, self, freshness, search);
                 if self.is_searched_anew(page) {
                     self.gather_topic(&mut evidence, search, &page.path, page.title());
                 }
                 (TaskKind::Refresh, TaskSubject::Name(page.title().into()))
             }
             Need::Repair => return Some(repair::task(self, freshness, search, &Repair::of(page.meta.task.as_ref()?))),
+            Need::Support => {
+                repair::gather_doubted(&mut evidence, self, freshness, search);
+                (TaskKind::Repair, TaskSubject::Name(page.title().into()))
+            }
             Need::Outline(new) => {
                 refresh::gather(&mut evidence, freshness, &self.history, search, false);
                 self.gather_outline(&mut evidence, new);
@@ -174,7 +184,11 @@ impl<'a> Planner<'a> {
         }
         let forced = self.request.force || self.named.contains(&page.path) && page.is_placeholder();
         let forced = forced || matches!(need, Need::Refresh { forced: true });
-        Some(Task { forced, ..Task::new(kind, &subject, page, evidence.finish()) })
+        let mut task = Task { forced, ..Task::new(kind, &subject, page, evidence.finish()) };
+        if matches!(need, Need::Support | Need::Refresh { .. } | Need::Outline(_)) {
+            repair::list_doubts(&mut task, self, freshness);
+        }
+        Some(task)
     }
 }
 

@@ -12,6 +12,7 @@ pub mod repair;
 mod request;
 mod status;
 mod topic;
+mod verify;
 
 pub use planner::{Job, JobPage, Plan, Planner};
 pub use request::{Asked, Request};

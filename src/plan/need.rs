@@ -1,6 +1,7 @@
 //! What one page needs.
 
 use super::planner::Planner;
+use crate::claims::to_repair;
 use crate::evidence::Freshness;
 use crate::source;
 use crate::wiki::{PageKind, Task, TaskKind};
@@ -19,6 +20,8 @@ pub enum Need {
     },
     /// Its pending repair, on today's evidence.
     Repair,
+    /// A repair of claims that a check or a judge doubts.
+    Support,
     /// With the files that are new to it.
     Outline(Vec<RelPath>),
     Topic(String),
@@ -41,7 +44,14 @@ impl Planner<'_> {
                 .map_or(Need::Nothing, Need::Outline);
         }
         let standing = page.meta.task.as_ref().filter(|_| page.sentinel.is_some());
-        if page.sentinel.is_some() && standing.is_none_or(|task| self.still_stands(freshness, task)) {
+        // New words would end the verdicts, so a writer goes before a judge, unless the judge is to spare it the work.
+        let gives_way = |task: &Task| {
+            let is_due =
+                self.request.force || self.offers.contains_key(&page.path) || (freshness.is_stale() && !task.stale);
+            is_due && (task.kind == TaskKind::Verify || is_for_doubts(task))
+        };
+        if page.sentinel.is_some() && standing.is_none_or(|task| self.still_stands(freshness, task) && !gives_way(task))
+        {
             return Need::Keep;
         }
         self.need_afresh(freshness, standing)
@@ -59,7 +69,7 @@ impl Planner<'_> {
             page.is_placeholder() || (page.is_unedited_extract() && (is_due || !self.request.is_for_extract()));
 
         // Only its task says what a repair was for, so no other task may take its place.
-        if was(TaskKind::Repair) {
+        if was(TaskKind::Repair) && !outdated.is_some_and(is_for_doubts) {
             return Need::Repair;
         }
         if let Some(document) = freshness.document_now().filter(|_| is_unwritten || was(TaskKind::Source)) {
@@ -88,6 +98,8 @@ impl Planner<'_> {
         let may_refresh = !page.is_placeholder() && (outdated.is_some() || !self.request.is_for_extract());
         if may_refresh && is_due {
             Need::Refresh { forced }
+        } else if may_refresh && !to_repair(self.wiki, freshness).is_empty() {
+            Need::Support
         } else if outdated.is_some() {
             Need::Withdraw
         } else {
@@ -96,20 +108,27 @@ impl Planner<'_> {
     }
 
     /// Whether an answer to this task's prompt would still be an answer to today's question.
-    fn still_stands(&self, freshness: &Freshness, task: &Task) -> bool {
+    pub(super) fn still_stands(&self, freshness: &Freshness, task: &Task) -> bool {
         let workspace = self.sources.workspace;
         let is_unchanged = |evidence: &crate::wiki::Evidence| match source::read(workspace, &evidence.path) {
             Ok(text) => text.fingerprint() == evidence.hash,
             // Someone else's private source: their task, to be left alone.
             Err(error) => error.is_missing() && workspace.is_git_ignored(&evidence.path),
         };
-        let has_reason = task.kind != TaskKind::Refresh
-            || task.forced
-            || freshness.is_stale()
-            || task.evidence.iter().any(|evidence| evidence.new);
+        let has_reason = match task.kind {
+            TaskKind::Refresh => {
+                task.forced || freshness.is_stale() || task.evidence.iter().any(|evidence| evidence.new)
+            }
+            _ => !is_for_doubts(task) || !to_repair(self.wiki, freshness).is_empty(),
+        };
         has_reason
             && task.is_on(freshness.page)
             && task.edited_merge(self.wiki).is_none()
             && task.evidence.iter().all(is_unchanged)
     }
+}
+
+/// Whether it is a repair that `synth` staged by itself, and can stage again.
+fn is_for_doubts(task: &Task) -> bool {
+    task.kind == TaskKind::Repair && !task.claims.is_empty()
 }

@@ -3,8 +3,8 @@
 use super::gathered::Gathered;
 use super::planner::Planner;
 use super::refresh;
-use crate::claims::{claim_at, claims_of};
-use crate::evidence::{Freshness, ProblemKind, verify};
+use crate::claims::{claim_at, claims_of, to_repair};
+use crate::evidence::{Freshness, ProblemKind, brief, verify};
 use crate::search::SourceSearch;
 use crate::wiki::{Task, TaskKind, TaskSubject};
 use crate::workspace::RelPath;
@@ -13,6 +13,9 @@ use crate::workspace::RelPath;
 const MARGIN: usize = 3;
 /// Bytes of search results for each claim whose citation is wrong.
 const FOR_UNSUPPORTED: usize = 3000;
+
+/// Claims in doubt that one task lists. The gate tells the writer of any others.
+const MOST_DOUBTED: usize = 20;
 
 pub enum Repair {
     /// Fold this page in, and archive it.
@@ -62,4 +65,36 @@ pub fn task(planner: &Planner, freshness: &Freshness, search: &SourceSearch, rep
         task.fold_in(merged);
     }
     task
+}
+
+/// What to search the sources for: the claims that a check or a judge doubts.
+pub(super) fn doubted_words(planner: &Planner, freshness: &Freshness) -> Vec<String> {
+    to_repair(planner.wiki, freshness).into_iter().take(MOST_DOUBTED).map(|doubted| doubted.claim.text).collect()
+}
+
+/// What such claims cite, and what else the sources say on their subjects.
+pub(super) fn gather_doubted(evidence: &mut Gathered, planner: &Planner, freshness: &Freshness, search: &SourceSearch) {
+    let doubted = to_repair(planner.wiki, freshness);
+    let cited = doubted.iter().take(MOST_DOUBTED).flat_map(|doubted| &doubted.citations);
+    cited.flat_map(|checked| &checked.now).for_each(|now| evidence.show(now, 2 * MARGIN));
+    for doubted in doubted.iter().take(MOST_DOUBTED) {
+        search
+            .gather(&doubted.claim.text, FOR_UNSUPPORTED / 2, |_| true)
+            .iter()
+            .for_each(|span| evidence.show(span, 0));
+    }
+}
+
+pub(super) fn list_doubts(task: &mut Task, planner: &Planner, freshness: &Freshness) {
+    for doubted in to_repair(planner.wiki, freshness).iter().take(MOST_DOUBTED) {
+        let reasons = doubted.doubts.iter().map(|doubt| {
+            format!("{}: {}; {}.", doubt.kind.rule(), brief(&doubt.fault.message, 300), brief(&doubt.fault.hint, 500))
+        });
+        task.mend.push(format!(
+            "Claim: {} ({})",
+            brief(&doubted.claim.text, 300),
+            reasons.collect::<Vec<_>>().join(" ")
+        ));
+        task.claims.extend(doubted.doubts.iter().map(|doubt| doubt.key()));
+    }
 }

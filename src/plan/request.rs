@@ -2,6 +2,7 @@
 
 use foldhash::HashSet;
 
+use crate::claims::Docket;
 use crate::wiki::Author;
 use crate::workspace::RelPath;
 
@@ -17,6 +18,8 @@ pub struct Request {
     pub subjects: Vec<Asked>,
     /// Refresh the chosen pages even if they are not stale.
     pub force: bool,
+    /// Stage tasks for a judge, and no others.
+    pub judging: Option<Docket>,
     pub writer: Author,
     /// Pending pages that this run has given up on, and that so take none of its budget.
     pub failed: HashSet<RelPath>,

@@ -8,6 +8,7 @@ use serde::Serialize;
 
 use super::planner::Planner;
 use super::request::Request;
+use crate::claims::{ClaimCounts, count_claims};
 use crate::evidence::{Freshness, PageState};
 use crate::source::{Sources, read_handwritten};
 use crate::wiki::Snapshot;
@@ -17,6 +18,7 @@ use crate::workspace::{FileError, Origin, RelPath, Workspace};
 pub struct Status {
     pub pages: Vec<PageStatus>,
     pub counts: BTreeMap<PageState, usize>,
+    pub claims: ClaimCounts,
     pub coverage: Coverage,
     pub unreadable: Vec<FileError>,
     pub next: String,
@@ -38,7 +40,7 @@ pub struct Coverage {
 
 pub fn coverage(sources: &Sources, pages: &[Freshness]) -> Coverage {
     let written = pages.iter().filter(|freshness| !freshness.page.is_placeholder());
-    let cited: HashSet<RelPath> = written.flat_map(Freshness::files_now).collect();
+    let cited: HashSet<RelPath> = written.flat_map(Freshness::files_cited).collect();
     let uncited = sources
         .paths()
         .par_iter()
@@ -60,15 +62,24 @@ pub fn status(workspace: &Workspace) -> Status {
         .iter()
         .find(|freshness| freshness.is_orphaned())
         .map(|freshness| format!("{}: {}", freshness.page.path, freshness.next_step()));
+    let claims = count_claims(&wiki, &planner.pages);
+    let mut tasks = planner.pages.iter().filter(|freshness| freshness.state() == PageState::Pending);
+    let only_judging = tasks.all(|freshness| freshness.page.is_before_a_judge());
     let next = match () {
         () if workspace.origin == Origin::Bare => {
             "`llmwiki init` sets up a wiki here; `llmwiki init --wiki .` adopts these pages".into()
+        }
+        () if has(PageState::Pending) && only_judging => {
+            "run /wiki-verify in your agent to judge the pending claims".into()
         }
         () if has(PageState::Pending) => "run /wiki-sync in your agent to write the pending pages".into(),
         () if has(PageState::Proposed) => "`llmwiki review` walks through the proposals".into(),
         () => match planner.plan().new.len() + crate::intake::unconverted(workspace).len() {
             0 if has(PageState::Stale) => stale.unwrap_or("`llmwiki stale` shows the claims in doubt".into()),
             0 if has(PageState::Contradicted) => "read the contradicted pages, and decide which source is right".into(),
+            0 if claims.unsupported > 0 => {
+                "`llmwiki lint` shows the unsupported claims; correct them, or have `llmwiki verify` judge them".into()
+            }
             0 if pages.is_empty() => {
                 format!("put documents in {}/, then run `llmwiki synth`", workspace.config.documents)
             }
@@ -77,5 +88,12 @@ pub fn status(workspace: &Workspace) -> Status {
             tasks => format!("run /wiki-sync in your agent, or `llmwiki synth`: there are {tasks} pages to write"),
         },
     };
-    Status { coverage: coverage(&wiki.sources, &planner.pages), pages, counts, unreadable: wiki.unreadable(), next }
+    Status {
+        coverage: coverage(&wiki.sources, &planner.pages),
+        pages,
+        counts,
+        claims,
+        unreadable: wiki.unreadable(),
+        next,
+    }
 }

@@ -3,12 +3,14 @@
 //! Parts are joined and never substituted into a template, so nothing in a source can act as a placeholder.
 
 mod excerpts;
+mod judge;
 mod model;
 mod pack;
 mod prompter;
 mod sections;
 mod survey;
 
+pub use judge::{CLAIMS_HEADING, CaseWriter};
 pub use model::ModelPrompt;
 pub use pack::{Pack, pack};
-pub use prompter::Prompter;
+pub use prompter::{Prompter, judges_brief};

@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+use crate::claims::{ListedClaim, examine};
 use crate::evidence::{Freshness, PageState, assess, markers};
 use crate::search::{MOST_PAGES, SourceSearch, best_passages};
 use crate::source::{Lines, Span, Text, numbered, secrets};
@@ -28,6 +29,8 @@ pub struct PageExcerpt {
     pub text: String,
     /// The citations in it whose evidence has changed.
     pub in_doubt: Vec<String>,
+    /// The claims that start in it, with their states.
+    pub claims: Vec<ListedClaim>,
 }
 
 #[derive(Serialize)]
@@ -57,7 +60,9 @@ pub fn page_excerpts(wiki: &Snapshot, question: &str) -> Vec<PageExcerpt> {
     let excerpts = best.iter().zip(assess(wiki, &pages)).map(|(passage, freshness)| {
         let markers = markers(&freshness);
         let doubtful = freshness.cited_in(passage.lines).filter(|checked| checked.is_doubtful());
+        let claims = examine(wiki, &freshness).into_iter().map(|claim| ListedClaim::new(wiki, passage.page, &claim));
         PageExcerpt {
+            claims: claims.filter(|claim| passage.lines.numbers().contains(&claim.line)).collect(),
             span: Span::new(&passage.page.path, passage.lines),
             title: passage.page.title().to_owned(),
             state: freshness.state(),

@@ -3,9 +3,11 @@
 use anyhow::Result;
 use uuid::Uuid;
 
+use super::judge::{CLAIMS_HEADING, CaseWriter, OF_STALE_CLAIMS};
 use super::model::ModelPrompt;
 use super::{excerpts, sections, survey};
-use crate::evidence::WriterView;
+use crate::claims::cases_of_task;
+use crate::evidence::{WriterView, assess_closely};
 use crate::plan::{Planner, outline};
 use crate::search::{Matcher, Related};
 use crate::source::{self, Span};
@@ -20,6 +22,7 @@ const MODEL_CONTEXT_BYTES: usize = 60_000;
 /// A user's own text beyond this is left in its file, for the agent to read there.
 const LONGEST_OWN_TEXT: usize = 6_000;
 
+const VERIFY: &str = include_str!("../../prompts/verify.md");
 const BUILT_IN: &[(&str, &str)] = &[
     ("format", include_str!("../../prompts/format.md")),
     ("source", include_str!("../../prompts/source.md")),
@@ -31,6 +34,7 @@ const BUILT_IN: &[(&str, &str)] = &[
     ("topic", include_str!("../../prompts/topic.md")),
     ("answer", include_str!("../../prompts/answer.md")),
     ("repair", include_str!("../../prompts/repair.md")),
+    ("verify", VERIFY),
 ];
 
 /// A text that the user can replace, and the file that it came from if they did.
@@ -94,6 +98,10 @@ impl<'a> Prompter<'a> {
 
     /// The prompt for an agent, who can read on with `llmwiki show` and hands the body in with `complete`.
     pub fn for_agent(&self, matcher: &mut Matcher, page: &Page, task: &Task, uuid: Uuid) -> String {
+        if task.kind == TaskKind::Verify {
+            return [prompts::header(&page.path), self.for_judge(page, task), judges_ending(&page.path, uuid)]
+                .join("\n");
+        }
         let shown = excerpts::Shown::read(self.planner.wiki.workspace, task);
         let mut prompt =
             format!("{}\n{}", prompts::header(&page.path), self.instructions(page, task, LONGEST_OWN_TEXT));
@@ -120,6 +128,17 @@ impl<'a> Prompter<'a> {
         let for_notes =
             format!("# Task: notes\n\n{}\n{}\n\n", sections::heading(page, task), self.wordings["notes"].text.trim());
         Some(ModelPrompt { opening, for_notes, parts: shown.parts(room), room })
+    }
+
+    /// A judge needs every claim, so this is as long as it must be.
+    pub fn for_judge(&self, page: &Page, task: &Task) -> String {
+        let wiki = self.planner.wiki;
+        let (freshness, mut writer) = (assess_closely(wiki, page), CaseWriter::new(wiki, AGENT_BYTES / 2));
+        let mut text = judges_brief(wiki.workspace, page, task.stale).unwrap_or_default() + CLAIMS_HEADING;
+        for (at, case) in cases_of_task(wiki, &freshness, task).iter().enumerate() {
+            text.extend(case.iter().map(|case| writer.write(at + 1, case)));
+        }
+        text
     }
 
     fn instructions(&self, page: &Page, task: &Task, limit: usize) -> String {
@@ -191,6 +210,25 @@ impl<'a> Prompter<'a> {
     }
 }
 
+/// What a judge is told before the claims of a page.
+pub fn judges_brief(workspace: &Workspace, page: &Page, are_stale: bool) -> Result<String> {
+    let wording = Wording::load(workspace, "prompts/verify.md", VERIFY)?;
+    let title = source::secrets::mask(page.title(), &workspace.config.allow_secrets);
+    let heading = format!("# Task: verify\n\n- Page: `{}`\n- Title: {}\n", page.path, sections::shortened(&title, 200));
+    Ok(format!("{heading}\n{}\n\n{}", wording.text.trim(), if are_stale { OF_STALE_CLAIMS } else { "" }))
+}
+
+fn judges_ending(page: &RelPath, uuid: Uuid) -> String {
+    let body = prompts::scratch_body(uuid);
+    format!(
+        "## Hand it in\n\nSave the JSON as `{body}`, then run this from the wiki's root:\n\n    \
+         llmwiki complete {uuid} {} {body}\n\n\
+         If it is refused, mend what it lists and run it again. Don't edit the page itself.\n\n\
+         <!-- end of prompt -->\n",
+        page.for_shell()
+    )
+}
+
 /// An extract is no basis for a real page, but a repair works on whatever is there.
 fn starts_afresh(page: &Page, task: &Task) -> bool {
     page.is_placeholder() || (page.is_unedited_extract() && task.kind != TaskKind::Repair)
@@ -201,8 +239,9 @@ fn ending(page: &RelPath, uuid: Uuid) -> String {
     format!(
         "## Hand it in\n\nIf you need more than is shown here, use `llmwiki show PATH:FIRST-LAST` and `llmwiki search --sources WORDS`.\n\n\
          Save the body as `{body}`, then run this from the wiki's root:\n\n    \
-         llmwiki complete {uuid} {} {body}\n\n\
-         If it is refused, mend every error that it lists and run it again. Don't edit the page itself.\n\n\
+         llmwiki complete {uuid} {} {body} --strict\n\n\
+         `complete --strict` refuses on warnings too. If it is refused, mend all that it lists and run it again. If only warnings are left that you have checked \
+         against the evidence and find wrong, or on your third try, leave out `--strict`. Don't edit the page itself.\n\n\
          <!-- end of prompt -->\n",
         page.for_shell()
     )

@@ -14,4 +14,4 @@ pub use hits::{Hit, search_pages, search_sources};
 pub use pages::{MOST_PAGES, best_passages};
 pub use related::Related;
 pub use sources::SourceSearch;
-pub use tokens::{Matcher, terms};
+pub use tokens::{Matcher, is_stop_word, terms};

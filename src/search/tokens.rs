@@ -90,9 +90,8 @@ fn meaningful(text: &str) -> Vec<&str> {
     let mut found = Vec::new();
     words(text, |range| found.push(&text[range]));
     found.retain(|word| word.len() <= LONGEST_WORD);
-    let is_stop = |word: &str| word.len() <= 6 && STOP_WORDS.binary_search(&word.to_ascii_lowercase().as_str()).is_ok();
-    if !found.iter().all(|word| is_stop(word)) {
-        found.retain(|word| !is_stop(word));
+    if !found.iter().all(|word| is_stop_word(word)) {
+        found.retain(|word| !is_stop_word(word));
     }
     found
 }
@@ -168,6 +167,10 @@ impl Matcher<'_> {
         }
         *self.known.entry(word.into()).or_insert(self.vocabulary.ids.get(&stem(word)).copied())
     }
+}
+
+pub fn is_stop_word(word: &str) -> bool {
+    word.len() <= 6 && STOP_WORDS.binary_search(&word.to_ascii_lowercase().as_str()).is_ok()
 }
 
 #[cfg(test)]

@@ -11,6 +11,7 @@ use crate::workspace::{
 
 const COMMANDS: &[(&str, &str)] = &[
     ("wiki-sync", include_str!("../../.claude/commands/wiki-sync.md")),
+    ("wiki-verify", include_str!("../../.claude/commands/wiki-verify.md")),
     ("wiki-query", include_str!("../../.claude/commands/wiki-query.md")),
     ("wiki-maintain", include_str!("../../.claude/commands/wiki-maintain.md")),
 ];
@@ -80,11 +81,8 @@ fn settle_config(workspace: &mut Workspace, choices: &Choices, old: Option<Strin
     let Some(old) = old else {
         config.wiki = choices.wiki.clone().unwrap_or(config.wiki.clone());
         config.check()?;
-        let [wiki, documents] = [&config.wiki, &config.documents].map(|folder| toml::Value::from(folder.to_string()));
-        return Ok(format!(
-            "format = {FORMAT}\nwiki = {wiki}\n# Each file here gets a page.\ndocuments = {documents}\n\
-             # Folders of code, which topic pages cover.\ncode = {code}\n"
-        ));
+        config.format = FORMAT;
+        return new_settings(config);
     };
     let by_hand =
         |key: &str| fault(format!("{CONFIG_FILE} already sets `{key}`"), format!("change `{key}` in that file"));
@@ -100,6 +98,15 @@ fn settle_config(workspace: &mut Workspace, choices: &Choices, old: Option<Strin
         .find(|line| line.split('=').next().is_some_and(|key| key.trim() == "code") && line.trim_end().ends_with(']'));
     let new = line.map_or_else(|| format!("{setting}\n{old}"), |line| old.replacen(line, &setting, 1));
     Config::parse(&new).ok().filter(|parsed| parsed.code == config.code).map(|_| new).ok_or_else(|| by_hand("code"))
+}
+
+pub(super) fn new_settings(config: &Config) -> Result<String> {
+    let [wiki, documents] = [&config.wiki, &config.documents].map(|folder| toml::Value::from(folder.to_string()));
+    let code = toml::Value::try_from(&config.code)?;
+    Ok(format!(
+        "format = {FORMAT}\nwiki = {wiki}\n# Each file here gets a page.\ndocuments = {documents}\n\
+         # Folders of code, which topic pages cover.\ncode = {code}\n"
+    ))
 }
 
 /// A path as a gitignore pattern that matches only itself.

@@ -3,5 +3,7 @@
 mod block;
 pub mod hook;
 mod init;
+mod upgrade;
 
 pub use init::{Choices, init};
+pub use upgrade::upgrade;

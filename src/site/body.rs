@@ -10,7 +10,7 @@ use foldhash::{HashMap, HashSet};
 use super::Site;
 use super::evidence::Exhibit;
 use super::html::{self, BLOCK, Body, CITATION, CLAIM, Destination, LINK};
-use crate::claims::{Claim, claim_at, claims_of};
+use crate::claims::{Claim, ClaimKind, ClaimState, ExaminedClaim, claim_at, claims_of};
 use crate::evidence::Freshness;
 use crate::wiki::markdown::{self, LinkForm, encode_path};
 use crate::wiki::{Edits, LinkState, Outbound, Page, Target, outbound};
@@ -19,13 +19,19 @@ use crate::workspace::RelPath;
 const LARGEST_DRAWING: u64 = 256 << 10;
 
 impl Site<'_> {
-    pub(super) fn body(&self, freshness: &Freshness, exhibits: &[Exhibit], root: &str) -> Body {
-        let (markdown, destinations) = self.tokenised(freshness, root);
+    pub(super) fn body(
+        &self,
+        freshness: &Freshness,
+        claims: &[ExaminedClaim],
+        exhibits: &[Exhibit],
+        root: &str,
+    ) -> Body {
+        let (markdown, destinations) = self.tokenised(freshness, claims, root);
         let (markdown, marked) = without_claim_signs(&self.mask(&markdown));
         html::render(freshness.page, &markdown, &marked, exhibits, destinations)
     }
 
-    fn tokenised(&self, freshness: &Freshness, root: &str) -> (String, Vec<Destination>) {
+    fn tokenised(&self, freshness: &Freshness, claims: &[ExaminedClaim], root: &str) -> (String, Vec<Destination>) {
         let (page, mut edits, mut destinations) = (freshness.page, Edits::default(), Vec::new());
         let (body, scan) = (page.body(), page.scan());
         // A citation whose claim was deleted or is in a comment still has its footnote.
@@ -52,6 +58,11 @@ impl Site<'_> {
         }
         for range in claims_to_mark(freshness) {
             [range.start, range.end].into_iter().for_each(|at| edits.insert(at, CLAIM));
+        }
+        for examined in claims.iter().filter(|it| matches!(it.state(), ClaimState::Verified | ClaimState::Unsupported))
+        {
+            let token = format!("{CITATION}{}{CITATION}", examined.state());
+            badge_place(page, &examined.claim).into_iter().for_each(|at| edits.insert(at, &token));
         }
 
         let numbers: HashMap<_, usize> =
@@ -128,6 +139,21 @@ impl Site<'_> {
             self.images.lock().unwrap_or_else(PoisonError::into_inner).insert(file.clone());
             format!("{root}files/{}", encode_path(file.as_str()))
         })
+    }
+}
+
+/// After a claim's last citation; or after its words, where no sign there would be read as Markdown's.
+fn badge_place(page: &Page, claim: &Claim) -> Option<usize> {
+    let (scan, words) = (page.scan(), &page.body()[claim.range.clone()]);
+    let last_mark = scan.marks[scan.marks_in(&claim.range)].last().map(|mark| mark.range.end);
+    match claim.kind {
+        ClaimKind::Code => {
+            claim.marks.last().and_then(|at| Some(scan.marks[scan.marks_in(&(*at..at + 1))].first()?.range.end))
+        }
+        ClaimKind::TableRow => {
+            last_mark.or(Some(claim.range.start + words.trim_end_matches(['|', ' ', '\r', '\n']).len()))
+        }
+        _ => last_mark.or((!words.ends_with(['*', '_', '~', '>'])).then_some(claim.range.end)),
     }
 }
 

@@ -5,6 +5,7 @@ use serde::Serialize;
 
 use super::sanitise::escape;
 use super::{Disclosure, Site};
+use crate::claims::{DoubtKind, ExaminedClaim};
 use crate::evidence::{CheckedCitation, CitationState, Freshness};
 use crate::source::{self, Lines, Text, is_markdown};
 use crate::wiki::markdown::without_comments;
@@ -135,6 +136,23 @@ impl Site<'_> {
         format!(
             "<details class=\"change\" open><summary>The evidence at <code>{place}</code> {what}</summary>{detail}</details>"
         )
+    }
+
+    /// Why a claim is unsupported. A judge's reason may repeat the evidence, so it is shown only where that is.
+    pub(super) fn objections(&self, freshness: &Freshness, examined: &ExaminedClaim) -> Vec<String> {
+        let files = || examined.citations.iter().flat_map(|checked| checked.files());
+        let has_comment = |checked: &&CheckedCitation| {
+            let (Some(now), true) = (&checked.now, checked.files().any(is_markdown)) else { return false };
+            let text = self.wiki.sources.get(&now.path).ok().filter(|text| text.has(now.lines));
+            text.is_none_or(|text| !self.may_show(text.slice(now.lines), checked.files()))
+        };
+        let is_shown = self.withholds(files()).is_none() && !examined.citations.iter().any(has_comment);
+        let reason = examined.verdict.and_then(|verdict| verdict.reason.as_deref()).filter(|_| is_shown);
+        let why = examined.objections().map(|doubt| match doubt.kind {
+            DoubtKind::Rejected => format!("A judge rejected it. {}", reason.unwrap_or_default()),
+            _ => self.without_private_names(freshness, &doubt.fault.message),
+        });
+        why.collect()
     }
 
     /// HTML: how the page's whole document changed, where no single claim shows it.

@@ -11,7 +11,7 @@ use super::sanitise::{self, escape};
 use crate::wiki::Page;
 use crate::wiki::markdown::{self, readable};
 
-/// Stands on each side of a citation's number. Unicode keeps this character for such private use.
+/// Stands on each side of a citation's number, or of a claim's state. Unicode keeps this character for such private use.
 pub const CITATION: char = '\u{fdd0}';
 /// Stands on each side of a claim that is to be marked.
 pub const CLAIM: char = '\u{fdd1}';
@@ -255,6 +255,9 @@ impl Writer<'_> {
         for (at, piece) in text.split(CITATION).enumerate() {
             match piece.parse::<usize>().ok().filter(|number| at % 2 == 1 && *number < self.exhibits.len()) {
                 Some(number) => self.citation(number),
+                None if at % 2 == 1 && ["verified", "unsupported"].contains(&piece) => {
+                    self.html(format!("<span class=\"badge {piece}\" title=\"This claim is {piece}\"></span>"));
+                }
                 None => write(self, piece),
             }
         }

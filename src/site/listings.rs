@@ -10,6 +10,7 @@ use serde_json::json;
 use super::folder::Folder;
 use super::layout::layout;
 use super::{Card, Site};
+use crate::claims::count_claims;
 use crate::evidence::{PageState, WriterView};
 use crate::plan::coverage;
 use crate::wiki::markdown::escape;
@@ -109,7 +110,10 @@ impl Site<'_> {
         let contradicted = self.listed().filter(|at| self.pages[*at].page.contradiction().is_some());
         let mut coverage = coverage(&self.wiki.sources, &self.pages);
         coverage.uncited.retain(|source| !self.selection.is_private_source(source));
+        let claims = count_claims(self.wiki, &self.pages);
         let health = json!({
+            "claims": claims.total,
+            "claim_counts": claims.by_state(),
             "title": "Health",
             "pages": nodes.len(),
             "left_out": self.left_out,

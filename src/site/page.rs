@@ -6,6 +6,7 @@ use serde::Serialize;
 use super::evidence::Exhibit;
 use super::html::Heading;
 use super::{Card, Site};
+use crate::claims::{ClaimCounts, ClaimState, ExaminedClaim, examine};
 use crate::evidence::PageState;
 use crate::wiki::{Event, names};
 
@@ -31,6 +32,9 @@ struct View<'a> {
     /// Each with its id on the page of tags.
     tags: Vec<(&'a str, String)>,
     body: String,
+    claim_counts: Vec<(ClaimState, usize)>,
+    /// Each unsupported claim, with why.
+    unsupported: Vec<(&'a str, Vec<String>)>,
     contents: Vec<Heading>,
     exhibits: Vec<Exhibit>,
     backlinks: Vec<Card<'a>>,
@@ -58,7 +62,9 @@ impl Site<'_> {
         let freshness = &self.pages[index];
         let (page, exhibits) = (freshness.page, self.exhibits(freshness));
         let meta = &page.meta;
-        let body = if page.is_placeholder() { Default::default() } else { self.body(freshness, &exhibits, root) };
+        let claims = if meta.is_archived() { Vec::new() } else { examine(self.wiki, freshness) };
+        let body =
+            if page.is_placeholder() { Default::default() } else { self.body(freshness, &claims, &exhibits, root) };
         let writer = |event: &Event| match &meta.writer {
             _ if meta.extract.is_some() => Credit::new("the extract backend, with no model", event),
             Some(model) => Credit::new(model, event),
@@ -95,6 +101,12 @@ impl Site<'_> {
                 .map(|tag| (tag.as_str(), names::slug(&self.mask(tag))))
                 .collect(),
             body: body.html,
+            claim_counts: ClaimCounts::from_iter(claims.iter().map(ExaminedClaim::state)).by_state(),
+            unsupported: claims
+                .iter()
+                .filter(|examined| examined.state() == ClaimState::Unsupported)
+                .map(|examined| (examined.claim.text.as_str(), self.objections(freshness, examined)))
+                .collect(),
             contents: body.contents,
             backlinks: inbound.map(|from| self.card(*from)).collect(),
             exhibits,

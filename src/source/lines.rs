@@ -112,6 +112,10 @@ impl SpanSet {
         self.0.get(path).map_or(&[], Vec::as_slice)
     }
 
+    pub fn line_count(&self) -> usize {
+        self.0.values().flatten().map(|run| run.count()).sum()
+    }
+
     pub fn overlaps(&self, span: &Span) -> bool {
         self.run_reaching(span).is_some_and(|run| run.overlaps(span.lines))
     }

@@ -1,6 +1,7 @@
 //! Sources: the documents and code that pages cite, as numbered lines.
 
 mod comments;
+mod enclosing;
 mod handwritten;
 mod kind;
 mod lines;
@@ -8,12 +9,15 @@ pub mod secrets;
 mod store;
 mod text;
 mod title;
+mod vocabulary;
 pub mod yaml;
 
 pub use comments::{doc_comments, gist};
+pub use enclosing::{enclosing, heading_at};
 pub use handwritten::read_handwritten;
 pub use kind::{is_markdown, is_page_marker, is_prose};
 pub use lines::{Lines, Span, SpanSet};
 pub use store::{Sources, fold, read};
 pub use text::{Fingerprint, ORIGINAL_KEY, Text, numbered};
 pub use title::{is_transcript, title_of};
+pub use vocabulary::{find_word, is_in_identifier};

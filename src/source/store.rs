@@ -7,6 +7,7 @@ use percent_encoding::percent_decode_str;
 use unicode_normalization::UnicodeNormalization;
 
 use super::Text;
+use super::vocabulary::Vocabulary;
 use crate::workspace::{Cause, FileError, RelPath, Role, SOURCE_LIMIT, Workspace};
 
 /// Reads a source. A file in any other role is refused, so no citation can reach one.
@@ -32,11 +33,13 @@ pub struct Sources<'a> {
     texts: Mutex<HashMap<RelPath, Loaded>>,
     paths: OnceLock<Vec<RelPath>>,
     by_name: OnceLock<HashMap<String, Vec<RelPath>>>,
+    vocabulary: OnceLock<Vocabulary>,
 }
 
 impl<'a> Sources<'a> {
     pub fn new(workspace: &'a Workspace) -> Self {
-        Self { workspace, texts: Mutex::default(), paths: OnceLock::new(), by_name: OnceLock::new() }
+        let (texts, paths, by_name, vocabulary) = Default::default();
+        Self { workspace, texts, paths, by_name, vocabulary }
     }
 
     pub fn get(&self, path: &RelPath) -> Loaded {
@@ -75,6 +78,15 @@ impl<'a> Sources<'a> {
             (Some(only), None) if !self.workspace.exists(&exact) => Some(only.clone()),
             _ => Some(exact),
         }
+    }
+
+    /// A source that holds this very word: code if any does. Private files don't count, as other clones lack them.
+    pub fn with_word(&self, word: &str) -> Option<&RelPath> {
+        let vocabulary = self.vocabulary.get_or_init(|| {
+            let private = self.workspace.private_among(self.paths());
+            Vocabulary::new(self.paths(), |path| read(self.workspace, path).ok().filter(|_| !private.contains(path)))
+        });
+        self.paths().get(vocabulary.file_with(word)?)
     }
 
     /// The sources with this file name, in any folder and letter case.

@@ -8,23 +8,24 @@ use uuid::Uuid;
 
 use crate::check::Finding;
 use crate::check::rules::{bad_body, page_changed};
+use crate::claims::record_landing;
 use crate::evidence::{Reach, Retain, pin_all, store};
 use crate::gate::{Accepted, GateResult};
-use crate::source::Sources;
-use crate::wiki::{Page, history, index, log, prompts, proposal};
+use crate::wiki::{Page, Snapshot, history, index, log, prompts, proposal};
 use crate::workspace::{Fault, Lock, Role, is_collision};
 
 /// Pins the new citations of what passed, and writes them into its page. A page that grows too large is refused.
-pub(super) fn store_citations(sources: &Sources, results: &mut [GateResult]) {
+pub(super) fn store_citations(wiki: &Snapshot, results: &mut [GateResult]) {
     let records = results.iter().flat_map(|result| &result.accepted).flat_map(|accepted| &accepted.records);
     let reach = if results.len() > 1 { Reach::Everywhere } else { Reach::SmallTrees };
-    let pins = pin_all(sources, records.filter(|record| record.pin.is_none()).map(|record| &record.span), reach);
+    let pins = pin_all(&wiki.sources, records.filter(|record| record.pin.is_none()).map(|record| &record.span), reach);
     results.par_iter_mut().for_each(|result| {
-        let Some(Accepted { after, records, .. }) = &mut result.accepted else { return };
+        let Some(Accepted { after, records, was_told, .. }) = &mut result.accepted else { return };
         for record in records.iter_mut().filter(|record| record.pin.is_none()) {
             record.pin = pins.get(&record.span).cloned();
         }
         store(after, records, Retain::OnlyThese);
+        record_landing(wiki, after, *was_told);
         if let Err(error) = after.check_storable() {
             let Fault { message, hint } = Fault::from(&error);
             result.findings.insert(0, bad_body::RULE.finding(&after.path, 1, message, hint));

@@ -3,8 +3,9 @@
 use anyhow::Result;
 
 use super::Summary;
+use super::completion::Completion;
 use super::stage::{Staging, write_jobs};
-use super::submit::{Completion, Destination, conclude};
+use super::submit::{Destination, conclude};
 use crate::evidence::Freshness;
 use crate::gate::{self, Submission};
 use crate::plan::repair::{self, Repair};
@@ -51,8 +52,15 @@ pub fn amend(lock: &Lock, page: &Page, body: String, destination: Destination) -
     let wiki = Snapshot::new(lock);
     let task = Task::new(TaskKind::Repair, &TaskSubject::Name(page.title().into()), page, Vec::new());
     let uuid = Some(uuid::Uuid::new_v4());
-    let submission =
-        Submission { uuid, page: page.path.clone(), body: Ok(body), author: Author::of(page), force: false };
-    let result = gate::check_unstaged(&wiki, page, &task, &submission);
-    Ok(conclude(lock, &wiki.sources, vec![result], &[submission], destination)?.remove(0))
+    let submission = Submission {
+        uuid,
+        page: page.path.clone(),
+        body: Ok(body),
+        author: Author::of(page),
+        force: false,
+        strict: false,
+    };
+    let mut result = gate::check_unstaged(&wiki, page, &task, &submission);
+    result.accepted.iter_mut().for_each(|accepted| accepted.was_told = false);
+    Ok(conclude(lock, &wiki, vec![result], &[submission], destination)?.remove(0))
 }

@@ -11,8 +11,11 @@ use crate::evidence::{DocumentState, follow_moves, task_of};
 use crate::plan::{Job, JobPage, Plan, Planner, Request, outline};
 use crate::prompt::Prompter;
 use crate::wiki::rewrite::{self, Rewrite, Saved};
-use crate::wiki::{Author, Page, Snapshot, TaskKind, index, prompts};
+use crate::wiki::{Author, Page, Snapshot, Task, TaskKind, index, prompts};
 use crate::workspace::{Cause, Fault, FileError, Lock};
+
+/// What one verdict is reckoned at in an estimate.
+const VERDICT_BYTES: usize = 150;
 
 #[derive(Default)]
 pub struct Staging {
@@ -64,7 +67,10 @@ fn try_stage(lock: &Lock, request: &Request, limit: usize, dry_run: bool, stagin
         let resumed = resumed.iter().filter_map(|page| Some((*page, page.meta.task.as_ref()?)));
         let jobs: Vec<_> = new.iter().map(|job| (&*job.page, &job.task)).chain(resumed).collect();
         let prompter = Prompter::new(&planner, std::iter::empty())?;
-        let size = |matcher: &mut _, (page, task): (&Page, _)| {
+        let size = |matcher: &mut _, (page, task): (&Page, &Task)| {
+            if task.kind == TaskKind::Verify {
+                return (prompter.for_judge(page, task).len(), VERDICT_BYTES * task.claims.len());
+            }
             (
                 prompter.for_model(matcher, page, task, usize::MAX / 8).map_or(0, |prompt| prompt.whole().len()),
                 page.body().len(),

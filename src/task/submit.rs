@@ -2,31 +2,15 @@
 
 use anyhow::Result;
 use rayon::prelude::*;
-use serde::Serialize;
 
+use super::completion::{Completion, Outcome};
 use super::land::{finish, interrupted, land, landing_entry, store_citations};
 use super::review;
-use crate::check::Finding;
+use super::verdicts;
 use crate::evidence::WriterView;
 use crate::gate::{self, Accepted, Draft, GateResult, Submission};
-use crate::source::Sources;
 use crate::wiki::{Edits, Page, Snapshot, prompts, proposal, prose_hash};
-use crate::workspace::{Lock, RelPath, Workspace};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Outcome {
-    Completed,
-    Proposed,
-    Refused,
-}
-
-#[derive(Serialize)]
-pub struct Completion {
-    pub outcome: Outcome,
-    pub page: RelPath,
-    pub findings: Vec<Finding>,
-}
+use crate::workspace::{Lock, Workspace};
 
 /// Where a body goes once it has passed.
 #[derive(Clone, Copy, PartialEq)]
@@ -42,7 +26,10 @@ impl Destination {
 }
 
 pub fn complete(lock: &Lock, submission: Submission, destination: Destination) -> Result<Completion> {
-    let done = |outcome| Ok(Completion { outcome, page: submission.page.clone(), findings: Vec::new() });
+    if Page::load(lock, &submission.page).is_ok_and(|page| page.is_before_a_judge()) {
+        return verdicts::complete(lock, &submission);
+    }
+    let done = |outcome| Ok(Completion::new(outcome, &submission.page, Vec::new()));
     if let Some(uuid) = submission.uuid.filter(|uuid| prompts::page_of(lock, *uuid).as_ref() == Some(&submission.page))
     {
         if proposal::load(lock, &submission.page).is_ok_and(|proposed| proposed.origin.uuid == uuid) {
@@ -70,18 +57,18 @@ pub fn complete_all(lock: &Lock, submissions: &[Submission], destination: Destin
         [only] => vec![check(only)],
         _ => submissions.par_iter().map(check).collect(),
     };
-    conclude(lock, &wiki.sources, results, submissions, destination)
+    conclude(lock, &wiki, results, submissions, destination)
 }
 
 /// Stores what passed. There is one result for each submission.
 pub(super) fn conclude(
     lock: &Lock,
-    sources: &Sources,
+    wiki: &Snapshot,
     mut results: Vec<GateResult>,
     submissions: &[Submission],
     destination: Destination,
 ) -> Result<Vec<Completion>> {
-    store_citations(sources, &mut results);
+    store_citations(wiki, &mut results);
     let accepted: Vec<&Accepted> = results.iter().flat_map(|result| &result.accepted).collect();
     let (passed, overtaken) = match destination {
         Destination::Page => (Outcome::Completed, land(lock, &accepted)?),
@@ -94,7 +81,7 @@ pub(super) fn conclude(
         let late = overtaken.iter().find(|finding| finding.path == submission.page);
         findings.splice(..0, late.cloned());
         let outcome = if accepted.is_some() && late.is_none() { passed } else { Outcome::Refused };
-        Completion { outcome, page: submission.page.clone(), findings }
+        Completion::new(outcome, &submission.page, findings)
     };
     Ok(results.into_iter().zip(submissions).map(completion).collect())
 }

@@ -60,3 +60,16 @@ pub(super) fn says_unpublished(header: &str) -> bool {
     });
     MARK.is_match(header)
 }
+
+/// Whether some YAML is a page's frontmatter, and not just any settings: it has the keys that pages have.
+pub fn is_frontmatter(text: &str) -> bool {
+    const KEYS: &[&str] =
+        &["title", "type", "description", "summary", "tags", "aliases", "sources", "created", "updated"];
+    let lines = || text.trim().lines().map(str::trim_end);
+    let keys: Vec<&str> = lines().filter_map(|line| line.split_once(':')).map(|(key, _)| key).collect();
+    let is_fenced = lines().next() == Some("---");
+    let is_whole = !is_fenced || lines().skip(1).last() == Some("---");
+    let known = keys.iter().filter(|key| KEYS.contains(key)).count();
+    is_whole
+        && if is_fenced { known >= 1 } else { known >= 2 && keys.iter().any(|key| ["title", "tags"].contains(key)) }
+}

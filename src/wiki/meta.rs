@@ -6,6 +6,7 @@ use uuid::Uuid;
 
 use super::markdown::encode_path;
 use super::task::Task;
+use super::verdict::Verdict;
 use crate::source::yaml::{self, Mapping, Value};
 use crate::source::{Fingerprint, Lines};
 use crate::workspace::RelPath;
@@ -20,6 +21,8 @@ pub mod keys {
     pub const WRITER: &str = "x-llmwiki-writer";
     pub const PROPOSAL: &str = "x-llmwiki-proposal";
     pub const EXTRACT: &str = "x-llmwiki-extract";
+    pub const VERDICTS: &str = "x-llmwiki-verdicts";
+    pub const STOOD: &str = "x-llmwiki-stood";
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -105,6 +108,16 @@ pub struct SourceEntry {
     pub pin: Option<String>,
 }
 
+impl SourceEntry {
+    /// The kind of its pin, if that is one which only a later release knows.
+    pub fn unknown_pin(&self) -> Option<&str> {
+        let (kind, _) = self.pin.as_ref()?.split_once(':')?;
+        (kind.strip_prefix('v')?.parse::<u32>().ok()? > NEWEST_PIN).then_some(kind)
+    }
+}
+
+const NEWEST_PIN: u32 = 1;
+
 #[derive(Clone, Debug, Default)]
 pub struct Meta {
     pub kind: Option<PageKind>,
@@ -137,6 +150,9 @@ pub struct Meta {
     pub declined: Option<Fingerprint>,
     /// The prose as the `extract` backend left it.
     pub extract: Option<Fingerprint>,
+    pub verdicts: Vec<Verdict>,
+    /// The doubts that the last writer was told of and landed all the same. No repair is staged for them.
+    pub stood: Vec<Fingerprint>,
 }
 
 impl Meta {
@@ -167,6 +183,8 @@ impl Meta {
                 keys::OFFERED => meta.offered = yaml::typed(value).unwrap_or_default(),
                 keys::DECLINED => meta.declined = yaml::typed(value),
                 keys::EXTRACT => meta.extract = yaml::typed(value),
+                keys::VERDICTS => meta.verdicts = yaml::items(value).into_iter().filter_map(yaml::typed).collect(),
+                keys::STOOD => meta.stood = yaml::typed(value).unwrap_or_default(),
                 _ => {}
             }
         }

@@ -9,11 +9,12 @@ use memchr::memmem::Finder;
 use uuid::Uuid;
 
 use super::anchors::Anchors;
-use super::frontmatter::{self, Changes, Frontmatter};
+use super::frontmatter::{self, Changes, Frontmatter, Item};
 use super::header::{OddHeader, says_unpublished};
 use super::markdown::{self, Link, Scan};
 use super::meta::{Meta, PageKind, keys, parse_repo_uri, repo_uri};
-use super::task::Task;
+use super::task::{Task, TaskKind};
+use super::verdict::Verdict;
 use super::{Edits, names};
 use crate::source::yaml::{self, Invalid};
 use crate::workspace::{Cause, Config, FileError, Lock, PAGE_LIMIT, RelPath, Workspace, decode, fault};
@@ -177,6 +178,11 @@ impl Page {
 
     /// Why the page's record of its evidence can't be read in full, if it can't. Nothing then says that it holds.
     pub fn unreadable_evidence(&self) -> Option<FileError> {
+        if let Some(kind) = self.meta.sources.iter().find_map(|entry| entry.unknown_pin()) {
+            return Some(
+                Cause::other(format!("has a pin of the unknown kind {kind}"), "install a newer llmwiki").at(&self.path),
+            );
+        }
         let (header, why) = match (&self.bad_frontmatter, self.odd_header()) {
             (Some(invalid), _) => (self.yaml(), invalid.message.clone()),
             (None, Some(header)) => (&self.body()[..header.length], header.fault().message),
@@ -217,6 +223,11 @@ impl Page {
     fn own_title(&self) -> Option<&str> {
         let heading = || self.scan().headings.first().filter(|heading| heading.level == 1 && !heading.text.is_empty());
         self.meta.title.as_deref().or_else(|| heading().map(|heading| heading.text.as_str()))
+    }
+
+    /// Whether its pending task is one for a judge.
+    pub fn is_before_a_judge(&self) -> bool {
+        self.sentinel.is_some() && self.meta.task.as_ref().is_some_and(|task| task.kind == TaskKind::Verify)
     }
 
     /// Whether no writer and no person has put anything into the body.
@@ -339,6 +350,14 @@ impl Page {
     pub fn set_task(&mut self, uuid: Uuid, task: &Task) {
         self.splice(self.sentinel_line.clone(), &format!("<!-- {SENTINEL} {uuid} -->{}", self.newline()));
         self.edit(|frontmatter| frontmatter.set(keys::TASK, task));
+    }
+
+    /// Each has a line of its own, so that branches which judge different claims can be merged.
+    pub fn set_verdicts(&mut self, verdicts: &[Verdict]) {
+        if verdicts != self.meta.verdicts {
+            let items = Vec::from_iter(verdicts.iter().flat_map(serde_yaml::to_value).map(Item::new));
+            self.edit(|frontmatter| frontmatter.set_items(keys::VERDICTS, &items));
+        }
     }
 
     pub fn clear_task(&mut self) {

@@ -8,7 +8,7 @@ use anyhow::Result;
 use foldhash::HashMap;
 use rayon::prelude::*;
 
-use super::{Page, proposal};
+use super::{Levels, Page, proposal};
 use crate::source::Sources;
 use crate::workspace::{Cause, FileError, Listing, PAGE_LIMIT, RelPath, Workspace};
 
@@ -21,6 +21,7 @@ pub struct Snapshot<'a> {
     files: OnceLock<PageFiles>,
     proposed: OnceLock<Vec<RelPath>>,
     shows_private: bool,
+    levels: OnceLock<Levels>,
     pub(super) lookups: Lookups,
 }
 
@@ -56,6 +57,7 @@ impl<'a> Snapshot<'a> {
             files: OnceLock::new(),
             proposed: OnceLock::new(),
             shows_private: false,
+            levels: OnceLock::new(),
             lookups: Lookups::default(),
         }
     }
@@ -74,6 +76,11 @@ impl<'a> Snapshot<'a> {
     pub fn shown_pages(&self) -> Vec<&Page> {
         let shown = self.shown_paths();
         self.pages().into_iter().filter(|page| shown.binary_search(&&page.path).is_ok()).collect()
+    }
+
+    /// Settings that are wrong choose nothing here. Lint reports them.
+    pub fn levels(&self) -> &Levels {
+        self.levels.get_or_init(|| Levels::new(&self.workspace.config).unwrap_or_default())
     }
 
     fn files(&self) -> &PageFiles {

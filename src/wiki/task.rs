@@ -17,6 +17,8 @@ pub enum TaskKind {
     Outline,
     Topic,
     Answer,
+    /// For a judge. Its body is verdicts, and the page's prose stays as it is.
+    Verify,
 }
 
 impl fmt::Display for TaskKind {
@@ -28,6 +30,7 @@ impl fmt::Display for TaskKind {
             Self::Outline => "outline",
             Self::Topic => "topic",
             Self::Answer => "answer",
+            Self::Verify => "verify",
         })
     }
 }
@@ -62,6 +65,12 @@ pub struct Task {
     /// What a repair is to put right.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub mend: Vec<String>,
+    /// The keys of the claims to judge, in the order of their numbers; or of the doubts that a repair is for.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub claims: Vec<Fingerprint>,
+    /// The claims to judge are stale ones.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub stale: bool,
 }
 
 /// A source that a task rests on.

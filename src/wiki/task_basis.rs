@@ -19,6 +19,8 @@ impl Task {
             merged_prose: None,
             merged_body: Vec::new(),
             mend: Vec::new(),
+            claims: Vec::new(),
+            stale: false,
         }
     }
 
@@ -62,6 +64,7 @@ impl Task {
     /// What `cancel --skip` records, so that the task comes back when its evidence changes.
     pub fn evidence_hash(&self) -> Fingerprint {
         let mut hashes: Vec<String> = self.evidence.iter().map(|evidence| evidence.hash.to_string()).collect();
+        hashes.extend(self.claims.iter().map(Fingerprint::to_string));
         hashes.sort_unstable();
         Fingerprint::of_parts(hashes)
     }

@@ -9,12 +9,13 @@ use serde::{Deserialize, Serialize};
 use super::{RelPath, fault};
 
 pub const CONFIG_FILE: &str = "llmwiki.toml";
-/// The newest stored format that this release reads, and the one that it writes.
-pub const FORMAT: u32 = 1;
+/// The newest stored format that this release reads, and the one that `init` chooses.
+pub const FORMAT: u32 = 2;
 
 #[derive(Clone, Debug, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Config {
+    /// A wiki that doesn't say is of format 1, and is written so that older releases can go on reading it.
     pub format: u32,
     pub wiki: RelPath,
     pub documents: RelPath,
@@ -70,7 +71,7 @@ pub struct HookConfig {
 impl Default for Config {
     fn default() -> Self {
         Self {
-            format: FORMAT,
+            format: 1,
             wiki: RelPath::root().join("wiki"),
             documents: RelPath::root().join("raw"),
             code: Vec::new(),

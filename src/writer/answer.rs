@@ -31,13 +31,13 @@ pub fn answer(workspace: &Workspace, backend: &Backend, question: &str) -> Resul
     let Some((page, task)) = planner.unsaved_answer(question) else {
         return Ok(Answered { error: Some("no source says anything of that; try other words".into()), ..answered });
     };
-    let judge = |body: &str| match check_answer(&wiki, &page, &task, body, &backend.author()) {
+    let judge = |body: &str, strict| match check_answer(&wiki, &page, &task, body, &backend.author(), strict) {
         (Some(answer), findings) => Ok((answer, findings)),
         (None, findings) => Err(Setback::Refused(findings)),
     };
     let outcome = match backend.model() {
         Some(model) => compose(model, &Prompter::new(&planner, std::iter::empty())?, &page, &task, judge),
-        None => judge(&extract::body(&planner, &page.path, &task).unwrap_or_default()),
+        None => judge(&extract::body(&planner, &page.path, &task).unwrap_or_default(), false),
     };
     match outcome {
         Ok((Answer { answer, citations }, findings)) => {

@@ -20,28 +20,45 @@ pub enum Setback {
     Refused(Vec<Finding>),
 }
 
-/// `judge` puts a body through the gate.
+/// `gate` takes a body, and whether to refuse it for warnings too. The last try is not strict.
 pub fn compose<T>(
     model: &Model,
     prompter: &Prompter,
     page: &Page,
     task: &Task,
-    mut judge: impl FnMut(&str) -> Result<T, Setback>,
+    mut gate: impl FnMut(&str, bool) -> Result<T, Setback>,
 ) -> Result<T, Setback> {
     let (mut messages, mut body) = first_body(model, prompter, page, task).map_err(Setback::Model)?;
     let opening = messages.len();
+    // The last body with nothing worse than warnings. An attempt to mend it must not cost the page.
+    let mut passable = None;
     for _ in 0..MOST_MENDS {
-        match judge(&body) {
+        let findings = match gate(&body, true) {
             Err(Setback::Refused(findings)) if findings.iter().all(|finding| !OUTDATED.contains(&finding.rule)) => {
-                // Only the last attempt is kept, so the conversation stays within the context.
-                messages.truncate(opening);
-                messages.extend([Message::Assistant(body), Message::User(feedback(&findings))]);
-                body = model.ask(&messages).map_err(Setback::Model)?;
+                findings
             }
             outcome => return outcome,
+        };
+        if !findings.iter().any(Finding::is_error) {
+            passable = Some(body.clone());
+        }
+        // Only the last attempt is kept, so the conversation stays within the context.
+        messages.truncate(opening);
+        messages.extend([Message::Assistant(body), Message::User(feedback(&findings))]);
+        body = match (model.ask(&messages), &passable) {
+            (Ok(body), _) => body,
+            (Err(_), Some(passable)) => return gate(passable, false),
+            (Err(error), None) => return Err(Setback::Model(error)),
+        };
+        // The model stands by it.
+        if passable.as_ref() == Some(&body) {
+            break;
         }
     }
-    judge(&body)
+    match (gate(&body, false), passable) {
+        (Err(Setback::Refused(_)), Some(passable)) => gate(&passable, false),
+        (outcome, _) => outcome,
+    }
 }
 
 fn conversation(prompt: String) -> Vec<Message> {
@@ -98,12 +115,21 @@ fn notes(model: &Model, prompt: &ModelPrompt) -> Result<String, ModelError> {
     Ok(notes.concat())
 }
 
-fn feedback(findings: &[Finding]) -> String {
+fn listed(findings: &[Finding]) -> String {
     let listed = findings.iter().filter(|finding| finding.severity != Level::Info).take(30);
-    let lines: String = listed
-        .map(|Finding { rule, line, message, hint, .. }| {
-            format!("- Line {line}, {rule}: {message}. To mend it: {hint}.\n")
-        })
-        .collect();
-    format!("That body was refused:\n\n{lines}\nMend these, and reply with the whole body again and nothing else.")
+    let line = |Finding { rule, line, message, hint, .. }: &Finding| {
+        format!("- Line {line}, {rule}: {message}. To mend it: {hint}.\n")
+    };
+    listed.map(line).collect()
+}
+
+fn feedback(findings: &[Finding]) -> String {
+    let advice = match findings.iter().any(Finding::is_error) {
+        true => "Mend these",
+        false => "These are warnings. Check each against the evidence, mend those that are right",
+    };
+    format!(
+        "That body was refused:\n\n{}\n{advice}, and reply with the whole body again and nothing else.",
+        listed(findings)
+    )
 }

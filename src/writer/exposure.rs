@@ -16,6 +16,7 @@ pub fn exposures(workspace: &Workspace, report: &Report) -> Vec<Exposure> {
         used.entry(task.page.clone()).or_default().extend(document.cloned());
     }
     let written = report.completed.iter().map(|task| (task, task.page.clone()));
+    let written = written.filter(|(task, _)| task.kind != TaskKind::Verify);
     for (task, file) in written.chain(report.proposed.iter().map(|task| (task, proposal::file(&task.page)))) {
         if task.sources.iter().any(|source| shown.contains(source))
             && let Ok(page) = Page::load(workspace, &file)

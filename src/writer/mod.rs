@@ -4,6 +4,7 @@ mod answer;
 mod compose;
 mod exposure;
 mod extract;
+mod judge;
 mod model;
 mod options;
 mod report;
@@ -11,6 +12,7 @@ mod run;
 mod workers;
 
 pub use answer::answer;
+pub use judge::rulings;
 pub use model::{Api, Endpoint, Message, Model, Price, Transport, Usage};
 pub use options::{Backend, Options};
 pub use report::{Progress, Report};

@@ -4,6 +4,7 @@ use foldhash::HashSet;
 
 use super::model::{Model, Price};
 use super::report::Progress;
+use crate::claims::Docket;
 use crate::intake::Converter;
 use crate::plan::Asked;
 use crate::wiki::Author;
@@ -42,6 +43,8 @@ pub struct Options<'a> {
     /// With one, documents in other formats are converted first.
     pub converter: Option<&'a Converter>,
     pub force: bool,
+    /// Have claims judged, and write no page.
+    pub judging: Option<Docket>,
     pub dry_run: bool,
     pub propose: bool,
     pub max_pages: Option<usize>,

@@ -5,8 +5,8 @@ use serde::Serialize;
 
 use super::Usage;
 use crate::check::Finding;
-use crate::task::{Staging, Summary};
-use crate::workspace::{Fault, FileError, RelPath};
+use crate::task::{Completion, Staging, Summary, Tally};
+use crate::workspace::{Fault, FileError, Level, RelPath};
 
 #[derive(Serialize)]
 pub struct Failure {
@@ -31,6 +31,8 @@ pub struct Report {
     pub failed: Vec<Failure>,
     /// The gate's warnings on the bodies that passed. Lines are those of the body as it was handed in.
     pub findings: Vec<Finding>,
+    /// Of all the judges' tasks that landed.
+    pub verdicts: Tally,
     pub private: Vec<Exposure>,
     pub deferred: Vec<Summary>,
     /// Tasks from earlier runs that are still pending.
@@ -70,6 +72,14 @@ impl Report {
         let known: HashSet<String> = self.notes.iter().cloned().collect();
         self.notes.extend(staging.notes.into_iter().filter(|note| !known.contains(note)));
         pending
+    }
+
+    pub(super) fn take_findings(&mut self, completion: Completion) {
+        self.findings.extend(completion.findings.into_iter().filter(|finding| finding.severity <= Level::Warning));
+        let Tally { upheld, rejected, pinned } = completion.verdicts.unwrap_or_default();
+        self.verdicts.upheld += upheld;
+        self.verdicts.rejected += rejected;
+        self.verdicts.pinned += pinned;
     }
 
     pub fn has_failures(&self) -> bool {

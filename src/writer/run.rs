@@ -9,7 +9,7 @@ use super::{Backend, Options, Usage, exposure};
 use crate::intake::{conversion_of, convert_originals, unconverted};
 use crate::plan::Request;
 use crate::task::{self, Outcome, Summary};
-use crate::workspace::{Level, RelPath, Workspace, is_original};
+use crate::workspace::{RelPath, Workspace, is_original};
 
 /// A page is written at most this often in one run, so that a run ends even while its sources keep changing.
 const MOST_TURNS: usize = 10;
@@ -27,6 +27,7 @@ pub fn synth(workspace: &Workspace, options: &Options) -> Result<Report> {
         only: options.only.clone(),
         subjects: options.subjects.clone(),
         force: options.force,
+        judging: options.judging,
         writer: options.backend.author(),
         ..Request::default()
     };
@@ -50,10 +51,9 @@ pub fn synth(workspace: &Workspace, options: &Options) -> Result<Report> {
         let staging =
             task::stage(&workspace.lock()?, &request, if options.is_spent() { 0 } else { left }, options.dry_run)?;
         if options.dry_run && !matches!(options.backend, Backend::Extract) {
-            let (input, output) = staging
-                .sizes
-                .iter()
-                .fold((0, 0), |sum, (prompt, body)| (sum.0 + prompt, sum.1 + body.max(&USUAL_BODY)));
+            let (input, output) = staging.sizes.iter().fold((0, 0), |sum, (prompt, body)| {
+                (sum.0 + prompt, sum.1 + if request.judging.is_some() { *body } else { USUAL_BODY.max(*body) })
+            });
             report.usage = Some(Usage::estimate(input, output));
         }
         let mut tasks = report.absorb(staging);
@@ -73,7 +73,11 @@ pub fn synth(workspace: &Workspace, options: &Options) -> Result<Report> {
         }
         request.failed = report.failed.iter().map(|failure| failure.task.page.clone()).collect();
         report.waiting.retain(|task| !handled.contains(&task.page) && !request.failed.contains(&task.page));
-        if report.completed.len() == landed || !request.subjects.is_empty() || request.only.is_some() {
+        if report.completed.len() == landed
+            || !request.subjects.is_empty()
+            || request.only.is_some()
+            || request.judging.is_some()
+        {
             break;
         }
         request.force = false;
@@ -89,10 +93,15 @@ pub fn synth(workspace: &Workspace, options: &Options) -> Result<Report> {
 
 fn record(report: &mut Report, task: Summary, attempt: Attempt) {
     match attempt {
-        Attempt::Passed(outcome, findings) => {
-            report.findings.extend(findings.into_iter().filter(|finding| finding.severity <= Level::Warning));
-            let list = if outcome == Outcome::Proposed { &mut report.proposed } else { &mut report.completed };
+        Attempt::Passed(completion) => {
+            let list =
+                if completion.outcome == Outcome::Proposed { &mut report.proposed } else { &mut report.completed };
             list.push(Summary { prompt: None, ..task });
+            report.take_findings(completion);
+        }
+        Attempt::Partial(completion, error, findings) => {
+            report.take_findings(completion);
+            report.failed.push(Failure { task: Summary { prompt: None, ..task }, error, findings });
         }
         Attempt::Failed(error, findings) => report.failed.push(Failure { task, error, findings }),
         Attempt::Deferred => report.deferred.push(task),

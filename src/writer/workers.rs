@@ -6,23 +6,28 @@ use anyhow::Result;
 use rayon::prelude::*;
 
 use super::compose::{Setback, compose};
+use super::judge::{Rulings, rulings};
 use super::model::ModelError;
 use super::{Model, Options, Progress, extract};
 use crate::check::Finding;
-use crate::evidence::task_of;
-use crate::gate::Submission;
+use crate::claims::cases_of_task;
+use crate::evidence::{assess_closely, task_of};
+use crate::gate::{Hearing, Submission};
 use crate::plan::{Planner, Request};
-use crate::prompt::Prompter;
-use crate::task::{self, Destination, Outcome, Summary};
-use crate::wiki::{Author, Page, Snapshot};
+use crate::prompt::{Prompter, judges_brief};
+use crate::task::{self, Completion, Destination, Outcome, Summary};
+use crate::wiki::{Author, Page, Snapshot, Task, TaskKind};
 use crate::workspace::{Fault, Workspace};
 
 const REFUSED: &str = "the gate refused it";
+const MOST_HEARINGS: usize = 3;
 
 pub enum Attempt {
     /// With what the gate had to say all the same.
-    Passed(Outcome, Vec<Finding>),
+    Passed(Completion),
     Failed(String, Vec<Finding>),
+    /// Some verdicts landed. With why the rest didn't.
+    Partial(Completion, String, Vec<Finding>),
     /// A budget was spent first. The task stays pending.
     Deferred,
 }
@@ -58,7 +63,14 @@ fn with_extract(
         let body = Ok(extract::body(planner, &page.path, &task)?);
         Some((
             summary,
-            Submission { uuid: Some(uuid), page: page.path.clone(), body, author: Author::Extract, force: false },
+            Submission {
+                uuid: Some(uuid),
+                page: page.path.clone(),
+                body,
+                author: Author::Extract,
+                force: false,
+                strict: false,
+            },
         ))
     };
     let (tasks, mut submissions): (Vec<Summary>, Vec<Submission>) = tasks.into_par_iter().filter_map(write).unzip();
@@ -67,7 +79,7 @@ fn with_extract(
     let completions = task::complete_all(&lock, &submissions, Destination::new(&lock, options.propose))?;
     let attempts = completions.into_iter().map(|completion| match completion.outcome {
         Outcome::Refused => Attempt::Failed(REFUSED.into(), completion.findings),
-        passed => Attempt::Passed(passed, completion.findings),
+        _ => Attempt::Passed(completion),
     });
     Ok(tasks.into_iter().zip(attempts.chain(std::iter::repeat_with(|| Attempt::Deferred))).collect())
 }
@@ -91,9 +103,11 @@ fn with_model(
             (options.progress)(Progress::Started(summary));
             let attempt = write_one(planner, &prompter, options, model, summary);
             match &attempt {
-                Attempt::Passed(Outcome::Proposed, _) => (options.progress)(Progress::Finished(summary, "proposed")),
+                Attempt::Passed(Completion { outcome: Outcome::Proposed, .. }) => {
+                    (options.progress)(Progress::Finished(summary, "proposed"))
+                }
                 Attempt::Passed(..) => (options.progress)(Progress::Finished(summary, "completed")),
-                Attempt::Failed(..) => (options.progress)(Progress::Finished(summary, "failed")),
+                Attempt::Failed(..) | Attempt::Partial(..) => (options.progress)(Progress::Finished(summary, "failed")),
                 Attempt::Deferred => {}
             }
             done.push((at, attempt));
@@ -118,13 +132,14 @@ fn write_one(planner: &Planner, prompter: &Prompter, options: &Options, model: &
     let Some((page, (_, task))) = page.as_ref().and_then(|page| Some((page, task_of(page, planner.sources)?))) else {
         return Attempt::Failed("its task was finished or replaced by another run".into(), Vec::new());
     };
-    let judge = |body: &str| {
+    let gate = |body: &str, strict| {
         let submission = Submission {
             uuid: summary.uuid,
             page: page.path.clone(),
             body: Ok(body.into()),
             author: options.backend.author(),
             force: false,
+            strict,
         };
         match workspace
             .lock()
@@ -139,10 +154,44 @@ fn write_one(planner: &Planner, prompter: &Prompter, options: &Options, model: &
             }
         }
     };
-    match compose(model, prompter, page, &task, judge) {
-        Ok(completion) => Attempt::Passed(completion.outcome, completion.findings),
+    let outcome = match task.kind {
+        TaskKind::Verify => judge_one(planner.wiki, model, page, &task, gate),
+        _ => compose(model, prompter, page, &task, gate).map(Attempt::Passed),
+    };
+    match outcome {
+        Ok(attempt) => attempt,
         Err(Setback::Refused(findings)) => Attempt::Failed(REFUSED.into(), findings),
         Err(Setback::Model(ModelError::Abandoned)) => Attempt::Deferred,
         Err(Setback::Model(error)) => Attempt::Failed(error.message().to_owned(), Vec::new()),
     }
+}
+
+fn judge_one(
+    wiki: &Snapshot,
+    model: &Model,
+    page: &Page,
+    task: &Task,
+    gate: impl Fn(&str, bool) -> Result<Completion, Setback>,
+) -> Result<Attempt, Setback> {
+    let brief = judges_brief(wiki.workspace, page, task.stale)
+        .map_err(|error| Setback::Model(ModelError::Task(error.to_string())))?;
+    let freshness = assess_closely(wiki, page);
+    let cases = cases_of_task(wiki, &freshness, task);
+    let hearing = Hearing::of_task(wiki, &page.path, &cases);
+    let Rulings { by_number, findings, error } = rulings(model, &brief, &hearing, MOST_HEARINGS);
+    if by_number.is_empty() && !hearing.cases.is_empty() {
+        return Err(error.map_or(Setback::Refused(findings), Setback::Model));
+    }
+    let completion = gate(&serde_json::json!({ "verdicts": Vec::from_iter(by_number.values()) }).to_string(), false)?;
+    Ok(match hearing.cases.len() - by_number.len() {
+        0 => Attempt::Passed(completion),
+        left => {
+            let why = error.as_ref().map_or("the gate refused their verdicts", ModelError::message);
+            Attempt::Partial(
+                completion,
+                format!("{left} of {} claims were not judged: {why}", hearing.cases.len()),
+                findings,
+            )
+        }
+    })
 }

@@ -1,7 +1,9 @@
+use std::ops::Range;
+
 use super::merge_conflict::conflict_line;
 use crate::check::rule::{Check, Reporter, Rule};
 use crate::check::subject::{Landing, Subject};
-use crate::wiki::{find_sentinel, markdown};
+use crate::wiki::{Page, find_sentinel, is_frontmatter, markdown, reply};
 use crate::workspace::Level;
 
 pub static RULE: Rule = Rule {
@@ -11,7 +13,8 @@ pub static RULE: Rule = Rule {
     check: Check::Landing(check),
     explanation: r"The body can't be stored as a page.
 
-It is not text, or is too large; or it holds a sentinel or a merge conflict, or ends inside a code fence or a comment.",
+It is not text, or is too large; or it holds a sentinel, a merge conflict, a model's reasoning or frontmatter below its
+first line; or it ends inside a code fence or a comment. Reasoning and frontmatter that open a body are taken off it.",
 };
 
 fn check(subject: &Subject, landing: &Landing, report: &mut Reporter) {
@@ -23,10 +26,36 @@ fn check(subject: &Subject, landing: &Landing, report: &mut Reporter) {
     if let Some(line) = conflict_line(page) {
         report.page(page, line, "the body holds a merge conflict", "keep one side, and remove the markers");
     }
+    let is_new = |text: &str| !subject.freshness.page.body().contains(text);
+    let is_mentioned = |at: usize| {
+        let scan = page.scan();
+        scan.in_code_block(at) || scan.in_quote(at) || scan.inline_code.iter().any(|code| code.contains(&at))
+    };
+    if let Some((at, sign)) = reply::reasoning_signs(page.body()).find(|(at, sign)| !is_mentioned(*at) && is_new(sign))
+    {
+        let hint = "hand in the page alone; to mention that tag, put it in backticks";
+        report.page(page, page.line_at(at), format!("the body holds a model's reasoning, marked {sign}"), hint);
+    }
+    if let Some(at) = late_frontmatter(page).filter(|range| is_new(page.body()[range.clone()].trim())) {
+        let hint = "start with the page's first sentence, and leave the frontmatter to llmwiki";
+        report.page(page, page.line_at(at.start), "the body holds frontmatter", hint);
+    }
     if leaves_block_open(landing.after.body()) {
         let message = "the body ends inside a code fence or a comment, which would swallow its footnotes";
         report.page(page, page.line_at(page.body().trim_end().len()), message, "close it");
     }
+}
+
+/// Frontmatter, fenced or not, below a few words such as "Here is the page:". An example of it comes later, or is cited.
+fn late_frontmatter(page: &Page) -> Option<Range<usize>> {
+    let (body, scan) = (page.body(), page.scan());
+    let start = body.find("\n---\n")? + 1;
+    let end = start + 4 + body[start + 4..].find("\n---")? + 4;
+    let is_early =
+        body[..start].lines().filter(|line| !line.trim().is_empty() && !line.starts_with("<!--")).count() <= 3;
+    let is_cited =
+        !scan.marks_in(&(0..start)).is_empty() || body[end..].trim_start_matches(['`', '\n']).starts_with("^[");
+    (is_early && !is_cited && is_frontmatter(&body[start..end])).then_some(start..end)
 }
 
 fn leaves_block_open(body: &str) -> bool {

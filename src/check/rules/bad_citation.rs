@@ -5,6 +5,7 @@ use crate::check::subject::{Landing, Subject};
 use crate::evidence::{PlacedCitation, ProblemKind};
 use crate::source::{Lines, Span, SpanSet};
 use crate::wiki::Author;
+use crate::wiki::markdown::botched_marks;
 use crate::workspace::Level;
 
 pub static RULE: Rule = Rule {
@@ -12,18 +13,20 @@ pub static RULE: Rule = Rule {
     on_pages: Some(Level::Error),
     on_drafts: Some(Level::Error),
     check: Check::Page(check),
-    explanation: r"A citation names a file or lines that don't exist, or a footnote has no definition.
+    explanation: r"A citation names a file or lines that don't exist, is malformed, or is a footnote with no definition.
 
 The claim looks supported and isn't. Only documents and code can be cited, not pages. A pinned citation whose text
 has since changed is `stale-page` instead. At the gate it is also lines that a model over HTTP wasn't shown, and code
 that Git ignores.
 
     Retries stop after three.^[raw/adr.md:1-999]   broken
+    Retries stop after three.^[12-14]              broken
     Retries stop after three.^[raw/adr.md:12]      corrected",
 };
 
 fn check(subject: &Subject, report: &mut Reporter) {
     let page = subject.page;
+    check_marks(subject, report);
     if let Some(landing) = subject.landing {
         return check_draft(subject, landing, report);
     }
@@ -43,6 +46,27 @@ fn check(subject: &Subject, report: &mut Reporter) {
             report
                 .page(page, page.line_at(mark.range.start), format!("the footnote [^{label}] is not defined"), hint)
                 .about(label);
+        }
+    }
+}
+
+fn check_marks(subject: &Subject, report: &mut Reporter) {
+    let (page, sources) = (subject.page, &subject.wiki.sources);
+    // Elsewhere `^[1990]` is an inline footnote, and `[a.md:3]` a mention.
+    let is_writers = subject.landing.is_some() || page.meta.is_ours();
+    if page.meta.is_archived() || (!is_writers && subject.freshness.citations.is_empty() && !page.body().contains("^["))
+    {
+        return;
+    }
+    let is_source = |path: &str| sources.named(path).is_some_and(|path| sources.get(&path).is_ok());
+    for mark in botched_marks(page.body(), page.scan()) {
+        let written = &page.body()[mark.range.clone()];
+        let is_year = written.len() == "^[1990]".len() && written[2..6].parse::<u16>().is_ok();
+        let is_meant =
+            mark.bare_path.map_or(is_writers || !is_year, |path| subject.landing.is_some() && is_source(path));
+        if is_meant {
+            let hint = "cite as ^[path:first-last], or put \\ before it if it is only text";
+            report.page(page, page.line_at(mark.range.start), format!("{written} is no citation"), hint).about(written);
         }
     }
 }

@@ -12,6 +12,7 @@ pub mod dropped_source;
 pub mod dropped_text;
 pub mod duplicate_page;
 pub mod empty_body;
+pub mod empty_citation;
 pub mod index_outdated;
 pub mod loose_link;
 pub mod merge_conflict;
@@ -32,16 +33,20 @@ pub mod unknown_identifier;
 pub mod unpinned_citation;
 pub mod unreadable_page;
 pub mod unsupported_claim;
+pub mod unsupported_code;
+pub mod unsupported_name;
+pub mod unsupported_number;
 pub mod unsupported_quote;
 pub mod uuid_mismatch;
 pub mod wanted_page;
+pub mod wide_citation;
 
 use anyhow::Result;
 
 use super::Rule;
 use crate::workspace::fault;
 
-/// As the docs list them: lint's, errors first; then those of the gate alone, and of maintenance.
+/// As the docs list them: lint's, errors first; then those of the gate alone.
 pub static RULES: &[&Rule] = &[
     &broken_link::RULE,
     &broken_anchor::RULE,
@@ -63,6 +68,13 @@ pub static RULES: &[&Rule] = &[
     &index_outdated::RULE,
     &contradicted_page::RULE,
     &uncited_claim::RULE,
+    &unsupported_number::RULE,
+    &unsupported_name::RULE,
+    &unknown_identifier::RULE,
+    &unsupported_code::RULE,
+    &wide_citation::RULE,
+    &empty_citation::RULE,
+    &unsupported_claim::RULE,
     &orphan_page::RULE,
     &wanted_page::RULE,
     &not_pending::RULE,
@@ -74,10 +86,8 @@ pub static RULES: &[&Rule] = &[
     &no_citation::RULE,
     &dropped_source::RULE,
     &dropped_text::RULE,
-    &unknown_identifier::RULE,
     &corrected_citation::RULE,
     &private_quote::RULE,
-    &unsupported_claim::RULE,
 ];
 
 pub fn find_rule(name: &str) -> Result<&'static Rule> {

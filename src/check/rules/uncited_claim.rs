@@ -1,7 +1,6 @@
 use super::no_citation;
 use crate::check::rule::{Check, Reporter, Rule};
 use crate::check::subject::Subject;
-use crate::claims::claim_at;
 use crate::wiki::markdown::BlockKind;
 use crate::wiki::{Page, names};
 use crate::workspace::Level;
@@ -37,7 +36,11 @@ fn check(subject: &Subject, report: &mut Reporter) {
         page.scan().blocks.iter().enumerate().filter(|(at, _)| needs_a_citation(page, *at)).map(|(_, block)| block)
     {
         // A lead-in's citation may cover it.
-        if let Some(claim) = claim_at(subject.claims(), block.range.start).filter(|claim| !claim.is_cited()) {
+        let claims = subject.claims();
+        let first = claims.get(claims.partition_point(|examined| examined.claim.range.end <= block.range.start));
+        if let Some(claim) =
+            first.map(|examined| &examined.claim).filter(|claim| claim.block == block.range && !claim.is_cited())
+        {
             report.page(page, page.line_at(block.range.start), "this claim has no citation", hint).about(&claim.text);
         }
     }

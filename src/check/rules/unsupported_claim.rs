@@ -1,11 +1,14 @@
+use crate::check::doubts::report_doubts;
 use crate::check::rule::{Check, Rule};
+use crate::workspace::Level;
 
 pub static RULE: Rule = Rule {
     name: "unsupported-claim",
-    on_pages: None,
-    on_drafts: None,
-    check: Check::Raised,
-    explanation: r"A model that read a claim beside its cited lines found that they don't bear it out.
+    on_pages: Some(Level::Warning),
+    on_drafts: Some(Level::Warning),
+    check: Check::Page(report_doubts),
+    explanation: r"A judge read a claim beside its cited lines, and found that they don't bear it out.
 
-`llmwiki maintain check-page PAGE` reports it. Correct the claim, or cite the lines that do support it.",
+`llmwiki verify` stores that verdict, and `llmwiki synth` then stages a repair. The verdict lapses when the claim's words
+or its evidence change. `llmwiki verify --force PAGE` asks again.",
 };

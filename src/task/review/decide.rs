@@ -193,9 +193,10 @@ fn accept_one(lock: &Lock, path: &RelPath, by: &str) -> Result<Vec<Finding>> {
     let author = Author::of(&proposed.page);
     let body = Ok(directives + &WriterView::new(&wiki, &evidence).text);
     // Edits since are obstacles, and what the body leaves out is in the diff that the reviewer has read.
-    let submission = Submission { uuid: Some(proposed.origin.uuid), page: path.clone(), body, author, force: true };
+    let submission =
+        Submission { uuid: Some(proposed.origin.uuid), page: path.clone(), body, author, force: true, strict: false };
     let mut result = [gate::check_unstaged(&wiki, &current, &proposed.origin.task, &submission)];
-    land::store_citations(&wiki.sources, &mut result);
+    land::store_citations(&wiki, &mut result);
     let [GateResult { accepted, findings }] = result;
     let Some(mut accepted) = accepted else { return Ok(findings) };
     // Tags are taken as they stand, since reading them as a writer's would respell the user's own.

@@ -8,7 +8,7 @@ use similar::{ChangeTag, TextDiff};
 use super::choose;
 use super::decide::{obstacles, require};
 use crate::check::Finding;
-use crate::claims::{ShownLines, shown_claims};
+use crate::claims::{ClaimState, ListedDoubt, ShownClaim, ShownLines, shown_claims};
 use crate::evidence::{Freshness, WriterView, assess, assess_closely};
 use crate::source::{Span, secrets};
 use crate::wiki::proposal::{self, Proposal};
@@ -54,6 +54,8 @@ pub enum PieceKind {
 #[derive(Serialize)]
 pub struct NewClaim {
     pub claim: String,
+    pub state: ClaimState,
+    pub doubts: Vec<ListedDoubt>,
     #[serde(flatten)]
     pub span: Span,
     /// The cited lines, numbered.
@@ -98,15 +100,24 @@ pub fn show(wiki: &Snapshot, page: &RelPath) -> Result<Detail> {
     let view = |freshness: &Freshness| secrets::mask(&WriterView::new(wiki, freshness).text, allowed).into_owned();
     // A claim whose evidence changed is up for review even if its words didn't.
     let mut known = HashSet::<(String, Span)>::default();
-    for claim in old.iter().flat_map(|old| shown_claims(&wiki.sources, old)) {
+    for ShownClaim { claim, evidence } in old.iter().flat_map(|old| shown_claims(wiki, old)) {
         known.extend(
-            claim.evidence.into_iter().filter(|lines| lines.is_unchanged).map(|lines| (claim.text.clone(), lines.span)),
+            evidence.into_iter().filter(|lines| lines.is_unchanged).map(|lines| (claim.text.clone(), lines.span)),
         );
     }
     let mut claims = Vec::new();
-    for claim in shown_claims(&wiki.sources, &new) {
-        let unknown = claim.evidence.into_iter().filter(|lines| known.insert((claim.text.clone(), lines.span.clone())));
-        claims.extend(unknown.map(|ShownLines { span, text, .. }| NewClaim { claim: claim.text.clone(), span, text }));
+    for ShownClaim { claim, evidence } in shown_claims(wiki, &new) {
+        for ShownLines { span, text, .. } in evidence {
+            if known.insert((claim.text.clone(), span.clone())) || claim.state == ClaimState::Unsupported {
+                claims.push(NewClaim {
+                    claim: claim.text.clone(),
+                    state: claim.state,
+                    doubts: claim.doubts.clone(),
+                    span,
+                    text,
+                });
+            }
+        }
     }
     let diff = by_words(&old.as_ref().map(view).unwrap_or_default(), &view(&new));
     Ok(Detail { listed: listed(wiki, &proposed, &new), diff, claims })

@@ -4,6 +4,7 @@
 //! source bytes: the parser splits the first two at a table's pipe or a path's underscores, and takes prices for maths.
 
 mod attribution;
+mod botched;
 mod hidden;
 mod html;
 mod lead_ins;
@@ -20,6 +21,7 @@ use std::ops::Range;
 
 use pulldown_cmark::Options;
 
+pub use botched::botched_marks;
 pub use hidden::without_comments;
 pub use html::html_links;
 pub use links::{Link, LinkForm, encode_path, wikilinks};

@@ -14,6 +14,7 @@ pub use http::Endpoint;
 pub use wire::Api;
 
 use crate::source::secrets::MASK;
+use crate::wiki::reply::answer_start;
 use crate::workspace::Fault;
 
 /// Tokenisers average more on English and about this on code and Chinese, so a budget made with it errs short.
@@ -185,19 +186,8 @@ impl Model {
 }
 
 fn without_reasoning(reply: &str) -> Result<&str, ModelError> {
-    const CLOSE: &str = "</think>";
-    let reply = reply.trim();
-    let answer = match (reply.starts_with("<think>"), reply.split_once(CLOSE)) {
-        (true, None) => return Err(ModelError::Task("the reply ended inside its reasoning".into())),
-        (true, Some((_, after))) => after,
-        // Some chat templates send the opening tag themselves. A page that only mentions the tag has it mid-line.
-        (false, Some((before, after)))
-            if !before.contains("<think>") && !before.contains("```") && after.starts_with(['\n', '\r']) =>
-        {
-            after
-        }
-        _ => reply,
-    };
+    let unended = || ModelError::Task("the reply ended inside its reasoning".into());
+    let answer = &reply[answer_start(reply).ok_or_else(unended)?..];
     Some(answer.trim())
         .filter(|answer| !answer.is_empty())
         .ok_or_else(|| ModelError::Task("the reply was empty".into()))

@@ -6,18 +6,30 @@ use anyhow::Result;
 use foldhash::HashSet;
 use globset::{GlobBuilder, GlobSet};
 
-use crate::wiki::Page;
+use super::Page;
 use crate::workspace::{CONFIG_FILE, Config, Level, RelPath, fault};
 
 const DISABLE: &str = "llmwiki-disable";
 
+/// Warnings that came with format 2. In format 1 they are `info`, so that `lint --strict` goes on passing.
+const SINCE_FORMAT_2: &[&str] = &[
+    "unsupported-number",
+    "unsupported-name",
+    "unknown-identifier",
+    "unsupported-code",
+    "wide-citation",
+    "empty-citation",
+    "unsupported-claim",
+];
+
+#[derive(Default)]
 pub struct Levels {
     everywhere: BTreeMap<String, Level>,
     overrides: Vec<(GlobSet, BTreeMap<String, Level>)>,
 }
 
 impl Levels {
-    pub(super) fn new(config: &Config) -> Result<Self> {
+    pub fn new(config: &Config) -> Result<Self> {
         let compile = |patterns: &[String]| {
             let globs = patterns.iter().map(|pattern| GlobBuilder::new(pattern).literal_separator(true).build());
             let set = globs.collect::<Result<Vec<_>, _>>().and_then(GlobSet::new);
@@ -26,7 +38,11 @@ impl Levels {
             })
         };
         let overrides = config.overrides.iter().map(|entry| Ok((compile(&entry.paths)?, entry.rules.clone())));
-        Ok(Self { everywhere: config.rules.clone(), overrides: overrides.collect::<Result<_>>()? })
+        let quiet = SINCE_FORMAT_2.iter().filter(|_| config.format < 2).map(|rule| (rule.to_string(), Level::Info));
+        Ok(Self {
+            everywhere: quiet.chain(config.rules.clone()).collect(),
+            overrides: overrides.collect::<Result<_>>()?,
+        })
     }
 
     /// The level that the settings give a rule, if they give one. The last override that fits wins.
@@ -55,6 +71,12 @@ impl Silences {
             silences.0.extend(words.map(|rule| (rule.to_owned(), line)));
         }
         silences
+    }
+
+    /// Those that hold wherever a line has gone.
+    pub fn of_whole_page(mut self) -> Self {
+        self.0.retain(|(_, line)| line.is_none());
+        self
     }
 
     pub fn cover(&self, rule: &str, line: usize) -> bool {

@@ -1,0 +1,127 @@
+//! What a check with no model finds, and what it is given.
+
+use std::cell::{OnceCell, RefCell};
+use std::ops::Range;
+use std::sync::Arc;
+
+use foldhash::HashMap;
+
+use crate::claims::claim::Claim;
+use crate::source::{Fingerprint, Lines, Span, Text, find_word};
+use crate::wiki::markdown::Link;
+use crate::wiki::{Page, Snapshot};
+use crate::workspace::{Fault, Level, RelPath};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum DoubtKind {
+    Number,
+    Name,
+    Identifier,
+    /// An identifier that only a file which the page doesn't cite has. A writer is told, and the claim stands.
+    UncitedIdentifier,
+    Code,
+    WideCitation,
+    EmptyCitation,
+    /// By a judge.
+    Rejected,
+}
+
+impl DoubtKind {
+    pub fn rule(self) -> &'static str {
+        match self {
+            Self::Number => "unsupported-number",
+            Self::Name => "unsupported-name",
+            Self::Identifier | Self::UncitedIdentifier => "unknown-identifier",
+            Self::Code => "unsupported-code",
+            Self::WideCitation => "wide-citation",
+            Self::EmptyCitation => "empty-citation",
+            Self::Rejected => "unsupported-claim",
+        }
+    }
+}
+
+#[derive(Clone)]
+pub struct Doubt {
+    pub kind: DoubtKind,
+    /// The number, the name or whatever else is in doubt.
+    pub about: String,
+    pub fault: Fault,
+    /// That of its rule, on its page.
+    pub level: Level,
+}
+
+impl Doubt {
+    pub fn new(kind: DoubtKind, about: impl Into<String>, message: String, hint: impl Into<String>) -> Self {
+        Self { kind, about: about.into(), fault: Fault { message, hint: hint.into() }, level: Level::Warning }
+    }
+
+    /// What tells it from the other doubts of its page.
+    pub fn key(&self) -> Fingerprint {
+        Fingerprint::of_parts([self.kind.rule(), &self.about])
+    }
+}
+
+/// Lines that exist, with the text of their file.
+pub struct Cited {
+    pub span: Span,
+    pub text: Arc<Text>,
+}
+
+/// A page, and all that it rests on.
+pub struct Setting<'a> {
+    pub wiki: &'a Snapshot<'a>,
+    pub page: &'a Page,
+    pub title: &'a str,
+    /// The files that it cites, and its document.
+    pub paths: Vec<RelPath>,
+    texts: OnceCell<Vec<(RelPath, Arc<Text>)>>,
+    places: RefCell<HashMap<String, bool>>,
+}
+
+impl<'a> Setting<'a> {
+    pub fn new(wiki: &'a Snapshot<'a>, page: &'a Page, title: &'a str, paths: Vec<RelPath>) -> Self {
+        Self { wiki, page, title, paths, texts: OnceCell::new(), places: RefCell::default() }
+    }
+
+    pub fn files(&self) -> &[(RelPath, Arc<Text>)] {
+        let read = |path: &RelPath| Some((path.clone(), self.wiki.sources.get(path).ok()?));
+        self.texts.get_or_init(|| self.paths.iter().filter_map(read).collect())
+    }
+
+    /// Whether one of the page's files, or its path, holds this very word.
+    pub fn has_word(&self, word: &str) -> bool {
+        let holds = |(path, text): &(RelPath, Arc<Text>)| {
+            find_word(path.as_str(), word).is_some() || find_word(text.as_str(), word).is_some()
+        };
+        *self.places.borrow_mut().entry(word.to_owned()).or_insert_with(|| self.files().iter().any(holds))
+    }
+
+    /// Where any source holds this very word.
+    pub fn elsewhere(&self, word: &str) -> Option<Span> {
+        let path = self.wiki.sources.with_word(word)?;
+        let text = self.wiki.sources.get(path).ok()?;
+        let line = text.line_at(find_word(text.as_str(), word)?);
+        Some(Span::new(path, Lines::new(line, line)))
+    }
+
+    /// The texts of those of `all` that start within a claim.
+    pub fn within(&self, claim: &Claim, all: &'a [Range<usize>]) -> impl Iterator<Item = &'a str> {
+        let before = |offset: usize| all.partition_point(|range| range.start < offset);
+        let body = self.page.body();
+        all[before(claim.range.start)..before(claim.range.end)].iter().map(|range| &body[range.clone()])
+    }
+
+    /// A claim's links, each with the words that it shows.
+    pub fn links(&self, claim: &Claim) -> impl Iterator<Item = (&'a Link, &'a str)> {
+        let (all, body) = (&self.page.scan().links, self.page.body());
+        let before = |offset: usize| all.partition_point(|link| link.range.start < offset);
+        let own = all[before(claim.range.start)..before(claim.range.end)].iter();
+        own.map(|link| (link, &body[link.label.clone().unwrap_or(link.target_range.clone())]))
+    }
+
+    /// Whether a claim has these words in a link to another page, whose name is no claim of this one.
+    pub fn names_a_page(&self, claim: &Claim, words: &str) -> bool {
+        let leads_to_page = |link: &Link| self.wiki.resolve(&self.page.path, link).page().is_some();
+        self.links(claim).any(|(link, label)| label.contains(words) && leads_to_page(link))
+    }
+}

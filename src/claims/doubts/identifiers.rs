@@ -1,0 +1,172 @@
+//! Names of code and files that the sources don't have, or no longer have.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::doubt::{Cited, Doubt, DoubtKind, Setting};
+use crate::claims::claim::Claim;
+use crate::source::{find_word, is_in_identifier, is_prose, secrets};
+use crate::workspace::RelPath;
+
+/// Any writer may use these, whatever a source spells out.
+const UNIVERSAL: &[&str] = &[
+    "true",
+    "false",
+    "null",
+    "none",
+    "nil",
+    "undefined",
+    "self",
+    "this",
+    "int",
+    "str",
+    "bool",
+    "float",
+    "string",
+    "void",
+    "async",
+    "await",
+    "stdin",
+    "stdout",
+    "stderr",
+];
+/// `a.py` is a file, where `a.b` is a member of something.
+const EXTENSIONS: &[&str] = &[
+    "c", "cc", "cfg", "cpp", "cs", "go", "h", "hpp", "ini", "java", "js", "jsx", "kt", "md", "php", "py", "rb", "rs",
+    "rst", "sh", "swift", "toml", "ts", "tsx", "txt", "yaml", "yml",
+];
+/// What is plainly code even without backticks: a path, `a::b`, `a.b()`, `Type.member` or `snake_case`.
+static IN_PROSE: LazyLock<Regex> = LazyLock::new(|| {
+    let forms =
+        r"[\w.-]+(?:/[\w.-]+)+\.[a-z]{1,4}\b|\w+(?:::\w+)+|\w+(?:\.\w+)*\(\)|[A-Z]\w+\.[a-z_]\w{3,}|[A-Za-z]\w*_\w+";
+    Regex::new(&format!(r"(?-u)(?:^|[\s(])({forms})")).expect("the pattern is valid")
+});
+
+pub fn check(setting: &Setting, claim: &Claim, cited: &[Cited]) -> Vec<Doubt> {
+    let (scan, mut names) = (setting.page.scan(), Vec::new());
+    names.extend(setting.within(claim, &scan.inline_code).map(|code| code.trim_matches(['`', ' '])));
+    let set_apart: Vec<&str> = names.iter().copied().chain(setting.within(claim, &scan.maths)).collect();
+    if claim.text.trim_end_matches('.').contains(['_', '/', ':', '(', '.']) {
+        let plain = IN_PROSE.captures_iter(&claim.text).filter_map(|found| Some(found.get(1)?.as_str()));
+        let is_own =
+            |name: &&str| !set_apart.iter().any(|code| code.contains(name)) && !setting.names_a_page(claim, name);
+        names.extend(plain.filter(is_own));
+    }
+    names.sort_unstable();
+    names.dedup();
+    names.into_iter().filter_map(|name| doubt_about(setting, name, !cited.is_empty())).collect()
+}
+
+fn doubt_about(setting: &Setting, code: &str, is_cited: bool) -> Option<Doubt> {
+    if code.contains("://") || setting.has_word(code) || !secrets::find(code).is_empty() {
+        return None;
+    }
+    if let Some(path) = as_path(setting, code) {
+        return missing_path(setting, code, path);
+    }
+    let mut elsewhere = None;
+    for word in words_to_check(code).filter(|word| !setting.has_word(word) && !is_known_flag(setting, code, word)) {
+        let place = setting.elsewhere(word);
+        // A changelog goes on naming what the code has dropped.
+        let cites_code = || setting.paths.iter().any(|path| !is_prose(path));
+        let (message, hint) = match place {
+            Some(place) if !is_prose(&place.path) || !cites_code() => {
+                elsewhere.get_or_insert(place);
+                continue;
+            }
+            Some(place) => {
+                (format!("`{word}` is in no code"), format!("only {place} has it: cite that, or correct it"))
+            }
+            None if names_a_file(setting, word) => continue,
+            None => (format!("`{word}` is in no source"), spelling_hint(setting, word)),
+        };
+        return Some(Doubt::new(DoubtKind::Identifier, code, message, hint));
+    }
+    let place = elsewhere.filter(|_| is_cited)?;
+    let hint = format!("it stands at {place}; cite that if the claim rests on it");
+    Some(Doubt::new(DoubtKind::UncitedIdentifier, code, format!("`{code}` is in no cited file"), hint))
+}
+
+/// Of one name, each part. Of a command or an expression, only what is plainly a name, since the rest may be made up
+/// for the example.
+fn words_to_check(code: &str) -> impl Iterator<Item = &str> {
+    let (name, mut end) = (code.split(['(', '=', '[', '<', '{', '"', '\'']).next().unwrap_or_default().trim(), 0);
+    let name_length = if name.contains(' ') { 0 } else { name.len() };
+    code.split_inclusive(|c| !is_in_identifier(c)).filter_map(move |piece| {
+        let (start, word) = (end, piece.trim_end_matches(|c| !is_in_identifier(c)));
+        end += piece.len();
+        let is_camel =
+            word.as_bytes().windows(2).any(|pair| pair[0].is_ascii_lowercase() && pair[1].is_ascii_uppercase());
+        let is_name = start < name_length
+            || is_camel
+            || word.contains('_')
+            || piece.ends_with('(')
+            || code[..start].ends_with("--");
+        // `<name>`, `{name}` and `prefix_*` stand for other words.
+        let is_pattern = code[..start].ends_with(['<', '{', '*', '\\', '%'])
+            || piece.ends_with(['*', '<', '{']) && word.ends_with('_');
+        let is_universal = UNIVERSAL.iter().any(|known| known.eq_ignore_ascii_case(word));
+        let is_word = word.len() > 2 && !word.starts_with(|c: char| c.is_ascii_digit());
+        (is_name && is_word && !is_pattern && !is_universal).then_some(word)
+    })
+}
+
+/// A program may derive `--dry-run` from `dry_run` or `dryRun`.
+fn is_known_flag(setting: &Setting, code: &str, word: &str) -> bool {
+    let squashed = |text: &str| text.replace(['-', '_'], "").to_lowercase();
+    let Some(flag) = code.split([' ', '=']).find(|part| part.contains('-') && part.contains(word)) else {
+        return false;
+    };
+    let flag = squashed(flag.trim_start_matches("--no-"));
+    setting.files().iter().any(|(_, text)| find_word(&squashed(text.as_str()), &flag).is_some())
+}
+
+/// A module is named by its file, which needn't hold that word.
+fn names_a_file(setting: &Setting, word: &str) -> bool {
+    setting.wiki.sources.paths().iter().any(|path| find_word(path.as_str(), word).is_some())
+}
+
+fn spelling_hint(setting: &Setting, word: &str) -> String {
+    let words = setting.files().iter().flat_map(|(_, text)| text.as_str().split(|c| !is_in_identifier(c)));
+    let alike: foldhash::HashSet<&str> = words.filter(|other| other.len().abs_diff(word.len()) <= 4).collect();
+    let nearest =
+        alike.into_iter().map(|other| (strsim::osa_distance(&other.to_lowercase(), &word.to_lowercase()), other)).min();
+    match nearest.filter(|(distance, _)| *distance <= word.len() / 3) {
+        Some((_, near)) => format!("did you mean `{near}`"),
+        None => "check its spelling; if it was renamed or removed, say what holds now".into(),
+    }
+}
+
+/// The path that some code is, without any lines or name after it. A route or a media type is none.
+fn as_path<'a>(setting: &Setting, code: &'a str) -> Option<&'a str> {
+    let path = code.split([':', '#']).next()?.trim_start_matches("./");
+    let is_plain =
+        !path.starts_with(['/', '~', '.', '-']) && path.chars().all(|c| is_in_identifier(c) || "./-".contains(c));
+    let has_extension = path.rsplit_once('.').is_some_and(|(_, extension)| EXTENSIONS.contains(&extension));
+    let is_in_folder = || {
+        let top = path.split_once('/').and_then(|(top, _)| RelPath::parse(top));
+        top.is_some_and(|top| setting.wiki.workspace.is_folder(&top))
+    };
+    (is_plain && (has_extension || is_in_folder())).then_some(path)
+}
+
+fn missing_path(setting: &Setting, code: &str, written: &str) -> Option<Doubt> {
+    let (workspace, sources) = (setting.wiki.workspace, &setting.wiki.sources);
+    let path = RelPath::parse(written.trim_end_matches('/'))?;
+    // What Git ignores, such as a build's output, is there in one clone and not in another.
+    if workspace.exists(&path) || workspace.is_git_ignored(&path) || setting.has_word(written) {
+        return None;
+    }
+    let namesakes = sources.with_name(path.name());
+    let ends_so = |other: &RelPath| other.as_str().ends_with(&format!("/{path}"));
+    let is_file = namesakes.iter().chain(setting.wiki.with_stem(path.stem())).any(ends_so);
+    if is_file || sources.paths().iter().any(|other| other.as_str().contains(&format!("/{path}/"))) {
+        return None;
+    }
+    let hint = match namesakes.first() {
+        Some(other) => format!("did you mean `{other}`"),
+        None => "check its spelling; if it was moved or removed, say what holds now".into(),
+    };
+    Some(Doubt::new(DoubtKind::Identifier, code, format!("there is no `{written}`, and no cited file names it"), hint))
+}

@@ -1,0 +1,333 @@
+//! Numbers, dates and versions that aren't in or beside a claim's cited lines.
+
+use std::cell::LazyCell;
+
+use super::doubt::{Cited, Doubt, DoubtKind, Setting};
+use super::quantities::{Quantity, month_of, quantities_in, value_of_word};
+use super::units::{Unit, unit_called};
+use crate::claims::claim::Claim;
+use crate::search::terms;
+use crate::source::{Lines, Span, enclosing, find_word};
+
+/// Lines on each side of a citation that count as beside it.
+const MARGIN: usize = 3;
+/// How far a file is searched for a hint.
+const MOST_SEARCHED: usize = 5_000;
+const HEDGES: &[&str] =
+    &["about", "almost", "approximately", "around", "least", "nearly", "over", "roughly", "some", "than", "under"];
+/// A number after one of these says where in the source something stands.
+const POINTERS: &[&str] = &[
+    "chapter", "fig", "figure", "item", "line", "lines", "p", "page", "pages", "pp", "section", "sections", "step",
+    "table",
+];
+/// What else a source may say for a small number.
+const SYNONYMS: &[(f64, &str)] = &[
+    (0.0, "no none 零"),
+    (0.5, "half"),
+    (1.0, "a an single eins un uno 一"),
+    (2.0, "second both pair couple double doubles doubled zwei deux dos 二 两"),
+    (3.0, "triple trio drei trois tres 三"),
+    (4.0, "quarter vier quatre cuatro 四"),
+    (5.0, "fünf cinq cinco 五"),
+    (6.0, "sechs seis 六"),
+    (7.0, "sieben sept siete 七"),
+    (8.0, "acht huit ocho 八"),
+    (9.0, "neun neuf nueve 九"),
+    (10.0, "decade zehn dix diez 十"),
+    (50.0, "half"),
+    (100.0, "hundred century"),
+    (1e3, "thousand"),
+    (1e6, "million"),
+];
+
+pub fn check(setting: &Setting, claim: &Claim, cited: &[Cited]) -> Option<Doubt> {
+    let may_be_number = |word: &str| value_of_word(word).is_some();
+    if !claim.text.contains(char::is_numeric)
+        && !claim.text.split(|c: char| !c.is_ascii_alphabetic()).any(may_be_number)
+    {
+        return None;
+    }
+    let said = Numbers::new(&claim.text);
+    let beside = |cited: &Cited| cited.text.slice(cited.span.lines.widened(MARGIN, cited.text.line_count())).to_owned();
+    let near = Numbers::new(&cited.iter().map(beside).collect::<Vec<_>>().join("\n"));
+    let context = LazyCell::new(|| Numbers::new(&(cited.iter().map(context_of).collect::<String>() + setting.title)));
+    let is_missing = |number: &&Quantity| {
+        let written = &said.text[number.range.clone()];
+        is_asserted(&said.text, number, &near)
+            && !near.bears_out(&said.text, number)
+            && !context.bears_out(&said.text, number)
+            && !setting.names_a_page(claim, written)
+    };
+    let missing: Vec<&Quantity> = said.all.iter().filter(is_missing).collect();
+    let months =
+        months_in_dates(&said).into_iter().filter(|(_, month)| !near.has_month(*month) && !context.has_month(*month));
+    let mut listed: Vec<&str> = missing.iter().map(|number| with_unit(&said.text, number)).collect();
+    listed.extend(months.map(|(name, _)| name));
+    listed.dedup();
+    let hint = match missing.iter().find_map(|number| Some((number, place_of(setting, cited, &said.text, number)?))) {
+        Some((number, place)) => {
+            format!("{} stands at {place}: cite that too, if it is the one", with_unit(&said.text, number))
+        }
+        None => "give the source's own number, or cite the lines that have this one".into(),
+    };
+    let (verb, listed) =
+        (if listed.len() == 1 { "is" } else { "are" }, Some(listed.join(", ")).filter(|all| !all.is_empty())?);
+    let places = cited.iter().map(|cited| cited.span.to_string()).collect::<Vec<_>>().join(", ");
+    Some(Doubt::new(DoubtKind::Number, &listed, format!("{listed} {verb} not in or beside {places}"), hint))
+}
+
+/// What a reader of some lines knows as well: the file's name and frontmatter, and what they stand under.
+fn context_of(Cited { span, text }: &Cited) -> String {
+    let heading = enclosing(&span.path, text, span.lines.start).into_iter().map(|number| text.line(number));
+    let frontmatter = text.as_str().strip_prefix("---").and_then(|rest| rest.split_once("\n---")).map(|(yaml, _)| yaml);
+    let dated = frontmatter.into_iter().flat_map(str::lines).filter(|line| !line.starts_with("x-llmwiki"));
+    [span.path.as_str()].into_iter().chain(heading).chain(dated).flat_map(|line| [line, "\n"]).collect()
+}
+
+fn with_unit<'a>(text: &'a str, number: &Quantity) -> &'a str {
+    let rest = &text[number.range.end..];
+    let word = rest.trim_start_matches([' ', '-']);
+    let after = word.trim_start_matches(|c: char| c.is_alphabetic() || c == '%');
+    let is_unit = number.unit.is_some() && unit_called(&word[..word.len() - after.len()]).is_some();
+    &text[number.range.start..if is_unit { text.len() - after.len() } else { number.range.end }]
+}
+
+fn word_before(text: &str, at: usize) -> &str {
+    text[..at]
+        .trim_end_matches([' ', '.', '$', '€', '£', '#'])
+        .rsplit(|c: char| !c.is_alphabetic())
+        .next()
+        .unwrap_or_default()
+}
+
+/// Whether a claim gives a number as the source's. A small one in words is mostly the writer's own count, unless it
+/// measures something, or the source gives another number for the same thing.
+fn is_asserted(claim: &str, number: &Quantity, near: &Numbers) -> bool {
+    let (before, after) = (&claim[..number.range.start], &claim[number.range.end..]);
+    if !number.is_in_words {
+        let is_in_name = before.ends_with(|c: char| c.is_ascii_alphabetic() && c != 'v' && c != 'x' || c == '_');
+        let first_of_range = before.trim_end_matches(|c: char| c.is_ascii_digit() || "-–.".contains(c)).len();
+        let points = POINTERS.contains(&word_before(claim, first_of_range).to_lowercase().as_str())
+            || before.trim_end().ends_with('§');
+        let numbers_item = before.ends_with('(') && after.starts_with(") ") && number.range.len() == 1;
+        return !is_in_name && !points && !numbers_item;
+    }
+    let (value, word) = (number.values[0], &claim[number.range.clone()]);
+    let is_in_name = before.ends_with(|c: char| c == '_' || c.is_alphanumeric())
+        || after.starts_with(|c: char| c == '_' || c.is_alphanumeric());
+    if value < 2.0
+        || is_in_name
+        || (word.eq_ignore_ascii_case("third") && after.starts_with(['-', ' ']) && after[1..].starts_with("part"))
+    {
+        return false;
+    }
+    let counted = terms(&after.split([' ', '-']).skip(1).take(2).collect::<Vec<_>>().join(" "));
+    value > 12.0 || number.unit.is_some() || word == "twice" || after.starts_with(" times") || near.counts_any(&counted)
+}
+
+/// The names of months that stand beside a number.
+fn months_in_dates(said: &Numbers) -> Vec<(&str, usize)> {
+    let beside = said.all.iter().filter(|number| !number.is_in_words).flat_map(|number| {
+        let after = said.text[number.range.end..].split(|c: char| !c.is_alphabetic()).nth(1).unwrap_or_default();
+        [word_before(&said.text, number.range.start), after]
+    });
+    beside
+        .filter(|word| word.starts_with(char::is_uppercase))
+        .filter_map(|word| Some((word, month_of(word)?)))
+        .collect()
+}
+
+/// The line nearest to the citation that does have a number.
+fn place_of(setting: &Setting, cited: &[Cited], claim: &str, number: &Quantity) -> Option<Span> {
+    let own = cited.iter().map(|cited| (&cited.span.path, &cited.text, cited.span.lines.start));
+    own.chain(setting.files().iter().map(|(path, text)| (path, text, 1))).find_map(|(path, text, start)| {
+        let searched = Lines::new(start, start).widened(MOST_SEARCHED, text.line_count());
+        let written = &claim[number.range.clone()];
+        let digits = number.values.first().map_or(written.to_owned(), f64::to_string);
+        let may_hold = |line: &usize| [written, &digits].iter().any(|spelling| text.line(*line).contains(spelling));
+        let holds = |line: &usize| Numbers::new(text.line(*line)).bears_out(claim, number);
+        let mut lines: Vec<usize> = searched.numbers().filter(may_hold).collect();
+        lines.sort_by_key(|line| line.abs_diff(start));
+        lines.into_iter().find(holds).map(|line| Span::new(path, Lines::new(line, line)))
+    })
+}
+
+/// A text with its numbers.
+struct Numbers {
+    text: String,
+    all: Vec<Quantity>,
+}
+
+impl Numbers {
+    fn new(text: &str) -> Self {
+        let mut plain = String::with_capacity(text.len());
+        let mut is_raised = false;
+        for c in text.chars() {
+            let was_raised = std::mem::replace(&mut is_raised, "⁰¹²³⁴⁵⁶⁷⁸⁹⁻".contains(c));
+            match c {
+                _ if is_raised && !was_raised && plain.ends_with(|c: char| c.is_ascii_digit()) => plain.push('^'),
+                // A footnote, or the power of a unit.
+                _ if is_raised && !was_raised => plain.push('_'),
+                '¼'..='¾' => plain.push(' '),
+                _ => {}
+            }
+            match c {
+                '⁻' => plain.push('-'),
+                _ if c.is_ascii() || !c.is_numeric() => plain.push(c),
+                _ => unicode_normalization::char::decompose_compatible(c, |c| {
+                    plain.push(if c == '⁄' { '/' } else { c })
+                }),
+            }
+        }
+        let mut all = quantities_in(&plain);
+        for number in all.iter_mut().filter(|number| number.unit.is_none()) {
+            number.unit = unit_in_name(&plain[..number.range.start]);
+        }
+        Self { text: plain, all }
+    }
+
+    fn words(&self) -> impl Iterator<Item = &str> {
+        self.text.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty())
+    }
+
+    /// Whether a number of `claim` is among these, in any spelling or equal unit.
+    fn bears_out(&self, claim: &str, number: &Quantity) -> bool {
+        let (before, written) = (&claim[..number.range.start], &claim[number.range.clone()]);
+        let label = word_before(claim, number.range.start);
+        let is_version = written.contains('.') && (before.ends_with('v') || label.eq_ignore_ascii_case("version"));
+        if number.values.is_empty() || is_version {
+            return self.has_version(written);
+        }
+        let is_rough = HEDGES.contains(&label.to_lowercase().as_str()) || before.ends_with(['~', '≈']);
+        let is_scaled = written.ends_with(char::is_alphabetic) && !number.is_in_words;
+        let is_decade = claim[number.range.end..].starts_with('s') && number.unit.is_none();
+        let slack = match number.precision {
+            _ if is_decade => 10.0,
+            precision if is_rough => precision.min(number.values[0] * 0.15),
+            precision if is_scaled || precision < 1.0 => precision / 2.0,
+            _ => 0.0,
+        };
+        let is_in_date = written.len() == 2 && before.ends_with(['-', '/', '–']);
+        number.values.iter().any(|value| {
+            self.all.iter().any(|other| {
+                self.readings(other).any(|own| self.is_equal((*value, number.unit, slack), (own, other.unit)))
+            }) || self.has_synonym(*value, number.unit)
+                || (is_in_date && (self.has_month(*value as usize) || self.has_year_ending(*value)))
+        })
+    }
+
+    /// A source's number, and what it may hold: the parts of `1.2.3` or `f(1,500)`, or the year of `1998–99`.
+    fn readings(&self, number: &Quantity) -> impl Iterator<Item = f64> {
+        let (before, written) = (&self.text[..number.range.start], &self.text[number.range.clone()]);
+        let mut readings = number.values.clone();
+        if number.values.is_empty() || (written.contains(',') && before.ends_with(['(', '[', '{'])) {
+            readings.extend(written.split(['.', ',', '_']).filter_map(|part| part.parse::<f64>().ok()));
+            readings.extend(written.match_indices('.').nth(1).and_then(|(at, _)| written[..at].parse::<f64>().ok()));
+        }
+        if written.len() == 2 && before.ends_with(['-', '–', '/', '\'', '’']) {
+            readings.extend(number.values.iter().flat_map(|year| [1800.0 + year, 1900.0 + year, 2000.0 + year]));
+        }
+        readings.into_iter()
+    }
+
+    fn is_equal(&self, (value, unit, slack): (f64, Option<&Unit>, f64), (own, own_unit): (f64, Option<&Unit>)) -> bool {
+        let is_near = |other: f64, slack: f64| (value - other).abs() < slack.max(value * 1e-9).max(f64::MIN_POSITIVE);
+        let Some(unit) = unit else {
+            return is_near(own, slack)
+                || own_unit.is_some_and(|own_unit| own_unit.sizes.iter().any(|size| is_near(own * size, slack)));
+        };
+        let converts = |from: &[f64], slack: f64| {
+            from.iter().any(|from| unit.sizes.iter().any(|size| is_near(own * from / size, slack)))
+        };
+        match own_unit.filter(|own_unit| own_unit.dimension == unit.dimension) {
+            Some(own_unit) if own_unit == unit => is_near(own, slack),
+            // Feet don't come out even in metres.
+            Some(own_unit) => converts(own_unit.sizes, slack.max(value * 0.025)),
+            None => {
+                let mut mentioned =
+                    self.words().filter_map(unit_called).filter(|other| other.dimension == unit.dimension);
+                // Code mostly counts seconds, bytes or milliseconds, and often doesn't say so.
+                is_near(own, slack)
+                    || converts(&[1.0, 1e-3], slack)
+                    || mentioned.any(|other| converts(other.sizes, slack))
+            }
+        }
+    }
+
+    /// `both` for 2, or `hourly` for 60 minutes.
+    fn has_synonym(&self, value: f64, unit: Option<&Unit>) -> bool {
+        let mut synonyms = SYNONYMS.iter().filter(|(own, _)| *own == value).flat_map(|(_, words)| words.split(' '));
+        let has = |word: &str| {
+            if word.is_ascii() {
+                self.words().any(|own| own.eq_ignore_ascii_case(word))
+            } else {
+                self.text.contains(word)
+            }
+        };
+        // `no` and `a` are in most texts, so they don't stand for digits that the source could have given.
+        let has_digits = self.all.iter().any(|number| !number.is_in_words);
+        let is_one_of = |unit: &Unit| {
+            let words: Vec<&str> = self.words().collect();
+            let is_single =
+                |pair: &&[&str]| ["a", "an", "every", "per", "each"].contains(&pair[0]) || pair[1].ends_with("ly");
+            let mut named = words.windows(2).filter(is_single).filter_map(|pair| unit_called(pair[1]));
+            named
+                .any(|own| own.dimension == unit.dimension && self.is_equal((value, Some(unit), 0.0), (1.0, Some(own))))
+        };
+        synonyms.any(|word| has(word) && !(has_digits && value <= 1.0 && word.len() <= 2))
+            || unit.is_some_and(is_one_of)
+    }
+
+    fn has_version(&self, version: &str) -> bool {
+        let stands_whole = |spelling: &str| {
+            self.text.match_indices(spelling).any(|(at, _)| {
+                let is_digit = |c: char| c.is_ascii_digit();
+                !self.text[..at].trim_end_matches('.').ends_with(is_digit)
+                    && !self.text[at + spelling.len()..].starts_with(is_digit)
+            })
+        };
+        let spellings =
+            [version.to_owned(), version.replace('.', ", "), version.replace('.', "_"), version.replace(',', ", ")];
+        spellings.iter().any(|spelling| stands_whole(spelling))
+            || version.strip_suffix(".0").is_some_and(|short| find_word(&self.text, short).is_some())
+    }
+
+    /// By its name, or as a number within a date.
+    fn has_month(&self, month: usize) -> bool {
+        let is_in_date = |number: &&Quantity| {
+            let (before, after) = (&self.text[..number.range.start], &self.text[number.range.end..]);
+            number.values.is_empty() || before.ends_with(['-', '/']) || after.starts_with(['-', '/', '月'])
+        };
+        self.words().any(|word| month_of(word) == Some(month) && word != "may")
+            || self.all.iter().filter(is_in_date).any(|number| self.readings(number).any(|value| value == month as f64))
+    }
+
+    fn has_year_ending(&self, ending: f64) -> bool {
+        self.all
+            .iter()
+            .flat_map(|number| &number.values)
+            .any(|year| (1000.0..2100.0).contains(year) && year % 100.0 == ending)
+    }
+
+    /// Whether a number stands right beside one of these terms, as in `3 retries` or `RETRIES = 3`.
+    fn counts_any(&self, counted: &[String]) -> bool {
+        self.all.iter().filter(|number| number.values.first().is_some_and(|value| *value > 1.0)).any(|number| {
+            let after = self.text[number.range.end..].split([' ', '-']).nth(1).unwrap_or_default();
+            let line = self.text[..number.range.start].rsplit('\n').next().unwrap_or_default();
+            let name =
+                line.rsplit_once(['=', ':']).filter(|(_, gap)| gap.trim().is_empty()).map_or("", |(name, _)| name);
+            terms(&format!("{name} {after}")).iter().any(|term| counted.contains(term))
+        })
+    }
+}
+
+/// The unit that code names just before a number: `timeout_ms = `, `from_secs(` or `days=`.
+fn unit_in_name(before: &str) -> Option<&'static Unit> {
+    let name = before.trim_end_matches(' ').strip_suffix(['=', '(', ':'])?.trim_end_matches([' ', '"']);
+    let word = name.rsplit(|c: char| !c.is_ascii_alphabetic()).next()?;
+    let last_part =
+        word.rfind(char::is_uppercase).filter(|_| word.contains(char::is_lowercase)).map_or(word, |at| &word[at..]);
+    // `min(` and `s = ` measure nothing.
+    unit_called(last_part)
+        .filter(|_| (last_part.ends_with(['s', 'S']) && last_part.len() > 1) && !before.ends_with(" ("))
+}

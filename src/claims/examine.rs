@@ -1,0 +1,188 @@
+//! What speaks for and against each claim: the checks with no model, and a judge's verdict.
+
+use std::collections::BTreeSet;
+
+use foldhash::HashMap;
+
+use super::claim::{Claim, claims_of};
+use super::doubts::{Cited, Doubt, DoubtKind, Setting, doubts_about};
+use super::state::{BackedClaim, ClaimState, backed_claims};
+use crate::evidence::{CheckedCitation, CitationState, Freshness, PlacedCitation, brief, text_hash};
+use crate::source::{Fingerprint, Sources, Span};
+use crate::wiki::{Page, Silences, Snapshot, Verdict};
+use crate::workspace::{Level, RelPath};
+
+pub struct ExaminedClaim<'a> {
+    pub claim: Claim,
+    /// Empty for a claim of a draft.
+    pub citations: Vec<&'a CheckedCitation<'a>>,
+    /// Those that no judge has settled, and that no setting or comment turns off.
+    pub doubts: Vec<Doubt>,
+    /// On these very words and this very evidence.
+    pub verdict: Option<&'a Verdict>,
+}
+
+impl ExaminedClaim<'_> {
+    pub fn is_stale(&self) -> bool {
+        self.citations.iter().any(|checked| checked.is_doubtful())
+    }
+
+    /// What makes it unsupported.
+    pub fn objections(&self) -> impl Iterator<Item = &Doubt> {
+        self.doubts.iter().filter(|doubt| doubt.kind != DoubtKind::UncitedIdentifier)
+    }
+
+    pub fn state(&self) -> ClaimState {
+        if self.is_stale() {
+            ClaimState::Stale
+        } else if self.objections().next().is_some() || self.verdict.is_some_and(|verdict| !verdict.supported) {
+            ClaimState::Unsupported
+        } else if self.verdict.is_some() {
+            ClaimState::Verified
+        } else if self.citations.is_empty() {
+            ClaimState::Uncited
+        } else {
+            ClaimState::Cited
+        }
+    }
+
+    /// What a verdict on it is stored under. `None` if it cites nothing, or lines that can't be found.
+    pub fn key(&self, sources: &Sources) -> Option<Fingerprint> {
+        key_of(&self.claim, self.citations.iter().map(|checked| checked.text_hash(sources)))
+    }
+
+    /// The key that it had when its citations were pinned.
+    pub fn pinned_key(&self) -> Option<Fingerprint> {
+        key_of(&self.claim, self.citations.iter().map(|checked| checked.citation.pinned_hash()))
+    }
+}
+
+fn key_of(claim: &Claim, evidence: impl Iterator<Item = Option<Fingerprint>>) -> Option<Fingerprint> {
+    let hashes: BTreeSet<String> = evidence.map(|hash| Some(hash?.to_string())).collect::<Option<_>>()?;
+    (!hashes.is_empty()).then(|| Fingerprint::of_parts([&claim.text].into_iter().chain(&hashes)))
+}
+
+/// The claims of a stored page.
+pub fn examine<'a>(wiki: &Snapshot, freshness: &'a Freshness<'a>) -> Vec<ExaminedClaim<'a>> {
+    let (page, sources) = (freshness.page, &wiki.sources);
+    let examiner = Examiner::new(Setting::new(wiki, page, page.title(), freshness.files_now()), &page.meta.verdicts);
+    let is_checked = is_checked(freshness);
+    // A name may be missing only because its file is.
+    let has_all_files = freshness.citations.iter().all(|checked| checked.state != CitationState::Unavailable)
+        && (freshness.document.is_none() || freshness.document_now().is_some());
+    // What an extract says without a citation is the backend's own note.
+    let checks_uncited = has_all_files && !page.began_as_extract();
+    let examine = |BackedClaim { claim, citations }| {
+        let mut examined = ExaminedClaim { claim, citations, doubts: Vec::new(), verdict: None };
+        if is_checked && !examined.is_stale() && (checks_uncited || !examined.citations.is_empty()) {
+            let places: Option<Vec<&Span>> = examined.citations.iter().map(|checked| checked.now.as_ref()).collect();
+            examined.doubts = places.map(|places| examiner.doubts(&examined.claim, &places)).unwrap_or_default();
+            examined
+                .doubts
+                .retain(|doubt| has_all_files || !matches!(doubt.kind, DoubtKind::Name | DoubtKind::Identifier));
+        }
+        let key = if page.meta.verdicts.is_empty() { None } else { examined.key(sources) };
+        examiner.settle(examined, key)
+    };
+    backed_claims(freshness).into_iter().map(examine).collect()
+}
+
+/// Whether the checks with no model apply. A person's notes that rest on nothing are their own business, and an
+/// extract only quotes.
+pub fn is_checked(freshness: &Freshness) -> bool {
+    let meta = &freshness.page.meta;
+    (meta.is_ours() || !freshness.citations.is_empty()) && !meta.is_archived() && !freshness.page.is_unedited_extract()
+}
+
+/// The claims of a draft, whose citations are `placed`. `after` is the page that it would make.
+pub fn examine_draft<'a>(
+    wiki: &Snapshot,
+    draft: &Page,
+    placed: &[PlacedCitation],
+    document: Option<&RelPath>,
+    after: &'a Page,
+) -> Vec<ExaminedClaim<'a>> {
+    let files: BTreeSet<&RelPath> = placed.iter().map(|placed| &placed.span.path).chain(document).collect();
+    let setting = Setting::new(wiki, draft, after.title(), files.into_iter().cloned().collect());
+    let examiner = Examiner::new(setting, &after.meta.verdicts);
+    // A writer can't silence what it is about to be told.
+    let examiner =
+        Examiner { silences: wiki.page(&draft.path).map(Silences::of).unwrap_or_default().of_whole_page(), ..examiner };
+    let starting = |range: std::ops::Range<usize>| {
+        let before = |offset: usize| placed.partition_point(|placed| placed.range.start < offset);
+        &placed[before(range.start)..before(range.end)]
+    };
+    let examine = |claim: Claim| {
+        let at_marks = claim.marks.iter().flat_map(|mark| starting(*mark..mark + 1));
+        let added =
+            starting(claim.range.start + 1..claim.range.end + 1).iter().filter(|placed| placed.range.is_empty());
+        let places: Vec<&Span> = at_marks.chain(added).map(|placed| &placed.span).collect();
+        let is_unseen = claim.marks.iter().any(|mark| starting(*mark..mark + 1).is_empty());
+        let doubts = if is_unseen { Vec::new() } else { examiner.doubts(&claim, &places) };
+        let key = key_of(&claim, places.iter().map(|span| text_hash(&wiki.sources, span)));
+        examiner.settle(ExaminedClaim { claim, citations: Vec::new(), doubts, verdict: None }, key)
+    };
+    claims_of(draft).into_iter().map(examine).collect()
+}
+
+struct Examiner<'s, 'v> {
+    setting: Setting<'s>,
+    verdicts: HashMap<Fingerprint, &'v Verdict>,
+    silences: Silences,
+}
+
+impl<'s, 'v> Examiner<'s, 'v> {
+    fn new(setting: Setting<'s>, verdicts: &'v [Verdict]) -> Self {
+        // After a merge of branches a claim may have two verdicts, and then the rejection counts.
+        let rejections_last =
+            verdicts.iter().filter(|it| it.supported).chain(verdicts.iter().filter(|it| !it.supported));
+        let verdicts = rejections_last.map(|verdict| (verdict.claim, verdict)).collect();
+        Self { silences: Silences::of(setting.page), setting, verdicts }
+    }
+
+    fn doubts(&self, claim: &Claim, places: &[&Span]) -> Vec<Doubt> {
+        let read = |span: &&Span| {
+            let text = self.setting.wiki.sources.get(&span.path).ok().filter(|text| text.has(span.lines))?;
+            Some(Cited { span: Span::clone(span), text })
+        };
+        let cited: Option<Vec<Cited>> = places.iter().map(read).collect();
+        cited.map(|cited| doubts_about(&self.setting, claim, &cited)).unwrap_or_default()
+    }
+
+    /// Weighs the doubts against the verdict, and gives each its level.
+    fn settle(&self, mut examined: ExaminedClaim<'v>, key: Option<Fingerprint>) -> ExaminedClaim<'v> {
+        let (page, doubts) = (self.setting.page, &mut examined.doubts);
+        doubts.retain_mut(|doubt| self.is_on(doubt, page.line_at(examined.claim.range.start)));
+        let verdict = key.and_then(|key| self.verdicts.get(&key)).copied();
+        let is_news = |verdict: &Verdict, doubt: &Doubt| {
+            doubt.kind == DoubtKind::Identifier && !verdict.despite.contains(&doubt.key())
+        };
+        examined.verdict =
+            verdict.filter(|verdict| !verdict.supported || !doubts.iter().any(|doubt| is_news(verdict, doubt)));
+        match examined.verdict {
+            Some(verdict) if verdict.supported => examined.doubts.clear(),
+            Some(verdict) if !examined.is_stale() => {
+                let mut doubt = rejection(&examined.claim, verdict);
+                let is_on = self.is_on(&mut doubt, page.line_at(examined.claim.range.start));
+                examined.doubts.extend(is_on.then_some(doubt));
+            }
+            _ => {}
+        }
+        examined
+    }
+
+    fn is_on(&self, doubt: &mut Doubt, line: usize) -> bool {
+        let rule = doubt.kind.rule();
+        doubt.level = self.setting.wiki.levels().of(rule, &self.setting.page.path).unwrap_or(doubt.level);
+        doubt.level != Level::Off && !self.silences.cover(rule, line)
+    }
+}
+
+pub fn rejection(claim: &Claim, verdict: &Verdict) -> Doubt {
+    let message = format!("a judge found that the evidence doesn't support: {}", brief(&claim.text, 200));
+    let hint = match &verdict.reason {
+        Some(reason) => format!("correct it, cite what does support it, or drop it; the judge says: {reason}"),
+        None => "correct it, cite what does support it, or drop it".into(),
+    };
+    Doubt::new(DoubtKind::Rejected, verdict.claim.to_string(), message, hint)
+}

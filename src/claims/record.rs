@@ -1,0 +1,75 @@
+//! What a page remembers of its claims: verdicts, and the doubts that a writer stood by.
+
+use foldhash::{HashMap, HashSet};
+
+use super::doubts::{Doubt, DoubtKind};
+use super::examine::{ExaminedClaim, examine, is_checked};
+use crate::evidence::{Freshness, assess, assess_closely};
+use crate::source::Fingerprint;
+use crate::wiki::{Page, Snapshot, Verdict, keys};
+use crate::workspace::Level;
+
+fn calls_for_repair(doubt: &&Doubt) -> bool {
+    doubt.level <= Level::Warning || doubt.kind == DoubtKind::Rejected
+}
+
+/// The claims with doubts that no writer has been told of, and with only those.
+pub fn to_repair<'a>(wiki: &Snapshot, freshness: &'a Freshness<'a>) -> Vec<ExaminedClaim<'a>> {
+    let meta = &freshness.page.meta;
+    if !is_checked(freshness) && meta.verdicts.is_empty() {
+        return Vec::new();
+    }
+    let mut claims = examine(wiki, freshness);
+    claims.retain_mut(|claim| {
+        let unheard = claim.objections().filter(calls_for_repair).filter(|doubt| !meta.stood.contains(&doubt.key()));
+        claim.doubts = unheard.cloned().collect();
+        !claim.doubts.is_empty()
+    });
+    claims
+}
+
+/// For a page that is about to land: forgets the verdicts that have lapsed, and with `was_told` records its doubts as
+/// ones that the writer stands by.
+pub fn record_landing(wiki: &Snapshot, page: &mut Page, was_told: bool) {
+    if page.is_unedited_extract() {
+        return;
+    }
+    let freshness = assess(wiki, &[page]).remove(0);
+    let claims = examine(wiki, &freshness);
+    let doubts = claims.iter().flat_map(|claim| claim.objections().filter(calls_for_repair));
+    let mut stood: Vec<Fingerprint> =
+        doubts.map(Doubt::key).filter(|key| was_told || page.meta.stood.contains(key)).collect();
+    stood.sort_unstable();
+    stood.dedup();
+    let verdicts = in_order(claims.iter().filter_map(|claim| claim.verdict.cloned()));
+    page.set_verdicts(&verdicts);
+    if stood != page.meta.stood {
+        page.edit(|frontmatter| frontmatter.set_or_remove(keys::STOOD, &stood));
+    }
+}
+
+/// Stores new verdicts in place of those on the same claims, and forgets the ones that have lapsed.
+pub fn record_verdicts(wiki: &Snapshot, page: &mut Page, new: &[Verdict]) {
+    let new: HashMap<Fingerprint, &Verdict> = new.iter().map(|verdict| (verdict.claim, verdict)).collect();
+    let mut unjudged = page.clone();
+    unjudged
+        .set_verdicts(&Vec::from_iter(page.meta.verdicts.iter().filter(|old| !new.contains_key(&old.claim)).cloned()));
+    let freshness = assess_closely(wiki, &unjudged);
+    let verdict_on = |claim: ExaminedClaim| {
+        let Some(verdict) = claim.key(&wiki.sources).and_then(|key| new.get(&key)) else {
+            // An edit of the evidence may be taken back, and the verdict on the pinned text then holds again.
+            let pinned = claim.pinned_key().and_then(|key| page.meta.verdicts.iter().find(|old| old.claim == key));
+            return claim.verdict.or(pinned.filter(|_| claim.is_stale())).cloned();
+        };
+        let missing = claim.doubts.iter().filter(|doubt| verdict.supported && doubt.kind == DoubtKind::Identifier);
+        Some(Verdict { despite: missing.map(Doubt::key).collect(), ..Verdict::clone(verdict) })
+    };
+    let verdicts = in_order(examine(wiki, &freshness).into_iter().filter_map(verdict_on));
+    page.set_verdicts(&verdicts);
+}
+
+/// A page may say the same thing twice, and has one verdict for both.
+fn in_order(verdicts: impl Iterator<Item = Verdict>) -> Vec<Verdict> {
+    let mut seen = HashSet::default();
+    verdicts.filter(|verdict| seen.insert(verdict.claim)).collect()
+}

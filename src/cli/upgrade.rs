@@ -1,0 +1,28 @@
+use anyhow::Result;
+
+use super::output::{GOOD, say};
+use super::{Context, Exit};
+use crate::setup::upgrade;
+
+/// Move the wiki on to the newest stored format
+///
+/// No prose changes, and what is stale stays stale. Older releases refuse the wiki afterwards, so everyone who shares
+/// it should install this one first. Until then it is written in the format that it has.
+#[derive(clap::Args)]
+pub struct Arguments {}
+
+pub fn run(context: &Context, _: Arguments) -> Result<Exit> {
+    let upgraded = upgrade(&context.rooted_workspace()?.lock()?)?;
+    context.emit(&upgraded, |text| {
+        if upgraded.updated.is_empty() {
+            return say!(text, "The wiki is already of format {}.", upgraded.to);
+        }
+        say!(text, "{GOOD}Upgraded{GOOD:#} to format {}", upgraded.to);
+        text.list(&upgraded.updated, ToString::to_string);
+        say!(
+            text,
+            "Next: `llmwiki lint` now warns of unsupported claims, and `llmwiki init` adds the newer agent commands."
+        );
+    });
+    Ok(Exit::Fine)
+}

@@ -1,0 +1,195 @@
+//! The gate for a judge's verdicts. One that upholds a claim must quote its evidence, so a judge can't bluff.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::judge::{Submission, edited_since_staging, pending_page};
+use crate::check::Finding;
+use crate::check::rules::{bad_body, source_changed, unsupported_quote};
+use crate::claims::{Case, cases_of_task};
+use crate::evidence::{Quotation, assess_closely, brief};
+use crate::search::is_stop_word;
+use crate::source::{Span, find_word};
+use crate::wiki::{Author, Evidence, Page, Snapshot, Verdict, reply};
+use crate::workspace::{Fault, RelPath};
+
+const LONGEST_REASON: usize = 400;
+const SHAPE: &str = r#"hand in {"verdicts": [{"claim": 1, "supported": true, "quote": "…"}, {"claim": 2, "supported": false, "reason": "…"}]}"#;
+
+/// A verdict as a judge gives it.
+#[derive(Clone, Deserialize, Serialize)]
+pub struct Ruling {
+    pub claim: usize,
+    pub supported: bool,
+    #[serde(default)]
+    pub quote: Option<String>,
+    #[serde(default)]
+    pub reason: Option<String>,
+}
+
+impl Ruling {
+    pub fn verdict(&self, case: &Case, author: &Author) -> Verdict {
+        // It goes into frontmatter, where double brackets would be a link.
+        let reason = self
+            .reason
+            .as_deref()
+            .map(|reason| brief(&reason.replace(char::is_control, " "), LONGEST_REASON).replace("[[", "[ ["));
+        Verdict {
+            claim: case.key,
+            supported: self.supported,
+            reason: reason.filter(|reason| !self.supported && !reason.is_empty()),
+            by: if let Author::Model { name, .. } = author { Some(name.clone()) } else { None },
+            despite: Vec::new(),
+        }
+    }
+}
+
+/// The claims that one answer is about, by number.
+pub struct Hearing<'a> {
+    pub wiki: &'a Snapshot<'a>,
+    pub page: &'a RelPath,
+    pub cases: BTreeMap<usize, &'a Case<'a>>,
+    /// Upholding a claim takes a quote. Only a check that stores nothing does without.
+    pub needs_quotes: bool,
+}
+
+impl<'a> Hearing<'a> {
+    /// `cases` are those of a task, in its order.
+    pub fn of_task(wiki: &'a Snapshot<'a>, page: &'a RelPath, cases: &'a [Option<Case<'a>>]) -> Self {
+        let numbered = cases.iter().zip(1..).filter_map(|(case, number)| Some((number, case.as_ref()?)));
+        Self { wiki, page, cases: numbered.collect(), needs_quotes: true }
+    }
+
+    /// The rulings that hold, by number, and what is wrong with the others. Rulings on other numbers are passed over.
+    pub fn read(&self, answer: &str) -> (BTreeMap<usize, Ruling>, Vec<Finding>) {
+        let malformed = |line, message: String| bad_body::RULE.finding(self.page, line, message, SHAPE);
+        let json = reply::json_in(&answer[reply::answer_start(answer).unwrap_or(0)..]).unwrap_or_default();
+        let Some(items) = json["verdicts"].as_array() else {
+            return (
+                BTreeMap::new(),
+                vec![malformed(1, "the body is no JSON object with a list of `verdicts`".into())],
+            );
+        };
+        let mut lines =
+            answer.lines().zip(1..).flat_map(|(line, number)| line.matches("\"claim\"").map(move |_| number));
+        let (mut rulings, mut findings, mut seen) = (BTreeMap::new(), Vec::new(), BTreeMap::new());
+        for (at, item) in items.iter().enumerate() {
+            let line = lines.next().unwrap_or(1);
+            let ruling = match Ruling::deserialize(item) {
+                Ok(ruling) => ruling,
+                Err(error) => {
+                    findings.push(malformed(line, format!("verdict {} can't be read: {error}", at + 1)));
+                    continue;
+                }
+            };
+            let (number, Some(case)) = (ruling.claim, self.cases.get(&ruling.claim)) else { continue };
+            if *seen.entry(number).or_insert(ruling.supported) != ruling.supported {
+                rulings.remove(&number);
+                findings.push(bad_body::RULE.finding(
+                    self.page,
+                    line,
+                    format!("claim {number} is both upheld and rejected"),
+                    "give it one verdict",
+                ));
+            } else if let Some(Fault { message, hint }) = self.fault_of_quote(&ruling, case) {
+                findings.push(unsupported_quote::RULE.finding(
+                    self.page,
+                    line,
+                    format!("claim {number}: {message}"),
+                    hint,
+                ));
+            } else {
+                rulings.insert(number, ruling);
+            }
+        }
+        let missing: Vec<String> =
+            self.cases.keys().filter(|number| !seen.contains_key(number)).map(usize::to_string).collect();
+        if !missing.is_empty() {
+            let message = format!("there is no verdict on claim {}", missing.join(", "));
+            findings.push(bad_body::RULE.finding(self.page, 1, message, "judge every claim of the prompt"));
+        }
+        (rulings, findings)
+    }
+
+    fn fault_of_quote(&self, ruling: &Ruling, case: &Case) -> Option<Fault> {
+        let quote = without_line_numbers(ruling.quote.as_deref().unwrap_or_default());
+        let says_something =
+            quote.split(|c: char| !c.is_alphanumeric()).any(|word| !word.is_empty() && !is_stop_word(word));
+        let places: Vec<String> = case.places().map(Span::to_string).collect();
+        let message = if !says_something && ruling.supported && self.needs_quotes {
+            "it is upheld with no quote that shows it".to_owned()
+        } else if says_something && !case.places().any(|span| self.holds(span, &quote)) {
+            format!("\"{}\" is not in {}", brief(&quote, 80), places.join(" or "))
+        } else {
+            return None;
+        };
+        Some(Fault {
+            message,
+            hint: "copy words exactly from one run of its cited lines; if none show it, reject the claim".into(),
+        })
+    }
+
+    fn holds(&self, span: &Span, quote: &str) -> bool {
+        let Some(text) = self.wiki.sources.get(&span.path).ok().filter(|text| text.has(span.lines)) else {
+            return false;
+        };
+        // A judge copies code as it stands, where a page's quote is Markdown.
+        let spaced = |text: &str| text.split_whitespace().collect::<Vec<_>>().join(" ");
+        let is_verbatim = find_word(&spaced(text.slice(span.lines)), &spaced(quote)).is_some();
+        let words = Quotation::new(quote);
+        is_verbatim || (!words.is_empty() && words.is_in(span, &text))
+    }
+}
+
+fn without_line_numbers(quote: &str) -> String {
+    let bare = |line: &str| {
+        let numbered = line.trim_start().split_once('|').filter(|(number, _)| number.parse::<usize>().is_ok());
+        numbered.map_or(line, |(_, rest)| rest).to_owned()
+    };
+    quote.lines().map(bare).collect::<Vec<_>>().join("\n")
+}
+
+/// Judges the verdicts for the task that a page holds. The error is a refusal.
+pub fn check_verdicts(wiki: &Snapshot, submission: &Submission) -> Result<(Page, Vec<Verdict>), Vec<Finding>> {
+    let (page, task) = pending_page(wiki, submission).map_err(|refusal| vec![*refusal])?;
+    let path = &page.path;
+    let answer =
+        submission.body.as_ref().map_err(|fault| vec![bad_body::RULE.finding(path, 1, &fault.message, &fault.hint)])?;
+    let mut findings =
+        Vec::from_iter((!task.is_on(&page) && !submission.force).then(|| edited_since_staging(&page, &page)));
+    let has_changed =
+        |shown: &&Evidence| !wiki.sources.get(&shown.path).is_ok_and(|text| text.fingerprint() == shown.hash);
+    for shown in task.evidence.iter().filter(has_changed) {
+        let message = format!("{} changed after this task was staged", shown.path);
+        findings.push(source_changed::RULE.finding(
+            path,
+            1,
+            message,
+            "run `llmwiki verify`, and judge from the new prompt",
+        ));
+    }
+    let freshness = assess_closely(wiki, &page);
+    let cases = cases_of_task(wiki, &freshness, &task);
+    let hearing = Hearing::of_task(wiki, path, &cases);
+    let (rulings, faults) = hearing.read(answer);
+    // A backend has asked its model again already, so the verdicts that it did get are kept.
+    if !matches!(submission.author, Author::Model { .. }) || rulings.is_empty() {
+        findings.extend(faults);
+    }
+    if let Some(stray) = numbers_in(answer).find(|number| !(1..=cases.len() as u64).contains(number)) {
+        let hint = format!("the prompt numbers its claims from 1 to {}", cases.len());
+        findings.push(bad_body::RULE.finding(path, 1, format!("there is no claim {stray}"), hint));
+    }
+    if !findings.is_empty() {
+        return Err(findings);
+    }
+    let verdicts =
+        rulings.values().map(|ruling| ruling.verdict(hearing.cases[&ruling.claim], &submission.author)).collect();
+    Ok((page.clone(), verdicts))
+}
+
+fn numbers_in(answer: &str) -> impl Iterator<Item = u64> {
+    let json = reply::json_in(answer).unwrap_or_default();
+    json["verdicts"].as_array().cloned().unwrap_or_default().into_iter().filter_map(|item| item["claim"].as_u64())
+}

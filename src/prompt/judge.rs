@@ -1,0 +1,71 @@
+//! What a judge is shown: each claim with its lines, and nothing of how it was written.
+
+use foldhash::HashMap;
+
+use super::sections::shortened;
+use crate::claims::{Case, ClaimKind};
+use crate::evidence::{CheckedCitation, GitHistory};
+use crate::source::{Span, Text, enclosing, numbered, secrets};
+use crate::wiki::Snapshot;
+use crate::wiki::markdown::fenced;
+use crate::workspace::RelPath;
+
+pub const CLAIMS_HEADING: &str =
+    "## Claims\n\nEach cited line starts with its number and `|`, which are not part of the text.\n\n";
+pub const OF_STALE_CLAIMS: &str = "The evidence of these claims has changed since they were written. Judge each against the lines as \
+                                   they read now: one that you uphold is taken as true of today's text.\n\n";
+
+/// Writes out claims with their evidence.
+pub struct CaseWriter<'a> {
+    wiki: &'a Snapshot<'a>,
+    history: GitHistory<'a>,
+    /// Beyond this many bytes, a citation's lines are left for the judge to print.
+    longest: usize,
+    /// `None` for a file with no credential in it.
+    masked: HashMap<RelPath, Option<Text>>,
+}
+
+impl<'a> CaseWriter<'a> {
+    pub fn new(wiki: &'a Snapshot<'a>, longest: usize) -> Self {
+        Self { wiki, history: GitHistory::new(&wiki.sources), longest, masked: HashMap::default() }
+    }
+
+    pub fn write(&mut self, number: usize, case: &Case) -> String {
+        let mut text = format!("### Claim {number}\n\n");
+        if !case.context.is_empty() {
+            let context: Vec<String> = case.context.iter().map(|words| shortened(words, 400)).collect();
+            text += &format!("Context: {}\n\n", context.join(" › "));
+        }
+        // In a fence, so that no claim can pass for a part of the prompt.
+        text += &fenced(if case.claim.kind == ClaimKind::Code { "code" } else { "claim" }, &case.claim.text);
+        text = secrets::mask(&text, &self.wiki.workspace.config.allow_secrets).into_owned();
+        for checked in &case.citations {
+            text.extend(checked.now.as_ref().and_then(|now| self.evidence(checked, now)));
+        }
+        text
+    }
+
+    fn evidence(&mut self, checked: &CheckedCitation, span: &Span) -> Option<String> {
+        let source = self.wiki.sources.get(&span.path).ok().filter(|text| text.has(span.lines))?;
+        let mask = || source.masked(&self.wiki.workspace.config.allow_secrets);
+        let source = self.masked.entry(span.path.clone()).or_insert_with(mask).as_ref().unwrap_or(&source);
+        let outer =
+            enclosing(&span.path, source, span.lines.start).into_iter().map(|line| shortened(source.line(line), 120));
+        let outer = outer.collect::<Vec<_>>().join(" › ");
+        let mut text = if outer.is_empty() { format!("{span}\n\n") } else { format!("{span}. Within: {outer}\n\n") };
+        let lines = numbered(source, span.lines);
+        text += &match lines.len() <= self.longest {
+            true => fenced("text", &lines),
+            false => format!(
+                "It is too long to show here. Read it with:\n\n    llmwiki show {}\n\n",
+                shell_words::quote(&span.to_string())
+            ),
+        };
+        let diff = checked.is_doubtful().then(|| self.history.change(checked).diff).flatten();
+        text.extend(
+            diff.filter(|diff| diff.len() <= self.longest)
+                .map(|diff| format!("It changed like this:\n\n{}", fenced("diff", &diff))),
+        );
+        Some(text)
+    }
+}

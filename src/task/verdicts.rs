@@ -1,0 +1,85 @@
+//! Landing a judge's verdicts. No prose changes, so nothing goes to history or waits for review.
+
+use anyhow::Result;
+use foldhash::HashSet;
+
+use super::completion::{Completion, Outcome, Tally};
+use crate::check::rules::{page_changed, unsupported_claim};
+use crate::claims::{ExaminedClaim, examine, record_verdicts, rejection};
+use crate::evidence::{CheckedCitation, Freshness, assess_closely, confirm, verify};
+use crate::gate::{Submission, check_verdicts};
+use crate::wiki::{Snapshot, log, prompts};
+use crate::workspace::{Lock, is_collision};
+
+pub(super) fn complete(lock: &Lock, submission: &Submission) -> Result<Completion> {
+    let wiki = Snapshot::new(lock);
+    let refused = |findings| Ok(Completion::new(Outcome::Refused, &submission.page, findings));
+    let (before, verdicts) = match check_verdicts(&wiki, submission) {
+        Ok(accepted) => accepted,
+        Err(findings) => return refused(findings),
+    };
+    let mut judged = before.clone();
+    judged.clear_task();
+    record_verdicts(&wiki, &mut judged, &verdicts);
+    let freshness = assess_closely(&wiki, &judged);
+    let claims = examine(&wiki, &freshness);
+    let upheld = upheld_citations(&wiki, &freshness, &claims);
+    let mut after = confirm(&wiki.sources, &judged, &upheld);
+    if !upheld.is_empty() {
+        // Only now can the checks with no model see what these claims rest on.
+        record_verdicts(
+            &wiki,
+            &mut after,
+            &Vec::from_iter(claims.iter().filter(|it| it.is_stale()).filter_map(|it| it.verdict.cloned())),
+        );
+    }
+    after.check_storable()?;
+    // The log comes first: once a page is pinned, nothing shows that it was stale.
+    if !upheld.is_empty() {
+        let began = lock.begin(&format!("uphold {}", before.sentinel.unwrap_or_default()));
+        log::record(lock, &[log::Entry::new(lock, began, "Confirmed", &after)])?;
+    }
+    // Then the prompt, since one that outlives its task is the sign of a body that landed.
+    prompts::drop_prompt(lock, &before)?;
+    match after.save(lock) {
+        Err(error) if is_collision(&error) => {
+            let hint = "run `llmwiki verify` for a new prompt";
+            return refused(vec![page_changed::RULE.finding(&after.path, 1, error.to_string(), hint)]);
+        }
+        outcome => outcome?,
+    };
+    before.sentinel.map_or(Ok(()), |uuid| prompts::remove(lock, uuid))?;
+
+    let rejected = Vec::from_iter(verdicts.iter().filter(|verdict| !verdict.supported));
+    let finding = |examined: &ExaminedClaim| {
+        let fault = rejection(&examined.claim, examined.verdict.filter(|verdict| rejected.contains(verdict))?).fault;
+        Some(unsupported_claim::RULE.finding(
+            &judged.path,
+            judged.line_at(examined.claim.range.start),
+            fault.message,
+            fault.hint,
+        ))
+    };
+    let tally = Tally { upheld: verdicts.len() - rejected.len(), rejected: rejected.len(), pinned: upheld.len() };
+    let findings = claims.iter().filter_map(finding).collect();
+    Ok(Completion { verdicts: Some(tally), ..Completion::new(Outcome::Completed, &submission.page, findings) })
+}
+
+/// The changed citations whose claims have all been upheld. A quote must be there word for word, whatever a judge says.
+fn upheld_citations<'a>(
+    wiki: &Snapshot,
+    freshness: &Freshness,
+    claims: &[ExaminedClaim<'a>],
+) -> Vec<&'a CheckedCitation<'a>> {
+    let page = freshness.page;
+    let (_, problems) = verify(page.body(), page.scan(), &wiki.sources, &freshness.known(true), None);
+    let holds = |examined: &&ExaminedClaim| {
+        examined.verdict.is_some_and(|verdict| verdict.supported)
+            && problems.iter().all(|problem| !examined.claim.range.contains(&problem.offset))
+    };
+    let (upheld, others): (Vec<&ExaminedClaim>, Vec<&ExaminedClaim>) = claims.iter().partition(holds);
+    let mut barred: HashSet<_> =
+        others.iter().flat_map(|it| &it.citations).map(|checked| std::ptr::from_ref(*checked)).collect();
+    let cited = upheld.iter().flat_map(|it| it.citations.iter().copied());
+    cited.filter(|checked| checked.state.is_lost() && barred.insert(std::ptr::from_ref(*checked))).collect()
+}

@@ -1,0 +1,79 @@
+//! Reading what a model says: its answer, without the reasoning that some put before it.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+use serde_json::Value;
+
+const NAMES: &str =
+    "think|thinking|thought|thoughts|reasoning|reflection|scratchpad|analysis|inner_monologue|seed:think";
+
+/// The signs of all the chat templates that we know of. `close` matches in one that ends the reasoning.
+static SIGN: LazyLock<Regex> = LazyLock::new(|| {
+    let closing = format!(
+        r"</(?:{NAMES})>|<\|/(?:{NAMES})\|>|<\|end_(?:of_)?(?:{NAMES})\|>|\[/THINK\]|◁/think▷|<\|channel\|>final<\|message\|>|<channel\|>"
+    );
+    let opening = format!(
+        r"<(?:{NAMES})>|<\|(?:(?:begin|start)_(?:of_)?)?(?:{NAMES})\|>|\[THINK\]|◁think▷|<\|channel\|>analysis<\|message\|>|<\|channel>thought"
+    );
+    Regex::new(&format!("(?i)(?<close>{closing})|{opening}")).expect("the pattern is valid")
+});
+
+/// Where the answer starts. `None` if the reply ends inside its reasoning.
+pub fn answer_start(reply: &str) -> Option<usize> {
+    let mut start = 0;
+    while let Some(first) = SIGN.captures(&reply[start..]) {
+        let (sign, rest) = (first.get_match(), &reply[start..]);
+        let before = &rest[..sign.start()];
+        if first.name("close").is_some() {
+            // Some chat templates send the opening tag themselves. A page that only mentions a tag has it mid-line.
+            let ends_reasoning = !before.contains("```") && rest[sign.end()..].starts_with(['\n', '\r']);
+            if !ends_reasoning || before.contains("^[") && !rest[sign.end()..].contains("^[") {
+                break;
+            }
+            start += sign.end();
+        } else if before.trim().is_empty() {
+            start += SIGN.captures_iter(rest).find_map(|sign| sign.name("close"))?.end();
+        } else {
+            break;
+        }
+    }
+    Some(start)
+}
+
+/// Each sign of reasoning, with where it stands.
+pub fn reasoning_signs(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    SIGN.find_iter(text).map(|sign| (sign.start(), sign.as_str()))
+}
+
+/// The first JSON object in a reply, which may have a fence or words around it.
+pub fn json_in(reply: &str) -> Option<Value> {
+    let mut starts = reply.match_indices('{').take(20);
+    starts.find_map(|(at, _)| serde_json::Deserializer::from_str(&reply[at..]).into_iter().next()?.ok())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_answer_starts_after_the_reasoning() {
+        let answer = |reply: &'static str| answer_start(reply).map(|start| reply[start..].trim());
+        for reply in [
+            "<think>Plan.</think>Text.",
+            "\n<Thinking>\nPlan.\n</Thinking>\n<reflection>More.</reflection>\nText.",
+            "<|thinking|>Plan.<|/thinking|>Text.",
+            "<|begin_of_thought|>Plan.<|end_of_thought|>Text.",
+            "[THINK]Plan.[/THINK]Text.",
+            "<|channel|>analysis<|message|>Plan.<|end|><|start|>assistant<|channel|>final<|message|>Text.",
+            "Plan.\n</think>\nText.",
+        ] {
+            assert_eq!(answer(reply), Some("Text."), "{reply}");
+        }
+        assert_eq!(answer("<reasoning>Plan."), None);
+        for page in ["It strips `</think>` tags.", "The `<think>` tag ends at\n</think>\nalways.", "```\n</think>\n```"]
+        {
+            assert_eq!(answer(page), Some(page));
+        }
+    }
+}
