@@ -7,6 +7,7 @@ mod backends;
 mod browser;
 mod compatibility;
 mod docs;
+mod doubts;
 mod edits;
 mod extract;
 #[cfg(unix)]
@@ -37,3 +38,4 @@ mod staging;
 mod stale;
 mod sync;
 mod topics;
+mod verify;

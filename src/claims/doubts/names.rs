@@ -81,6 +81,8 @@ const LANGUAGES: &[&str] = &[
     "Markdown",
     "Unicode",
 ];
+/// These can stand within a name.
+const JOINERS: &[&str] = &["of", "de", "van", "von"];
 /// German gives every noun a capital.
 const GERMAN: &[&str] =
     &["der", "die", "das", "und", "ist", "wird", "werden", "nicht", "mit", "ein", "eine", "den", "dem"];
@@ -106,7 +108,13 @@ pub fn check(setting: &Setting, claim: &Claim, cited: &[Cited]) -> Option<Doubt>
             || is_spelt_out(&sources, word)
             || (cites_code && is_in_tree())
     };
-    let is_missing = |name: &&Name| !name.words.iter().all(|word| is_known(word)) && !is_abbreviated(setting, name);
+    // A source often shortens a long name, so most of its words will do.
+    let is_missing = |name: &&Name| {
+        let unknown = name.words.iter().filter(|word| !is_known(word)).count();
+        // In a name of two words, either may be all that tells it from another.
+        let is_pair = name.text.split([' ', '-']).count() == 2;
+        (2 * unknown > name.words.len() || (is_pair && unknown > 0)) && !is_abbreviated(setting, name)
+    };
     let missing: Vec<&Name> = names.iter().filter(is_missing).collect();
     let unknown = missing.first()?.words.iter().find(|word| !is_known(word))?;
     let hint = match setting.elsewhere(unknown) {
@@ -137,7 +145,8 @@ fn names_in(text: &str) -> Vec<Name<'_>> {
         let (at, word) = (end, piece.trim_end_matches(|c| !is_in_word(c)));
         end += piece.len();
         if !word.starts_with(char::is_uppercase) || word.contains('_') {
-            start = None;
+            start = start
+                .filter(|_| (JOINERS.contains(&word) || text[..end].ends_with(" of the ")) && piece.ends_with(' '));
             continue;
         }
         let before = text[..at].trim_end_matches([' ', '"', '“', '‘', '\'', '(', '[', '«']);
@@ -194,7 +203,10 @@ fn plain(text: &str) -> String {
 fn has_form_of(sources: &str, word: &str, may_be_inside: bool) -> bool {
     let word: Vec<char> = plain(word).chars().collect();
     let has_digit = word.iter().any(char::is_ascii_digit);
-    let length = if has_digit { word.len() } else { word.len().saturating_sub(3).max(SHORTEST_STEM).min(word.len()) };
+    let is_of_a_place = ["ian", "ish", "ese"].iter().any(|ending| word.iter().collect::<String>().ends_with(ending));
+    let ending = if is_of_a_place { 5 } else { 3 };
+    let length =
+        if has_digit { word.len() } else { word.len().saturating_sub(ending).max(SHORTEST_STEM).min(word.len()) };
     let stem: String = word[..length].iter().collect();
     sources.match_indices(&stem).any(|(at, _)| {
         let rest = sources[at + stem.len()..].chars().take_while(|c| c.is_alphabetic()).count();

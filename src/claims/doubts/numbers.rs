@@ -7,12 +7,14 @@ use super::quantities::{Quantity, month_of, quantities_in, value_of_word};
 use super::units::{Unit, unit_called};
 use crate::claims::claim::Claim;
 use crate::search::terms;
-use crate::source::{Lines, Span, enclosing, find_word};
+use crate::source::{Lines, Span, enclosing, find_word, is_prose};
 
 /// Lines on each side of a citation that count as beside it.
 const MARGIN: usize = 3;
 /// How far a file is searched for a hint.
 const MOST_SEARCHED: usize = 5_000;
+/// The lines in which a document gives its own date.
+const DATELINE: usize = 10;
 const HEDGES: &[&str] =
     &["about", "almost", "approximately", "around", "least", "nearly", "over", "roughly", "some", "than", "under"];
 /// A number after one of these says where in the source something stands.
@@ -56,6 +58,7 @@ pub fn check(setting: &Setting, claim: &Claim, cited: &[Cited]) -> Option<Doubt>
         is_asserted(&said.text, number, &near)
             && !near.bears_out(&said.text, number)
             && !context.bears_out(&said.text, number)
+            && !is_documents_year(number, &near, cited)
             && !setting.names_a_page(claim, written)
     };
     let missing: Vec<&Quantity> = said.all.iter().filter(is_missing).collect();
@@ -84,6 +87,24 @@ fn context_of(Cited { span, text }: &Cited) -> String {
     [span.path.as_str()].into_iter().chain(heading).chain(dated).flat_map(|line| [line, "\n"]).collect()
 }
 
+/// A document gives its year once, and then leaves it out. Unless it is that of the document's own date, lines that
+/// give another year speak against a claim.
+fn is_documents_year(number: &Quantity, near: &Numbers, cited: &[Cited]) -> bool {
+    let year = |number: &Quantity| {
+        number
+            .values
+            .first()
+            .copied()
+            .filter(|value| number.range.len() == 4 && number.unit.is_none() && (1500.0..2100.0).contains(value))
+    };
+    let (Some(own), gives_no_year) = (year(number), near.all.iter().all(|other| year(other).is_none())) else {
+        return false;
+    };
+    cited.iter().filter(|cited| is_prose(&cited.span.path)).any(|Cited { text, .. }| {
+        find_word(text.as_str(), &own.to_string()).is_some_and(|at| gives_no_year || text.line_at(at) <= DATELINE)
+    })
+}
+
 fn with_unit<'a>(text: &'a str, number: &Quantity) -> &'a str {
     let rest = &text[number.range.end..];
     let word = rest.trim_start_matches([' ', '-']);
@@ -100,7 +121,7 @@ fn word_before(text: &str, at: usize) -> &str {
         .unwrap_or_default()
 }
 
-/// Whether a claim gives a number as the source's. A small one in words is mostly the writer's own count, unless it
+/// Whether a claim gives a number as the source's. A small one in words, or a small ordinal, is mostly the writer's own count, unless it
 /// measures something, or the source gives another number for the same thing.
 fn is_asserted(claim: &str, number: &Quantity, near: &Numbers) -> bool {
     let (before, after) = (&claim[..number.range.start], &claim[number.range.end..]);
@@ -110,7 +131,10 @@ fn is_asserted(claim: &str, number: &Quantity, near: &Numbers) -> bool {
         let points = POINTERS.contains(&word_before(claim, first_of_range).to_lowercase().as_str())
             || before.trim_end().ends_with('§');
         let numbers_item = before.ends_with('(') && after.starts_with(") ") && number.range.len() == 1;
-        return !is_in_name && !points && !numbers_item;
+        let is_small_ordinal =
+            number.range.len() == 1 && ["st", "nd", "rd", "th"].iter().any(|ending| after.starts_with(ending));
+        let is_own_count = is_small_ordinal && !near.counts_any(&counted_by(after));
+        return !is_in_name && !points && !numbers_item && !is_own_count;
     }
     let (value, word) = (number.values[0], &claim[number.range.clone()]);
     let is_in_name = before.ends_with(|c: char| c == '_' || c.is_alphanumeric())
@@ -121,8 +145,16 @@ fn is_asserted(claim: &str, number: &Quantity, near: &Numbers) -> bool {
     {
         return false;
     }
-    let counted = terms(&after.split([' ', '-']).skip(1).take(2).collect::<Vec<_>>().join(" "));
-    value > 12.0 || number.unit.is_some() || word == "twice" || after.starts_with(" times") || near.counts_any(&counted)
+    value > 12.0
+        || number.unit.is_some()
+        || word == "twice"
+        || after.starts_with(" times")
+        || near.counts_any(&counted_by(after))
+}
+
+/// The terms of the words that follow a number.
+fn counted_by(after: &str) -> Vec<String> {
+    terms(&after.split([' ', '-']).skip(1).take(2).collect::<Vec<_>>().join(" "))
 }
 
 /// The names of months that stand beside a number.
