@@ -133,7 +133,7 @@ fn is_asserted(claim: &str, number: &Quantity, near: &Numbers) -> bool {
         let numbers_item = before.ends_with('(') && after.starts_with(") ") && number.range.len() == 1;
         let is_small_ordinal =
             number.range.len() == 1 && ["st", "nd", "rd", "th"].iter().any(|ending| after.starts_with(ending));
-        let is_own_count = is_small_ordinal && !near.counts_any(&counted_by(after));
+        let is_own_count = is_small_ordinal && !near.counts_any(&counted_by(before, after));
         return !is_in_name && !points && !numbers_item && !is_own_count;
     }
     let (value, word) = (number.values[0], &claim[number.range.clone()]);
@@ -149,12 +149,15 @@ fn is_asserted(claim: &str, number: &Quantity, near: &Numbers) -> bool {
         || number.unit.is_some()
         || word == "twice"
         || after.starts_with(" times")
-        || near.counts_any(&counted_by(after))
+        || near.counts_any(&counted_by(before, after))
 }
 
-/// The terms of the words that follow a number.
-fn counted_by(after: &str) -> Vec<String> {
-    terms(&after.split([' ', '-']).skip(1).take(2).collect::<Vec<_>>().join(" "))
+/// The terms of the words that follow a number, or in `the limit is five` of those before it.
+fn counted_by(before: &str, after: &str) -> Vec<String> {
+    match before.strip_suffix(" is ").filter(|_| !after.starts_with([' ', '-'])) {
+        Some(subject) => terms(subject),
+        None => terms(&after.split([' ', '-']).skip(1).take(2).collect::<Vec<_>>().join(" ")),
+    }
 }
 
 /// The names of months that stand beside a number.
@@ -233,16 +236,16 @@ impl Numbers {
         let is_rough = HEDGES.contains(&label.to_lowercase().as_str()) || before.ends_with(['~', '≈']);
         let is_scaled = written.ends_with(char::is_alphabetic) && !number.is_in_words;
         let is_decade = claim[number.range.end..].starts_with('s') && number.unit.is_none();
-        let slack = match number.precision {
+        let slack = |value: f64| match number.precision {
             _ if is_decade => 10.0,
-            precision if is_rough => precision.min(number.values[0] * 0.15),
+            precision if is_rough => precision.min(value * 0.15),
             precision if is_scaled || precision < 1.0 => precision / 2.0,
             _ => 0.0,
         };
         let is_in_date = written.len() == 2 && before.ends_with(['-', '/', '–']);
         number.values.iter().any(|value| {
             self.all.iter().any(|other| {
-                self.readings(other).any(|own| self.is_equal((*value, number.unit, slack), (own, other.unit)))
+                self.readings(other).any(|own| self.is_equal((*value, number.unit, slack(*value)), (own, other.unit)))
             }) || self.has_synonym(*value, number.unit)
                 || (is_in_date && (self.has_month(*value as usize) || self.has_year_ending(*value)))
         })
