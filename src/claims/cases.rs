@@ -2,7 +2,8 @@
 
 use foldhash::{HashMap, HashSet};
 
-use super::claim::{Claim, ClaimKind, claim_at};
+use super::claim::{Claim, ClaimKind};
+use super::doubts::DoubtKind;
 use super::examine::{ExaminedClaim, examine};
 use crate::evidence::{CheckedCitation, Freshness};
 use crate::source::{Fingerprint, Span};
@@ -27,7 +28,6 @@ const BACK_REFERENCES: &[&str] = &[
     "Her",
     "Otherwise",
     "Then",
-    "There",
 ];
 
 /// Which claims to judge.
@@ -46,6 +46,8 @@ pub struct Case<'a> {
     pub citations: Vec<&'a CheckedCitation<'a>>,
     /// What a reader has read just before it, and needs to understand it: its heading, lead-in or table head.
     pub context: Vec<String>,
+    /// The identifiers in it that no source has, which its lines alone can't show.
+    pub missing: Vec<String>,
 }
 
 impl Case<'_> {
@@ -81,29 +83,21 @@ fn cases_among<'a>(
     let case = |(at, examined): (usize, ExaminedClaim<'a>)| {
         let key =
             examined.key(&wiki.sources).filter(|_| is_due(&examined) && examined.citations.iter().all(can_be_shown))?;
-        let ExaminedClaim { claim, citations, .. } = examined;
-        seen.insert(key).then(|| Case { key, claim, citations, context: context(freshness.page, &claims, at) })
+        let ExaminedClaim { claim, citations, doubts, .. } = examined;
+        let missing =
+            doubts.into_iter().filter(|doubt| doubt.kind == DoubtKind::Identifier).map(|doubt| doubt.about).collect();
+        seen.insert(key).then(|| Case { key, claim, citations, context: context(freshness.page, &claims, at), missing })
     };
     examined.into_iter().enumerate().filter_map(case).collect()
 }
 
 fn context(page: &Page, claims: &[Claim], at: usize) -> Vec<String> {
-    let (claim, scan) = (&claims[at], page.scan());
-    let heading = scan.heading_before(claim.range.start).map(|heading| heading.text.clone());
-    let table = scan.tables.iter().find(|table| table.contains(&claim.range.start) && table.start < claim.range.start);
-    let head = table.and_then(|table| page.body()[table.clone()].lines().next()).map(str::to_owned);
-    let holder = table.or_else(|| scan.lists.iter().find(|list| list.contains(&claim.range.start)));
-    let start = holder.map_or(claim.block.start, |holder| holder.start);
-    let lead_in = claims[..claims.partition_point(|earlier| earlier.range.end <= start)].last().filter(|earlier| {
-        earlier.text.ends_with([':', '：'])
-            && page.body()[earlier.range.end..start].chars().all(|c| c.is_whitespace() || c == '>')
-    });
+    let claim = &claims[at];
+    let heading =
+        page.scan().heading_before(claim.range.start).filter(|heading| heading.range.end <= claim.range.start);
     let first_word = claim.text.split(|c: char| !c.is_alphabetic()).next().unwrap_or_default();
     let leans = claim.kind != ClaimKind::Code && BACK_REFERENCES.contains(&first_word);
-    let previous =
-        at.checked_sub(1).map(|before| &claims[before]).filter(|before| leans && before.block == claim.block);
-    let opening = claim_at(claims, claim.block.start)
-        .filter(|first| previous.is_some_and(|previous| previous.range != first.range));
-    let earlier = lead_in.into_iter().chain(opening).chain(previous).map(|earlier| earlier.text.clone());
-    heading.into_iter().chain(earlier).chain(head).collect()
+    let previous = claims[..at].last().filter(|before| leans && before.block == claim.block);
+    let heading = heading.map(|heading| heading.text.clone());
+    heading.into_iter().chain(claim.stem.clone()).chain(previous.map(|before| before.text.clone())).collect()
 }

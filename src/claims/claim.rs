@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::wiki::Page;
-use crate::wiki::markdown::{Block, BlockKind, PlainText, Scan, sentences};
+use crate::wiki::markdown::{Block, BlockKind, PlainText, Scan, one_line, sentences};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ClaimKind {
@@ -29,6 +29,10 @@ pub struct Claim {
     /// Where the citation marks start that it rests on, in order. Those outside `range` stand at the end of a later
     /// sentence, or on a lead-in.
     pub marks: Vec<usize>,
+    /// What it completes: the lead-ins of its lists, and the head of its table.
+    pub stem: Vec<String>,
+    /// The words that it shows as struck out.
+    pub struck: Vec<String>,
 }
 
 impl Claim {
@@ -37,7 +41,7 @@ impl Claim {
     }
 }
 
-/// A page's claims, in order. Headings, bare links and the footnotes of citations claim nothing.
+/// A page's claims, in order. Uncited headings, bare links and the footnotes of citations claim nothing.
 ///
 /// A citation covers the text back to the previous citation in its block. One on a lead-in that ends in a colon also
 /// covers the list, table, quote or code that follows, and one that stands alone below code covers that.
@@ -61,6 +65,8 @@ pub fn claims_of(page: &Page) -> Vec<Claim> {
             block: code.clone(),
             text: plain.code(code),
             marks,
+            stem: Vec::new(),
+            struck: Vec::new(),
         });
     }
     claims.sort_by_key(|claim| claim.range.start);
@@ -68,6 +74,7 @@ pub fn claims_of(page: &Page) -> Vec<Claim> {
         claim.marks.extend(scan.marks_leading_to(claim.range.start).map(|mark| mark.range.start));
         claim.marks.sort_unstable();
     }
+    add_stems(body, scan, &mut claims);
     claims.retain(|claim| {
         claim.text.contains(char::is_alphanumeric) && (claim.is_cited() || !is_only_links(body, scan, claim))
     });
@@ -81,8 +88,8 @@ pub fn claim_at(claims: &[Claim], offset: usize) -> Option<&Claim> {
 
 fn in_block(page: &Page, plain: &PlainText, block: &Block) -> Vec<Claim> {
     let kind = match block.kind {
-        BlockKind::Heading => return Vec::new(),
-        BlockKind::Paragraph => ClaimKind::Sentence,
+        BlockKind::Heading if page.scan().marks_in(&block.range).is_empty() => return Vec::new(),
+        BlockKind::Heading | BlockKind::Paragraph => ClaimKind::Sentence,
         BlockKind::ListItem => ClaimKind::ListItem,
         BlockKind::TableRow => ClaimKind::TableRow,
         BlockKind::Blockquote => ClaimKind::Quote,
@@ -103,12 +110,49 @@ fn in_block(page: &Page, plain: &PlainText, block: &Block) -> Vec<Claim> {
             Some((_, after_callout_kind)) if matches!(kind, ClaimKind::Aside | ClaimKind::Quote) => {
                 after_callout_kind.trim_start_matches(['+', '-', ' ']).to_owned()
             }
+            _ if block.kind == BlockKind::Heading => text.trim_matches(['#', ' ']).to_owned(),
             _ => text,
         };
-        claims.push(Claim { kind, range, block: block.range.clone(), text, marks });
+        let struck = struck_out(&page.body()[range.clone()]);
+        claims.push(Claim { kind, range, block: block.range.clone(), text, marks, stem: Vec::new(), struck });
     }
     claims.reverse();
     claims
+}
+
+fn add_stems(body: &str, scan: &Scan, claims: &mut [Claim]) {
+    let mut holders: Vec<&Range<usize>> = scan.lists.iter().chain(&scan.tables).chain(&scan.code_blocks).collect();
+    holders.sort_by_key(|holder| holder.start);
+    for holder in holders {
+        let first = claims.partition_point(|claim| claim.range.start < holder.start);
+        let end = claims.partition_point(|claim| claim.range.start < holder.end);
+        let is_just_above =
+            |claim: &Claim| body.get(claim.range.end..holder.start).is_some_and(|gap| gap.trim().is_empty());
+        let lead_in = claims[..first].last().filter(|above| above.text.ends_with([':', '：']) && is_just_above(above));
+        let head = claims[first..end]
+            .first()
+            .filter(|first| first.kind == ClaimKind::TableRow && first.range.start == holder.start);
+        let is_table = scan.tables.binary_search_by_key(&holder.start, |table| table.start).is_ok();
+        let head = head.map(|head| head.text.clone()).or_else(|| {
+            let line = body[holder.clone()].lines().next().filter(|_| is_table)?;
+            Some(line.split_whitespace().collect::<Vec<_>>().join(" "))
+        });
+        let stem: Vec<String> = lead_in.map(|above| above.text.clone()).into_iter().chain(head).collect();
+        claims[first..end]
+            .iter_mut()
+            .for_each(|claim| claim.stem.extend(stem.iter().filter(|words| **words != claim.text).cloned()));
+    }
+}
+
+fn struck_out(markdown: &str) -> Vec<String> {
+    let between = |(open, close): (&'static str, &'static str)| {
+        let pieces = markdown.split(open).skip(1).step_by(if open == close { 2 } else { 1 });
+        pieces.map(move |piece| one_line(piece.split(close).next().unwrap_or_default()))
+    };
+    if !markdown.contains(['~', '<']) {
+        return Vec::new();
+    }
+    [("~~", "~~"), ("<del>", "</del>"), ("<s>", "</s>")].into_iter().flat_map(between).collect()
 }
 
 fn citation_below(body: &str, scan: &Scan, plain: &PlainText, code: &Range<usize>) -> Vec<usize> {

@@ -59,7 +59,9 @@ impl ExaminedClaim<'_> {
 
 fn key_of(claim: &Claim, evidence: impl Iterator<Item = Option<Fingerprint>>) -> Option<Fingerprint> {
     let hashes: BTreeSet<String> = evidence.map(|hash| Some(hash?.to_string())).collect::<Option<_>>()?;
-    (!hashes.is_empty()).then(|| Fingerprint::of_parts([&claim.text].into_iter().chain(&hashes)))
+    (!hashes.is_empty()).then(|| {
+        Fingerprint::of_parts([&claim.text].into_iter().chain(&claim.stem).chain(&claim.struck).chain(&hashes))
+    })
 }
 
 /// The claims of a stored page.
@@ -161,12 +163,12 @@ impl<'s, 'v> Examiner<'s, 'v> {
             verdict.filter(|verdict| !verdict.supported || !doubts.iter().any(|doubt| is_news(verdict, doubt)));
         match examined.verdict {
             Some(verdict) if verdict.supported => examined.doubts.clear(),
-            Some(verdict) if !examined.is_stale() => {
+            Some(verdict) => {
                 let mut doubt = rejection(&examined.claim, verdict);
                 let is_on = self.is_on(&mut doubt, page.line_at(examined.claim.range.start));
                 examined.doubts.extend(is_on.then_some(doubt));
             }
-            _ => {}
+            None => {}
         }
         examined
     }

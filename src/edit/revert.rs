@@ -10,7 +10,8 @@ use crate::workspace::{Lock, decode, fault};
 /// How many commits are searched where the local history has nothing, as in a fresh clone.
 const COMMITS_SEARCHED: usize = 40;
 /// The keys that belong to a body, and so come back with it.
-const OF_THE_BODY: &[&str] = &["description", "sources", keys::HASH, keys::WANTED, keys::WRITER, keys::EXTRACT];
+const OF_THE_BODY: &[&str] =
+    &["description", "sources", keys::HASH, keys::WANTED, keys::WRITER, keys::EXTRACT, keys::STOOD];
 
 /// Names the body that a revert brings back, so that running it again after a kill finishes it and doesn't undo it.
 fn job(reverted: &Page) -> String {
@@ -34,6 +35,9 @@ pub fn revert(lock: &Lock, before: &Page) -> Result<()> {
         }
         frontmatter.remove("verified");
     });
+    // Each verdict is of certain words, so those of both bodies can stand until the next landing.
+    let earlier = old.meta.verdicts.iter().filter(|old| before.meta.verdicts.iter().all(|own| own.claim != old.claim));
+    page.set_verdicts(&Vec::from_iter(earlier.chain(&before.meta.verdicts).cloned()));
     refresh_footnotes(&mut page);
     page.check_storable()?;
     let began = lock.begin(&job(&page));

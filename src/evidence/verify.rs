@@ -293,7 +293,7 @@ impl Verifier<'_> {
         let hint = match (elsewhere, nearest) {
             (Some(span), _) => format!("it stands at {span}: cite that"),
             _ if let Some(span) = distorted => {
-                format!("its `…` drops a negation or joins two sentences of {span}: quote those words too")
+                format!("its `…` drops a negation or a number, or joins two sentences of {span}: quote those words too")
             }
             (None, Some((text, span))) => {
                 format!(

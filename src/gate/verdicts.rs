@@ -172,7 +172,7 @@ pub fn check_verdicts(wiki: &Snapshot, submission: &Submission) -> Result<(Page,
     let freshness = assess_closely(wiki, &page);
     let cases = cases_of_task(wiki, &freshness, &task);
     let hearing = Hearing::of_task(wiki, path, &cases);
-    let (rulings, faults) = hearing.read(answer);
+    let (mut rulings, faults) = hearing.read(answer);
     // A backend has asked its model again already, so the verdicts that it did get are kept.
     if !matches!(submission.author, Author::Model { .. }) || rulings.is_empty() {
         findings.extend(faults);
@@ -183,6 +183,11 @@ pub fn check_verdicts(wiki: &Snapshot, submission: &Submission) -> Result<(Page,
     }
     if !findings.is_empty() {
         return Err(findings);
+    }
+    // A reason repeats the evidence, and the page may be one that Git tracks.
+    for ruling in rulings.values_mut().filter(|ruling| !ruling.supported) {
+        let private = wiki.workspace.private_among(hearing.cases[&ruling.claim].places().map(|span| &span.path));
+        ruling.reason.take_if(|_| !private.is_empty() && !wiki.workspace.is_private(path));
     }
     let verdicts =
         rulings.values().map(|ruling| ruling.verdict(hearing.cases[&ruling.claim], &submission.author)).collect();

@@ -5,7 +5,7 @@ use foldhash::HashMap;
 use super::sections::shortened;
 use crate::claims::{Case, ClaimKind};
 use crate::evidence::{CheckedCitation, GitHistory};
-use crate::source::{Span, Text, enclosing, numbered, secrets};
+use crate::source::{Span, Text, enclosing, is_prose, numbered, secrets};
 use crate::wiki::Snapshot;
 use crate::wiki::markdown::fenced;
 use crate::workspace::RelPath;
@@ -34,10 +34,14 @@ impl<'a> CaseWriter<'a> {
         let mut text = format!("### Claim {number}\n\n");
         if !case.context.is_empty() {
             let context: Vec<String> = case.context.iter().map(|words| shortened(words, 400)).collect();
-            text += &format!("Context: {}\n\n", context.join(" › "));
+            text += &format!("Context, from the page:\n- {}\n\n", context.join("\n- "));
         }
         // In a fence, so that no claim can pass for a part of the prompt.
         text += &fenced(if case.claim.kind == ClaimKind::Code { "code" } else { "claim" }, &case.claim.text);
+        text.extend(case.claim.struck.iter().map(|words| format!("It shows these words as struck out: {words}\n\n")));
+        text.extend(
+            case.missing.iter().map(|name| format!("No source has this name today: {}\n\n", shortened(name, 200))),
+        );
         text = secrets::mask(&text, &self.wiki.workspace.config.allow_secrets).into_owned();
         for checked in &case.citations {
             text.extend(checked.now.as_ref().and_then(|now| self.evidence(checked, now)));
@@ -53,6 +57,13 @@ impl<'a> CaseWriter<'a> {
             enclosing(&span.path, source, span.lines.start).into_iter().map(|line| shortened(source.line(line), 120));
         let outer = outer.collect::<Vec<_>>().join(" › ");
         let mut text = if outer.is_empty() { format!("{span}\n\n") } else { format!("{span}. Within: {outer}\n\n") };
+        // A sentence often takes its subject from the one before.
+        let above = (1..span.lines.start)
+            .rev()
+            .take(2)
+            .find(|line| !source.line(*line).is_empty())
+            .filter(|_| is_prose(&span.path));
+        text.extend(above.map(|line| format!("Just above: {}\n\n", shortened(source.line(line), 300))));
         let lines = numbered(source, span.lines);
         text += &match lines.len() <= self.longest {
             true => fenced("text", &lines),

@@ -28,7 +28,8 @@ pub fn heading_at<'t>(path: &RelPath, text: &'t Text, number: usize) -> Option<&
 pub fn enclosing(path: &RelPath, text: &Text, number: usize) -> Vec<usize> {
     let mut above = (1..number).rev().take(MOST_LINES_ABOVE);
     if is_prose(path) {
-        return Vec::from_iter(above.find(|above| heading_at(path, text, *above).is_some()));
+        let is_heading = |number: usize| heading_at(path, text, number).is_some();
+        return Vec::from_iter(above.find(|above| is_heading(*above)).filter(|_| !is_heading(number)));
     }
     let indent = |number: usize| text.line(number).len() - text.line(number).trim_start().len();
     let (mut depth, mut found) = (indent(number), Vec::new());

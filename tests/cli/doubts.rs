@@ -109,6 +109,7 @@ fn reasoning_and_fenced_frontmatter_never_land() {
     let (project, task) = Project::staged();
     for body in [
         format!("{RIGHT}\n\n<think>Plan.</think>"),
+        format!("<!-- description: D. -->\n```yaml\ntitle: Plan\ntags: [a]\n```\n{RIGHT}"),
         format!("<reasoning>Plan.\n\n{RIGHT}"),
         format!("Here it is:\n\n```markdown\n---\ntitle: Plan\n---\n{RIGHT}\n```"),
     ] {
@@ -145,4 +146,24 @@ fn a_reviewer_sees_the_doubt_beside_the_claim() {
     project.ok(&["review", "show"]).says("[unsupported]").says("7 is not in or beside");
     project.ok(&["review", "accept", "--all"]);
     project.assert_settled();
+}
+
+#[test]
+fn a_quote_is_checked_in_a_description_below_a_lead_in_and_across_its_gaps() {
+    let project = Project::new();
+    project
+        .write("raw/retries.md", "The first score was 25 and the second was 20.\nIt is unlikely to fail at all.\n")
+        .ok(&["synth"]);
+    for body in [
+        "<!-- description: It says \"every call is retried for ever\". -->\nScores.^[raw/retries.md:1]",
+        "It says:^[raw/retries.md:1]\n\n\"Every call is retried for ever.\"",
+        "> The first score was … 20.^[raw/retries.md:1]",
+        "> It is … to fail at all.^[raw/retries.md:2]",
+    ] {
+        assert_eq!(
+            project.complete(&project.task(PAGE), body).exits(1).rules("error"),
+            ["unsupported-quote"],
+            "{body}"
+        );
+    }
 }

@@ -194,3 +194,38 @@ fn verdicts_that_a_model_did_give_are_kept() {
     judge(&verdicts(&[upheld(1, "RETRIES"), upheld(2, "harmless")])).says("1 of 2 claims were not judged");
     assert_eq!(states(&project), ["verified", "cited", "uncited"]);
 }
+
+#[test]
+fn a_verdict_lapses_with_the_words_that_its_claim_completes() {
+    let body = "## Three tries^[src/http.rs:3]\n\nThese are fatal:\n\n- a 402^[src/http.rs:10]\n\n\
+                | what | retries |\n|---|---|\n| calls | 3^[src/http.rs:3] |\n\nIt never stops at once.^[src/http.rs:3]";
+    let project = Project::with_code();
+    project.page(PAGE, body).ok(&["verify"]);
+    project
+        .land(PAGE, &verdicts(&[upheld(1, "RETRIES"), upheld(2, "402"), upheld(3, "RETRIES"), upheld(4, "RETRIES")]));
+    for (verified, old, new) in
+        [(3, "are fatal", "are not fatal"), (2, "| retries", "| hours"), (1, "never", "~~never~~"), (0, "Three", "Two")]
+    {
+        assert_eq!(project.edit(PAGE, old, new).json(&["status"])["claims"]["verified"], verified, "{new}");
+    }
+}
+
+#[test]
+fn a_revert_brings_a_rejection_back_with_its_words() {
+    let project = judged();
+    project.ok(&["synth", PAGE]);
+    project.land(PAGE, &BODY.replace("harmless", "fatal")).ok(&["revert", PAGE]);
+    assert_eq!(states(&project), ["verified", "unsupported", "uncited"]);
+}
+
+#[test]
+fn a_reason_does_not_carry_private_words_into_a_tracked_page() {
+    let project = Project::new();
+    project
+        .write("raw/transcripts/pay.md", "The pool is huge.\n")
+        .page(PAGE, "The pool is tiny.^[raw/transcripts/pay.md:1]");
+    project.commit().ok(&["verify"]);
+    project.land(PAGE, &verdicts(&[json!({ "claim": 1, "supported": false, "reason": "It is huge." })]));
+    assert_eq!(states(&project), ["unsupported"]);
+    assert_lacks(&project.read(PAGE), "huge");
+}

@@ -49,8 +49,16 @@ fn check(subject: &Subject, landing: &Landing, report: &mut Reporter) {
 /// Frontmatter, fenced or not, below a few words such as "Here is the page:". An example of it comes later, or is cited.
 fn late_frontmatter(page: &Page) -> Option<Range<usize>> {
     let (body, scan) = (page.body(), page.scan());
-    let start = body.find("\n---\n")? + 1;
-    let end = start + 4 + body[start + 4..].find("\n---")? + 4;
+    let between_rules = || {
+        let start = body.find("\n---\n")? + 1;
+        Some((start, start + 4 + body[start + 4..].find("\n---")? + 4))
+    };
+    let in_fence = scan
+        .code_blocks
+        .first()
+        .filter(|code| is_frontmatter(&body[(*code).clone()]))
+        .map(|code| (code.start, code.end));
+    let (start, end) = in_fence.or_else(between_rules)?;
     let is_early =
         body[..start].lines().filter(|line| !line.trim().is_empty() && !line.starts_with("<!--")).count() <= 3;
     let is_cited =

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use crate::check::rule::{Check, Reporter, Rule};
 use crate::check::subject::{Landing, Subject};
 use crate::evidence::{ProblemKind, Quotation, Searchable, brief};
-use crate::wiki::markdown::{inline_quotes, one_line};
+use crate::wiki::markdown::{self, inline_quotes, one_line};
 use crate::workspace::{Level, RelPath};
 
 pub static RULE: Rule = Rule {
@@ -49,6 +49,20 @@ fn check_uncited(subject: &Subject, landing: &Landing, report: &mut Reporter) {
         let searchable = |path: &RelPath| sources.get(path).ok().map(|text| Searchable::new(path, &text, text.all()));
         files.into_iter().filter_map(searchable).collect::<Vec<_>>()
     });
+    let description = landing
+        .after
+        .meta
+        .description
+        .as_ref()
+        .filter(|new| subject.freshness.page.meta.description.as_ref() != Some(new));
+    let (description, its_scan) = description.map(|text| (text.as_str(), markdown::scan(text))).unwrap_or_default();
+    for quote in (0..its_scan.blocks.len()).flat_map(|block| inline_quotes(description, &its_scan, block)) {
+        let words = &description[quote.range];
+        if shown.iter().all(|file| Quotation::new(words).find(file, 1).is_none()) {
+            let message = format!("\"{}\", in the description, is not in the evidence", brief(words, 80));
+            report.page(page, 1, message, "copy the words exactly, or leave the quotation marks off");
+        }
+    }
     let is_checked = |block: usize| scan.quotes.binary_search_by_key(&block, |quote| quote.block).is_ok();
     for block in (0..scan.blocks.len()).filter(|block| !is_checked(*block)) {
         for quote in inline_quotes(page.body(), scan, block) {

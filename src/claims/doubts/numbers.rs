@@ -229,7 +229,10 @@ impl Numbers {
     fn bears_out(&self, claim: &str, number: &Quantity) -> bool {
         let (before, written) = (&claim[..number.range.start], &claim[number.range.clone()]);
         let label = word_before(claim, number.range.start);
-        let is_version = written.contains('.') && (before.ends_with('v') || label.eq_ignore_ascii_case("version"));
+        let follows_name =
+            label.starts_with(char::is_uppercase) && number.unit.is_none() && before.trim_end().len() > label.len();
+        let is_version =
+            written.contains('.') && (before.ends_with('v') || label.eq_ignore_ascii_case("version") || follows_name);
         if number.values.is_empty() || is_version {
             return self.has_version(written);
         }
@@ -243,10 +246,20 @@ impl Numbers {
             _ => 0.0,
         };
         let is_in_date = written.len() == 2 && before.ends_with(['-', '/', '–']);
-        number.values.iter().any(|value| {
-            self.all.iter().any(|other| {
-                self.readings(other).any(|own| self.is_equal((*value, number.unit, slack(*value)), (own, other.unit)))
-            }) || self.has_synonym(*value, number.unit)
+        // `10 * 1024 * 1024` is 10 MB, and not 10 of any other unit.
+        let readings = |other: &Quantity| match other.product {
+            Some(product) if number.unit.is_some() && other.unit.is_none() => vec![product],
+            product => self.readings(other).chain(product).collect(),
+        };
+        let values = number.values.iter().chain(&number.product);
+        values.into_iter().any(|value| {
+            let is_equal = |other: &Quantity| {
+                readings(other)
+                    .iter()
+                    .any(|own| self.is_equal((*value, number.unit, slack(*value)), (*own, other.unit)))
+            };
+            self.all.iter().any(is_equal)
+                || self.has_synonym(*value, number.unit)
                 || (is_in_date && (self.has_month(*value as usize) || self.has_year_ending(*value)))
         })
     }

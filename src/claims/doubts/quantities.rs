@@ -12,6 +12,8 @@ pub struct Quantity {
     pub range: Range<usize>,
     /// What it may mean, the likeliest first: `1.500` is 1.5, or 1500. Empty for a version such as `1.2.3`.
     pub values: Vec<f64>,
+    /// The whole, for a factor of `60 * 60`.
+    pub product: Option<f64>,
     pub unit: Option<&'static Unit>,
     pub is_in_words: bool,
     /// The size of its last digit that isn't a filling zero.
@@ -128,8 +130,14 @@ pub fn quantities_in(text: &str) -> Vec<Quantity> {
         if is_in_words && values.is_empty() {
             continue;
         }
-        let mut quantity =
-            Quantity { precision: precision_of(&text[range.clone()]), range, values, unit: None, is_in_words };
+        let mut quantity = Quantity {
+            precision: precision_of(&text[range.clone()]),
+            range,
+            values,
+            product: None,
+            unit: None,
+            is_in_words,
+        };
         quantity.read_on(text);
         found.push(quantity);
     }
@@ -231,7 +239,7 @@ fn add_products(text: &str, all: &mut [Quantity]) {
             all[start..end]
                 .iter_mut()
                 .filter(|it| !it.values.is_empty())
-                .for_each(|factor| factor.values.push(product));
+                .for_each(|factor| factor.product = Some(product));
         }
         start = end;
     }

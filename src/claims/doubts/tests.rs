@@ -50,6 +50,8 @@ fn a_number_may_be_spelt_or_measured_in_any_way() {
         &[
             ("redirects: 5,", "The redirect limit is seven.", "seven"),
             ("LINES = 2000 + 9", "It has about 5,000 lines.", "5,000"),
+            ("LIMIT = 10 * 1_024 * 1_024", "The limit is 10 GB.", "10 GB"),
+            ("# MSRV 1.71", "It needs Rust 1.7.", "1.7"),
             ("sys.exit(2)", "It exits with code 64.", "64"),
             ("LIMIT = 16 * 1024 * 1024", "The limit is 16 MiB.", ""),
             ("TTL = 60 * 60", "It lasts for 60 minutes, which is 3600 seconds.", ""),

@@ -132,6 +132,10 @@ fn is_fair_gap(tokens: &[Token], next: &Stretch) -> bool {
     if tail.iter().chain(head).any(|token| token.is_negation) {
         return false;
     }
+    // `the first score was … 20` would give one thing's number to another.
+    if resumed.is_number && !is_break(resumed) && dropped.iter().any(|token| token.is_number) {
+        return false;
+    }
     let spans_sentences = tokens.iter().any(|token| token.after == Break::Sentence);
     let starts_afresh =
         is_break(resumed) && (tail.is_empty() || (next.words[0].is_capitalised && next.words.len() >= 3));

@@ -18,7 +18,10 @@ pub(super) fn find(body: &str, scan: &Scan) -> Vec<LeadIn> {
     for (at, block) in scan.blocks.iter().enumerate().filter(|(_, block)| is_cited_lead_in(body, scan, block)) {
         let end = block.range.end;
         let next = |all: &[Range<usize>]| all.get(all.partition_point(|range| range.start < end)).cloned();
-        let quote = scan.blocks.get(at + 1).filter(|next| next.kind == BlockKind::Blockquote);
+        let opens_quote = |next: &Block| {
+            body[next.range.clone()].trim_start_matches(['*', '_']).starts_with(['"', '“', '„', '«', '‘', '「', '『'])
+        };
+        let quote = scan.blocks.get(at + 1).filter(|next| next.kind == BlockKind::Blockquote || opens_quote(next));
         let following =
             [next(&scan.lists), next(&scan.tables), next(&scan.code_blocks), quote.map(|it| it.range.clone())];
         let is_next = |range: &Range<usize>| body[end..range.start].chars().all(|c| c.is_whitespace() || c == '>');
