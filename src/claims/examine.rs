@@ -7,7 +7,7 @@ use foldhash::HashMap;
 use super::claim::{Claim, claims_of};
 use super::doubts::{Cited, Doubt, DoubtKind, Setting, doubts_about};
 use super::state::{BackedClaim, ClaimState, backed_claims};
-use crate::evidence::{CheckedCitation, CitationState, Freshness, PlacedCitation, brief, text_hash};
+use crate::evidence::{CheckedCitation, CitationState, Freshness, PlacedCitation, brief, evidence_hash};
 use crate::source::{Fingerprint, Sources, Span};
 use crate::wiki::{Page, Silences, Snapshot, Verdict};
 use crate::workspace::{Level, RelPath};
@@ -48,7 +48,7 @@ impl ExaminedClaim<'_> {
 
     /// What a verdict on it is stored under. `None` if it cites nothing, or lines that can't be found.
     pub fn key(&self, sources: &Sources) -> Option<Fingerprint> {
-        key_of(&self.claim, self.citations.iter().map(|checked| checked.text_hash(sources)))
+        key_of(&self.claim, self.citations.iter().map(|checked| checked.evidence_hash(sources)))
     }
 
     /// The key that it had when its citations were pinned.
@@ -76,7 +76,9 @@ pub fn examine<'a>(wiki: &Snapshot, freshness: &'a Freshness<'a>) -> Vec<Examine
     let checks_uncited = has_all_files && !page.began_as_extract();
     let examine = |BackedClaim { claim, citations }| {
         let mut examined = ExaminedClaim { claim, citations, doubts: Vec::new(), verdict: None };
-        if is_checked && !examined.is_stale() && (checks_uncited || !examined.citations.is_empty()) {
+        // A link points the reader somewhere, and doesn't say that all of its sentence stands there.
+        let has_link = examined.citations.iter().any(|checked| checked.citation.is_link());
+        if is_checked && !has_link && !examined.is_stale() && (checks_uncited || !examined.citations.is_empty()) {
             let places: Option<Vec<&Span>> = examined.citations.iter().map(|checked| checked.now.as_ref()).collect();
             examined.doubts = places.map(|places| examiner.doubts(&examined.claim, &places)).unwrap_or_default();
             examined
@@ -93,7 +95,9 @@ pub fn examine<'a>(wiki: &Snapshot, freshness: &'a Freshness<'a>) -> Vec<Examine
 /// extract only quotes.
 pub fn is_checked(freshness: &Freshness) -> bool {
     let meta = &freshness.page.meta;
-    (meta.is_ours() || !freshness.citations.is_empty()) && !meta.is_archived() && !freshness.page.is_unedited_extract()
+    (meta.is_ours() || freshness.citations.iter().any(|checked| !checked.citation.is_link()))
+        && !meta.is_archived()
+        && !freshness.page.is_unedited_extract()
 }
 
 /// The claims of a draft, whose citations are `placed`. `after` is the page that it would make.
@@ -121,7 +125,7 @@ pub fn examine_draft<'a>(
         let places: Vec<&Span> = at_marks.chain(added).map(|placed| &placed.span).collect();
         let is_unseen = claim.marks.iter().any(|mark| starting(*mark..mark + 1).is_empty());
         let doubts = if is_unseen { Vec::new() } else { examiner.doubts(&claim, &places) };
-        let key = key_of(&claim, places.iter().map(|span| text_hash(&wiki.sources, span)));
+        let key = key_of(&claim, places.iter().map(|span| evidence_hash(&wiki.sources, span)));
         examiner.settle(ExaminedClaim { claim, citations: Vec::new(), doubts, verdict: None }, key)
     };
     claims_of(draft).into_iter().map(examine).collect()

@@ -6,6 +6,7 @@ use serde::Serialize;
 
 use super::examine::{ExaminedClaim, examine};
 use super::state::{ClaimCounts, ClaimState};
+use super::targets::Targets;
 use crate::evidence::{CheckedCitation, Freshness, assess};
 use crate::source::{Span, Text, numbered, secrets};
 use crate::wiki::{Page, Snapshot};
@@ -62,10 +63,10 @@ pub struct ClaimList {
     pub unreadable: Vec<FileError>,
 }
 
-/// The claims of the pages at `paths`, and those of other pages that rest on sources there; with no paths, all.
-/// An archived page claims nothing any more.
-pub fn list_claims(wiki: &Snapshot, paths: &[RelPath]) -> ClaimList {
-    let is_chosen = |path: &RelPath| path.is_selected_by(paths);
+/// The claims of the pages among `targets`, and those of other pages that rest on the sources among them. An archived
+/// page claims nothing any more.
+pub fn list_claims(wiki: &Snapshot, targets: &Targets) -> ClaimList {
+    let (paths, is_chosen) = (&targets.paths, |path: &RelPath| targets.has_whole(path));
     let pages = if paths.iter().all(|path| wiki.has(path)) && !paths.is_empty() {
         wiki.pages_at(&Vec::from_iter(wiki.paths().iter().filter(|path| is_chosen(path))))
     } else {
@@ -74,7 +75,7 @@ pub fn list_claims(wiki: &Snapshot, paths: &[RelPath]) -> ClaimList {
     let of_page = |freshness: &Freshness| {
         let page = freshness.page;
         let is_wanted = |claim: &&ExaminedClaim| {
-            is_chosen(&page.path) || claim.citations.iter().any(|checked| checked.files().any(is_chosen))
+            is_chosen(&page.path) || claim.citations.iter().any(|checked| targets.has_citation(checked))
         };
         examine(wiki, freshness)
             .iter()
@@ -84,7 +85,7 @@ pub fn list_claims(wiki: &Snapshot, paths: &[RelPath]) -> ClaimList {
     };
     let mut assessed = assess(wiki, &pages);
     assessed.retain(|freshness| !freshness.page.meta.is_archived());
-    assessed.retain(|freshness| is_chosen(&freshness.page.path) || freshness.depends_on(is_chosen));
+    assessed.retain(|freshness| targets.concern(freshness));
     let claims = assessed.par_iter().flat_map_iter(of_page).collect();
     ClaimList { claims, unreadable: unreadable_among(wiki, &pages, paths) }
 }

@@ -9,13 +9,15 @@ mod record;
 mod rewording;
 mod stale;
 mod state;
+mod targets;
 
 pub use cases::{Case, Docket, cases, cases_of_task};
 pub use claim::{Claim, ClaimKind, claim_at, claims_of};
 pub use doubts::DoubtKind;
 pub use examine::{ExaminedClaim, examine, examine_draft, is_checked, rejection};
 pub use listing::{ListedClaim, ListedDoubt, ShownClaim, ShownLines, count_claims, list_claims, shown_claims};
-pub use record::{record_landing, record_verdicts, to_repair};
+pub use record::{carry_verdicts, record_landing, record_verdicts, to_repair};
 pub use rewording::{still_by_hand, words_of};
-pub use stale::{CitationReport, PageReport, stale_report};
-pub use state::{ClaimCounts, ClaimState, claims_in_doubt};
+pub use stale::{CitationReport, NearbyReport, PageReport, stale_report};
+pub use state::{ClaimCounts, ClaimState, claims_in_doubt, claims_near_changes};
+pub use targets::{Targets, split_part};

@@ -68,6 +68,20 @@ pub fn record_verdicts(wiki: &Snapshot, page: &mut Page, new: &[Verdict]) {
     page.set_verdicts(&verdicts);
 }
 
+/// For a page whose pins were replaced by ones of another kind: stores its verdicts under the keys that they have now.
+pub fn carry_verdicts(wiki: &Snapshot, before: &Freshness, after: &mut Page) {
+    if before.page.meta.verdicts.is_empty() {
+        return;
+    }
+    let keys = |freshness: &Freshness| Vec::from_iter(examine(wiki, freshness).iter().map(ExaminedClaim::pinned_key));
+    let renamed: HashMap<_, _> = keys(before).into_iter().zip(keys(&assess(wiki, &[after]).remove(0))).collect();
+    let carry = |verdict: &Verdict| {
+        let claim = renamed.get(&Some(verdict.claim)).copied().flatten().unwrap_or(verdict.claim);
+        Verdict { claim, ..verdict.clone() }
+    };
+    after.set_verdicts(&Vec::from_iter(before.page.meta.verdicts.iter().map(carry)));
+}
+
 /// A page may say the same thing twice, and has one verdict for both.
 fn in_order(verdicts: impl Iterator<Item = Verdict>) -> Vec<Verdict> {
     let mut seen = HashSet::default();

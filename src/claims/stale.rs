@@ -4,14 +4,15 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::listing::unreadable_among;
-use super::state::claims_in_doubt;
+use super::state::{claims_in_doubt, claims_near_changes};
+use super::targets::Targets;
 use crate::evidence::{
-    CheckedCitation, CitationState, DocumentState, EvidenceChange, Freshness, GitHistory, Reason, assess,
+    Change, CheckedCitation, CitationState, DocumentState, EvidenceChange, Freshness, GitHistory, Reason, assess,
     assess_changes,
 };
 use crate::source::Span;
 use crate::wiki::Snapshot;
-use crate::workspace::{FileError, RelPath, Workspace};
+use crate::workspace::{FileError, RelPath};
 
 #[derive(Serialize)]
 pub struct StaleReport {
@@ -19,6 +20,8 @@ pub struct StaleReport {
     /// With paths given: every page that rests on them.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub dependents: Option<Vec<Dependent>>,
+    /// Citations that hold, in functions that changed. They make no page stale.
+    pub nearby: Vec<NearbyReport>,
     pub checked: usize,
     pub unreadable: Vec<FileError>,
 }
@@ -49,6 +52,11 @@ pub struct CitationReport {
     pub state: CitationState,
     pub was: Option<Span>,
     pub now: Option<Span>,
+    /// It moved, and was laid out anew.
+    pub restyled: bool,
+    /// For a changed citation.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub change: Option<Change>,
     /// For a citation that makes its page stale.
     #[serde(flatten)]
     pub doubt: Option<InDoubt>,
@@ -62,16 +70,30 @@ pub struct InDoubt {
     pub change: EvidenceChange,
 }
 
-/// Judges the pages at `paths`, and other pages by what they cite there; with no paths, everything.
-pub fn stale_report(workspace: &Workspace, paths: &[RelPath]) -> StaleReport {
-    let wiki = Snapshot::new(workspace);
-    let all = wiki.pages();
+#[derive(Serialize)]
+pub struct NearbyReport {
+    pub page: RelPath,
+    pub id: Option<String>,
+    pub now: Option<Span>,
+    /// `None` if the lines are in no function any more.
+    pub function: Option<String>,
+    pub claims: Vec<String>,
+    /// Of the whole function, if Git has the old one.
+    pub diff: Option<String>,
+}
+
+/// Judges the pages among `targets`, and other pages by what they cite there.
+pub fn stale_report(wiki: &Snapshot, targets: &Targets) -> StaleReport {
+    let (all, paths) = (wiki.pages(), &targets.paths);
     // Which pages rest on a path depends on their intact citations too.
-    let mut pages = if paths.is_empty() { assess_changes(&wiki, &all) } else { assess(&wiki, &all) };
-    let chosen = |path: &RelPath| path.is_selected_by(paths);
-    pages.retain(|freshness| chosen(&freshness.page.path) || freshness.depends_on(chosen));
-    for freshness in pages.iter_mut().filter(|freshness| !chosen(&freshness.page.path)) {
-        freshness.narrow_to(chosen, workspace.now());
+    let mut pages = if paths.is_empty() { assess_changes(wiki, &all) } else { assess(wiki, &all) };
+    pages.retain(|freshness| targets.concern(freshness));
+    for freshness in pages.iter_mut().filter(|freshness| !targets.has_whole(&freshness.page.path)) {
+        freshness.narrow_to(
+            |checked| targets.has_citation(checked),
+            |path| targets.has_any_of(path),
+            wiki.workspace.now(),
+        );
     }
     let history = GitHistory::new(&wiki.sources);
     let dependent =
@@ -79,7 +101,8 @@ pub fn stale_report(workspace: &Workspace, paths: &[RelPath]) -> StaleReport {
     StaleReport {
         dependents: (!paths.is_empty()).then(|| pages.iter().map(dependent).collect()),
         checked: pages.len(),
-        unreadable: unreadable_among(&wiki, &all, paths),
+        unreadable: unreadable_among(wiki, &all, paths),
+        nearby: pages.par_iter().flat_map_iter(|freshness| nearby_reports(freshness, &history)).collect(),
         pages: pages.par_iter_mut().filter_map(|freshness| page_report(freshness, &history)).collect(),
     }
 }
@@ -95,14 +118,17 @@ fn page_report(freshness: &mut Freshness, history: &GitHistory) -> Option<PageRe
         state: checked.state,
         was: checked.was(),
         now: checked.now.clone(),
+        restyled: checked.is_restyled,
+        change: checked.change,
         doubt: checked
             .is_doubtful()
             .then(|| InDoubt { claims: claims.next().unwrap_or_default(), change: history.change(checked) }),
     };
     let citations: Vec<_> =
         freshness.citations.iter().filter(|checked| checked.state != CitationState::Intact).map(citation).collect();
-    let document_moved =
-        matches!(freshness.document, Some((_, DocumentState::Renamed { .. } | DocumentState::Unavailable)));
+    let document_moved = freshness
+        .documents()
+        .any(|(_, state)| matches!(state, DocumentState::Renamed { .. } | DocumentState::Unavailable));
     (stale || document_moved || !citations.is_empty()).then(|| PageReport {
         page: page.path.clone(),
         stale,
@@ -110,6 +136,18 @@ fn page_report(freshness: &mut Freshness, history: &GitHistory) -> Option<PageRe
         citations,
         message: freshness.explanation(),
         hint: if stale { freshness.next_step() } else { String::new() },
-        document_diff: history.document_change(freshness).map(|change| change.diff),
+        document_diff: history.documents_diff(freshness),
     })
+}
+
+fn nearby_reports(freshness: &Freshness, history: &GitHistory) -> Vec<NearbyReport> {
+    let report = |(checked, claims): (&CheckedCitation, Vec<String>)| NearbyReport {
+        page: freshness.page.path.clone(),
+        id: checked.citation.id().map(str::to_owned),
+        now: checked.now.clone(),
+        function: checked.nearby.as_ref().and_then(|nearby| Some(nearby.function.clone()?.0)),
+        claims,
+        diff: history.nearby_diff(checked),
+    };
+    claims_near_changes(freshness).into_iter().map(report).collect()
 }

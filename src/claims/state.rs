@@ -92,12 +92,15 @@ pub struct BackedClaim<'a> {
 
 pub fn backed_claims<'a>(freshness: &'a Freshness<'a>) -> Vec<BackedClaim<'a>> {
     let uses = freshness.uses();
+    let links = freshness.link_uses();
     let with_citations = |claim: Claim| {
         let mut citations = Vec::<&CheckedCitation>::new();
         for mark in &claim.marks {
             let at_mark = uses[uses.partition_point(|(at, _)| at < mark)..].iter().take_while(|(at, _)| at == mark);
             citations.extend(at_mark.map(|(_, checked)| *checked));
         }
+        let within = links[links.partition_point(|(at, _)| *at < claim.range.start)..].iter();
+        citations.extend(within.take_while(|(at, _)| *at < claim.range.end).map(|(_, checked)| *checked));
         let mut seen = foldhash::HashSet::default();
         citations.retain(|checked| seen.insert(std::ptr::from_ref(*checked)));
         BackedClaim { claim, citations }
@@ -107,17 +110,29 @@ pub fn backed_claims<'a>(freshness: &'a Freshness<'a>) -> Vec<BackedClaim<'a>> {
 
 /// Each citation in doubt, with the words of the claims that rest on it.
 pub fn claims_in_doubt<'a>(freshness: &'a Freshness<'a>) -> Vec<(&'a CheckedCitation<'a>, Vec<String>)> {
-    let doubtful: Vec<&CheckedCitation> = freshness.citations.iter().filter(|checked| checked.is_doubtful()).collect();
-    if doubtful.is_empty() {
+    claims_resting_on(freshness, |checked| checked.is_doubtful())
+}
+
+/// The same for each citation whose lines stand in a function that changed.
+pub fn claims_near_changes<'a>(freshness: &'a Freshness<'a>) -> Vec<(&'a CheckedCitation<'a>, Vec<String>)> {
+    claims_resting_on(freshness, |checked| checked.nearby.is_some() && !checked.is_doubtful())
+}
+
+fn claims_resting_on<'a>(
+    freshness: &'a Freshness<'a>,
+    is_chosen: fn(&&CheckedCitation) -> bool,
+) -> Vec<(&'a CheckedCitation<'a>, Vec<String>)> {
+    let chosen: Vec<&CheckedCitation> = freshness.citations.iter().filter(is_chosen).collect();
+    if chosen.is_empty() {
         return Vec::new();
     }
     let mut texts = HashMap::<_, Vec<String>>::default();
     for BackedClaim { claim, citations } in backed_claims(freshness) {
-        for checked in citations.into_iter().filter(|checked| checked.is_doubtful()) {
+        for checked in citations.into_iter().filter(is_chosen) {
             texts.entry(std::ptr::from_ref(checked)).or_default().push(secrets::mask(&claim.text, &[]).into_owned());
         }
     }
-    doubtful
+    chosen
         .into_iter()
         .map(|checked| (checked, texts.remove(&std::ptr::from_ref(checked)).unwrap_or_default()))
         .collect()

@@ -1,10 +1,9 @@
 use anyhow::Result;
 
 use super::output::{BOLD, DIM, ERROR, GOOD, NOTE, WARNING, report_skipped, say};
-use super::{Context, Exit, selection};
-use crate::claims::{ClaimCounts, ClaimState, DoubtKind, ListedDoubt, list_claims};
+use super::{Context, Exit};
+use crate::claims::{ClaimCounts, ClaimState, DoubtKind, ListedDoubt, Targets, list_claims};
 use crate::wiki::Snapshot;
-use crate::workspace::{RelPath, fault};
 
 /// List the claims of pages, each with its state and the lines that it rests on
 ///
@@ -13,20 +12,15 @@ use crate::workspace::{RelPath, fault};
 /// if a judge rejected it or a check doubts it; verified, if a judge upheld it; cited; or uncited.
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// Pages or folders; or sources, for the claims that rest on them [default: every page]
+    /// Pages or folders; or sources, also as PATH:A-B or PATH:Symbol, for the claims that rest on them [default: every page]
     #[arg(value_name = "TARGET")]
     targets: Vec<String>,
 }
 
 pub fn run(context: &Context, arguments: Arguments) -> Result<Exit> {
     let workspace = context.workspace()?;
-    let (wiki, paths) = (Snapshot::new(&workspace), selection(&workspace, &arguments.targets, true)?);
-    let list = list_claims(&wiki, &paths);
-    let is_cited =
-        |path: &RelPath| wiki.pages().iter().flat_map(|page| page.cited_files()).any(|file| file.is_in(path));
-    if let Some(unknown) = paths.iter().find(|path| !workspace.exists(path) && !is_cited(path)) {
-        return Err(fault(format!("there is no page or file {unknown}, and nothing cites it"), "check the path"));
-    }
+    let wiki = Snapshot::new(&workspace);
+    let list = list_claims(&wiki, &Targets::read(&wiki, &arguments.targets)?);
     report_skipped(&list.unreadable);
     context.emit(&list, |text| {
         for claims in list.claims.chunk_by(|a, b| a.page == b.page) {

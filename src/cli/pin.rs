@@ -6,8 +6,8 @@ use crate::edit;
 
 /// Record what hand-typed citations say today, so that changes to them are noticed
 ///
-/// Each `^[path:a-b]` is checked and becomes a pinned footnote. Adopted pages get their sources pinned too.
-/// Without --force, a stale page stays stale.
+/// Each `^[path:a-b]` is checked and becomes a pinned footnote. Links to lines of a source are pinned where they
+/// stand, and so are the documents that a page's frontmatter names. Without --force, a stale page stays stale.
 #[derive(clap::Args)]
 pub struct Arguments {
     /// Only these pages or folders
@@ -20,7 +20,12 @@ pub struct Arguments {
 
 pub fn run(context: &Context, arguments: Arguments) -> Result<Exit> {
     let workspace = context.workspace()?;
-    let pinned = edit::pin(&workspace.lock()?, &selection(&workspace, &arguments.pages, false)?, arguments.force)?;
+    let pinned = edit::pin(
+        &workspace.lock()?,
+        Some(&context.converter),
+        &selection(&workspace, &arguments.pages, false)?,
+        arguments.force,
+    )?;
     context.emit(&pinned, |text| {
         diagnostics::grouped(text, &pinned.findings, false);
         match (pinned.pages.len(), pinned.pinned) {

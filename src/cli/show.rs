@@ -1,39 +1,61 @@
 use anyhow::Result;
 use serde_json::json;
 
-use super::output::say;
+use super::output::{DIM, say};
 use super::{Context, Exit};
+use crate::claims::split_part;
 use crate::evidence::WriterView;
-use crate::source::{Lines, Sources, numbered, secrets};
+use crate::source::{Definition, Lines, Sources, numbered, secrets};
 use crate::wiki::{Page, Snapshot};
-use crate::workspace::{RelPath, Role, fault};
+use crate::workspace::{Fault, RelPath, Role, fault};
 
 /// Print a source's lines with their numbers, or a page's body in the writer's syntax
 ///
 /// A page's citations are given with today's line numbers. Credentials are masked.
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// A source, with or without lines, or a page's path or name
+    /// A source, whole or as PATH:A-B or PATH:Symbol; or a page's path or name
     #[arg(value_name = "PATH[:A-B]")]
     target: String,
+    /// List the source's definitions or headings, with their lines
+    #[arg(long)]
+    outline: bool,
 }
 
 pub fn run(context: &Context, arguments: Arguments) -> Result<Exit> {
     let workspace = context.workspace()?;
     let wiki = Snapshot::new(&workspace);
-    let typed = arguments.target.as_str();
-    let is_file = workspace.argument(typed).is_ok_and(|path| workspace.exists(&path));
-    let split =
-        typed.rsplit_once([':', '#']).and_then(|(name, lines)| Some((name, Some(lines.parse::<Lines>().ok()?))));
-    let (name, lines) = split.filter(|_| !is_file).unwrap_or((typed, None));
+    let (name, part) = split_part(&wiki, &arguments.target);
+    let lines = part.and_then(|part| part.parse::<Lines>().ok());
     let path = workspace.argument(name)?;
     let is_page = !workspace.exists(&path) || workspace.role(&path) == Role::Page;
     match is_page.then(|| wiki.find(name)) {
+        Some(Ok(page)) if arguments.outline || (part.is_some() && lines.is_none()) => {
+            return Err(fault(
+                format!("{} is a page, and only sources have outlines", page.path),
+                "name the page alone",
+            ));
+        }
         Some(Ok(page)) => show_page(context, &wiki, page, lines),
         Some(Err(error)) if !workspace.role(&path).is_source() && wiki.sources.with_name(path.name()).is_empty() => {
             return Err(error);
         }
-        _ => show_source(context, &wiki.sources, &wiki.sources.named(path.as_str()).unwrap_or(path), lines)?,
+        _ => {
+            let (sources, path) = (&wiki.sources, wiki.sources.named(path.as_str()).unwrap_or(path));
+            sources.get(&path)?;
+            if workspace.is_private_code(&path) {
+                return Err(fault(
+                    format!("{path} is not a source: Git ignores it"),
+                    "`git check-ignore -v` names the rule",
+                ));
+            }
+            let named = part.filter(|_| lines.is_none()).map(|name| sources.definition(&path, name)).transpose();
+            let lines = lines.or(named.map_err(|Fault { message, hint }| fault(message, hint))?.map(|it| it.lines));
+            match arguments.outline {
+                true => show_outline(context, sources, &path, lines),
+                false => show_source(context, sources, &path, lines)?,
+            }
+        }
     }
     Ok(Exit::Fine)
 }
@@ -59,9 +81,6 @@ fn show_page(context: &Context, wiki: &Snapshot, page: &Page, lines: Option<Line
 
 fn show_source(context: &Context, sources: &Sources, path: &RelPath, asked: Option<Lines>) -> Result<()> {
     let source = sources.get(path)?;
-    if sources.workspace.is_private_code(path) {
-        return Err(fault(format!("{path} is not a source: Git ignores it"), "`git check-ignore -v` names the rule"));
-    }
     let masked = source.masked(&sources.workspace.config.allow_secrets);
     let source = masked.as_ref().unwrap_or(&source);
     let lines = asked.map_or(source.all(), |lines| lines.widened(0, source.line_count()));
@@ -71,4 +90,22 @@ fn show_source(context: &Context, sources: &Sources, path: &RelPath, asked: Opti
     let json = json!({ "path": path, "start": lines.start, "end": lines.end, "lines": source.line_count(), "text": source.excerpt(lines) });
     context.emit(&json, |text| say!(text, "{}", numbered(source, lines).trim_end_matches('\n')));
     Ok(())
+}
+
+fn show_outline(context: &Context, sources: &Sources, path: &RelPath, within: Option<Lines>) {
+    let syntax = sources.syntax(path);
+    let all = syntax
+        .iter()
+        .flat_map(|syntax| &syntax.outline.0)
+        .filter(|it| within.is_none_or(|lines| lines.overlaps(it.lines)));
+    let masked = |name: &str| secrets::mask(name, &sources.workspace.config.allow_secrets).into_owned();
+    let outline = Vec::from_iter(all.map(|it| Definition { name: masked(&it.name), ..it.clone() }));
+    context.emit(&json!({ "path": path, "outline": outline }), |text| {
+        outline.iter().for_each(|it| say!(text, "{DIM}{:>11}{DIM:#}  {}", it.lines.to_string(), it.name));
+        match &syntax {
+            None => say!(text, "{path} has no outline: it is over 1 MB, or in no language that llmwiki parses."),
+            Some(_) if outline.is_empty() => say!(text, "{path} has no definitions or headings."),
+            Some(_) => {}
+        }
+    });
 }

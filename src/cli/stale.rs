@@ -1,18 +1,18 @@
 use anyhow::Result;
 
 use super::output::{BOLD, DIM, GOOD, NOTE, Text, WARNING, count, report_skipped, say};
-use super::{Context, Exit, selection};
-use crate::claims::{CitationReport, PageReport, stale_report};
-use crate::evidence::CitationState;
+use super::{Context, Exit};
+use crate::claims::{CitationReport, NearbyReport, PageReport, Targets, stale_report};
+use crate::evidence::{Change, CitationState};
+use crate::wiki::Snapshot;
 
 /// Show the claims that a change in the sources has put in doubt
 ///
-/// Text that only moved, within its file or to another, makes nothing stale. This needs the working tree alone;
-/// Git's history, where it is there, supplies the old text for the diffs. The exit status is 1 if a page is stale,
-/// or can't be read.
+/// Text that only moved or was restyled makes nothing stale. This needs the working tree alone; Git's history, where
+/// it is there, supplies the old text for the diffs. The exit status is 1 if a page is stale, or can't be read.
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// Only the pages that rest on these sources, or these pages
+    /// Only these pages, or those that rest on these sources, also as PATH:A-B or PATH:Symbol
     #[arg(value_name = "PATH")]
     paths: Vec<String>,
     /// Show every stale page in detail, not only the first 20
@@ -26,8 +26,9 @@ const DIFF_LINES: usize = 30;
 
 pub fn run(context: &Context, arguments: Arguments) -> Result<Exit> {
     let workspace = context.workspace()?;
-    let paths = selection(&workspace, &arguments.paths, true)?;
-    let report = stale_report(&workspace, &paths);
+    let wiki = Snapshot::new(&workspace);
+    let targets = Targets::read(&wiki, &arguments.paths)?;
+    let (report, paths) = (stale_report(&wiki, &targets), &targets.paths);
     let stale: Vec<&PageReport> = report.pages.iter().filter(|page| page.stale).collect();
     report_skipped(&report.unreadable);
     context.emit(&report, |text| {
@@ -36,6 +37,11 @@ pub fn run(context: &Context, arguments: Arguments) -> Result<Exit> {
         if !rest.is_empty() {
             say!(text, "{BOLD}Also stale{BOLD:#} (--all shows why)");
             text.list(rest, |page| page.page.to_string());
+        }
+        if arguments.all || !paths.is_empty() {
+            report.nearby.iter().for_each(|nearby| describe_nearby(text, nearby));
+        } else if !report.nearby.is_empty() {
+            say!(text, "{} in a function that changed: --all shows how.", count(report.nearby.len(), "citation"));
         }
         let unaffected: Vec<_> = report.dependents.iter().flatten().filter(|dependent| !dependent.affected).collect();
         if !unaffected.is_empty() {
@@ -86,10 +92,9 @@ fn describe_citation(text: &mut Text, citation: &CitationReport) {
     let (Some(doubt), Some(was)) = (&citation.doubt, &citation.was) else { return };
     say!(text);
     doubt.claims.iter().for_each(|claim| say!(text, "  {claim}"));
-    match citation.now.as_ref().filter(|now| *now != was) {
-        Some(now) => say!(text, "  {DIM}{}: {was}, now {now}{DIM:#}", citation.state),
-        None => say!(text, "  {DIM}{}: {was}{DIM:#}", citation.state),
-    }
+    let now = citation.now.as_ref().filter(|now| *now != was).map(|now| format!(", now {now}")).unwrap_or_default();
+    let only = citation.change.filter(|change| *change != Change::Code).map(|change| format!(" (only {change})"));
+    say!(text, "  {DIM}{}: {was}{now}{}{DIM:#}", citation.state, only.unwrap_or_default());
     match (&doubt.change.diff, &doubt.change.text) {
         _ if !citation.state.is_lost() => {}
         (Some(diff), _) => text.diff("    ", diff),
@@ -99,4 +104,16 @@ fn describe_citation(text: &mut Text, citation: &CitationReport) {
         }
         (None, None) => say!(text, "    {DIM}Git doesn't have the old text, and nothing like it was found.{DIM:#}"),
     }
+}
+
+fn describe_nearby(text: &mut Text, nearby: &NearbyReport) {
+    let Some(now) = &nearby.now else { return };
+    let what = nearby
+        .function
+        .as_ref()
+        .map_or(format!("{now} has left its function"), |name| format!("{name} changed around {now}"));
+    say!(text, "{NOTE}nearby{NOTE:#} {BOLD}{}{BOLD:#}: {what}\n", nearby.page);
+    nearby.claims.iter().for_each(|claim| say!(text, "  {claim}"));
+    nearby.diff.iter().for_each(|diff| text.diff("    ", diff));
+    say!(text);
 }

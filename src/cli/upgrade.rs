@@ -1,18 +1,20 @@
 use anyhow::Result;
 
-use super::output::{GOOD, say};
+use super::output::{GOOD, report_skipped, say};
 use super::{Context, Exit};
 use crate::setup::upgrade;
 
 /// Move the wiki on to the newest stored format
 ///
-/// No prose changes, and what is stale stays stale. Older releases refuse the wiki afterwards, so everyone who shares
-/// it should install this one first. Until then it is written in the format that it has.
+/// Citations that are intact or moved get pins that know their language. No prose changes, and what is stale stays
+/// stale. Older releases refuse the wiki afterwards, so everyone who shares it should install this one first. Until
+/// then it is written in the format that it has.
 #[derive(clap::Args)]
 pub struct Arguments {}
 
 pub fn run(context: &Context, _: Arguments) -> Result<Exit> {
     let upgraded = upgrade(&context.rooted_workspace()?.lock()?)?;
+    report_skipped(&upgraded.left);
     context.emit(&upgraded, |text| {
         if upgraded.updated.is_empty() {
             return say!(text, "The wiki is already of format {}.", upgraded.to);

@@ -1,13 +1,14 @@
 //! Recording what cited lines say today.
 
 use anyhow::Result;
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 use serde::Serialize;
 
 use crate::check::Finding;
 use crate::check::rules::{bad_citation, bad_frontmatter, unreadable_page, unsupported_quote};
 use crate::evidence::{CitationProblem, GitHistory, ProblemKind, assess, pin_pages};
+use crate::intake::{Converter, conversion_of, convert_originals, unconverted};
 use crate::wiki::rewrite::{self, Rewrite, Saved};
 use crate::wiki::{Page, Snapshot, log};
 use crate::workspace::{Lock, RelPath};
@@ -20,9 +21,11 @@ pub struct Pinned {
     pub findings: Vec<Finding>,
 }
 
-pub fn pin(lock: &Lock, paths: &[RelPath], force: bool) -> Result<Pinned> {
+/// With a `converter`, the originals that pages name are converted first.
+pub fn pin(lock: &Lock, converter: Option<&Converter>, paths: &[RelPath], force: bool) -> Result<Pinned> {
     let (mut saved, mut counts) = (Saved::default(), HashMap::default());
-    let mut findings = lock.retrying(|| try_pin(lock, paths, force, &mut saved, &mut counts))?;
+    let mut findings = converter.map(|converter| convert_named(lock, converter, paths)).unwrap_or_default();
+    findings.extend(lock.retrying(|| try_pin(lock, paths, force, &mut saved, &mut counts))?);
     for error in &saved.left {
         findings.push(bad_frontmatter::RULE.finding(&error.path, 1, format!("it {}", error.cause), error.hint()));
     }
@@ -31,6 +34,20 @@ pub fn pin(lock: &Lock, paths: &[RelPath], force: bool) -> Result<Pinned> {
     pages.sort_unstable();
     pages.dedup();
     Ok(Pinned { pinned: pages.iter().map(|page| counts[page]).sum(), pages, findings })
+}
+
+/// A page that names a PDF is watched through its conversion, so that is made first.
+fn convert_named(lock: &Lock, converter: &Converter, paths: &[RelPath]) -> Vec<Finding> {
+    let due: HashSet<RelPath> = unconverted(lock).iter().map(conversion_of).collect();
+    if due.is_empty() {
+        return Vec::new();
+    }
+    let wiki = Snapshot::new(lock);
+    let pages = assess(&wiki, &Vec::from_iter(wiki.pages().into_iter().filter(|page| page.path.is_selected_by(paths))));
+    let named =
+        Vec::from_iter(pages.iter().flat_map(|page| page.document_paths()).filter(|path| due.contains(*path)).cloned());
+    let failed = if named.is_empty() { Vec::new() } else { convert_originals(lock, converter, &named).unusable };
+    failed.iter().map(|error| bad_citation::RULE.finding(&error.path, 1, error.to_string(), error.hint())).collect()
 }
 
 /// `counts` gains the number of citations that are pinned on each page.
@@ -51,7 +68,7 @@ fn try_pin(
     for error in wiki.unreadable().into_iter().filter(|error| error.path.is_selected_by(paths)) {
         findings.push(unreadable_page::RULE.finding(&error.path, 1, error.to_string(), error.hint()));
     }
-    for (outcome, freshness) in pin_pages(&wiki.sources, &pages, force).into_iter().zip(&pages) {
+    for (outcome, freshness) in pin_pages(&wiki, &pages, force).into_iter().zip(&pages) {
         let page = outcome.before;
         for CitationProblem { kind, offset, fault } in outcome.problems {
             let rule =

@@ -63,7 +63,7 @@ fn previous(lock: &Lock, page: &Page) -> Option<Page> {
     let was_replaced = |old: &Page| !old.is_placeholder() && old.wording() != page.wording();
     kept.filter_map(|(_, file)| Page::load_as(lock, &file, &page.path).ok()).find(was_replaced).or_else(|| {
         let git = lock.git().ok()?;
-        let committed = git.blobs(&git.versions(&page.path, COMMITS_SEARCHED)).ok()?.into_iter().flatten();
-        committed.filter_map(|bytes| Some(Page::new(&page.path, decode(bytes).ok()?))).find(differs)
+        let committed = git.versions(&page.path, COMMITS_SEARCHED).into_iter();
+        committed.filter_map(|(_, bytes)| Some(Page::new(&page.path, decode(bytes).ok()?))).find(differs)
     })
 }

@@ -3,7 +3,7 @@
 use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
-use super::pin::{Copies, Pin};
+use super::pin::{Copies, Pin, PinKind};
 use super::shape::{Passage, Shape, Sighting, Surroundings, hash_block};
 use crate::source::{self, Sources, Span};
 use crate::workspace::{RelPath, Workspace};
@@ -30,7 +30,7 @@ pub fn take<'a>(workspace: &Workspace, files: &[RelPath], passages: impl Iterato
     }
     let search = |path: &RelPath| {
         let text = source::read(workspace, path).ok()?;
-        let shape = Shape::new(&text);
+        let shape = Shape::new(path, &text);
         let mut found = HashMap::<u64, Vec<Sighting>>::default();
         for (at, hash) in shape.hashes.iter().enumerate() {
             let outlines = by_anchor.get(hash).into_iter().flatten();
@@ -53,20 +53,25 @@ pub fn take<'a>(workspace: &Workspace, files: &[RelPath], passages: impl Iterato
     census
 }
 
-/// Pins for spans, as they are stored. A span that can't be read gets none.
+/// Pins for spans. A span that can't be read gets none.
 pub fn pin_all<'a>(
     sources: &Sources,
     spans: impl IntoIterator<Item = &'a Span>,
     reach: Reach,
-) -> HashMap<Span, String> {
+    kind: PinKind,
+) -> HashMap<Span, Pin> {
     let mut by_file = HashMap::<&RelPath, HashSet<&Span>>::default();
     for span in spans {
         by_file.entry(&span.path).or_default().insert(span);
     }
     let pin_file = |(path, spans): (&RelPath, HashSet<&'a Span>)| {
         let Ok(text) = sources.get(path) else { return Vec::new() };
-        let shape = Shape::new(&text);
-        spans.into_iter().filter(|span| text.has(span.lines)).map(|span| (span, Pin::new(&shape, span.lines))).collect()
+        let shape = Shape::new(path, &text);
+        spans
+            .into_iter()
+            .filter(|span| text.has(span.lines))
+            .map(|span| (span, Pin::new(&shape, span.lines, kind)))
+            .collect()
     };
     let pins: Vec<(&Span, Pin)> = Vec::from_iter(by_file).into_par_iter().flat_map_iter(pin_file).collect();
     let files = match reach {
@@ -77,7 +82,7 @@ pub fn pin_all<'a>(
     let census = files.map(|files| take(sources.workspace, &files, pins.iter().map(|(_, pin)| &pin.passage)));
     let finish = |(span, mut pin): (&Span, Pin)| {
         pin.copies = census.as_ref().map(|census| copies(&pin, &span.path, census));
-        (span.clone(), pin.to_string())
+        (span.clone(), pin)
     };
     pins.into_iter().map(finish).collect()
 }

@@ -2,7 +2,9 @@
 
 use foldhash::HashSet;
 
+use super::links::links_of;
 use super::pin::Pin;
+use super::verify::typed_lines;
 use crate::source::{Fingerprint, Lines, Sources};
 use crate::wiki::markdown::{MarkKind, TypedLines, TypedPlace};
 use crate::wiki::{Page, SourceEntry, parse_repo_uri};
@@ -24,13 +26,15 @@ pub enum Form<'p> {
     Footnote(&'p SourceEntry),
     /// An item of `sources` that another tool listed for the page as a whole.
     Listed(&'p SourceEntry),
+    /// An item of `sources` that pins a link of the body.
+    Link(&'p SourceEntry),
     /// `^[path:a-b]` typed into the body, at this offset.
     Marker(usize, &'p TypedPlace),
 }
 
 impl<'p> Citation<'p> {
     pub fn entry(&self) -> Option<&'p SourceEntry> {
-        if let Form::Footnote(entry) | Form::Listed(entry) = self.form { Some(entry) } else { None }
+        if let Form::Footnote(entry) | Form::Listed(entry) | Form::Link(entry) = self.form { Some(entry) } else { None }
     }
 
     pub fn id(&self) -> Option<&'p str> {
@@ -38,18 +42,22 @@ impl<'p> Citation<'p> {
     }
 
     pub fn pinned_hash(&self) -> Option<Fingerprint> {
-        self.pin.as_ref().map(|pin| Fingerprint(pin.passage.text))
+        self.pin.as_ref().map(|pin| pin.evidence(None))
+    }
+
+    pub fn is_link(&self) -> bool {
+        self.entry().is_some_and(|entry| entry.link.is_some())
     }
 
     /// Whether it is a marker such as `^[a.md:?]`.
     pub fn lacks_lines(&self) -> bool {
-        matches!(self.form, Form::Marker(_, TypedPlace { lines: TypedLines::Unknown, .. }))
+        self.lines.is_none() && matches!(self.form, Form::Marker(_, TypedPlace { lines: TypedLines::Unknown, .. }))
     }
 
     /// What tells it from the page's other citations, wherever its lines have moved.
     pub fn identity(&self) -> String {
         match (self.id(), &self.pin) {
-            (Some(id), Some(pin)) => format!("{id} {:x}", pin.passage.text),
+            (Some(id), Some(pin)) => format!("{id} {:x}", pin.wording.map_or(pin.passage.text, |wording| wording.hash)),
             _ => self.label(),
         }
     }
@@ -59,7 +67,7 @@ impl<'p> Citation<'p> {
         let path = match (&self.path, self.form) {
             (Some(path), _) => path.as_str(),
             (None, Form::Marker(_, typed)) => &typed.path,
-            (None, Form::Footnote(entry) | Form::Listed(entry)) => &entry.resource,
+            (None, Form::Footnote(entry) | Form::Listed(entry) | Form::Link(entry)) => &entry.resource,
         };
         self.lines.map_or(path.to_owned(), |lines| format!("{path}:{lines}"))
     }
@@ -69,6 +77,13 @@ impl<'p> Citation<'p> {
         match self.form {
             Form::Marker(offset, _) => vec![offset],
             Form::Listed(_) => Vec::new(),
+            // A link in a footnote backs the claims that refer to that.
+            Form::Link(entry) => links_of(page, entry)
+                .flat_map(|link| match link.in_footnote {
+                    Some(at) => page.uses_of(&page.scan().footnotes[at].label).to_vec(),
+                    None => vec![link.range.start],
+                })
+                .collect(),
             Form::Footnote(_) => page.uses_of(self.id().unwrap_or_default()).to_vec(),
         }
     }
@@ -94,11 +109,10 @@ pub fn citations<'p>(page: &'p Page, sources: &Sources) -> Vec<Citation<'p>> {
     }
     for mark in &page.scan().marks {
         let MarkKind::Marker(places) = &mark.kind else { continue };
-        all.extend(places.iter().map(|place| Citation {
-            form: Form::Marker(mark.range.start, place),
-            path: sources.named(&place.path),
-            lines: place.lines.given(),
-            pin: None,
+        all.extend(places.iter().map(|place| {
+            let path = sources.named(&place.path);
+            let lines = path.as_ref().and_then(|path| typed_lines(sources, path, place).ok()).unwrap_or(place.lines);
+            Citation { form: Form::Marker(mark.range.start, place), path, lines: lines.given(), pin: None }
         }));
     }
     all
@@ -107,6 +121,7 @@ pub fn citations<'p>(page: &'p Page, sources: &Sources) -> Vec<Citation<'p>> {
 /// How the body uses an item of `sources`. `None` if its sentence was deleted, which leaves no claim to doubt.
 pub fn form_in_body<'p>(page: &'p Page, entry: &'p SourceEntry, defined: &HashSet<&str>) -> Option<Form<'p>> {
     match entry.id.as_deref() {
+        _ if entry.link.is_some() => links_of(page, entry).next().map(|_| Form::Link(entry)),
         Some(id) if !page.uses_of(id).is_empty() => Some(Form::Footnote(entry)),
         Some(id) if defined.contains(id) => None,
         _ if page.meta.is_ours() => None,

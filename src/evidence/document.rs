@@ -3,7 +3,8 @@
 use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
-use super::drift::{CheckedCitation, CitationState, shared_ending};
+use super::drift::{CheckedCitation, CitationState};
+use super::elsewhere::{is_backup, shared_ending};
 use crate::source::{self, Fingerprint, Sources};
 use crate::wiki::{Page, PageKind, Snapshot};
 use crate::workspace::{RelPath, Role, is_original};
@@ -23,47 +24,44 @@ pub enum DocumentState {
     Unrecorded,
 }
 
+impl DocumentState {
+    /// Where the document that stood at `path` is today.
+    pub fn place_of<'a>(&'a self, path: &'a RelPath) -> Option<&'a RelPath> {
+        match self {
+            Self::Renamed { to, .. } => Some(to),
+            Self::Gone | Self::Unavailable => None,
+            _ => Some(path),
+        }
+    }
+
+    pub fn is_changed(&self) -> bool {
+        matches!(self, Self::Changed | Self::Renamed { changed: true, .. })
+    }
+}
+
 /// The one document that a page is about: llmwiki's own record, or another tool's `source_file`.
 pub fn document_of(page: &Page, sources: &Sources) -> Option<RelPath> {
     let documents = &sources.workspace.config.documents;
-    let adopted = || match page.meta.named_files.as_slice() {
+    let adopted = || match Vec::from_iter(page.meta.listed_files())[..] {
         [only] if page.meta.is_a(PageKind::Source) || page.yaml().contains("source_file") => {
-            named_document(only, sources)
+            named_document(only.bare(), sources)
         }
         _ => None,
     };
     page.meta.document.clone().or_else(adopted).filter(|path| path.is_in(documents))
 }
 
-fn named_document(name: &str, sources: &Sources) -> Option<RelPath> {
-    let name = name.trim_start_matches("[[").trim_end_matches("]]");
+/// An original, such as a PDF, stands for its conversion.
+pub(super) fn named_document(name: &str, sources: &Sources) -> Option<RelPath> {
     let is_document = |path: &RelPath| sources.workspace.role(path) == Role::Document;
     let exact = sources.named(name).filter(is_document);
     let found = |path: &RelPath| sources.workspace.exists(path);
-    exact
+    let document = exact
         .clone()
         .filter(found)
         .or_else(|| sources.named(&format!("{name}.md")).filter(is_document).filter(found))
-        .or(exact)
-}
-
-/// The documents that some page already stands for.
-pub struct Owners(HashSet<RelPath>);
-
-impl Owners {
-    pub fn new(pages: &[&Page], sources: &Sources) -> Self {
-        let owned = pages.iter().flat_map(|page| {
-            let named = page.meta.named_files.iter().filter_map(|name| named_document(name, sources));
-            page.meta.document.clone().into_iter().chain(named)
-        });
-        Self(owned.collect())
-    }
-
-    pub fn has(&self, document: &RelPath) -> bool {
-        // An adopted page may name the PDF that this was converted from.
-        let original = || document.as_str().strip_suffix(".md").and_then(RelPath::parse).filter(is_original);
-        self.0.contains(document) || original().is_some_and(|original| self.0.contains(&original))
-    }
+        .or(exact)?;
+    Some(if is_original(&document) { document.parent().join(&format!("{}.md", document.name())) } else { document })
 }
 
 /// The documents that have no page, among which a renamed one must be.
@@ -73,10 +71,9 @@ pub(super) struct Unowned {
 }
 
 impl Unowned {
-    pub fn new(wiki: &Snapshot) -> Self {
-        let owners = Owners::new(&wiki.pages(), &wiki.sources);
+    pub fn new(wiki: &Snapshot, owned: &HashSet<RelPath>) -> Self {
         let mut documents = wiki.workspace.documents().files;
-        documents.retain(|document| !owners.has(document));
+        documents.retain(|document| !owned.contains(document));
         let hashed = documents
             .par_iter()
             .filter_map(|path| Some((source::read(wiki.workspace, path).ok()?.fingerprint(), path)));
@@ -87,9 +84,19 @@ impl Unowned {
         Self { by_hash, free: documents.into_iter().collect() }
     }
 
+    /// The document with the same text, which any number of pages may be tied to.
+    pub fn identical(&self, old: &RelPath, hash: Fingerprint) -> Option<RelPath> {
+        self.by_hash
+            .get(&hash)?
+            .iter()
+            .filter(|path| !is_backup(path))
+            .max_by_key(|path| shared_ending(path, old))
+            .cloned()
+    }
+
     /// Claims the document with the same text.
     pub fn take_identical(&mut self, old: &RelPath, hash: Fingerprint) -> Option<RelPath> {
-        let same = self.by_hash.get(&hash)?.iter().filter(|path| self.free.contains(*path));
+        let same = self.by_hash.get(&hash)?.iter().filter(|path| self.free.contains(*path) && !is_backup(path));
         self.free.take(same.max_by_key(|path| shared_ending(path, old))?)
     }
 

@@ -4,7 +4,7 @@ use foldhash::{HashMap, HashSet};
 
 use crate::source::yaml::{Mapping, Value};
 use crate::source::{Span, yaml};
-use crate::wiki::{Edits, Item, Page, SourceEntry, footnote_for, keys, names, repo_uri};
+use crate::wiki::{Edits, Item, LinkPin, Page, SourceEntry, footnote_for, keys, names, repo_uri};
 use crate::workspace::RelPath;
 
 #[derive(Clone, Debug)]
@@ -14,15 +14,16 @@ pub struct CitationRecord {
     pub replaces: Option<String>,
     pub span: Span,
     pub pin: Option<String>,
+    pub link: Option<LinkPin>,
 }
 
 impl CitationRecord {
     pub fn replacing(entry: &SourceEntry, span: Span, pin: Option<String>) -> Self {
-        Self { id: entry.id.clone(), replaces: Some(entry.resource.clone()), span, pin }
+        Self { id: entry.id.clone(), replaces: Some(entry.resource.clone()), span, pin, link: entry.link.clone() }
     }
 }
 
-/// Which of a page's other citations to keep. Items that aren't citations are always kept.
+/// Which of a page's other citations to keep. Pinned links, and items that aren't citations, are always kept.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Retain {
     All,
@@ -34,16 +35,23 @@ pub fn store(page: &mut Page, records: &[CitationRecord], retain: Retain) {
     store_footnotes(page, records);
     page.edit(|frontmatter| {
         let mut items = frontmatter.items("sources");
-        let key = |id: Option<&str>, resource: Option<&str>| id.or(resource).map(str::to_owned);
-        let item_key =
-            |item: &Item| key(yaml::text(item.value["id"].clone()).as_deref(), item.value["resource"].as_str());
-        let record_key = |record: &CitationRecord| key(record.id.as_deref(), record.replaces.as_deref());
+        let key = |id: Option<&str>, resource: Option<&str>, link: Option<&str>| {
+            (id.or(resource).map(str::to_owned), link.map(str::to_owned))
+        };
+        let item_key = |Item { value, .. }: &Item| {
+            key(yaml::text(value["id"].clone()).as_deref(), value["resource"].as_str(), value[keys::LINK].as_str())
+        };
+        let record_key = |record: &CitationRecord| {
+            key(record.id.as_deref(), record.replaces.as_deref(), record.link.as_ref().map(LinkPin::as_str))
+        };
         if retain == Retain::OnlyThese {
             let kept: HashSet<_> = records.iter().map(record_key).collect();
             let is_citation = |item: &Item| {
                 item.value["resource"].as_str().is_some_and(|uri| uri.starts_with("repo://") && uri.contains("#L"))
             };
-            items.retain(|item| !is_citation(item) || kept.contains(&item_key(item)));
+            items.retain(|item| {
+                !is_citation(item) || item.value.get(keys::LINK).is_some() || kept.contains(&item_key(item))
+            });
         }
         let places: HashMap<_, usize> = items.iter().enumerate().map(|(at, item)| (item_key(item), at)).collect();
         for record in records {
@@ -52,10 +60,28 @@ pub fn store(page: &mut Page, records: &[CitationRecord], retain: Retain) {
                 items.len() - 1
             });
             let resource = repo_uri(&record.span.path, Some(record.span.lines));
-            for (field, value) in [("id", &record.id), ("resource", &Some(resource)), (keys::PIN, &record.pin)] {
+            let link = record.link.as_ref().map(|link| link.as_str().to_owned());
+            for (field, value) in
+                [("id", &record.id), ("resource", &Some(resource)), (keys::LINK, &link), (keys::PIN, &record.pin)]
+            {
                 value.iter().for_each(|value| items[at].set(field, value));
             }
         }
+        frontmatter.set_items("sources", &items);
+    });
+}
+
+/// Takes items out of `sources`.
+pub(super) fn forget(page: &mut Page, entries: &[&SourceEntry]) {
+    let is_forgotten = |Item { value, .. }: &Item| {
+        let (resource, link) = (value["resource"].as_str(), value[keys::LINK].as_str());
+        entries
+            .iter()
+            .any(|entry| resource == Some(&entry.resource) && link == entry.link.as_ref().map(LinkPin::as_str))
+    };
+    page.edit(|frontmatter| {
+        let mut items = frontmatter.items("sources");
+        items.retain(|item| !is_forgotten(item));
         frontmatter.set_items("sources", &items);
     });
 }

@@ -1,25 +1,26 @@
-//! Whether pages still hold, from the working tree alone. Each cited file is read once; the rest of the tree
-//! is read only if a passage is missing from its file.
+//! Whether a page still holds, and why not.
 
 use std::fmt;
 
 use foldhash::HashMap;
 use jiff::Timestamp;
-use rayon::prelude::*;
 use serde::Serialize;
 
-use super::census;
-use super::citation::{Form, citations, form_in_body};
-use super::document::{DocumentState, Unowned, document_of};
-use super::drift::{CheckedCitation, CitationState, File};
-use crate::source::{self, Fingerprint, Lines, Sources};
-use crate::wiki::{Edits, Page, Snapshot, Status, names};
-use crate::workspace::{RelPath, Workspace};
+use super::citation::Form;
+use super::document::DocumentState;
+use super::drift::{CheckedCitation, CitationState};
+use super::links::links_of;
+use super::ties::Tie;
+use crate::source::{Fingerprint, Lines};
+use crate::wiki::{Edits, Page, Status, names};
+use crate::workspace::RelPath;
 
 pub struct Freshness<'p> {
     pub page: &'p Page,
     pub citations: Vec<CheckedCitation<'p>>,
     pub document: Option<(RelPath, DocumentState)>,
+    /// The other documents that its frontmatter names.
+    pub ties: Vec<Tie>,
     /// Why the page is stale; empty if it isn't.
     pub reasons: Vec<Reason>,
     pub has_proposal: bool,
@@ -58,7 +59,7 @@ impl fmt::Display for PageState {
 impl<'p> Freshness<'p> {
     /// For a page whose evidence is not looked at.
     pub fn of_nothing(page: &'p Page) -> Self {
-        Self { page, citations: Vec::new(), document: None, reasons: Vec::new(), has_proposal: false }
+        Self { page, citations: Vec::new(), document: None, ties: Vec::new(), reasons: Vec::new(), has_proposal: false }
     }
 
     pub fn is_stale(&self) -> bool {
@@ -93,6 +94,16 @@ impl<'p> Freshness<'p> {
         uses
     }
 
+    /// The same for pinned links, which have no marks.
+    pub fn link_uses(&self) -> Vec<(usize, &CheckedCitation<'p>)> {
+        let mut uses = Vec::new();
+        for checked in self.citations.iter().filter(|checked| checked.citation.is_link()) {
+            uses.extend(checked.citation.offsets(self.page).into_iter().map(|offset| (offset, checked)));
+        }
+        uses.sort_by_key(|(offset, _)| *offset);
+        uses
+    }
+
     /// The citations that these lines of the page's file use.
     pub fn cited_in(&self, lines: Lines) -> impl Iterator<Item = &CheckedCitation<'p>> {
         let is_within = move |offset: &usize| lines.numbers().contains(&self.page.line_at(*offset));
@@ -101,11 +112,30 @@ impl<'p> Freshness<'p> {
 
     /// Where the page's document is today.
     pub fn document_now(&self) -> Option<&RelPath> {
-        match self.document.as_ref()? {
-            (_, DocumentState::Renamed { to, .. }) => Some(to),
-            (_, DocumentState::Gone | DocumentState::Unavailable) => None,
-            (path, _) => Some(path),
-        }
+        self.document.as_ref().and_then(|(path, state)| state.place_of(path))
+    }
+
+    /// Its own document and those that it is tied to, where the page records them.
+    pub fn documents(&self) -> impl Iterator<Item = (&RelPath, &DocumentState)> + Clone {
+        let own = self.document.iter().map(|(path, state)| (path, state));
+        own.chain(self.ties.iter().map(|tie| (&tie.path, &tie.state)))
+    }
+
+    pub fn documents_now(&self) -> impl Iterator<Item = &RelPath> + Clone {
+        self.documents().filter_map(|(path, state)| state.place_of(path))
+    }
+
+    /// Each place where one of its documents stood or stands.
+    pub fn document_paths(&self) -> impl Iterator<Item = &RelPath> + Clone {
+        self.documents().map(|(path, _)| path).chain(self.documents_now())
+    }
+
+    /// For each document that changed: where it stood, its hash then, and where it stands.
+    pub fn changed_documents(&self) -> impl Iterator<Item = (&RelPath, Fingerprint, &RelPath)> {
+        let own = self.document.iter().map(|_| self.page.meta.document_hash);
+        let all = self.documents().zip(own.chain(self.ties.iter().map(|tie| tie.hash)));
+        all.filter(|((_, state), _)| state.is_changed())
+            .filter_map(|((path, state), hash)| Some((path, hash?, state.place_of(path)?)))
     }
 
     /// The files that the page cites and that exist today, once for each citation.
@@ -117,9 +147,9 @@ impl<'p> Freshness<'p> {
         cited.cloned()
     }
 
-    /// Those and its document, sorted.
+    /// Those and its documents, sorted.
     pub fn files_now(&self) -> Vec<RelPath> {
-        let mut files: Vec<RelPath> = self.files_cited().chain(self.document_now().cloned()).collect();
+        let mut files: Vec<RelPath> = self.files_cited().chain(self.documents_now().cloned()).collect();
         files.sort_unstable();
         files.dedup();
         files
@@ -128,15 +158,21 @@ impl<'p> Freshness<'p> {
     /// Whether the page rests, or used to rest, on a path that `chosen` accepts.
     pub fn depends_on(&self, chosen: impl Fn(&RelPath) -> bool) -> bool {
         let cited = self.citations.iter().flat_map(|checked| checked.files());
-        cited.chain(self.document.iter().map(|(path, _)| path)).chain(self.document_now()).any(chosen)
+        cited.chain(self.document_paths()).any(chosen)
     }
 
-    /// Forgets all that doesn't concern the paths that `chosen` accepts.
-    pub fn narrow_to(&mut self, chosen: impl Fn(&RelPath) -> bool, now: Timestamp) {
-        self.citations.retain(|checked| checked.files().any(&chosen));
+    /// Forgets the citations that aren't `wanted`, and the documents that aren't `chosen`.
+    pub fn narrow_to(
+        &mut self,
+        wanted: impl Fn(&CheckedCitation) -> bool,
+        chosen: impl Fn(&RelPath) -> bool,
+        now: Timestamp,
+    ) {
+        self.citations.retain(wanted);
         if !self.document.iter().map(|(path, _)| path).chain(self.document_now()).any(&chosen) {
             self.document = None;
         }
+        self.ties.retain(|tie| chosen(&tie.path) || tie.now().is_some_and(&chosen));
         self.conclude(now);
         self.reasons.retain(|reason| *reason != Reason::Expired);
     }
@@ -152,33 +188,38 @@ impl<'p> Freshness<'p> {
 
     /// Stale, with nothing left to write it from.
     pub fn is_orphaned(&self) -> bool {
-        let had_sources = self.document.is_some() || !self.citations.is_empty();
+        let had_sources = self.documents().next().is_some() || !self.citations.is_empty();
         let lost_its_document =
-            self.reasons.contains(&Reason::DocumentGone) && !self.citations.iter().any(|c| c.state.holds());
+            matches!(self.document, Some((_, DocumentState::Gone))) && !self.citations.iter().any(|c| c.state.holds());
         self.is_stale() && had_sources && (self.files_now().is_empty() || lost_its_document)
     }
 
     /// The reasons in a sentence.
     pub fn explanation(&self) -> String {
-        let places = |wanted: &dyn Fn(&CheckedCitation) -> bool| {
-            let mut labels =
-                self.citations.iter().filter(|checked| wanted(checked)).map(|checked| checked.citation.label());
-            let first = labels.next().unwrap_or_default();
-            Some(labels.count())
-                .filter(|more| *more > 0)
-                .map_or(first.clone(), |more| format!("{first} and {more} more"))
+        let first_of = |names: &mut dyn Iterator<Item = String>| match (names.next().unwrap_or_default(), names.count())
+        {
+            (first, 0) => first,
+            (first, more) => format!("{first} and {more} more"),
         };
-        let document = self.document.as_ref().map(|(path, _)| path.as_str()).unwrap_or_default();
+        let places = |wanted: &dyn Fn(&CheckedCitation) -> bool| {
+            first_of(
+                &mut self.citations.iter().filter(|checked| wanted(checked)).map(|checked| checked.citation.label()),
+            )
+        };
+        let documents = |wanted: &dyn Fn(&DocumentState) -> bool| {
+            let chosen = self.documents().filter(|(_, state)| wanted(state));
+            first_of(&mut chosen.map(|(path, state)| state.place_of(path).unwrap_or(path).to_string()))
+        };
         let explain = |reason: &Reason| match reason {
             Reason::CitationChanged => {
                 format!("cited text changed at {}", places(&|c| c.state == CitationState::Changed))
             }
             Reason::CitationGone => format!("cited text is gone from {}", places(&|c| c.state == CitationState::Gone)),
             Reason::NamesOldPath => "it names a file that its evidence has left".into(),
-            Reason::DocumentChanged => {
-                format!("its document {} changed", self.document_now().map_or(document, RelPath::as_str))
+            Reason::DocumentChanged => format!("its document {} changed", documents(&DocumentState::is_changed)),
+            Reason::DocumentGone => {
+                format!("its document {} is gone", documents(&|state| *state == DocumentState::Gone))
             }
-            Reason::DocumentGone => format!("its document {document} is gone"),
             Reason::Expired => match self.page.meta.stale_after.as_deref().unwrap_or_default() {
                 time if parse_time(time).is_some() => format!("its stale_after, {time}, has passed"),
                 time => format!("its stale_after, `{time}`, is not a date such as 2027-01-31"),
@@ -203,139 +244,9 @@ impl<'p> Freshness<'p> {
     }
 }
 
-/// Judges `pages`, in their order. An archived page is never stale, and its citations aren't looked at.
-pub fn assess<'p>(wiki: &Snapshot, pages: &[&'p Page]) -> Vec<Freshness<'p>> {
-    assess_with(wiki, pages, |_| true)
-}
-
-/// Like [`assess`], for a caller that passes over intact citations. A page that has no others is not parsed, so its
-/// `citations` may include ones that its body no longer uses.
-pub fn assess_changes<'p>(wiki: &Snapshot, pages: &[&'p Page]) -> Vec<Freshness<'p>> {
-    assess_with(wiki, pages, |freshness| {
-        freshness.citations.iter().any(|checked| checked.state != CitationState::Intact)
-    })
-}
-
-fn assess_with<'p>(wiki: &Snapshot, pages: &[&'p Page], needs_body: fn(&Freshness) -> bool) -> Vec<Freshness<'p>> {
-    let sources = &wiki.sources;
-    let unchecked = |page: &&'p Page| {
-        let is_judged = !page.meta.is_archived();
-        let cited = if is_judged { citations(page, sources) } else { Vec::new() };
-        let document = document_of(page, sources).filter(|_| is_judged).map(|path| (path, DocumentState::Unrecorded));
-        Freshness {
-            page,
-            citations: cited.into_iter().map(CheckedCitation::new).collect(),
-            document,
-            reasons: Vec::new(),
-            has_proposal: wiki.is_proposed(&page.path),
-        }
-    };
-    let mut all: Vec<Freshness> = pages.par_iter().map(unchecked).collect();
-    check_own_files(wiki.workspace, &mut all);
-    all.par_iter_mut().filter(|freshness| needs_body(freshness)).for_each(Freshness::read_body);
-    search_for_lost(sources, &mut all);
-    follow_documents(wiki, &mut all);
-    let now = wiki.workspace.now();
-    all.par_iter_mut().for_each(|freshness| freshness.conclude(now));
-    all
-}
-
-fn check_own_files(workspace: &Workspace, all: &mut [Freshness]) {
-    type Dependants<'a, 'p> = (Vec<&'a mut CheckedCitation<'p>>, Vec<(Fingerprint, &'a mut DocumentState)>);
-    let mut by_file = HashMap::<RelPath, Dependants>::default();
-    for Freshness { page, citations, document, .. } in all {
-        for checked in citations {
-            if let Some(path) = checked.citation.path.clone() {
-                by_file.entry(path).or_default().0.push(checked);
-            }
-        }
-        if let (Some((path, state)), Some(hash)) = (document, page.meta.document_hash) {
-            by_file.entry(path.clone()).or_default().1.push((hash, state));
-        }
-    }
-    Vec::from_iter(by_file).into_par_iter().for_each(|(path, (citations, documents))| {
-        let text = source::read(workspace, &path);
-        let file = File::new(&path, &text);
-        citations.into_iter().for_each(|checked| checked.check_in(workspace, &file));
-        for (hash, state) in documents {
-            *state = match &text {
-                Ok(text) if text.fingerprint() == hash => DocumentState::Same,
-                Err(error) if error.is_missing() && workspace.is_git_ignored(&path) => DocumentState::Unavailable,
-                Err(error) if error.is_missing() || !workspace.role(&path).is_source() => DocumentState::Gone,
-                _ => DocumentState::Changed,
-            };
-        }
-    });
-}
-
-fn search_for_lost(sources: &Sources, all: &mut [Freshness]) {
-    let workspace = sources.workspace;
-    let lost =
-        all.iter_mut().flat_map(|freshness| &mut freshness.citations).filter(|checked| checked.sought_pin().is_some());
-    let mut lost: Vec<&mut CheckedCitation> = lost.collect();
-    if lost.is_empty() {
-        return;
-    }
-    // A private source can only have moved to another private one, so a clone without them searches nothing.
-    let only_private = lost.iter().all(|checked| checked.state == CitationState::Unavailable);
-    let mut files = if only_private { workspace.documents().files } else { sources.paths().to_vec() };
-    files.retain(|path| !only_private || workspace.is_git_ignored(path));
-    let census =
-        census::take(workspace, &files, lost.iter().filter_map(|checked| checked.sought_pin()).map(|pin| &pin.passage));
-    lost.par_iter_mut().for_each(|checked| {
-        let is_private = checked.state == CitationState::Unavailable;
-        checked.check_elsewhere(&census, |path| !is_private || workspace.is_git_ignored(path));
-    });
-}
-
-fn follow_documents(wiki: &Snapshot, all: &mut [Freshness]) {
-    let is_lost = |freshness: &&mut Freshness| {
-        matches!(freshness.document, Some((_, DocumentState::Gone | DocumentState::Unavailable)))
-    };
-    let mut lost: Vec<&mut Freshness> = all.iter_mut().filter(is_lost).collect();
-    if lost.is_empty() {
-        return;
-    }
-    let mut unowned = Unowned::new(wiki);
-    // Identical texts are paired off first, so that an edited document can't take another's page.
-    for changed in [false, true] {
-        for Freshness { page, citations, document, .. } in lost.iter_mut().map(|freshness| &mut **freshness) {
-            let Some((old, state @ (DocumentState::Gone | DocumentState::Unavailable))) = document else { continue };
-            let identical = page.meta.document_hash.and_then(|hash| unowned.take_identical(old, hash));
-            if let Some(to) = identical.or_else(|| changed.then(|| unowned.take_edited(old, citations))?) {
-                *state = DocumentState::Renamed { to, changed };
-            }
-        }
-    }
-    lost.into_par_iter().for_each(|Freshness { citations, document, .. }| {
-        let Some((old, DocumentState::Renamed { to, .. })) = document else { return };
-        let text = source::read(wiki.workspace, to);
-        let file = File::new(to, &text);
-        for checked in citations.iter_mut().filter(|checked| checked.citation.path.as_ref() == Some(old)) {
-            let elsewhere = checked.clone();
-            checked.check_in(wiki.workspace, &file);
-            if elsewhere.state.holds() && !checked.state.holds() {
-                *checked = elsewhere;
-            }
-        }
-    });
-}
-
 impl Freshness<'_> {
-    /// Finds how the body uses each item of `sources`, and forgets those that it doesn't.
-    fn read_body(&mut self) {
-        let page = self.page;
-        if self.citations.is_empty() {
-            return;
-        }
-        let defined = page.scan().footnotes.iter().map(|footnote| footnote.label.as_str()).collect();
-        self.citations.retain_mut(|checked| {
-            let Some(entry) = checked.citation.entry() else { return true };
-            form_in_body(page, entry, &defined).map(|form| checked.set_form(form)).is_some()
-        });
-    }
-
-    fn conclude(&mut self, now: Timestamp) {
+    /// Works out the reasons from the states of the citations and documents.
+    pub(super) fn conclude(&mut self, now: Timestamp) {
         let page = self.page;
         let prose = std::cell::LazyCell::new(|| prose_without_citations(page));
         for checked in self.citations.iter_mut().filter(|checked| checked.state == CitationState::Moved) {
@@ -344,7 +255,6 @@ impl Freshness<'_> {
             }
         }
         let any = |state: CitationState| self.citations.iter().any(|checked| checked.state == state);
-        let document = self.document.as_ref().map(|(_, state)| state);
         let names_old_document =
             matches!(&self.document, Some((old, DocumentState::Renamed { to, .. })) if names_old_path(&prose, old, to));
         let expires = page.meta.stale_after.as_deref().filter(|_| !page.meta.is_archived());
@@ -352,11 +262,8 @@ impl Freshness<'_> {
             (Reason::CitationChanged, any(CitationState::Changed)),
             (Reason::CitationGone, any(CitationState::Gone)),
             (Reason::NamesOldPath, names_old_document || self.citations.iter().any(|checked| checked.names_old_path)),
-            (
-                Reason::DocumentChanged,
-                matches!(document, Some(DocumentState::Changed | DocumentState::Renamed { changed: true, .. })),
-            ),
-            (Reason::DocumentGone, document == Some(&DocumentState::Gone)),
+            (Reason::DocumentChanged, self.documents().any(|(_, state)| state.is_changed())),
+            (Reason::DocumentGone, self.documents().any(|(_, state)| *state == DocumentState::Gone)),
             (Reason::Expired, expires.is_some_and(|time| parse_time(time).is_none_or(|time| time <= now))),
         ];
         self.reasons = reasons.into_iter().filter_map(|(reason, applies)| applies.then_some(reason)).collect();
@@ -366,6 +273,8 @@ impl Freshness<'_> {
 fn prose_without_citations(page: &Page) -> String {
     let (scan, mut edits) = (page.scan(), Edits::default());
     let footnotes = scan.footnotes.iter().filter(|footnote| footnote.is_only_a_link()).map(|footnote| &footnote.range);
+    let pinned = page.meta.sources.iter().filter(|entry| entry.link.is_some()).flat_map(|entry| links_of(page, entry));
+    pinned.for_each(|link| edits.replace(link.target_range.clone(), ""));
     // A quote repeats the source's words, whatever file they name.
     for range in
         footnotes.chain(scan.marks.iter().map(|mark| &mark.range)).chain(scan.quotes.iter().map(|quote| &quote.range))

@@ -6,7 +6,7 @@
 use foldhash::HashMap;
 
 use super::pin::Pin;
-use super::shape::{CONTEXT, Shape, Sighting, Trace, trace};
+use super::shape::{CONTEXT, Shape, Sighting, Trace};
 use crate::source::Lines;
 
 /// A line that stands more often than this says nothing about place.
@@ -21,7 +21,7 @@ type Votes = HashMap<isize, f32>;
 pub fn locate(shape: &Shape, pin: &Pin, was: Lines, equals: &[Sighting]) -> Option<Lines> {
     let filled = shape.filled();
     let [above, below] = pin.surroundings.context;
-    let traces = || above.iter().chain(&below).chain(&pin.edges).copied().chain([trace(pin.passage.anchor)]);
+    let traces = || above.iter().chain(&below).chain(&pin.edges).copied();
     let mut places: HashMap<Trace, Vec<isize>> = traces().map(|trace| (trace, Vec::new())).collect();
     for (at, number) in filled.iter().enumerate() {
         places.entry(shape.trace(*number)).and_modify(|places| places.push(at as isize));
@@ -73,18 +73,24 @@ pub fn locate(shape: &Shape, pin: &Pin, was: Lines, equals: &[Sighting]) -> Opti
     };
     let best =
         plausible.map(|((start, a), (end, b))| (((a + b) * 100.0) as u32, rank(*start, *end), *start, *end)).max();
-    let Some((.., start, end)) = best else { return from_own_line(shape, pin, &places).filter(|_| equals.is_empty()) };
-    // Its neighbours meet: the passage was deleted.
-    let (start, end) = (*filled.get(start as usize)?, *filled.get(end as usize)?);
-    (start <= end).then(|| Lines::new(start, end))
+    let (.., start, end) = best?;
+    // If its neighbours meet, the passage was deleted.
+    let lines = Lines::new(*filled.get(start as usize)?, *filled.get(end as usize)?);
+    let is_in_function = || {
+        pin.enclosure
+            .zip(pin.enclosure.and_then(|_| shape.syntax()))
+            .is_none_or(|(function, syntax)| function.admits(syntax, lines))
+    };
+    (lines.start <= lines.end && is_whole(shape, pin, lines, equals) && is_in_function()).then_some(lines)
 }
 
-/// Without both ends, a line of the passage itself that stands just once places it, at its old length.
-fn from_own_line(shape: &Shape, pin: &Pin, places: &HashMap<Trace, Vec<isize>>) -> Option<Lines> {
-    let [anchor] = shape.lines_with(pin.passage.anchor) else { return None };
-    let has_neighbour =
-        pin.surroundings.context.as_flattened().iter().chain(&pin.edges).any(|trace| places[trace].len() == 1);
-    let start = anchor.saturating_sub(pin.passage.anchor_offset.into()).max(1);
-    let end = (start + pin.passage.length as usize).saturating_sub(1).min(shape.text.line_count());
-    (has_neighbour && pin.twins.count <= 1).then(|| shape.text.trimmed(Lines::new(start, end)))?
+/// Whether nothing suggests that a part of the passage survives outside `lines`.
+fn is_whole(shape: &Shape, pin: &Pin, lines: Lines, equals: &[Sighting]) -> bool {
+    let leaves_out_anchor =
+        equals.is_empty() && matches!(shape.lines_with(pin.passage.anchor), [only] if !lines.numbers().contains(only));
+    let now = shape.surroundings(lines).context;
+    let has_neighbour = |side: usize| now[side][0] == pin.surroundings.context[side][0];
+    // A closing line such as `}` also ends what was put into the passage, so a shorter one needs both neighbours.
+    let has_shrunk = lines.count() < pin.passage.length as usize;
+    !leaves_out_anchor && (!has_shrunk || (has_neighbour(0) && has_neighbour(1)))
 }

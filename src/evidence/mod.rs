@@ -1,31 +1,43 @@
 //! What ties a claim to its source: citations, quotes, pins, and what became of the cited text since.
 
+mod align;
+mod assess;
 mod census;
 mod citation;
 mod document;
 mod drift;
+mod elsewhere;
+mod enclosure;
+mod fate;
 mod footnotes;
 mod freshness;
 mod git_history;
+mod links;
 mod locate;
 mod pin;
 mod quote;
 mod repin;
 mod shape;
 mod task;
+mod ties;
 mod verify;
+mod wording;
 mod writer_view;
 
+pub use assess::{assess, assess_changes};
 pub use census::{Reach, pin_all};
 pub use citation::Form;
-pub use document::{DocumentState, Owners, document_of};
-pub use drift::{CheckedCitation, CitationState, text_hash};
+pub use document::DocumentState;
+pub use drift::{CheckedCitation, CitationState};
 pub use footnotes::{CitationRecord, Ids, Retain, reference, store};
-pub use freshness::{Freshness, PageState, Reason, assess, assess_changes, parse_time};
+pub use freshness::{Freshness, PageState, Reason, parse_time};
 pub use git_history::{EvidenceChange, GitHistory};
-pub use pin::{line_hashes, pinned_lines};
+pub use links::{UnpinnedLink, links_of, unpinned_links};
+pub use pin::{PinKind, evidence_hash, line_hashes, pinned_lines};
 pub use quote::{Quotation, Searchable};
-pub use repin::{confirm, follow_moves, pin_pages, record_document};
+pub use repin::{confirm, follow_moves, pin_pages, record_document, record_ties, settle_links, upgrade_pins};
 pub use task::{task_of, whole_file};
+pub use ties::owned_documents;
 pub use verify::{CitationProblem, PlacedCitation, PlacesById, ProblemKind, brief, verify};
+pub use wording::Change;
 pub use writer_view::{WriterView, assess_closely, markers};

@@ -3,14 +3,19 @@
 use foldhash::HashMap;
 use rayon::prelude::*;
 
+use super::assess::assess;
 use super::census::{Reach, pin_all};
-use super::document::DocumentState;
+use super::document::{DocumentState, document_of};
 use super::drift::{CheckedCitation, CitationState};
-use super::footnotes::{CitationRecord, Ids, Retain, reference, store};
+use super::footnotes::{CitationRecord, Ids, Retain, forget, reference, store};
 use super::freshness::{Freshness, Reason};
+use super::git_history::GitHistory;
+use super::links::{links_of, repoint, unpinned_links};
+use super::pin::{Pin, PinKind};
+use super::ties::{rehashed, store_ties};
 use super::verify::{CitationProblem, PlacedCitation, PlacesById, ProblemKind, verify};
 use crate::source::{Sources, Span};
-use crate::wiki::{Edits, Page, keys, repo_uri};
+use crate::wiki::{Edits, Page, Snapshot, StoredTie, keys, repo_uri};
 use crate::workspace::{Fault, RelPath};
 
 /// What `pin` made of one page.
@@ -31,6 +36,50 @@ struct Update {
     /// Also take the document's present hash.
     rehash: bool,
     unexpire: bool,
+    ties: Option<Vec<StoredTie>>,
+    /// By index into `records`: the pin that it succeeds with no one's review, and whether its function has changed.
+    followed: HashMap<usize, (Pin, bool)>,
+}
+
+impl Update {
+    /// Pins a citation again, at `span`.
+    fn repin(&mut self, page: &Page, checked: &CheckedCitation, span: &Span) {
+        let Some(entry) = checked.citation.entry() else { return };
+        repoint(page, entry, span, &mut self.edits);
+        self.records.push(CitationRecord::replacing(entry, span.clone(), None));
+    }
+
+    /// Like [`Self::repin`], for text that only moved.
+    fn follow(&mut self, page: &Page, checked: &CheckedCitation) {
+        let Some((now, pin)) = checked.now.as_ref().zip(checked.citation.pin.clone()) else { return };
+        self.followed.insert(self.records.len(), (pin, checked.nearby.is_some()));
+        self.repin(page, checked, now);
+    }
+
+    /// Adds the links that have no pin, and returns why any can't have one.
+    fn pin_links(&mut self, wiki: &Snapshot, page: &Page) -> Vec<CitationProblem> {
+        let (mut problems, mut seen) = (Vec::new(), foldhash::HashSet::default());
+        for unpinned in unpinned_links(wiki, page) {
+            match unpinned.record(wiki) {
+                Ok(record) if seen.insert((record.span.clone(), record.pin.clone())) => self.records.push(record),
+                Ok(_) => {}
+                Err(fault) => problems.push(CitationProblem {
+                    kind: ProblemKind::BadCitation,
+                    offset: unpinned.link.range.start,
+                    fault,
+                }),
+            }
+        }
+        problems
+    }
+
+    fn is_empty(&self) -> bool {
+        self.records.is_empty()
+            && self.edits.is_empty()
+            && self.document.is_none()
+            && !self.unexpire
+            && self.ties.is_none()
+    }
 }
 
 impl<'p> Freshness<'p> {
@@ -49,7 +98,10 @@ pub fn follow_moves<'f, 'p: 'f>(sources: &Sources, pages: impl IntoIterator<Item
         for checked in
             freshness.citations.iter().filter(|checked| checked.state == CitationState::Moved && !checked.is_doubtful())
         {
-            update.records.extend(replacement(checked));
+            update.follow(freshness.page, checked);
+        }
+        if freshness.ties.iter().any(|tie| matches!(tie.state, DocumentState::Renamed { .. })) {
+            update.ties = Some(freshness.ties.iter().filter_map(|tie| tie.stored()).collect());
         }
         // Following it would hide that the prose names the old path.
         if let Some((_, DocumentState::Renamed { to, .. })) = &freshness.document
@@ -60,36 +112,86 @@ pub fn follow_moves<'f, 'p: 'f>(sources: &Sources, pages: impl IntoIterator<Item
         }
         (freshness.page, update)
     };
-    apply_all(sources, pages.into_iter().map(plan).collect()).into_iter().flatten().collect()
+    apply_all(sources, pages.into_iter().map(plan).collect(), PinKind::of(sources.workspace))
+        .into_iter()
+        .flatten()
+        .collect()
 }
 
-/// The page with these of its changed citations pinned where they stand today.
+/// Each page with pins that know syntax in place of its older ones that hold; `None` if it has no such.
+pub fn upgrade_pins(sources: &Sources, pages: &[Freshness]) -> Vec<Option<Page>> {
+    let is_due = |checked: &&CheckedCitation| {
+        let is_old = checked.citation.pin.as_ref().is_some_and(|pin| pin.kind == PinKind::Lines);
+        is_old && checked.state.holds() && !checked.is_doubtful()
+    };
+    let due = pages
+        .iter()
+        .map(|freshness| (freshness.page, repinning(freshness.page, freshness.citations.iter().filter(is_due))));
+    apply_all(sources, due.collect(), PinKind::Parsed)
+}
+
+fn repinning<'c>(page: &Page, citations: impl Iterator<Item = &'c CheckedCitation<'c>>) -> Update {
+    let mut update = Update::default();
+    for checked in citations {
+        checked.now.iter().for_each(|now| update.repin(page, checked, now));
+    }
+    update
+}
+
+/// The page with these of its citations pinned where they stand today.
 pub fn confirm(sources: &Sources, page: &Page, citations: &[&CheckedCitation]) -> Page {
-    let update =
-        Update { records: citations.iter().filter_map(|checked| replacement(checked)).collect(), ..Update::default() };
-    apply_all(sources, vec![(page, update)]).remove(0).unwrap_or_else(|| page.clone())
+    apply(sources, page, repinning(page, citations.iter().copied()))
 }
 
-/// Pins typed markers and unpinned items. With `force`, also records that changed evidence still bears the claims out.
-pub fn pin_pages<'p>(sources: &Sources, pages: &[Freshness<'p>], force: bool) -> Vec<PinOutcome<'p>> {
+/// For a page with pinned links whose body has been replaced: forgets the links that it has lost, and pins its new
+/// ones. If its writer `was_told` how their lines changed, the links that it kept are pinned again.
+pub fn settle_links(wiki: &Snapshot, page: &mut Page, was_told: bool) {
+    let before = page.clone();
+    let pinned = Vec::from_iter(before.meta.sources.iter().filter(|entry| entry.link.is_some()));
+    if pinned.is_empty() {
+        return;
+    }
+    let mut freshness = assess(wiki, &[&before]).remove(0);
+    GitHistory::new(&wiki.sources).refine(&mut freshness);
+    let is_due = |checked: &&CheckedCitation| {
+        was_told && checked.citation.is_link() && (checked.is_doubtful() || checked.nearby.is_some())
+    };
+    let mut update = repinning(&before, freshness.citations.iter().filter(is_due));
+    update.pin_links(wiki, &before);
+    forget(page, &Vec::from_iter(pinned.into_iter().filter(|entry| links_of(&before, entry).next().is_none())));
+    *page = apply(&wiki.sources, page, update);
+}
+
+/// Records what the documents that a page is tied to say today.
+pub fn record_ties(page: &mut Page, sources: &Sources, old: &Freshness) {
+    let mut ties = old.ties.clone();
+    // A tie with no record stays so until `pin`, since no writer was shown its document.
+    ties.retain(|tie| tie.hash.is_some());
+    store_ties(page, &rehashed(sources, &ties, true));
+}
+
+/// Pins typed markers, links and unpinned items. With `force`, also records that changed evidence still bears the
+/// claims out.
+pub fn pin_pages<'p>(wiki: &Snapshot, pages: &[Freshness<'p>], force: bool) -> Vec<PinOutcome<'p>> {
     let planned: Vec<(Update, Vec<CitationProblem>)> =
-        pages.par_iter().map(|freshness| plan_pins(sources, freshness, force)).collect();
+        pages.par_iter().map(|freshness| plan_pins(wiki, freshness, force)).collect();
     let (mut outcomes, mut updates) = (Vec::new(), Vec::new());
     for (freshness, (update, problems)) in pages.iter().zip(planned) {
         outcomes.push(PinOutcome { before: freshness.page, after: None, pinned: update.records.len(), problems });
         updates.push((freshness.page, update));
     }
-    for (outcome, after) in outcomes.iter_mut().zip(apply_all(sources, updates)) {
+    for (outcome, after) in outcomes.iter_mut().zip(apply_all(&wiki.sources, updates, PinKind::of(wiki.workspace))) {
         outcome.after = after;
     }
     outcomes
 }
 
-fn plan_pins(sources: &Sources, freshness: &Freshness, force: bool) -> (Update, Vec<CitationProblem>) {
-    let page = freshness.page;
+fn plan_pins(wiki: &Snapshot, freshness: &Freshness, force: bool) -> (Update, Vec<CitationProblem>) {
+    let (page, sources) = (freshness.page, &wiki.sources);
     let needs_pin = |checked: &&CheckedCitation| match checked.state {
         CitationState::Unpinned => true,
         CitationState::Unavailable => false,
+        CitationState::Intact if force && checked.nearby.is_some() => true,
         // A pin made in a large tree didn't look for copies; this command does.
         CitationState::Intact => checked.citation.pin.as_ref().is_some_and(|pin| pin.copies.is_none()),
         _ => force,
@@ -99,22 +201,23 @@ fn plan_pins(sources: &Sources, freshness: &Freshness, force: bool) -> (Update, 
     if (force || unrecorded) && !page.is_placeholder() {
         (update.document, update.rehash) = (freshness.document_now().cloned(), true);
     }
+    update.ties = Some(rehashed(sources, &freshness.ties, force)).filter(|ties| *ties != page.meta.ties);
+    let mut problems = update.pin_links(wiki, page);
     if !force && !freshness.citations.iter().any(|checked| needs_pin(&checked)) {
-        return (update, Vec::new());
+        return (update, problems);
     }
-    let (placed, mut problems) = verify(page.body(), page.scan(), sources, &freshness.known(force), None);
-    problems.retain(|problem| problem.kind != ProblemKind::Corrected);
+    let (placed, faults) = verify(page.body(), page.scan(), sources, &freshness.known(force), None);
+    problems.extend(faults.into_iter().filter(|problem| problem.kind != ProblemKind::Corrected));
     for checked in freshness.citations.iter().filter(needs_pin).filter(|checked| checked.citation.entry().is_some()) {
-        match replacement(checked) {
-            Some(mut record) => {
-                let corrected = placed.iter().find(|placed| placed.id.is_some() && placed.id == record.id);
-                record.span = corrected.map_or(record.span, |placed| placed.span.clone());
-                update.records.push(record);
-            }
+        let corrected =
+            placed.iter().find(|placed| placed.id.is_some() && placed.id.as_deref() == checked.citation.id());
+        match &checked.now {
+            Some(_) if !force && checked.state.holds() => update.follow(page, checked),
+            Some(now) => update.repin(page, checked, corrected.map_or(now, |placed| &placed.span)),
             None => problems.push(unplaceable(page, checked)),
         }
     }
-    if force && freshness.reasons.contains(&Reason::DocumentGone) {
+    if force && matches!(freshness.document, Some((_, DocumentState::Gone))) {
         let fault = Fault { message: freshness.explanation(), hint: freshness.next_step() };
         problems.push(CitationProblem { kind: ProblemKind::BadCitation, offset: 0, fault });
     }
@@ -161,6 +264,7 @@ fn replace_markers(
                     replaces: None,
                     span: span.clone(),
                     pin: None,
+                    link: None,
                 });
                 id
             });
@@ -170,14 +274,15 @@ fn replace_markers(
     }
 }
 
-fn replacement(checked: &CheckedCitation) -> Option<CitationRecord> {
-    Some(CitationRecord::replacing(checked.citation.entry()?, checked.now.clone()?, None))
-}
-
 fn unplaceable(page: &Page, checked: &CheckedCitation) -> CitationProblem {
     let fault = checked.fault.as_deref().cloned().unwrap_or_else(|| Fault {
         message: format!("the text cited as {} can't be found today", checked.citation.label()),
-        hint: "replace its footnote mark with ^[path:first-last], or refresh the page with `llmwiki synth`".into(),
+        hint: match checked.citation.is_link() {
+            true => "correct the link or remove it, or refresh the page with `llmwiki synth`".into(),
+            false => {
+                "replace its footnote mark with ^[path:first-last], or refresh the page with `llmwiki synth`".into()
+            }
+        },
     });
     CitationProblem {
         kind: ProblemKind::BadCitation,
@@ -186,23 +291,33 @@ fn unplaceable(page: &Page, checked: &CheckedCitation) -> CitationProblem {
     }
 }
 
+fn apply(sources: &Sources, page: &Page, update: Update) -> Page {
+    apply_all(sources, vec![(page, update)], PinKind::of(sources.workspace)).remove(0).unwrap_or_else(|| page.clone())
+}
+
 /// The updated pages, with `None` for each that came out the same.
-fn apply_all(sources: &Sources, updates: Vec<(&Page, Update)>) -> Vec<Option<Page>> {
-    let spans = updates.iter().flat_map(|(_, update)| &update.records).map(|record| &record.span);
-    let pins = pin_all(sources, spans, Reach::Everywhere);
+fn apply_all(sources: &Sources, updates: Vec<(&Page, Update)>, kind: PinKind) -> Vec<Option<Page>> {
+    let records = updates.iter().flat_map(|(_, update)| &update.records).filter(|record| record.pin.is_none());
+    let pins = pin_all(sources, records.map(|record| &record.span), Reach::Everywhere, kind);
     let apply = |(before, mut update): (&Page, Update)| {
-        if update.records.is_empty() && update.edits.is_empty() && update.document.is_none() && !update.unexpire {
+        if update.is_empty() {
             return None;
         }
         let mut page = before.clone();
         page.edit_body(update.edits);
         if !update.records.is_empty() {
-            update.records.iter_mut().for_each(|record| record.pin = pins.get(&record.span).cloned());
+            for (at, record) in update.records.iter_mut().enumerate().filter(|(_, record)| record.pin.is_none()) {
+                record.pin = pins.get(&record.span).map(|pin| match update.followed.get(&at) {
+                    Some((old, has_nearby_change)) => pin.clone().following(old, *has_nearby_change).to_string(),
+                    None => pin.to_string(),
+                });
+            }
             store(&mut page, &update.records, Retain::All);
         }
         if let Some(document) = &update.document {
             record_document(&mut page, sources, document, update.rehash);
         }
+        update.ties.iter().for_each(|ties| store_ties(&mut page, ties));
         if update.unexpire {
             page.edit(|frontmatter| frontmatter.remove("stale_after"));
         }
@@ -214,7 +329,7 @@ fn apply_all(sources: &Sources, updates: Vec<(&Page, Update)>) -> Vec<Option<Pag
 /// Records where a page's document is, under the key that the page already uses, and with `rehash` what it holds.
 pub fn record_document(page: &mut Page, sources: &Sources, document: &RelPath, rehash: bool) {
     let hash = sources.get(document).ok().filter(|_| rehash).map(|text| text.fingerprint());
-    let is_elsewhere = super::document_of(page, sources).as_ref() != Some(document);
+    let is_elsewhere = document_of(page, sources).as_ref() != Some(document);
     let by_source_file = page.meta.document.is_none() && page.yaml().contains("source_file");
     let old_hash = page.meta.document_hash;
     page.edit(|frontmatter| {

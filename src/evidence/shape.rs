@@ -5,7 +5,8 @@ use std::cell::OnceCell;
 use foldhash::HashMap;
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::source::{Fingerprint, Lines, Text};
+use crate::source::{Fingerprint, Lines, Syntax, Text};
+use crate::workspace::RelPath;
 
 /// A short hash of one line. Zero stands for "no such line": the edge of the file.
 pub type Trace = u16;
@@ -57,7 +58,9 @@ pub struct Sighting {
 }
 
 pub struct Shape<'a> {
+    path: &'a RelPath,
     pub text: &'a Text,
+    syntax: OnceCell<Option<Syntax>>,
     /// By line number less one.
     pub hashes: Vec<u32>,
     /// The numbers of the lines that aren't blank, and of those that stand only once.
@@ -66,9 +69,14 @@ pub struct Shape<'a> {
 }
 
 impl<'a> Shape<'a> {
-    pub fn new(text: &'a Text) -> Self {
+    pub fn new(path: &'a RelPath, text: &'a Text) -> Self {
         let hashes = text.lines(text.all()).map(line_hash).collect();
-        Self { text, hashes, landmarks: OnceCell::new(), by_hash: OnceCell::new() }
+        Self { path, text, syntax: OnceCell::new(), hashes, landmarks: OnceCell::new(), by_hash: OnceCell::new() }
+    }
+
+    /// Parsing is slow beside all else here, so it waits until lines can't answer.
+    pub fn syntax(&self) -> Option<&Syntax> {
+        self.syntax.get_or_init(|| Syntax::of(self.path, self.text)).as_ref()
     }
 
     pub fn trace(&self, number: usize) -> Trace {

@@ -106,6 +106,14 @@ pub fn verify(
     verifier.finish()
 }
 
+/// The lines of a marker, which may name a definition in their place.
+pub(super) fn typed_lines(sources: &Sources, path: &RelPath, place: &TypedPlace) -> Result<TypedLines, Fault> {
+    match &place.symbol {
+        Some(name) => Ok(TypedLines::Given(sources.definition(path, name)?.lines)),
+        None => Ok(place.lines),
+    }
+}
+
 /// Why `lines` can't be cited, if they can't.
 pub(super) fn missing_lines(path: &RelPath, text: &Text, lines: Option<Lines>) -> Option<Fault> {
     let message = match (text.line_count(), lines) {
@@ -160,15 +168,12 @@ impl Verifier<'_> {
 
     fn read_marker(&mut self, place: &TypedPlace, range: Range<usize>) {
         let (message, hint) = match self.sources.named(&place.path).map(|path| (self.sources.get(&path), path)) {
-            Some((Ok(_), path)) => {
-                return self.candidates.push(Candidate {
-                    range,
-                    path,
-                    lines: place.lines,
-                    id: None,
-                    backs_a_quote: false,
-                });
-            }
+            Some((Ok(_), path)) => match typed_lines(self.sources, &path, place) {
+                Ok(lines) => {
+                    return self.candidates.push(Candidate { range, path, lines, id: None, backs_a_quote: false });
+                }
+                Err(Fault { message, hint }) => (message, hint),
+            },
             Some((Err(error), path)) => {
                 match self.sources.with_name(path.name()).first().filter(|_| error.is_missing()) {
                     Some(other) => (error.to_string(), format!("did you mean {other}")),

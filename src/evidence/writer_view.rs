@@ -4,8 +4,10 @@ use std::collections::VecDeque;
 
 use foldhash::HashMap;
 
+use super::assess::assess;
+use super::drift::CitationState;
+use super::freshness::Freshness;
 use super::git_history::GitHistory;
-use crate::evidence::{CitationState, Freshness, assess};
 use crate::wiki::markdown::{Link, LinkForm, marker, one_line};
 use crate::wiki::{Edits, PLACEHOLDER, PROPOSED, Page, SKIPPED, Snapshot, Target, names};
 

@@ -132,9 +132,15 @@ impl<'a> Assigner<'a> {
             old.and_then(|checked| checked.citation.id()).map_or_else(|| self.fresh.next(&span.path), str::to_owned);
         if self.recorded.insert(id.clone()) {
             // An intact citation keeps its pin, so that its line doesn't change.
-            let intact = same.filter(|checked| checked.state == CitationState::Intact);
+            let intact = same.filter(|checked| checked.state == CitationState::Intact && checked.nearby.is_none());
             let pin = intact.and_then(|checked| checked.citation.entry()?.pin.clone());
-            self.records.push(CitationRecord { id: Some(id.clone()), replaces: None, span: span.clone(), pin });
+            self.records.push(CitationRecord {
+                id: Some(id.clone()),
+                replaces: None,
+                span: span.clone(),
+                pin,
+                link: None,
+            });
         }
         self.assigned.insert(span.clone(), id.clone());
         id

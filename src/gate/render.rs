@@ -7,7 +7,7 @@ use super::ids;
 use super::links::Linker;
 use crate::check::LinkFault;
 use crate::claims::still_by_hand;
-use crate::evidence::{CitationRecord, Freshness, PlacedCitation, Reason, WriterView, record_document};
+use crate::evidence::{CitationRecord, Freshness, PlacedCitation, Reason, WriterView, record_document, record_ties};
 use crate::wiki::markdown::{BlockKind, one_line};
 use crate::wiki::{Author, Edits, Event, Page, PageKind, Snapshot, Target, Task, TaskKind, keys, names};
 
@@ -46,6 +46,7 @@ pub fn render(
     if let Some(document) = old.document_now() {
         record_document(&mut after, &wiki.sources, document, true);
     }
+    record_ties(&mut after, &wiki.sources, old);
     if let Some(merged) = task.merges.as_ref().and_then(|merged| wiki.page(merged)) {
         after.set_verdicts(&[before.meta.verdicts.as_slice(), &merged.meta.verdicts].concat());
     }

@@ -31,7 +31,7 @@ impl Clues {
     pub fn add_source(&mut self, workspace: &Workspace, path: &RelPath) {
         self.add_path(path);
         if let Ok(text) = source::read(workspace, path) {
-            self.lines.extend(line_hashes(&text));
+            self.lines.extend(line_hashes(path, &text));
             self.names.push(names::squashed_name(&text.fingerprint().to_string()));
         }
     }
@@ -51,7 +51,7 @@ impl Clues {
             .document
             .iter()
             .cloned()
-            .chain(page.meta.named_files.iter().filter_map(|name| RelPath::parse(name)))
+            .chain(page.meta.listed_files().filter_map(|named| RelPath::parse(named.bare())))
         {
             self.add_path(&document);
         }

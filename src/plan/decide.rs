@@ -20,12 +20,16 @@ impl<'a> Planner<'a> {
         if let Some(docket) = self.request.judging {
             return self.plan_verdicts(docket);
         }
+        // A file that was renamed and edited is found only through history.
+        self.place_closely(|freshness| freshness.is_orphaned());
         self.offers = self.offers();
         let needs: Vec<Need> = self.pages.par_iter().map(|freshness| self.need(freshness)).collect();
-        let history = &self.history;
-        let is_rewritten = |need: &Need| matches!(need, Need::Refresh { .. } | Need::Outline(_));
-        let to_rewrite = self.pages.par_iter_mut().zip(&needs).filter(|(_, need)| is_rewritten(need));
-        to_rewrite.for_each(|(freshness, _)| history.refine(freshness));
+        let is_rewritten = |need: &Need| !matches!(need, Need::Nothing | Need::Keep | Need::Withdraw);
+        let due =
+            self.pages.iter().zip(&needs).filter(|(_, need)| is_rewritten(need)).map(|(freshness, _)| freshness.page);
+        let merged = due.clone().filter_map(|page| page.meta.task.as_ref()?.merges.as_ref());
+        let due: HashSet<_> = due.map(|page| &page.path).chain(merged).collect();
+        self.place_closely(|freshness| due.contains(&freshness.page.path));
         let mut plan = Plan { unusable: self.wiki.unreadable(), ..Plan::default() };
         let (new_pages, new_needs): (Vec<Page>, Vec<Need>) = self.new_pages().into_iter().unzip();
         let unwritten: Vec<Freshness> = new_pages.iter().map(Freshness::of_nothing).collect();
@@ -47,6 +51,15 @@ impl<'a> Planner<'a> {
         plan.new.retain(|job| !self.wiki.is_proposed(&job.page.path) && self.request.allows(&job.page.path));
         plan.new.sort_by_key(|job| job.task.kind);
         plan
+    }
+
+    /// Places the lost citations of the chosen pages as closely as history allows, as the gate will.
+    pub fn place_closely(&mut self, is_chosen: impl Fn(&Freshness) -> bool + Sync) {
+        let history = &self.history;
+        self.pages
+            .par_iter_mut()
+            .filter(|freshness| is_chosen(freshness))
+            .for_each(|freshness| history.refine(freshness));
     }
 
     /// The task of answering a question, on a page that is never stored. `None` if the sources say nothing of it.
@@ -130,7 +143,10 @@ impl<'a> Planner<'a> {
             }
             Need::Topic(name) => vec![self.topic_query(&page.path, name)],
             Need::Answer(question) => vec![question.clone()],
-            Need::Repair => repair::queries(self, freshness),
+            Need::Repair => {
+                let merged = page.meta.task.as_ref().and_then(|task| self.freshness(task.merges.as_ref()?));
+                [freshness].into_iter().chain(merged).flat_map(|freshness| repair::queries(self, freshness)).collect()
+            }
             Need::Support => repair::doubted_words(self, freshness),
             _ => Vec::new(),
         }

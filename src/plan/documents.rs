@@ -4,7 +4,7 @@ use foldhash::HashSet;
 use rayon::prelude::*;
 
 use super::planner::{Job, JobPage, Plan, Planner};
-use crate::evidence::{Freshness, Owners, whole_file};
+use crate::evidence::{Freshness, owned_documents, whole_file};
 use crate::source::{self, title_of};
 use crate::wiki::names::Namer;
 use crate::wiki::{Page, PageKind, Task, TaskKind, TaskSubject};
@@ -12,12 +12,13 @@ use crate::workspace::{FileError, RelPath};
 
 pub fn plan_new(planner: &Planner, plan: &mut Plan) {
     let workspace = planner.sources.workspace;
-    let owners = Owners::new(&planner.wiki.pages(), planner.sources);
-    let renamed: HashSet<&RelPath> = planner.pages.iter().filter_map(Freshness::document_now).collect();
+    let owned = owned_documents(planner.wiki);
+    let renamed: HashSet<&RelPath> = planner.pages.iter().flat_map(Freshness::documents_now).collect();
     let listing = workspace.documents();
     let is_chosen = |path: &RelPath| planner.request.selects(path);
     plan.unusable.extend(listing.unusable.into_iter().filter(|error| is_chosen(&error.path)));
-    let new = listing.files.par_iter().filter(|path| !owners.has(path) && !renamed.contains(path) && is_chosen(path));
+    let new =
+        listing.files.par_iter().filter(|path| !owned.contains(*path) && !renamed.contains(path) && is_chosen(path));
     let read = |path| {
         let text = source::read(workspace, path)?;
         let inside = RelPath::root().join(path.below(&workspace.config.documents).unwrap_or_default());

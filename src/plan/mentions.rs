@@ -41,7 +41,8 @@ impl Mentions {
                 let wanted = if let LinkState::Wanted(name) = link.state { Some(name.to_owned()) } else { None };
                 let target = wanted.as_ref().map(|name| names::topic_path(config, name)).or(link.page().cloned())?;
                 let label = page.body()[link.link.label.clone().unwrap_or(link.link.target_range.clone())].to_owned();
-                (target != page.path).then(|| (target, Mention { from, offset: link.link.range.start, label, wanted }))
+                (target != page.path)
+                    .then_some((target, Mention { from, offset: link.link.range.start, label, wanted }))
             });
             mentions.collect::<Vec<_>>()
         };

@@ -4,10 +4,12 @@ use super::gathered::Gathered;
 use crate::claims::claims_in_doubt;
 use crate::evidence::{DocumentState, Freshness, GitHistory, Reason};
 use crate::search::SourceSearch;
-use crate::source::Span;
+use crate::source::{Lines, Span};
 
 /// Lines shown on each side of a changed passage.
 const MARGIN: usize = 6;
+/// Lines shown on each side of a passage whose function changed.
+const MOST_OF_FUNCTION: usize = 40;
 /// Bytes of search results for each citation that has lost its place.
 const FOR_LOST: usize = 3000;
 
@@ -33,16 +35,21 @@ pub fn gather(
     for checked in freshness.citations.iter().filter(|checked| checked.is_doubtful()) {
         checked.now.iter().for_each(|now| evidence.show(now, MARGIN));
     }
-    if let Some(document) = freshness.document_now() {
-        let is_changed = freshness.reasons.contains(&Reason::DocumentChanged);
-        let is_unrecorded = matches!(freshness.document, Some((_, DocumentState::Unrecorded)));
-        match history.document_change(freshness).filter(|_| !doubts_all) {
-            Some(change) => {
-                change.lines.into_iter().for_each(|lines| evidence.show(&Span::new(document, lines), MARGIN))
-            }
-            None if is_changed || is_unrecorded || doubts_all => evidence.show_whole(document),
+    let changes = if doubts_all { Vec::new() } else { history.document_changes(freshness) };
+    for (document, state) in freshness.documents() {
+        let Some(document) = state.place_of(document) else { continue };
+        let is_unrecorded = *state == DocumentState::Unrecorded && freshness.document_now() == Some(document);
+        match changes.iter().find(|change| change.path == *document) {
+            Some(change) => change.lines.iter().for_each(|lines| evidence.show(&Span::new(document, *lines), MARGIN)),
+            None if state.is_changed() || is_unrecorded || doubts_all => evidence.show_whole(document),
             None => {}
         }
+    }
+    for checked in &freshness.citations {
+        let function = checked.nearby.as_ref().and_then(|nearby| nearby.function.as_ref());
+        let Some((now, (_, lines))) = checked.now.as_ref().zip(function) else { continue };
+        let near = now.lines.widened(MOST_OF_FUNCTION, lines.end);
+        evidence.show(&Span::new(&now.path, Lines::new(near.start.max(lines.start), near.end)), 0);
     }
     for query in queries(freshness, history) {
         search.gather(&query, FOR_LOST, |_| true).iter().for_each(|span| evidence.show(span, 0));

@@ -50,9 +50,12 @@ pub fn task(planner: &Planner, freshness: &Freshness, search: &SourceSearch, rep
         search.gather(&query, FOR_UNSUPPORTED, |_| true).iter().for_each(|span| evidence.show(span, 0));
     }
     let both = || [freshness].into_iter().chain(merges.and_then(|other| planner.freshness(other)));
-    let mut cited: Vec<_> = both().flat_map(|freshness| &freshness.citations).collect();
-    cited.sort_by_key(|checked| !checked.is_doubtful());
-    cited.into_iter().flat_map(|checked| &checked.now).for_each(|now| evidence.show(now, margin));
+    // Landing pins all anew, so the writer must be shown all that has changed under either page.
+    both().for_each(|freshness| refresh::gather(&mut evidence, freshness, &planner.history, search, false));
+    both()
+        .flat_map(|freshness| &freshness.citations)
+        .flat_map(|checked| &checked.now)
+        .for_each(|now| evidence.show(now, margin));
     for path in both().flat_map(Freshness::files_now) {
         evidence.name(&path);
     }

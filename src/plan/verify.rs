@@ -10,8 +10,7 @@ use crate::wiki::{Task, TaskKind, TaskSubject};
 
 impl<'a> Planner<'a> {
     pub(super) fn plan_verdicts(&mut self, docket: Docket) -> Plan<'a> {
-        let history = &self.history;
-        self.pages.par_iter_mut().filter(|_| docket.stale).for_each(|freshness| history.refine(freshness));
+        self.place_closely(|_| docket.stale);
         let is_chosen = |freshness: &&Freshness| self.covers(freshness) && !freshness.page.meta.is_archived();
         let chosen: Vec<&Freshness> = self.pages.iter().filter(is_chosen).collect();
         let tasks: Vec<Option<Task>> = chosen.par_iter().map(|freshness| self.judges_task(freshness, docket)).collect();

@@ -77,6 +77,14 @@ impl<'a> CaseWriter<'a> {
             diff.filter(|diff| diff.len() <= self.longest)
                 .map(|diff| format!("It changed like this:\n\n{}", fenced("diff", &diff))),
         );
+        if let Some((name, lines)) = checked.nearby.as_ref().and_then(|nearby| nearby.function.as_ref()) {
+            text += &format!(
+                "The function around them, `{name}` at lines {lines}, has changed since the claim was written.\n\n"
+            );
+            let whole = || fenced("text", &numbered(source, *lines));
+            let change = self.history.nearby_diff(checked).map_or_else(whole, |diff| fenced("diff", &diff));
+            text.extend(Some(change).filter(|change| change.len() <= self.longest));
+        }
         Some(text)
     }
 }

@@ -2,6 +2,7 @@
 //!
 //! Parts are joined and never substituted into a template, so nothing in a source can act as a placeholder.
 
+mod changes;
 mod excerpts;
 mod judge;
 mod model;

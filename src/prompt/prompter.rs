@@ -3,6 +3,7 @@
 use anyhow::Result;
 use uuid::Uuid;
 
+use super::changes::Changes;
 use super::judge::{CLAIMS_HEADING, CaseWriter, OF_STALE_CLAIMS};
 use super::model::ModelPrompt;
 use super::{excerpts, sections, survey};
@@ -191,20 +192,17 @@ impl<'a> Prompter<'a> {
         };
         if let Some(freshness) = planner.freshness(&page.path).filter(|_| !starts_afresh(page, task)) {
             text += &sections::body("The page as it stands", planner.wiki, freshness, room * 2 / 5);
-            if let Some(other) = task.merges.as_ref().and_then(|other| planner.freshness(other)) {
-                text += &sections::body(
-                    &format!("The page to fold in: {}", other.page.path),
-                    planner.wiki,
-                    other,
-                    room * 2 / 5,
-                );
+            let merged = task.merges.as_ref().and_then(|other| planner.freshness(other));
+            if let Some(other) = merged {
+                let heading = format!("The page to fold in: {}", other.page.path);
+                text += &sections::body(&heading, planner.wiki, other, room * 2 / 5);
             }
-            text += &sections::doubts(
-                planner.wiki.workspace,
-                freshness,
-                &planner.history,
-                room.saturating_sub(text.len()) / 2,
-            );
+            for (changed, of_what) in
+                [(freshness, "")].into_iter().chain(merged.map(|it| (it, ", on the page to fold in")))
+            {
+                let room = room.saturating_sub(text.len()) / 2;
+                text += &Changes::describe(planner.wiki.workspace, changed, &planner.history, of_what, room);
+            }
         }
         source::secrets::mask(&text, &planner.wiki.workspace.config.allow_secrets).into_owned()
     }

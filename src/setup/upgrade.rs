@@ -4,25 +4,49 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use super::init::new_settings;
-use crate::workspace::{CONFIG_FILE, FORMAT, Lock, RelPath};
+use crate::claims::carry_verdicts;
+use crate::evidence::{assess, upgrade_pins};
+use crate::wiki::rewrite::{self, Rewrite, Saved};
+use crate::wiki::{Page, Snapshot};
+use crate::workspace::{CONFIG_FILE, FORMAT, FileError, Lock, RelPath};
 
 #[derive(Serialize)]
 pub struct Upgraded {
     pub from: u32,
     pub to: u32,
     pub updated: Vec<RelPath>,
+    /// Pages whose frontmatter would have been damaged. Their older pins go on working.
+    pub left: Vec<FileError>,
 }
 
 pub fn upgrade(lock: &Lock) -> Result<Upgraded> {
     let (file, from) = (RelPath::root().join(CONFIG_FILE), lock.config.format);
-    let mut upgraded = Upgraded { from, to: FORMAT, updated: Vec::new() };
+    let mut upgraded = Upgraded { from, to: FORMAT, updated: Vec::new(), left: Vec::new() };
     if from < FORMAT {
         let settings =
             lock.read_optional(&file)?.map_or_else(|| new_settings(&lock.config), |old| with_newest_format(&old))?;
         lock.write(&file, settings)?;
         upgraded.updated.push(file);
     }
+    // The settings come first, so an older release never meets a pin that it can't read.
+    let mut saved = Saved::default();
+    lock.retrying(|| upgrade_pages(lock, &mut saved))?;
+    upgraded.updated.extend(saved.changed);
+    upgraded.left = saved.left;
     Ok(upgraded)
+}
+
+fn upgrade_pages(lock: &Lock, saved: &mut Saved) -> Result<()> {
+    let wiki = Snapshot::new(lock);
+    // A judge's task names its claims by their old keys.
+    let is_free = |page: &&Page| page.bad_frontmatter.is_none() && !page.is_before_a_judge();
+    let pages = assess(&wiki, &Vec::from_iter(wiki.pages().into_iter().filter(is_free)));
+    let rewrites = upgrade_pins(&wiki.sources, &pages).into_iter().zip(&pages).filter_map(|(after, before)| {
+        let mut after = after?;
+        carry_verdicts(&wiki, before, &mut after);
+        Some(Rewrite::new(before.page, after))
+    });
+    rewrite::save_all(lock, &wiki, rewrites.collect(), saved)
 }
 
 /// All else keeps its bytes.

@@ -1,6 +1,7 @@
 //! A body's links and citations. They are resolved in the Markdown, by the reading that lint uses, and left there
 //! as numbered tokens; the parser then only has ordinary Markdown to deal with.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 use std::sync::PoisonError;
 
@@ -159,8 +160,8 @@ fn badge_place(page: &Page, claim: &Claim) -> Option<usize> {
 
 /// The stale claims that carry the citation in doubt themselves, each from the end of the sentence before.
 fn claims_to_mark(freshness: &Freshness) -> Vec<Range<usize>> {
-    let uses = freshness.uses().into_iter().filter(|(_, checked)| checked.is_doubtful());
-    let doubtful: Vec<usize> = uses.map(|(offset, _)| offset).collect();
+    let uses = [freshness.uses(), freshness.link_uses()].concat();
+    let doubtful = BTreeSet::from_iter(uses.into_iter().filter(|(_, checked)| checked.is_doubtful()).map(|(at, _)| at));
     if doubtful.is_empty() {
         return Vec::new();
     }

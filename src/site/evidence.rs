@@ -157,10 +157,10 @@ impl Site<'_> {
 
     /// HTML: how the page's whole document changed, where no single claim shows it.
     pub(super) fn document_change(&self, freshness: &Freshness) -> Option<String> {
-        let files = freshness.document.iter().map(|(path, _)| path).chain(freshness.document_now());
+        let files = freshness.document_paths();
         let is_shown =
             self.withholds(files.clone()).is_none() && !freshness.citations.iter().any(CheckedCitation::is_doubtful);
-        let change = is_shown.then(|| self.history.document_change(freshness))??;
-        self.may_show(&change.diff, files).then(|| diff_html(&change.diff))
+        let diff = is_shown.then(|| self.history.documents_diff(freshness))??;
+        self.may_show(&diff, files).then(|| diff_html(&diff))
     }
 }

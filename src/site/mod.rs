@@ -170,7 +170,7 @@ impl<'a> Site<'a> {
     /// first words.
     fn without_private_names(&self, freshness: &Freshness, text: &str) -> String {
         let cited = freshness.citations.iter().flat_map(CheckedCitation::files);
-        let files = cited.chain(freshness.document.iter().map(|(path, _)| path)).chain(freshness.document_now());
+        let files = cited.chain(freshness.document_paths());
         let private = files.filter(|file| self.selection.is_private_source(file));
         let spellings = private.flat_map(|file| [file.to_string(), encode_path(file.as_str()).replace(',', "%2C")]);
         spellings.fold(text.to_owned(), |text, name| text.replace(&name, "a private source"))

@@ -110,7 +110,7 @@ fn sources_of(freshness: &Freshness) -> Vec<RelPath> {
     let (page, mut sources) = (freshness.page, freshness.files_now());
     sources.extend(page.cited_files());
     sources.extend(freshness.citations.iter().filter_map(|checked| checked.citation.path.clone()));
-    sources.extend(freshness.document.iter().map(|(document, _)| document.clone()));
+    sources.extend(freshness.document_paths().cloned());
     let staged = page.meta.task.iter().filter(|_| page.is_placeholder()).flat_map(|task| &task.evidence);
     sources.extend(staged.map(|evidence| evidence.path.clone()));
     sources

@@ -163,13 +163,17 @@ pub fn mask<'a>(text: &'a str, allowed: &[String]) -> Cow<'a, str> {
     Cow::Owned(masked + &text[done..])
 }
 
-/// A pin is 64 random-looking characters, so now and then one starts as a key does.
+/// A pin is a run of random-looking characters, so now and then one starts as a key does.
 fn is_in_pin(text: &str, found: &Range<usize>) -> bool {
     let is_base64 = |c: char| c.is_ascii_alphanumeric() || c == '-' || c == '_';
     let before = text[..found.start].trim_end_matches(is_base64);
     let end = text.len() - text[found.start..].trim_start_matches(is_base64).len();
-    let key = before.strip_suffix("v1:").map(|key| key.trim_end_matches(['"', '\'', ' ', ':']));
-    key.is_some_and(|key| key.ends_with("x-llmwiki-pin")) && end - before.len() == 64 && found.end <= end
+    let sizes = if before.ends_with("v1:") { 64..=64 } else { 66..=130 };
+    let key = before
+        .strip_suffix("v1:")
+        .or(before.strip_suffix("v2:"))
+        .map(|key| key.trim_end_matches(['"', '\'', ' ', ':']));
+    key.is_some_and(|key| key.ends_with("x-llmwiki-pin")) && sizes.contains(&(end - before.len())) && found.end <= end
 }
 
 /// `sk-xxxxxxxxxxxx` and its like.

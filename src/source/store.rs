@@ -6,9 +6,9 @@ use foldhash::HashMap;
 use percent_encoding::percent_decode_str;
 use unicode_normalization::UnicodeNormalization;
 
-use super::Text;
 use super::vocabulary::Vocabulary;
-use crate::workspace::{Cause, FileError, RelPath, Role, SOURCE_LIMIT, Workspace};
+use super::{Definition, Syntax, Text};
+use crate::workspace::{Cause, Fault, FileError, RelPath, Role, SOURCE_LIMIT, Workspace};
 
 /// Reads a source. A file in any other role is refused, so no citation can reach one.
 pub fn read(workspace: &Workspace, path: &RelPath) -> Result<Text, FileError> {
@@ -31,6 +31,7 @@ type Loaded = Result<Arc<Text>, FileError>;
 pub struct Sources<'a> {
     pub workspace: &'a Workspace,
     texts: Mutex<HashMap<RelPath, Loaded>>,
+    syntaxes: Mutex<HashMap<RelPath, Option<Arc<Syntax>>>>,
     paths: OnceLock<Vec<RelPath>>,
     by_name: OnceLock<HashMap<String, Vec<RelPath>>>,
     vocabulary: OnceLock<Vocabulary>,
@@ -38,8 +39,8 @@ pub struct Sources<'a> {
 
 impl<'a> Sources<'a> {
     pub fn new(workspace: &'a Workspace) -> Self {
-        let (texts, paths, by_name, vocabulary) = Default::default();
-        Self { workspace, texts, paths, by_name, vocabulary }
+        let (texts, syntaxes, paths, by_name, vocabulary) = Default::default();
+        Self { workspace, texts, syntaxes, paths, by_name, vocabulary }
     }
 
     pub fn get(&self, path: &RelPath) -> Loaded {
@@ -49,6 +50,42 @@ impl<'a> Sources<'a> {
         }
         let loaded = read(self.workspace, path).map(Arc::new);
         texts().entry(path.clone()).or_insert(loaded).clone()
+    }
+
+    /// `None` for a file that is plain lines, or can't be read.
+    pub fn syntax(&self, path: &RelPath) -> Option<Arc<Syntax>> {
+        let syntaxes = || self.syntaxes.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(known) = syntaxes().get(path) {
+            return known.clone();
+        }
+        let parsed = self.get(path).ok().and_then(|text| Syntax::of(path, &text)).map(Arc::new);
+        syntaxes().entry(path.clone()).or_insert(parsed).clone()
+    }
+
+    /// What `PATH:name` means.
+    pub fn definition(&self, path: &RelPath, name: &str) -> Result<Definition, Fault> {
+        let Some(syntax) = self.syntax(path) else {
+            let message = format!("{path} has no outline, so `{name}` names nothing in it");
+            return Err(Fault {
+                message,
+                hint: format!("give line numbers; `llmwiki show {}` prints them", path.for_shell()),
+            });
+        };
+        let mut found = syntax.outline.called(name);
+        if found.len() > 1 {
+            let places = Vec::from_iter(found.iter().take(5).map(|it| format!("{} at {}", it.name, it.lines)));
+            let hint = format!("give the whole name, or the lines: {}", places.join(", "));
+            return Err(Fault { message: format!("`{name}` names {} things in {path}", found.len()), hint });
+        }
+        found.pop().ok_or_else(|| {
+            let distance = |it: &Definition| {
+                [&it.name, it.own_name()].map(|known| strsim::osa_distance(known, name)).into_iter().min()
+            };
+            let nearest = syntax.outline.0.iter().min_by_key(|it| distance(it)).filter(|it| distance(it) <= Some(2));
+            let listing = format!("`llmwiki show --outline {}` lists its names", path.for_shell());
+            let hint = nearest.map_or(listing, |nearest| format!("did you mean {}", nearest.name));
+            Fault { message: format!("{path} defines no `{name}`"), hint }
+        })
     }
 
     pub fn paths(&self) -> &[RelPath] {

@@ -9,7 +9,7 @@ use uuid::Uuid;
 use crate::check::Finding;
 use crate::check::rules::{bad_body, page_changed};
 use crate::claims::record_landing;
-use crate::evidence::{Reach, Retain, pin_all, store};
+use crate::evidence::{PinKind, Reach, Retain, assess, pin_all, settle_links, store};
 use crate::gate::{Accepted, GateResult};
 use crate::wiki::{Page, Snapshot, history, index, log, prompts, proposal};
 use crate::workspace::{Fault, Lock, Role, is_collision};
@@ -18,13 +18,22 @@ use crate::workspace::{Fault, Lock, Role, is_collision};
 pub(super) fn store_citations(wiki: &Snapshot, results: &mut [GateResult]) {
     let records = results.iter().flat_map(|result| &result.accepted).flat_map(|accepted| &accepted.records);
     let reach = if results.len() > 1 { Reach::Everywhere } else { Reach::SmallTrees };
-    let pins = pin_all(&wiki.sources, records.filter(|record| record.pin.is_none()).map(|record| &record.span), reach);
+    let pins = pin_all(
+        &wiki.sources,
+        records.filter(|record| record.pin.is_none()).map(|record| &record.span),
+        reach,
+        PinKind::of(wiki.workspace),
+    );
     results.par_iter_mut().for_each(|result| {
-        let Some(Accepted { after, records, was_told, .. }) = &mut result.accepted else { return };
+        let Some(Accepted { before, after, records, was_told, .. }) = &mut result.accepted else { return };
+        let unseen = if *was_told { Vec::new() } else { assess(wiki, &[before]).remove(0).citations };
         for record in records.iter_mut().filter(|record| record.pin.is_none()) {
-            record.pin = pins.get(&record.span).cloned();
+            let old = unseen.iter().find(|old| old.citation.id() == record.id.as_deref());
+            record.pin =
+                pins.get(&record.span).map(|pin| old.map_or(pin.clone(), |old| old.followed_by(pin)).to_string());
         }
         store(after, records, Retain::OnlyThese);
+        settle_links(wiki, after, *was_told);
         record_landing(wiki, after, *was_told);
         if let Err(error) = after.check_storable() {
             let Fault { message, hint } = Fault::from(&error);

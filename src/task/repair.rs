@@ -17,7 +17,11 @@ use crate::workspace::{Lock, RelPath, fault};
 /// Stages a repair of each page, in place of any task that it has.
 pub fn stage_repairs(lock: &Lock, repairs: &[(RelPath, Repair)]) -> Result<Staging> {
     let (wiki, request) = (Snapshot::new(lock), Request::default());
-    let planner = Planner::new(&wiki, &request);
+    let mut planner = Planner::new(&wiki, &request);
+    let is_concerned = |path: &RelPath| {
+        repairs.iter().any(|(page, repair)| page == path || matches!(repair, Repair::Merge(other) if other == path))
+    };
+    planner.place_closely(|freshness| is_concerned(&freshness.page.path));
     let judged = |(page, _): &(RelPath, Repair)| match planner.freshness(page) {
         Some(freshness) if !freshness.has_proposal => Ok(freshness),
         Some(_) => {
@@ -26,8 +30,8 @@ pub fn stage_repairs(lock: &Lock, repairs: &[(RelPath, Repair)]) -> Result<Stagi
         None => Err(fault(format!("{page} can't be read"), "`llmwiki lint` says why")),
     };
     let pages: Vec<&Freshness> = repairs.iter().map(judged).collect::<Result<_>>()?;
-    let search =
-        SourceSearch::new(&wiki.sources, pages.iter().flat_map(|freshness| repair::queries(&planner, freshness)));
+    let concerned = planner.pages.iter().filter(|freshness| is_concerned(&freshness.page.path));
+    let search = SourceSearch::new(&wiki.sources, concerned.flat_map(|freshness| repair::queries(&planner, freshness)));
     let (mut staging, mut jobs) = (Staging::default(), Vec::new());
     for (freshness, (_, wanted)) in pages.into_iter().zip(repairs) {
         let (page, task) = (freshness.page, repair::task(&planner, freshness, &search, wanted));

@@ -65,7 +65,7 @@ pub(super) fn complete(lock: &Lock, submission: &Submission) -> Result<Completio
     Ok(Completion { verdicts: Some(tally), ..Completion::new(Outcome::Completed, &submission.page, findings) })
 }
 
-/// The changed citations whose claims have all been upheld. A quote must be there word for word, whatever a judge says.
+/// The citations that changed, or whose function did, and whose claims have all been upheld. A quote must be there word for word, whatever a judge says.
 fn upheld_citations<'a>(
     wiki: &Snapshot,
     freshness: &Freshness,
@@ -81,5 +81,9 @@ fn upheld_citations<'a>(
     let mut barred: HashSet<_> =
         others.iter().flat_map(|it| &it.citations).map(|checked| std::ptr::from_ref(*checked)).collect();
     let cited = upheld.iter().flat_map(|it| it.citations.iter().copied());
-    cited.filter(|checked| checked.state.is_lost() && barred.insert(std::ptr::from_ref(*checked))).collect()
+    cited
+        .filter(|checked| {
+            (checked.state.is_lost() || checked.nearby.is_some()) && barred.insert(std::ptr::from_ref(*checked))
+        })
+        .collect()
 }

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 
 use super::markdown::encode_path;
+use super::named_files::{NamedFile, StoredTie};
 use super::task::Task;
 use super::verdict::Verdict;
 use crate::source::yaml::{self, Mapping, Value};
@@ -13,6 +14,8 @@ use crate::workspace::RelPath;
 
 pub mod keys {
     pub const PIN: &str = "x-llmwiki-pin";
+    pub const LINK: &str = "x-llmwiki-link";
+    pub const TIES: &str = "x-llmwiki-ties";
     pub const TASK: &str = "x-llmwiki-task";
     pub const HASH: &str = "x-llmwiki-hash";
     pub const WANTED: &str = "x-llmwiki-wanted";
@@ -106,6 +109,25 @@ pub struct SourceEntry {
     pub id: Option<String>,
     pub resource: String,
     pub pin: Option<String>,
+    /// Set if it pins a link of the body, and no footnote.
+    pub link: Option<LinkPin>,
+}
+
+/// Which link an item of `sources` pins.
+#[derive(Clone, Debug, PartialEq)]
+pub enum LinkPin {
+    /// Any that leads to its lines in today's file.
+    Live,
+    /// The one with this address, which shows a commit.
+    Permanent(String),
+}
+
+impl LinkPin {
+    const LIVE: &str = "live";
+
+    pub fn as_str(&self) -> &str {
+        if let Self::Permanent(address) = self { address } else { Self::LIVE }
+    }
 }
 
 impl SourceEntry {
@@ -116,7 +138,7 @@ impl SourceEntry {
     }
 }
 
-const NEWEST_PIN: u32 = 1;
+const NEWEST_PIN: u32 = 2;
 
 #[derive(Clone, Debug, Default)]
 pub struct Meta {
@@ -138,8 +160,9 @@ pub struct Meta {
     /// The document that this page is about, and its hash when the page was written.
     pub document: Option<RelPath>,
     pub document_hash: Option<Fingerprint>,
-    /// Files that another tool named in `source_file` or `sources`, as written.
-    pub named_files: Vec<String>,
+    /// The values of other tools' keys that may name a document, and what those said when they were pinned.
+    pub named_files: Vec<NamedFile>,
+    pub ties: Vec<StoredTie>,
     pub sources: Vec<SourceEntry>,
     pub task: Option<Task>,
     /// Names of the pages that the writer asked for.
@@ -174,8 +197,10 @@ impl Meta {
                 "verified" => meta.verified = yaml::items(value).into_iter().filter_map(yaml::typed).collect(),
                 keys::WRITER => meta.writer = filled(value),
                 keys::PROPOSAL => meta.proposal = yaml::typed(value),
-                "resource" => meta.document = value.as_str().and_then(parse_repo_uri).map(|(path, _)| path),
-                "source_file" => meta.named_files.extend(texts(value)),
+                "resource" if let Some((path, _)) = value.as_str().and_then(parse_repo_uri) => {
+                    meta.document = Some(path)
+                }
+                keys::TIES => meta.ties = yaml::items(value).into_iter().filter_map(yaml::typed).collect(),
                 "sources" => yaml::items(value).into_iter().for_each(|item| meta.add_source(item)),
                 keys::HASH => meta.document_hash = yaml::typed(value),
                 keys::TASK => meta.task = yaml::typed(value),
@@ -185,22 +210,29 @@ impl Meta {
                 keys::EXTRACT => meta.extract = yaml::typed(value),
                 keys::VERDICTS => meta.verdicts = yaml::items(value).into_iter().filter_map(yaml::typed).collect(),
                 keys::STOOD => meta.stood = yaml::typed(value).unwrap_or_default(),
+                key if !key.starts_with("x-llmwiki-") => NamedFile::collect(key, value, &mut meta.named_files),
                 _ => {}
             }
         }
         meta
     }
 
-    fn add_source(&mut self, item: Value) {
-        let Value::Mapping(mut fields) = item else { return self.named_files.extend(yaml::text(item)) };
-        let mut take = |key| fields.remove(key).and_then(yaml::text);
-        let Some(resource) = take("resource") else { return };
+    fn add_source(&mut self, mut item: Value) {
+        let Some(resource) = item["resource"].as_str().filter(|it| it.starts_with(REPO)).map(str::to_owned) else {
+            return NamedFile::collect("sources", item, &mut self.named_files);
+        };
         if !resource.contains('#') {
-            self.named_files.push(resource.clone());
+            NamedFile::collect("sources", resource.as_str().into(), &mut self.named_files);
         }
-        if resource.starts_with(REPO) {
-            self.sources.push(SourceEntry { id: take("id"), resource, pin: take(keys::PIN) });
-        }
+        let mut take = |key| item.as_mapping_mut()?.remove(key).and_then(yaml::text);
+        let link =
+            take(keys::LINK).map(|link| if link == LinkPin::LIVE { LinkPin::Live } else { LinkPin::Permanent(link) });
+        self.sources.push(SourceEntry { id: take("id"), resource, pin: take(keys::PIN), link });
+    }
+
+    /// The files that another tool gave as the page's sources, under the keys that most of them use.
+    pub fn listed_files(&self) -> impl Iterator<Item = &NamedFile> {
+        self.named_files.iter().filter(|named| named.is_listed)
     }
 
     pub fn is_a(&self, kind: PageKind) -> bool {
@@ -219,7 +251,7 @@ impl Meta {
     /// Whether some program wrote the page: it says so, or it stands for a document as such programs' pages do.
     pub fn is_generated(&self) -> bool {
         let by_program = self.generated.as_ref().is_some_and(|event| !event.by.starts_with("human:"));
-        by_program || self.document_hash.is_some() || self.document.is_some() || !self.named_files.is_empty()
+        by_program || self.document_hash.is_some() || self.document.is_some() || self.listed_files().next().is_some()
     }
 
     /// Whether the body came through the gate.

@@ -9,7 +9,7 @@ use memchr::memmem::Finder;
 use uuid::Uuid;
 
 use super::anchors::Anchors;
-use super::frontmatter::{self, Changes, Frontmatter, Item};
+use super::frontmatter::{self, Changes, Frontmatter};
 use super::header::{OddHeader, says_unpublished};
 use super::markdown::{self, Link, Scan};
 use super::meta::{Meta, PageKind, keys, parse_repo_uri, repo_uri};
@@ -193,6 +193,7 @@ impl Page {
             || (header.contains(keys::HASH)
                 && (self.meta.document_hash.is_none()
                     || self.meta.named_files.is_empty() && self.meta.document.is_none()))
+            || (header.contains(keys::TIES) && self.meta.ties.is_empty())
             || (header.contains("stale_after") && self.meta.stale_after.is_none());
         let hint = "correct its frontmatter; until then nothing says whether it is stale";
         is_unread.then(|| {
@@ -259,7 +260,8 @@ impl Page {
     /// The page's document, and the files that its frontmatter cites.
     pub fn cited_files(&self) -> impl Iterator<Item = RelPath> {
         let cited = self.meta.sources.iter().filter_map(|entry| parse_repo_uri(&entry.resource));
-        cited.map(|(path, _)| path).chain(self.meta.document.clone())
+        let tied = self.meta.ties.iter().map(|tie| tie.path.clone());
+        cited.map(|(path, _)| path).chain(self.meta.document.clone()).chain(tied)
     }
 
     /// What looks like frontmatter at the start of a page that has none that llmwiki reads.
@@ -355,8 +357,7 @@ impl Page {
     /// Each has a line of its own, so that branches which judge different claims can be merged.
     pub fn set_verdicts(&mut self, verdicts: &[Verdict]) {
         if verdicts != self.meta.verdicts {
-            let items = Vec::from_iter(verdicts.iter().flat_map(serde_yaml::to_value).map(Item::new));
-            self.edit(|frontmatter| frontmatter.set_items(keys::VERDICTS, &items));
+            self.edit(|frontmatter| frontmatter.set_lines(keys::VERDICTS, verdicts));
         }
     }
 

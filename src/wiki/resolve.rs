@@ -77,6 +77,11 @@ impl Snapshot<'_> {
         }
     }
 
+    /// Whether some page's file has this name, but for its extension.
+    pub fn has_page_called(&self, stem: &str) -> bool {
+        self.stems().contains_key(stem)
+    }
+
     /// Obsidian writes only as much of a path as tells its file from all others, and other programs don't follow that.
     fn resolve_by_file_name(&self, from: &RelPath, path: &str, anchor: Option<&str>) -> Resolved {
         let mut rivals = Vec::new();

@@ -6,6 +6,7 @@ use std::process::{Command, Stdio};
 use anyhow::Result;
 use foldhash::HashSet;
 
+use super::remotes::Remotes;
 use super::{RelPath, Workspace, fault};
 
 /// Git, run at the top of the repository that holds a workspace.
@@ -17,6 +18,11 @@ pub struct Git<'a> {
 }
 
 impl Workspace {
+    pub fn remotes(&self) -> &Remotes {
+        let ask = |arguments: &[&str]| self.git().and_then(|git| git.line(arguments)).unwrap_or_default();
+        self.remotes.get_or_init(|| Remotes::new(&ask(&["remote", "-v"]), &ask(&["tag"])))
+    }
+
     pub fn git(&self) -> Result<Git<'_>> {
         // A hook in a linked worktree gets GIT_DIR, and Git then takes any folder it starts in for the top.
         let top = self.root.ancestors().find(|dir| dir.join(".git").exists()).ok_or_else(|| {
@@ -141,11 +147,24 @@ impl Git<'_> {
         Ok(names.iter().map(|_| next()).collect())
     }
 
-    /// Object names of the versions that `path` had in the index and in its last `most` commits, newest first.
-    pub fn versions(&self, path: &RelPath, most: usize) -> Vec<String> {
+    /// What `path` holds in the index, and held in its last `most` commits, newest first. The index has no commit.
+    pub fn versions(&self, path: &RelPath, most: usize) -> Vec<(Option<String>, Vec<u8>)> {
         let full = format!("{}{path}", self.prefix);
         let count = format!("--max-count={most}");
         let log = self.line(&["rev-list", &count, "HEAD", "--", &full]).unwrap_or_default();
-        std::iter::once(":0").chain(log.lines()).map(|commit| format!("{commit}:{full}")).collect()
+        let commits = || std::iter::once(None).chain(log.lines().map(Some));
+        let names = Vec::from_iter(commits().map(|commit| format!("{}:{full}", commit.unwrap_or(":0"))));
+        let blobs = commits().zip(self.blobs(&names).unwrap_or_default());
+        blobs.filter_map(|(commit, bytes)| Some((commit.map(str::to_owned), bytes?))).collect()
+    }
+
+    pub fn has_ever_had(&self, path: &RelPath) -> bool {
+        let full = format!("{}{path}", self.prefix);
+        let answers = |arguments: &[&str]| self.line(arguments).is_ok_and(|answer| !answer.is_empty());
+        answers(&["ls-files", "--", &full]) || answers(&["rev-list", "--max-count=1", "--all", "--", &full])
+    }
+
+    pub fn file_at(&self, commit: &str, path: &RelPath) -> Option<Vec<u8>> {
+        self.run(&["cat-file", "blob", "--end-of-options", &format!("{commit}:{}{path}", self.prefix)]).ok()
     }
 }

@@ -11,6 +11,7 @@ mod path;
 mod private;
 pub mod process;
 mod read;
+mod remotes;
 mod roles;
 mod swap;
 mod view;
@@ -58,6 +59,7 @@ pub struct Workspace {
     clock: Clock,
     folders: folders::Folders,
     privacy: private::Privacy,
+    remotes: OnceLock<remotes::Remotes>,
     /// Of the index, and of the log.
     is_kept_by_code: [OnceLock<bool>; 2],
     view: Option<view::View>,
@@ -128,6 +130,7 @@ impl Workspace {
             clock,
             folders: Default::default(),
             privacy: Default::default(),
+            remotes: OnceLock::new(),
             is_kept_by_code: Default::default(),
             view: None,
             ledger: None,

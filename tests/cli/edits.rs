@@ -256,7 +256,7 @@ fn a_pin_keeps_the_comments_and_spelling_of_an_item() {
     let project = Project::with_code();
     let item = "sources:\n- resource: repo://src/http.rs#L3 # the limit\n  weight: 1.50\n";
     project.write("wiki/a.md", format!("---\n{item}---\nText.\n")).ok(&["pin"]);
-    assert_has(&project.read("wiki/a.md"), &format!("{item}  x-llmwiki-pin: \"v1:"));
+    assert_has(&project.read("wiki/a.md"), &format!("{item}  x-llmwiki-pin: \"v2:"));
 }
 
 /// Stages a refresh, and hands the page back with one change.

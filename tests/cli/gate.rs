@@ -4,7 +4,8 @@ const BODY: &str = "Calls are retried.^[raw/retries.md:3]\n";
 
 /// The page with its pins and hashes blanked.
 fn readable(page: &str) -> String {
-    page.split("\"v1:")
+    page.replace("\"v2:", "\"v1:")
+        .split("\"v1:")
         .enumerate()
         .map(|(at, part)| if at == 0 { part.into() } else { format!("\"…{}", &part[part.find('"').unwrap()..]) })
         .collect()

@@ -5,6 +5,7 @@ mod adoption;
 mod backends;
 #[cfg(unix)]
 mod browser;
+mod code_changes;
 mod compatibility;
 mod docs;
 mod doubts;
@@ -37,5 +38,6 @@ mod site;
 mod staging;
 mod stale;
 mod sync;
+mod ties;
 mod topics;
 mod verify;

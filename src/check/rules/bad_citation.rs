@@ -2,7 +2,7 @@ use foldhash::HashSet;
 
 use crate::check::rule::{Check, Reporter, Rule};
 use crate::check::subject::{Landing, Subject};
-use crate::evidence::{PlacedCitation, ProblemKind};
+use crate::evidence::{PlacedCitation, ProblemKind, links_of};
 use crate::source::{Lines, Span, SpanSet};
 use crate::wiki::Author;
 use crate::wiki::markdown::botched_marks;
@@ -75,6 +75,16 @@ fn check_draft(subject: &Subject, landing: &Landing, report: &mut Reporter) {
     let (page, workspace) = (subject.page, subject.wiki.workspace);
     for problem in subject.problems(ProblemKind::BadCitation) {
         report.page(page, page.line_at(problem.offset), &problem.fault.message, &problem.fault.hint);
+    }
+    for checked in subject.freshness.citations.iter().filter(|checked| checked.state.is_lost() && checked.now.is_none())
+    {
+        let link = checked.citation.entry().and_then(|entry| links_of(landing.after, entry).next());
+        if let Some(link) = link {
+            let line = page.body().find(&link.target).map_or(1, |at| page.line_at(at));
+            let message =
+                format!("the link to {} leads to lines that no longer say what they did", checked.citation.label());
+            report.page(page, line, message, "link to the lines that support the claim now, or remove the link");
+        }
     }
     let private = workspace.private_among(subject.placed().iter().map(|placed| &placed.span.path));
     for PlacedCitation { span: Span { path, .. }, range, .. } in

@@ -72,7 +72,8 @@ fn dropped(old: &Freshness, relation: Relation, new: &Page, records: &[CitationR
     }
     let (parts, by_hand) = (page.parts(), page.keys_by_hand());
     let body = NewBody::new(page, &parts, relation, new, records);
-    let uses = old.uses();
+    let mut uses = [old.uses(), old.link_uses()].concat();
+    uses.sort_by_key(|(offset, _)| *offset);
     // With no record of who wrote what, a repair or a doubt on the whole page may be about any of it.
     let is_all_in_doubt =
         page.meta.landed().is_none() && (relation == Relation::Mended || old.is_in_doubt_as_a_whole());

@@ -17,6 +17,7 @@ pub mod index_outdated;
 pub mod loose_link;
 pub mod merge_conflict;
 pub mod moved_citation;
+mod nearby_change;
 pub mod no_citation;
 pub mod not_pending;
 pub mod orphan_page;
@@ -58,6 +59,7 @@ pub static RULES: &[&Rule] = &[
     &unreadable_page::RULE,
     &stale_page::RULE,
     &moved_citation::RULE,
+    &nearby_change::RULE,
     &unpinned_citation::RULE,
     &unavailable_source::RULE,
     &pending_page::RULE,

@@ -8,7 +8,7 @@ pub static RULE: Rule = Rule {
     on_pages: Some(Level::Warning),
     on_drafts: None,
     check: Check::Page(check),
-    explanation: r"Cited text is unchanged, but stands somewhere else.
+    explanation: r"Cited text says the same, but stands somewhere else or was laid out anew.
 
 The claim holds, and its link points at the wrong lines. `--fix` updates the footnote and leaves the prose alone.",
 };
@@ -26,9 +26,15 @@ fn check(subject: &Subject, report: &mut Reporter) {
     {
         report.page(page, 1, format!("its document {old} is now {to}"), HINT);
     }
+    for tie in &freshness.ties {
+        if let DocumentState::Renamed { to, .. } = &tie.state {
+            report.page(page, 1, format!("its document {} is now {to}", tie.path), HINT).about(&tie.name);
+        }
+    }
     for checked in moved {
         let message = match checked.now.as_ref().filter(|now| checked.was().as_ref() != Some(now)) {
             Some(now) => format!("{} is now at {now}", checked.citation.label()),
+            None if checked.is_restyled => format!("{} was laid out anew", checked.citation.label()),
             None => format!("{} was indented differently", checked.citation.label()),
         };
         report.page(page, checked.citation.line(page), message, HINT).about(checked.citation.identity());

@@ -19,7 +19,7 @@ fn check(subject: &Subject, report: &mut Reporter) {
     let absent = freshness.citations.iter().filter(|checked| checked.state == CitationState::Unavailable);
     let line = absent.clone().next().map_or(1, |first| first.citation.line(page));
     let document =
-        freshness.document.iter().filter(|(_, state)| *state == DocumentState::Unavailable).map(|(path, _)| path);
+        freshness.documents().filter(|(_, state)| **state == DocumentState::Unavailable).map(|(path, _)| path);
     let files: std::collections::BTreeSet<_> =
         absent.filter_map(|checked| checked.citation.path.as_ref()).chain(document).collect();
     if let Some(first) = files.first() {

@@ -1,6 +1,6 @@
 use crate::check::rule::{Check, Reporter, Rule};
 use crate::check::subject::Subject;
-use crate::evidence::{CitationState, DocumentState, Form};
+use crate::evidence::{CitationState, DocumentState, Form, UnpinnedLink, unpinned_links};
 use crate::workspace::Level;
 
 pub static RULE: Rule = Rule {
@@ -10,7 +10,8 @@ pub static RULE: Rule = Rule {
     check: Check::Page(check),
     explanation: r"A citation has no pin, so nobody will know when its text changes.
 
-It was typed by hand or written by another tool. `llmwiki pin` records what the cited lines say today.",
+It was typed by hand or written by another tool. A link to lines of a source counts too, and so does a document that
+the frontmatter names; in format 1 those two are `info`. `llmwiki pin` records what they say today.",
 };
 
 fn check(subject: &Subject, report: &mut Reporter) {
@@ -36,4 +37,16 @@ fn check(subject: &Subject, report: &mut Reporter) {
     {
         report.page(page, 1, format!("nothing records what {document} said when this page was written"), HINT);
     }
+    let first_new = report.count();
+    let mut unrecorded = freshness.ties.iter().filter(|tie| tie.state == DocumentState::Unrecorded);
+    if let Some(tie) = unrecorded.next() {
+        let more = Some(unrecorded.count()).filter(|more| *more > 0).map(|more| format!(" and {more} more"));
+        let message =
+            format!("nothing records what {}{} said when this page was written", tie.path, more.unwrap_or_default());
+        report.page(page, 1, message, HINT).about("ties");
+    }
+    for UnpinnedLink { link, span, .. } in unpinned_links(subject.wiki, page) {
+        report.page(page, page.line_at(link.range.start), format!("the link to {span} has no pin"), HINT).about(span);
+    }
+    report.quieten_in_format_1(first_new);
 }

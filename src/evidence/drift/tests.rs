@@ -1,15 +1,20 @@
 use proptest::prelude::*;
 
 use super::*;
+use crate::evidence::pin::{Pin, PinKind};
 use crate::wiki::markdown::{TypedLines, TypedPlace};
 use crate::workspace::Clock;
 
 /// Pins `lines` of `old`, and checks the pin against `new`.
 fn drift(old: &str, lines: Lines, new: &str) -> (CitationState, Option<Lines>) {
-    let path = RelPath::from("raw/a.md");
-    let pin = Pin::new(&Shape::new(&Text::new(old.into())), lines);
+    drift_in("raw/a.md", PinKind::Lines, old, lines, new)
+}
+
+pub fn drift_in(path: &str, kind: PinKind, old: &str, lines: Lines, new: &str) -> (CitationState, Option<Lines>) {
+    let path = RelPath::from(path);
+    let pin = Pin::new(&Shape::new(&path, &Text::new(old.into())), lines, kind);
     assert_eq!(Pin::parse(&pin.to_string()).as_ref(), Some(&pin));
-    let typed = TypedPlace { path: path.to_string(), lines: TypedLines::Given(lines) };
+    let typed = TypedPlace { path: path.to_string(), lines: TypedLines::Given(lines), symbol: None };
     let citation =
         Citation { form: Form::Marker(0, &typed), path: Some(path.clone()), lines: Some(lines), pin: Some(pin) };
     let mut checked = CheckedCitation::new(citation);

@@ -27,6 +27,8 @@ pub enum MarkKind {
 pub struct TypedPlace {
     pub path: String,
     pub lines: TypedLines,
+    /// What stands in place of the lines, as in `a.py:Command.main`.
+    pub symbol: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -103,8 +105,11 @@ fn read_places(inner: &str) -> Option<Vec<TypedPlace>> {
     for end in inner.match_indices([',', ';']).map(|(at, _)| at).chain([inner.len()]) {
         let piece = inner[start..end].trim();
         let more_lines = places.last().zip(piece.parse().ok());
-        let place =
-            more_lines.map(|(last, lines)| TypedPlace { path: last.path.clone(), lines: TypedLines::Given(lines) });
+        let place = more_lines.map(|(last, lines)| TypedPlace {
+            path: last.path.clone(),
+            lines: TypedLines::Given(lines),
+            symbol: None,
+        });
         // A piece that is no place yet may be the start of a file name with a comma in it.
         if let Some(place) = place.or_else(|| read_place(piece)) {
             places.push(place);
@@ -116,7 +121,16 @@ fn read_places(inner: &str) -> Option<Vec<TypedPlace>> {
 
 fn read_place(piece: &str) -> Option<TypedPlace> {
     let piece = piece.strip_prefix("repo://").unwrap_or(piece);
+    // A name may hold `::` or `#` itself, so it starts at the first of those signs that follows a file's name.
+    let mut splits =
+        piece.match_indices([':', '#']).map(|(at, _)| (&piece[..at], piece[at + 1..].trim_start_matches(':').trim()));
+    let is_name = |name: &str| name.contains(char::is_alphabetic) && name.parse::<Lines>().is_err();
+    let is_file = |path: &str| {
+        has_extension(path) && (!path.contains(' ') || path.split(' ').next().is_some_and(|first| first.contains('/')))
+    };
+    let symbol = splits.find(|(path, _)| is_file(path)).filter(|(_, name)| is_name(name));
     let (path, lines) = match piece.rsplit_once([':', '#']) {
+        _ if let Some((path, _)) = symbol => (path, TypedLines::Unknown),
         Some((path, "?")) => (path, TypedLines::Unknown),
         Some((path, lines))
             if lines.parse::<Lines>().is_ok() && (piece[path.len()..].starts_with(':') || lines.starts_with('L')) =>
@@ -136,7 +150,11 @@ fn read_place(piece: &str) -> Option<TypedPlace> {
         }
         TypedLines::WholeFile => has_extension(path) && (first_word.contains('/') || path == first_word),
     };
-    (is_path && !path.contains("://")).then(|| TypedPlace { path: path.to_owned(), lines })
+    (is_path && !path.contains("://")).then(|| TypedPlace {
+        path: path.to_owned(),
+        lines,
+        symbol: symbol.map(|(_, name)| name.to_owned()),
+    })
 }
 
 fn has_extension(path: &str) -> bool {

@@ -1,0 +1,163 @@
+//! Judging pages from the working tree alone. Each cited file is read once; the rest of the tree is read only if a
+//! passage is missing from its file.
+
+use foldhash::HashMap;
+use rayon::prelude::*;
+
+use super::census;
+use super::citation::{citations, form_in_body};
+use super::document::{DocumentState, Unowned, document_of};
+use super::drift::{CheckedCitation, CitationState, File};
+use super::freshness::Freshness;
+use super::ties::{owned_documents, ties_of};
+use crate::source::{self, Fingerprint, Sources};
+use crate::wiki::{Page, Snapshot};
+use crate::workspace::{RelPath, Workspace};
+
+/// Judges `pages`, in their order. An archived page is never stale, and its citations aren't looked at.
+pub fn assess<'p>(wiki: &Snapshot, pages: &[&'p Page]) -> Vec<Freshness<'p>> {
+    assess_with(wiki, pages, |_| true)
+}
+
+/// Like [`assess`], for a caller that passes over intact citations. A page that has no others is not parsed, so its
+/// `citations` may include ones that its body no longer uses.
+pub fn assess_changes<'p>(wiki: &Snapshot, pages: &[&'p Page]) -> Vec<Freshness<'p>> {
+    assess_with(wiki, pages, |freshness| {
+        freshness.citations.iter().any(|checked| checked.state != CitationState::Intact || checked.nearby.is_some())
+    })
+}
+
+fn assess_with<'p>(wiki: &Snapshot, pages: &[&'p Page], needs_body: fn(&Freshness) -> bool) -> Vec<Freshness<'p>> {
+    let sources = &wiki.sources;
+    let unchecked = |page: &&'p Page| {
+        let is_judged = !page.meta.is_archived();
+        let cited = if is_judged { citations(page, sources) } else { Vec::new() };
+        let document = document_of(page, sources).filter(|_| is_judged).map(|path| (path, DocumentState::Unrecorded));
+        let mut ties = if is_judged { ties_of(wiki, page) } else { Vec::new() };
+        ties.retain(|tie| document.as_ref().is_none_or(|(own, _)| tie.path != *own));
+        Freshness {
+            page,
+            ties,
+            citations: cited.into_iter().map(CheckedCitation::new).collect(),
+            document,
+            reasons: Vec::new(),
+            has_proposal: wiki.is_proposed(&page.path),
+        }
+    };
+    let mut all: Vec<Freshness> = pages.par_iter().map(unchecked).collect();
+    check_own_files(wiki.workspace, &mut all);
+    all.par_iter_mut().filter(|freshness| needs_body(freshness)).for_each(Freshness::read_body);
+    search_for_lost(sources, &mut all);
+    follow_documents(wiki, &mut all);
+    let now = wiki.workspace.now();
+    all.par_iter_mut().for_each(|freshness| freshness.conclude(now));
+    all
+}
+
+fn check_own_files(workspace: &Workspace, all: &mut [Freshness]) {
+    type Dependants<'a, 'p> = (Vec<&'a mut CheckedCitation<'p>>, Vec<(Fingerprint, &'a mut DocumentState)>);
+    let mut by_file = HashMap::<RelPath, Dependants>::default();
+    for Freshness { page, citations, document, ties, .. } in all {
+        for checked in citations {
+            if let Some(path) = checked.citation.path.clone() {
+                by_file.entry(path).or_default().0.push(checked);
+            }
+        }
+        if let (Some((path, state)), Some(hash)) = (document, page.meta.document_hash) {
+            by_file.entry(path.clone()).or_default().1.push((hash, state));
+        }
+        for tie in ties {
+            tie.hash
+                .into_iter()
+                .zip([&mut tie.state])
+                .for_each(|known| by_file.entry(tie.path.clone()).or_default().1.push(known));
+        }
+    }
+    Vec::from_iter(by_file).into_par_iter().for_each(|(path, (citations, documents))| {
+        let text = source::read(workspace, &path);
+        let file = File::new(&path, &text);
+        citations.into_iter().for_each(|checked| checked.check_in(workspace, &file));
+        for (hash, state) in documents {
+            *state = match &text {
+                Ok(text) if text.fingerprint() == hash => DocumentState::Same,
+                Err(error) if error.is_missing() && workspace.is_git_ignored(&path) => DocumentState::Unavailable,
+                Err(error) if error.is_missing() || !workspace.role(&path).is_source() => DocumentState::Gone,
+                _ => DocumentState::Changed,
+            };
+        }
+    });
+}
+
+fn search_for_lost(sources: &Sources, all: &mut [Freshness]) {
+    let workspace = sources.workspace;
+    let lost =
+        all.iter_mut().flat_map(|freshness| &mut freshness.citations).filter(|checked| checked.sought_pin().is_some());
+    let mut lost: Vec<&mut CheckedCitation> = lost.collect();
+    if lost.is_empty() {
+        return;
+    }
+    // A private source can only have moved to another private one, so a clone without them searches nothing.
+    let only_private = lost.iter().all(|checked| checked.state == CitationState::Unavailable);
+    let mut files = if only_private { workspace.documents().files } else { sources.paths().to_vec() };
+    files.retain(|path| !only_private || workspace.is_git_ignored(path));
+    let census =
+        census::take(workspace, &files, lost.iter().filter_map(|checked| checked.sought_pin()).map(|pin| &pin.passage));
+    lost.par_iter_mut().for_each(|checked| {
+        let is_private = checked.state == CitationState::Unavailable;
+        checked.check_elsewhere(sources, &census, |path| !is_private || workspace.is_git_ignored(path));
+    });
+}
+
+fn follow_documents(wiki: &Snapshot, all: &mut [Freshness]) {
+    let is_lost = |freshness: &&mut Freshness| {
+        freshness.documents().any(|(_, state)| matches!(state, DocumentState::Gone | DocumentState::Unavailable))
+    };
+    let mut lost: Vec<&mut Freshness> = all.iter_mut().filter(is_lost).collect();
+    if lost.is_empty() {
+        return;
+    }
+    let mut unowned = Unowned::new(wiki, &owned_documents(wiki));
+    let ties = lost.iter_mut().flat_map(|freshness| &mut freshness.ties);
+    for tie in ties.filter(|tie| tie.state == DocumentState::Gone) {
+        if let Some(to) = tie.hash.and_then(|hash| unowned.identical(&tie.path, hash)) {
+            tie.state = DocumentState::Renamed { to, changed: false };
+        }
+    }
+    // Identical texts are paired off first, so that an edited document can't take another's page.
+    for changed in [false, true] {
+        for Freshness { page, citations, document, .. } in lost.iter_mut().map(|freshness| &mut **freshness) {
+            let Some((old, state @ (DocumentState::Gone | DocumentState::Unavailable))) = document else { continue };
+            let identical = page.meta.document_hash.and_then(|hash| unowned.take_identical(old, hash));
+            if let Some(to) = identical.or_else(|| changed.then(|| unowned.take_edited(old, citations))?) {
+                *state = DocumentState::Renamed { to, changed };
+            }
+        }
+    }
+    lost.into_par_iter().for_each(|Freshness { citations, document, .. }| {
+        let Some((old, DocumentState::Renamed { to, .. })) = document else { return };
+        let text = source::read(wiki.workspace, to);
+        let file = File::new(to, &text);
+        for checked in citations.iter_mut().filter(|checked| checked.citation.path.as_ref() == Some(old)) {
+            let elsewhere = checked.clone();
+            checked.check_in(wiki.workspace, &file);
+            if elsewhere.state.holds() && !checked.state.holds() {
+                *checked = elsewhere;
+            }
+        }
+    });
+}
+
+impl Freshness<'_> {
+    /// Finds how the body uses each item of `sources`, and forgets those that it doesn't.
+    fn read_body(&mut self) {
+        let page = self.page;
+        if self.citations.is_empty() {
+            return;
+        }
+        let defined = page.scan().footnotes.iter().map(|footnote| footnote.label.as_str()).collect();
+        self.citations.retain_mut(|checked| {
+            let Some(entry) = checked.citation.entry() else { return true };
+            form_in_body(page, entry, &defined).map(|form| checked.set_form(form)).is_some()
+        });
+    }
+}

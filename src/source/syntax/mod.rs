@@ -1,0 +1,67 @@
+//! A source as its language reads it: tokens with all styling taken out, and an outline of what it defines.
+
+mod code;
+mod definitions;
+mod language;
+mod markdown;
+mod outline;
+mod plain;
+mod styling;
+mod token;
+
+pub use outline::{Definition, Outline};
+pub use token::{Token, TokenKind};
+
+use std::ops::Range;
+
+use self::language::Language;
+use super::kind::{is_markdown, is_prose};
+use super::lines::Lines;
+use super::text::Text;
+use crate::workspace::RelPath;
+
+/// Larger files are generated or are data, and are compared by their lines.
+const LARGEST: usize = 1 << 20;
+
+pub struct Syntax {
+    /// In the order of their lines.
+    pub tokens: Vec<Token>,
+    pub outline: Outline,
+    /// Lines that the parser could not make out.
+    unparsed: Vec<Lines>,
+}
+
+impl Syntax {
+    /// `None` for a file that is plain lines: of no known language, or too large.
+    pub fn of(path: &RelPath, text: &Text) -> Option<Self> {
+        if text.as_str().len() > LARGEST {
+            return None;
+        }
+        let prose = |tokens, headings| Some(Self { tokens, outline: Outline(headings), unparsed: Vec::new() });
+        if let Some(language) = Language::named(path.extension()) {
+            let tree = language.parse(text.as_str())?;
+            let (tokens, unparsed) = code::tokens(language, text.as_str(), &tree);
+            Some(Self { tokens, outline: Outline(definitions::find(language, text.as_str(), &tree)), unparsed })
+        } else if is_markdown(path) {
+            let (tokens, headings) = markdown::read(text);
+            prose(tokens, headings)
+        } else if is_prose(path) {
+            prose(plain::tokens(text), plain::headings(path, text))
+        } else {
+            None
+        }
+    }
+
+    /// Indexes into `tokens` of those on these lines.
+    pub fn on(&self, lines: Lines) -> Range<usize> {
+        let before = |number: usize| self.tokens.partition_point(|token| token.line() < number);
+        before(lines.start)..before(lines.end + 1)
+    }
+
+    pub fn understands(&self, lines: Lines) -> bool {
+        !self.unparsed.iter().any(|unparsed| unparsed.overlaps(lines))
+    }
+}
+
+#[cfg(test)]
+mod tests;
