@@ -5,7 +5,8 @@ use std::cmp::Reverse;
 use super::locate::locate;
 use super::pin::Pin;
 use super::shape::{Shape, Sighting, Surroundings};
-use crate::source::Lines;
+use super::wording::Makeup;
+use crate::source::{Lines, Syntax};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Fate {
@@ -29,6 +30,9 @@ pub fn fate(shape: &Shape, pin: &Pin, was: Lines) -> Fate {
     let same = choose(pin, was, &equals).or_else(|| sole_in_function(shape, pin, &equals)).map(|same| same.lines);
     let restyled = || pin.wording?.find(shape.syntax()?, shape.text);
     let Some(found) = same.or_else(restyled) else { return Fate::Changed(locate(shape, pin, was, &equals)) };
+    if is_commented_out(shape, pin, found) {
+        return Fate::Changed(edited_self(shape, pin, shape.text.slice(found), Some(found), &equals).or(Some(found)));
+    }
     // A formatter disturbs the lines around a passage, and leaves the tokens around it.
     let is_in_place =
         || pin.wording.is_some_and(|wording| shape.syntax().is_some_and(|it| wording.has_context_at(it, found)));
@@ -37,6 +41,28 @@ pub fn fate(shape: &Shape, pin: &Pin, was: Lines) -> Fate {
         _ if same.is_some() => Fate::Same(found),
         _ => Fate::Restyled(found),
     }
+}
+
+/// The file is parsed only if something near the passage has changed.
+fn is_commented_out(shape: &Shape, pin: &Pin, lines: Lines) -> bool {
+    let is_disturbed = pin.surroundings.likeness(&shape.surroundings(lines)) < Surroundings::BEST
+        || pin.enclosure.is_some_and(|enclosure| enclosure.unchanged_window(shape.text, lines).is_none());
+    let is_all_comment = |syntax: &Syntax| syntax.understands(lines) && Makeup::of(syntax, lines).is_all_comment();
+    is_disturbed
+        && pin.wording.is_some_and(|wording| !wording.makeup.is_all_comment())
+        && shape.syntax().is_some_and(is_all_comment)
+}
+
+/// Whether a passage's text now stands under another name, and as much else stands in its `place`: two functions have
+/// swapped their bodies, or two sections their text. A whole definition takes its name along, and may go anywhere.
+fn is_displaced(shape: &Shape, copy: Lines, place: Lines) -> bool {
+    let is_as_long = copy.count() < 2 * place.count() && place.count() < 2 * copy.count() + 2;
+    let Some(outline) = is_as_long.then(|| shape.syntax()).flatten().map(|syntax| &syntax.outline) else {
+        return false;
+    };
+    let [then, now] = [place, copy].map(|lines| outline.around(lines).map(|it| &it.name));
+    let starts_definition = |lines: Lines| outline.0.iter().any(|it| lines.numbers().contains(&it.lines.start));
+    then.is_some() && then != now && !starts_definition(copy) && !starts_definition(place)
 }
 
 /// Of equal passages whose surroundings say too little, the one in the pinned function.
@@ -119,6 +145,7 @@ pub fn edited_self(shape: &Shape, pin: &Pin, old: &str, copy: Option<Lines>, equ
         let is_alike = || {
             (is_trivial && needed == ALIKE_BETWEEN && lines.count() == length)
                 || strsim::sorensen_dice(old, shape.text.slice(lines)) >= needed
+                || (needed == ALIKE_BETWEEN && copy.is_some_and(|copy| is_displaced(shape, copy, lines)))
         };
         let fits = || fit(lines) > copy_fit.max(pin.twins.likeness) && fit(lines) >= Surroundings::BEST / 2;
         shape.text.has(lines) && is_free() && is_alike() && (fits() || kept_its_function(lines))

@@ -207,10 +207,14 @@ impl Makeup {
         Self { without_comments, types: only(TokenKind::Type), code: only(TokenKind::Code) }
     }
 
+    pub fn is_all_comment(self) -> bool {
+        self.code == 0 && self.types == 0
+    }
+
     /// `now` is `None` for a passage that can't be placed.
     pub fn change_to(self, now: Option<Self>) -> Change {
         match now {
-            None if self.code == 0 && self.types == 0 => Change::Comments,
+            None if self.is_all_comment() => Change::Comments,
             Some(now) if now == self => Change::Comments,
             Some(now) if now.code == self.code && now.types != self.types => Change::Types,
             _ => Change::Code,

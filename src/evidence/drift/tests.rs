@@ -69,6 +69,36 @@ fn nothing_that_slid_into_place_is_taken_for_it() {
     assert_eq!(sketch("abcXYZdef", (4, 6), "abef"), "changed ?");
 }
 
+#[test]
+fn text_that_is_commented_out_has_changed() {
+    let cases = [
+        ("a.js", "a();\nretry(3, 40);\nb();\n", "/*", "*/"),
+        ("a.py", "a()\nretry(3, 40)\nb()\n", "\"\"\"", "\"\"\""),
+        ("a.c", "int a;\nint retries = 3;\nint b;\n", "#if 0", "#endif"),
+        ("a.md", "\nIt is tried three times.\n\nEnd.\n", "<!--", "-->"),
+    ];
+    for (name, old, opening, closing) in cases {
+        let cited = old.lines().nth(1).unwrap();
+        let new = old.replace(cited, &format!("{opening}\n{cited}\n{closing}"));
+        assert_eq!(drift_in(name, PinKind::Parsed, old, Lines::new(2, 2), &new).0, CitationState::Changed, "{name}");
+    }
+}
+
+#[test]
+fn bodies_that_swap_their_names_have_changed_and_whole_definitions_have_moved() {
+    let state = |name, old: String, (start, end), new: String| {
+        drift_in(name, PinKind::Parsed, &old, Lines::new(start, end), &new).0
+    };
+    let code = |a, b| format!("def read():\n    {a}\n\ndef write():\n    {b}\n\ndef close():\n    pass\n");
+    let (open, deny) = ("return open_for_everyone()", "raise Forbidden(403)");
+    assert_eq!(state("a.py", code(open, deny), (2, 2), code(deny, open)), CitationState::Changed);
+    let prose = |a, b| format!("# Linux\n\n{a}\n\n# Windows\n\n{b}\n\n# End\n");
+    let (yes, no) = ("It is fully supported.", "Nobody has run it there.");
+    assert_eq!(state("a.md", prose(yes, no), (3, 3), prose(no, yes)), CitationState::Changed);
+    let [a, b, c] = ["def a():\n    return first()\n", "def b():\n    pass\n", "def c():\n    raise Last\n"];
+    assert_eq!(state("a.py", [a, b, c].concat(), (1, 2), [c, b, a].concat()), CitationState::Moved);
+}
+
 #[derive(Clone, Debug)]
 enum Edit {
     Insert(prop::sample::Index),

@@ -57,13 +57,13 @@ impl<'a> Reader<'a> {
             self.unparsed.push(lines_of(node));
         }
         let first = self.code_tokens.len();
-        if is_comment(node) {
+        if is_comment(node) || self.is_switched_off(node) {
             let (line, text) = self.take(node.end_byte());
-            let is_block = text.starts_with("/*");
-            self.push_comment(text.lines().map(|line| styling::comment_words(line, is_block)), line);
+            let (is_block, purpose) = (text.starts_with("/*"), styling::comment_purpose(self.language, text));
+            self.push_comment(purpose, text.lines().map(|line| styling::comment_words(line, is_block)), line);
         } else if let Some(docstring) = self.docstring(place) {
             let (line, _) = self.take(node.end_byte());
-            self.push_comment(docstring.lines(), line);
+            self.push_comment("", docstring.lines(), line);
         } else if styling::is_optional(self.language, place) {
             self.take(node.end_byte());
         } else if node.kind() == "preproc_arg" || depth > DEEPEST {
@@ -130,6 +130,12 @@ impl<'a> Reader<'a> {
         self.read(place, TokenKind::Code, depth + 1);
     }
 
+    /// `#if 0` is how C comments out what holds comments.
+    fn is_switched_off(&self, node: Node) -> bool {
+        let condition = || self.code.get(node.child_by_field_name("condition")?.byte_range());
+        node.kind() == "preproc_if" && condition() == Some("0") && node.child_by_field_name("alternative").is_none()
+    }
+
     fn docstring(&self, place: &Place) -> Option<String> {
         let stands_alone = place.parent_kind() == "expression_statement" && place.siblings.len() == 1;
         if self.language != Language::Python || place.node.kind() != "string" || !stands_alone {
@@ -179,9 +185,10 @@ impl<'a> Reader<'a> {
         self.tokens.push(Token::new(kind, text, line));
     }
 
-    fn push_comment<'t>(&mut self, lines: impl Iterator<Item = &'t str>, first: usize) {
+    fn push_comment<'t>(&mut self, purpose: &str, lines: impl Iterator<Item = &'t str>, first: usize) {
         for (number, line) in (first..).zip(lines) {
-            self.tokens.extend(words(line).map(|word| Token::new(TokenKind::Comment, word, number)));
+            self.tokens
+                .extend(words(line).map(|word| Token::new(TokenKind::Comment, &[purpose, word].concat(), number)));
         }
     }
 

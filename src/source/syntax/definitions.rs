@@ -58,7 +58,8 @@ impl<'a> Finder<'a> {
                 self.found.len() - 1
             });
             if depth < DEEPEST && node.named_child_count() > 0 {
-                self.search(node, is_wrapper(node).then_some(statement), passed, defined.or(outer), depth + 1);
+                let holder = defined.filter(|_| !is_chain(node)).or(outer);
+                self.search(node, is_wrapper(node).then_some(statement), passed, holder, depth + 1);
             }
         }
     }
@@ -89,10 +90,14 @@ impl<'a> Finder<'a> {
         !self.language.is_like_javascript() || statement.start_position().column == 0
     }
 
-    fn kind_of(&self, node: Node) -> Option<DefinitionKind> {
+    fn kind_of<'t>(&self, node: Node<'t>) -> Option<DefinitionKind> {
         use DefinitionKind::*;
-        let value =
-            || node.child_by_field_name("value").or(node.child_by_field_name("right")).map(|value| value.kind());
+        let value = || {
+            let first = node.child_by_field_name("value").or(node.child_by_field_name("right"));
+            let onward =
+                |link: &Node<'t>| link.child_by_field_name("right").filter(|_| link.kind() == "assignment_expression");
+            std::iter::successors(first, onward).last().map(|value| value.kind())
+        };
         Some(match node.kind() {
             "function_item"
             | "function_signature_item"
@@ -169,7 +174,10 @@ impl<'a> Finder<'a> {
         if let Some(receiver) = field("receiver").and_then(|list| list.named_child(0)?.child_by_field_name("type")) {
             name = format!("{}.{name}", self.text(receiver).trim_start_matches('*').split('[').next()?);
         }
-        (!name.is_empty() && !name.contains([' ', '\n', ',', '{', '['])).then_some(name)
+        // A preprocessor's branches can make `else if (…) {` look like a function.
+        let is_keyword =
+            node.kind() == "function_definition" && matches!(name.as_str(), "if" | "for" | "while" | "switch");
+        (!name.is_empty() && !is_keyword && !name.contains([' ', '\n', ',', '{', '['])).then_some(name)
     }
 
     fn is_public(&self, node: Node, statement: Node, name: &str, outer: Option<&Definition>) -> bool {
@@ -211,6 +219,13 @@ fn is_wrapper(node: Node) -> bool {
         | "type_declaration"
         | "const_declaration"
         | "var_declaration" => node.named_child_count() == 1,
-        _ => false,
+        _ => is_chain(node),
     }
+}
+
+/// `a = b = function …` gives one function two names.
+fn is_chain(node: Node) -> bool {
+    [Some(node), node.child_by_field_name("right")]
+        .iter()
+        .all(|link| link.is_some_and(|it| it.kind() == "assignment_expression"))
 }

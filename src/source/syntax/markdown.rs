@@ -15,8 +15,16 @@ const OPTIONS: Options =
 
 /// The tokens and the sections.
 pub fn read(text: &Text) -> (Vec<Token>, Vec<Definition>) {
-    let mut reader =
-        Reader { text, tokens: Vec::new(), headings: Vec::new(), open: Vec::new(), starts_block: true, depth: 0 };
+    let mut reader = Reader {
+        text,
+        tokens: Vec::new(),
+        headings: Vec::new(),
+        open: Vec::new(),
+        starts_block: true,
+        depth: 0,
+        numbers: Vec::new(),
+        is_in_comment: false,
+    };
     for (event, range) in TextMergeWithOffset::new(Parser::new_ext(text.as_str(), OPTIONS).into_offset_iter()) {
         reader.read(event, range);
     }
@@ -43,6 +51,9 @@ struct Reader<'a> {
     starts_block: bool,
     /// How many items and quotes are open.
     depth: u32,
+    /// For each open list, the number that its next item is shown with.
+    numbers: Vec<Option<u64>>,
+    is_in_comment: bool,
 }
 
 impl<'a> Reader<'a> {
@@ -50,7 +61,7 @@ impl<'a> Reader<'a> {
         let (first, last) = (self.text.line_at(range.start), self.text.line_at(range.end.saturating_sub(1)));
         match event {
             Event::Start(tag) => {
-                self.start(&tag, range, first);
+                self.start(&tag, first);
                 self.open.push(tag);
             }
             Event::End(end) => self.end(end, last),
@@ -64,7 +75,11 @@ impl<'a> Reader<'a> {
                 self.prose(&content, range);
                 self.mark("end", last);
             }
-            Event::Html(content) | Event::InlineHtml(content) => self.prose(&content, range),
+            Event::Html(content) | Event::InlineHtml(content) => {
+                self.is_in_comment |= content.trim_start().starts_with("<!--");
+                self.prose(&content, range);
+                self.is_in_comment &= !content.contains("-->");
+            }
             Event::HardBreak => self.mark("break", first),
             Event::Rule => {
                 self.starts_block = true;
@@ -75,8 +90,7 @@ impl<'a> Reader<'a> {
         }
     }
 
-    fn start(&mut self, tag: &Tag, range: Range<usize>, line: usize) {
-        let source = self.text.as_str();
+    fn start(&mut self, tag: &Tag, line: usize) {
         match tag {
             // A list is the same list with or without blank lines between its items.
             Tag::Paragraph => {
@@ -84,10 +98,12 @@ impl<'a> Reader<'a> {
                     self.open.last() == Some(&Tag::Item) && self.tokens.last().is_some_and(|it| it.line() == line);
                 self.starts_block |= !opens_item;
             }
+            Tag::List(first) => self.numbers.push(*first),
             Tag::Item => {
                 (self.depth, self.starts_block) = (self.depth + 1, true);
-                let number = source[range].trim_start().split(|c: char| !c.is_ascii_digit()).next().unwrap_or_default();
-                self.mark(&format!("item {number}"), line);
+                let number =
+                    self.numbers.last_mut().and_then(Option::as_mut).map(|next| std::mem::replace(next, *next + 1));
+                self.mark(&format!("item {}", number.map(|it| it.to_string()).unwrap_or_default()), line);
             }
             Tag::BlockQuote(_) => {
                 (self.depth, self.starts_block) = (self.depth + 1, true);
@@ -125,6 +141,7 @@ impl<'a> Reader<'a> {
             Some(Tag::TableCell) => {}
             _ => self.starts_block = true,
         }
+        self.numbers.pop_if(|_| matches!(end, TagEnd::List(_)));
         self.depth -= u32::from(matches!(end, TagEnd::Item | TagEnd::BlockQuote(_)));
     }
 
@@ -169,7 +186,7 @@ impl<'a> Reader<'a> {
     }
 
     fn push(&mut self, text: &str, line: usize) {
-        let mut token = Token::new(TokenKind::Code, text, line);
+        let mut token = Token::new(if self.is_in_comment { TokenKind::Comment } else { TokenKind::Code }, text, line);
         if std::mem::take(&mut self.starts_block) {
             (token.nesting, token.is_fresh_start) = (1 + self.depth, true);
         }

@@ -47,6 +47,11 @@ impl Outline {
         self.functions().rfind(|function| function.lines.contains(lines))
     }
 
+    /// The innermost definition or section that holds all of these lines.
+    pub fn around(&self, lines: Lines) -> Option<&Definition> {
+        self.0.iter().rfind(|definition| definition.lines.contains(lines))
+    }
+
     pub fn functions(&self) -> impl DoubleEndedIterator<Item = &Definition> {
         self.0.iter().filter(|definition| definition.kind == DefinitionKind::Function)
     }

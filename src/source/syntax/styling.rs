@@ -90,8 +90,11 @@ fn is_spare_comma(place: &Place) -> bool {
         return true;
     }
     let is_last = matches!(place.next_kind(), "" | ")" | "]" | "}" | ">");
-    // `[a,,]` has a hole.
-    if !is_last || matches!(place.previous_kind(), "," | "[") {
+    // `[a,,]` has a hole, `D<,>` has two parameters, and a macro's pattern may demand its comma.
+    if !is_last
+        || matches!(place.previous_kind(), "," | "[" | "<")
+        || parent.starts_with("token_") && parent.ends_with("_pattern")
+    {
         return false;
     }
     // `(a,)` is a tuple, and `(a)` is not.
@@ -140,7 +143,10 @@ fn only_groups(language: Language, place: &Place, children: &[Node]) -> bool {
                 language == Language::Rust && inner.kind() == "field_expression" && place.field == Some("function");
             let ends_chain =
                 matches!(place.field, Some("object" | "function" | "expression")) && is_optional_chain(*inner);
-            !is_called_field && !ends_chain
+            // What looks like a call in C may be a macro, which pastes its argument as it stands.
+            let may_be_pasted = matches!(language, Language::C | Language::Cpp)
+                && matches!(place.parent_kind(), "argument_list" | "decltype");
+            !is_called_field && !ends_chain && !may_be_pasted
         }
         "tuple" | "tuple_pattern" => language == Language::Python && inner.next().is_some(),
         "import_from_statement" | "future_import_statement" | "with_clause" => true,
@@ -249,6 +255,16 @@ fn number(text: &str) -> String {
     let (fraction, suffix) = rest.split_at(rest.find(|c: char| !c.is_ascii_digit()).unwrap_or(rest.len()));
     let fraction = if suffix.starts_with('_') { fraction } else { fraction.trim_end_matches('0') };
     format!("{}.{fraction}{suffix}", if whole.is_empty() { "0" } else { whole })
+}
+
+/// The sign by which a compiler tells a comment from an ordinary one, if it has one.
+pub fn comment_purpose(language: Language, comment: &str) -> &'static str {
+    let signs: &[&str] = match language {
+        Language::Rust => &["///", "//!"],
+        Language::Go => &["//go:", "//export ", "//line "],
+        _ => &["#!"],
+    };
+    signs.iter().find(|sign| comment.starts_with(**sign)).copied().unwrap_or_default()
 }
 
 /// One line of a comment, without the signs that make it one.

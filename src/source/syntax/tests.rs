@@ -55,6 +55,7 @@ const RESTYLED: &[(&str, &str, &str)] = &[
     ("md", "Title\n===\n\n* One _two_ `a b`\n  three a_b", "# Title\n\n- One\n  *two* `a\n  b` three\n  a\\_b"),
     ("md", "> One two\n\n|a|b|\n|-|-|\n|c|d|", "> One\n> two\n\n| a | b |\n| --- | --- |\n| c | d |"),
     ("md", "```js\nf('a')\n```\n\n重试三次", "```js\nf(\"a\");\n```\n\n重试\n三次"),
+    ("md", "1. a\n2. b", "1. a\n1. b"),
     ("rst", "One two three.\n\n- Four five", "One\ntwo three.\n\n- Four\n  five"),
 ];
 
@@ -106,6 +107,13 @@ const CHANGED: &[(&str, &str, &str)] = &[
     ("rs", "const A: B = 'a';", "const A: B = \"a\";"),
     ("rs", "const A: B = r\"a b\";", "const A: B = r\"a  b\";"),
     ("go", "package a\nvar a = `b\\n`", "package a\nvar a = \"b\\n\""),
+    ("go", "//go:build a\npackage a", "// go:build a\npackage a"),
+    ("rs", "/// A.\nmod a {}", "//! A.\nmod a {}"),
+    ("rs", "macro_rules! a { ($b:expr,) => {} }", "macro_rules! a { ($b:expr) => {} }"),
+    ("c", "int a = SQUARE((b + c));", "int a = SQUARE(b + c);"),
+    ("cpp", "decltype((a)) b = a;", "decltype(a) b = a;"),
+    ("cs", "class A { B c = typeof(D<,>); }", "class A { B c = typeof(D<>); }"),
+    ("md", "1. a\n2. b", "2. a\n3. b"),
     ("java", "class A { String a = \"b c\"; }", "class A { String a = \"b  c\"; }"),
     ("c", "#define A(x) x", "#define A (x) x"),
     ("c", "#define A (1 + 2)", "#define A 1 + 2"),
@@ -147,7 +155,7 @@ fn meaning_does_not() {
 fn tokens_are_hashed_as_they_were_released() {
     let all = RESTYLED.iter().flat_map(|(extension, code, _)| reading(&format!("a.{extension}"), code));
     let hash = all.fold(0u64, |hash, (token, nesting)| hash.rotate_left(5) ^ token ^ u64::from(nesting));
-    assert_eq!(hash, 17_668_889_684_607_529_863);
+    assert_eq!(hash, 15_948_475_037_142_023_799);
 }
 
 /// Public names end in `+`.
@@ -165,6 +173,7 @@ fn definitions_have_whole_names_and_take_their_decorators_along() {
     assert_eq!(outline("a.rs", rust), "A+ 1-3, A+ 4-7, A.b+ 5, A.c 6");
     let script = "/** Doc. */\nexport const a = () => {};\nB.prototype.c = function () {};\nclass D { e() {} }";
     assert_eq!(outline("a.js", script), "a+ 1-2, B.c+ 3, D 4, D.e 4");
+    assert_eq!(outline("a.js", "a.b =\na.c = function () {};"), "a.b+ 1-2, a.c+ 1-2");
     assert_eq!(outline("a.ts", "export class A {\n  @b\n  c() {}\n  private d() {}\n}"), "A+ 1-5, A.c+ 2-3, A.d 4");
     assert_eq!(outline("a.go", "package a\n// Doc.\ntype A struct{}\nfunc (a *A) b() {}"), "A+ 2-3, A.b 4");
     assert_eq!(outline("A.java", "public class A {\n  @B\n  public void c() {}\n}"), "A+ 1-4, A.c+ 2-3");
