@@ -4,15 +4,16 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::listing::unreadable_among;
+use super::since::OldDoubts;
 use super::state::{claims_in_doubt, claims_near_changes};
 use super::targets::Targets;
 use crate::evidence::{
     Change, CheckedCitation, CitationState, DocumentState, EvidenceChange, Freshness, GitHistory, Reason, assess,
     assess_changes,
 };
-use crate::source::Span;
+use crate::source::{Lines, Span};
 use crate::wiki::Snapshot;
-use crate::workspace::{FileError, RelPath};
+use crate::workspace::{FileError, RelPath, Workspace};
 
 #[derive(Serialize)]
 pub struct StaleReport {
@@ -43,6 +44,9 @@ pub struct PageReport {
     pub hint: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub document_diff: Option<String>,
+    /// The first line that differs in a document of the page.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub changed_at: Option<Span>,
 }
 
 #[derive(Serialize)]
@@ -66,6 +70,10 @@ pub struct CitationReport {
 pub struct InDoubt {
     /// Those that rest on the citation.
     pub claims: Vec<String>,
+    /// The first line of today's file that differs, or where the text was taken out.
+    pub changed_at: Option<Span>,
+    /// Of the function around it, if more of that changed.
+    pub function_diff: Option<String>,
     #[serde(flatten)]
     pub change: EvidenceChange,
 }
@@ -77,13 +85,14 @@ pub struct NearbyReport {
     pub now: Option<Span>,
     /// `None` if the lines are in no function any more.
     pub function: Option<String>,
+    pub around: Option<Span>,
     pub claims: Vec<String>,
     /// Of the whole function, if Git has the old one.
     pub diff: Option<String>,
 }
 
-/// Judges the pages among `targets`, and other pages by what they cite there.
-pub fn stale_report(wiki: &Snapshot, targets: &Targets) -> StaleReport {
+/// Judges the pages among `targets`, and other pages by what they cite there. What was in doubt `before` is left out.
+pub fn stale_report(wiki: &Snapshot, targets: &Targets, before: Option<&Workspace>) -> StaleReport {
     let (all, paths) = (wiki.pages(), &targets.paths);
     // Which pages rest on a path depends on their intact citations too.
     let mut pages = if paths.is_empty() { assess_changes(wiki, &all) } else { assess(wiki, &all) };
@@ -94,6 +103,16 @@ pub fn stale_report(wiki: &Snapshot, targets: &Targets) -> StaleReport {
             |path| targets.has_any_of(path),
             wiki.workspace.now(),
         );
+    }
+    let has_doubts =
+        |freshness: &Freshness| freshness.is_stale() || freshness.citations.iter().any(|it| it.nearby.is_some());
+    if let Some(before) = before {
+        let then = Snapshot::new(before);
+        // A page that has been renamed since is found only among all.
+        let doubted = Vec::from_iter(pages.iter().filter(|it| has_doubts(it)).map(|freshness| &freshness.page.path));
+        let old = if doubted.iter().all(|path| then.has(path)) { then.pages_at(&doubted) } else { then.pages() };
+        let old = OldDoubts::of(&assess_changes(&then, &old));
+        pages.iter_mut().for_each(|freshness| old.subtract_from(freshness, wiki.workspace.now()));
     }
     let history = GitHistory::new(&wiki.sources);
     let dependent =
@@ -120,9 +139,12 @@ fn page_report(freshness: &mut Freshness, history: &GitHistory) -> Option<PageRe
         now: checked.now.clone(),
         restyled: checked.is_restyled,
         change: checked.change,
-        doubt: checked
-            .is_doubtful()
-            .then(|| InDoubt { claims: claims.next().unwrap_or_default(), change: history.change(checked) }),
+        doubt: checked.is_doubtful().then(|| InDoubt {
+            claims: claims.next().unwrap_or_default(),
+            changed_at: history.changed_at(checked),
+            function_diff: history.nearby_diff(checked),
+            change: history.change(checked),
+        }),
     };
     let citations: Vec<_> =
         freshness.citations.iter().filter(|checked| checked.state != CitationState::Intact).map(citation).collect();
@@ -137,6 +159,11 @@ fn page_report(freshness: &mut Freshness, history: &GitHistory) -> Option<PageRe
         message: freshness.explanation(),
         hint: if stale { freshness.next_step() } else { String::new() },
         document_diff: history.documents_diff(freshness),
+        changed_at: freshness.changed_documents().next().map(|(.., path)| {
+            let change = history.document_changes(freshness).into_iter().find(|change| change.path == *path);
+            let line = change.map_or(1, |change| change.lines[0].start);
+            Span::new(path, Lines::new(line, line))
+        }),
     })
 }
 
@@ -146,6 +173,10 @@ fn nearby_reports(freshness: &Freshness, history: &GitHistory) -> Vec<NearbyRepo
         id: checked.citation.id().map(str::to_owned),
         now: checked.now.clone(),
         function: checked.nearby.as_ref().and_then(|nearby| Some(nearby.function.clone()?.0)),
+        around: checked
+            .now
+            .as_ref()
+            .and_then(|now| Some(Span::new(&now.path, checked.nearby.as_ref()?.function.as_ref()?.1))),
         claims,
         diff: history.nearby_diff(checked),
     };

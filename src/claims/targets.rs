@@ -33,6 +33,10 @@ impl Targets {
         Ok(targets)
     }
 
+    pub fn file(path: &RelPath) -> Self {
+        Self { paths: vec![path.clone()], whole: vec![path.clone()], parts: Vec::new() }
+    }
+
     pub fn has_whole(&self, path: &RelPath) -> bool {
         self.paths.is_empty() || self.whole.iter().any(|whole| path.is_in(whole))
     }

@@ -72,20 +72,27 @@ pub fn tally(findings: &[Finding]) -> String {
 /// Workflow commands. `prefix` leads from the top of the repository to the root. GitHub shows only the first few of
 /// each level as annotations, so every line also says where it is.
 pub fn github(text: &mut Text, findings: &[Finding], prefix: &str) {
-    let data = |text: &str| text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A");
     for Finding { rule, severity, path, line, message, hint, .. } in findings {
-        let command = match severity {
-            Level::Error => "error",
-            Level::Warning => "warning",
-            _ => "notice",
-        };
-        let file = data(&format!("{prefix}{path}")).replace(':', "%3A").replace(',', "%2C");
-        say!(
+        annotate(
             text,
-            "::{command} file={file},line={line},title={rule}::{}",
-            data(&format!("{path}:{line}: {message}\n{hint}"))
+            *severity,
+            &format!("{prefix}{path}"),
+            *line,
+            rule.name,
+            &format!("{path}:{line}: {message}\n{hint}"),
         );
     }
+}
+
+pub fn annotate(text: &mut Text, level: Level, file: &str, line: usize, title: &str, message: &str) {
+    let data = |text: &str| text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A");
+    let command = match level {
+        Level::Error => "error",
+        Level::Warning => "warning",
+        _ => "notice",
+    };
+    let file = data(file).replace(':', "%3A").replace(',', "%2C");
+    say!(text, "::{command} file={file},line={line},title={title}::{}", data(message));
 }
 
 pub fn sarif(findings: &[Finding], prefix: &str) -> Value {

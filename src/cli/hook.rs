@@ -4,10 +4,10 @@ use super::output::{Text, say};
 use super::{Context, Exit};
 use crate::setup::hook::{self, Change};
 
-/// Install or remove the pre-commit hook
+/// Install or remove the pre-commit hook and the merge driver
 ///
 /// The hook runs `llmwiki lint --staged`. It follows core.hooksPath and worktrees, and a hook that is already there
-/// keeps running. It never calls a model and never stages anything.
+/// keeps running. It never calls a model and never stages anything. The driver merges pages sentence by sentence.
 #[derive(clap::Args)]
 pub struct Arguments {
     /// What to do
@@ -46,4 +46,8 @@ pub fn describe_install(text: &mut Text, change: &Change) {
     if change.changed && change.kept_existing {
         say!(text, "The hook that was there runs after it.");
     }
+    if change.changed {
+        say!(text, "Git now merges the wiki's pages with llmwiki, in this clone.");
+    }
+    change.advice.iter().for_each(|advice| say!(text, "\n{advice}"));
 }

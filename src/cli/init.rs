@@ -1,6 +1,6 @@
 use anyhow::Result;
 
-use super::output::{GOOD, count, report_skipped, say};
+use super::output::{GOOD, WARNING, count, report_skipped, say};
 use super::{Context, Exit};
 use crate::setup::{self, Choices};
 use crate::workspace::Workspace;
@@ -17,9 +17,12 @@ pub struct Arguments {
     /// Where the pages are; `.` adopts this folder, such as an Obsidian vault [default: wiki]
     #[arg(long, value_name = "DIR")]
     wiki: Option<String>,
-    /// Also install the pre-commit hook
+    /// Also install the pre-commit hook and the merge driver
     #[arg(long)]
     hook: bool,
+    /// Also have Claude Code told, after each edit, which claims that put in doubt
+    #[arg(long)]
+    agent_hook: bool,
 }
 
 pub fn run(context: &Context, arguments: Arguments) -> Result<Exit> {
@@ -27,6 +30,7 @@ pub fn run(context: &Context, arguments: Arguments) -> Result<Exit> {
     let choices = Choices {
         code: arguments.code.iter().map(|folder| workspace.argument(folder)).collect::<Result<_>>()?,
         wiki: arguments.wiki.map(|folder| workspace.argument(&folder)).transpose()?,
+        agent_hook: arguments.agent_hook,
     };
     if arguments.hook {
         workspace.git()?;
@@ -45,6 +49,7 @@ pub fn run(context: &Context, arguments: Arguments) -> Result<Exit> {
         if text.is_empty() {
             say!(text, "Already set up; nothing changed.");
         }
+        done.notes.iter().for_each(|note| say!(text, "\n{WARNING}Note:{WARNING:#} {note}"));
         let config = &workspace.config;
         match (done.pages, config.code.is_empty()) {
             (0, true) => say!(

@@ -4,7 +4,7 @@ use serde_json::json;
 use super::output::{GOOD, Text, count, print_json, report_skipped, say};
 use super::{Context, Exit, diagnostics, selection};
 use crate::check::Rule;
-use crate::check::rules::{RULES, find_rule};
+use crate::check::rules::{RULES, find_rule, moved_citation};
 use crate::lint;
 use crate::workspace::{Level, Workspace};
 
@@ -16,9 +16,12 @@ pub struct Arguments {
     /// Only these pages or folders, and the pages that rest on these sources
     #[arg(value_name = "PATH")]
     paths: Vec<String>,
-    /// First follow moved citations, tighten loose links, quote colons in titles, and rewrite the index
+    /// First resolve what it can of a merge, follow moved citations, tighten loose links, and rewrite the index
     #[arg(long, conflicts_with = "staged")]
     fix: bool,
+    /// With --fix, leave moved citations as they are, so that a branch doesn't collide with others
+    #[arg(long, requires = "fix")]
+    keep_lines: bool,
     /// Judge the commit being made, and fail only on the errors that it brings in
     #[arg(long)]
     staged: bool,
@@ -55,15 +58,22 @@ pub fn run(context: &Context, arguments: Arguments) -> Result<Exit> {
         context.workspace()
     }?;
     let paths = selection(&workspace, &arguments.paths, arguments.staged)?;
-    let fixed = arguments.fix.then(|| lint::fix(&workspace.lock()?, &paths)).transpose()?.unwrap_or_default();
+    let fixed = arguments
+        .fix
+        .then(|| lint::fix(&workspace.lock()?, &paths, arguments.keep_lines))
+        .transpose()?
+        .unwrap_or_default();
     report_skipped(&fixed.left);
     let (fixed, skipped) = (fixed.files, fixed.left);
-    let (findings, pages, old_errors) = match arguments.staged {
+    let (mut findings, pages, old_errors) = match arguments.staged {
         true => {
             lint::lint_staged(&workspace, &paths).map(|report| (report.findings, report.pages, report.old_errors))?
         }
         false => lint::lint(&workspace, &paths).map(|linted| (linted.findings, linted.pages, 0))?,
     };
+    if arguments.keep_lines {
+        findings.retain(|finding| *finding.rule != moved_citation::RULE);
+    }
     let prefix = || workspace.git().map(|git| git.prefix().to_owned()).unwrap_or_default();
     let mut text = Text::default();
     match arguments.format {

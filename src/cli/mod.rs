@@ -1,6 +1,7 @@
 //! The command line: one file for each command. This is the only module that prints or reads the environment.
 
 mod add;
+mod after_edit;
 mod backend;
 mod cancel;
 mod claims;
@@ -15,11 +16,13 @@ mod lint;
 mod maintain;
 mod mark;
 mod merge;
+mod merge_driver;
 mod mv;
 mod output;
 mod pending;
 mod pin;
 mod progress;
+mod pull_request;
 mod query;
 mod revert;
 mod review;
@@ -94,6 +97,10 @@ enum Command {
     Completions(completions::Arguments),
     #[command(hide = true)]
     Convert(convert::Arguments),
+    #[command(hide = true)]
+    MergeDriver(merge_driver::Arguments),
+    #[command(hide = true)]
+    AfterEdit(after_edit::Arguments),
 }
 
 /// How a command that ran came out.
@@ -205,6 +212,8 @@ fn dispatch(arguments: Arguments) -> Result<Exit> {
         Command::Init(arguments) => init::run(context, arguments),
         Command::Add(arguments) => add::run(context, arguments),
         Command::Convert(arguments) => convert::run(arguments),
+        Command::MergeDriver(arguments) => merge_driver::run(context, arguments),
+        Command::AfterEdit(arguments) => after_edit::run(context, arguments),
         Command::Sync(arguments) => sync::run(context, arguments),
         Command::Site(arguments) => site::run(context, arguments),
         Command::Graph(arguments) => graph::run(context, arguments),

@@ -1,7 +1,7 @@
 use anyhow::Result;
 
 use super::output::{BOLD, DIM, GOOD, NOTE, Text, WARNING, count, report_skipped, say};
-use super::{Context, Exit};
+use super::{Context, Exit, pull_request};
 use crate::claims::{CitationReport, NearbyReport, PageReport, Targets, stale_report};
 use crate::evidence::{Change, CitationState};
 use crate::wiki::Snapshot;
@@ -18,6 +18,21 @@ pub struct Arguments {
     /// Show every stale page in detail, not only the first 20
     #[arg(long)]
     all: bool,
+    /// Only what has come into doubt since this commit, or since this branch left it
+    #[arg(long, value_name = "REV")]
+    since: Option<String>,
+    /// How to print it
+    #[arg(long, value_enum, default_value = "text")]
+    format: Format,
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Format {
+    Text,
+    /// Annotations for GitHub Actions, on the changed lines
+    Github,
+    /// A comment for a pull request
+    Markdown,
 }
 
 const DETAILED: usize = 20;
@@ -28,17 +43,26 @@ pub fn run(context: &Context, arguments: Arguments) -> Result<Exit> {
     let workspace = context.workspace()?;
     let wiki = Snapshot::new(&workspace);
     let targets = Targets::read(&wiki, &arguments.paths)?;
-    let (report, paths) = (stale_report(&wiki, &targets), &targets.paths);
+    let before = arguments.since.as_deref().map(|revision| workspace.as_of(revision)).transpose()?;
+    let (report, paths) = (stale_report(&wiki, &targets, before.as_ref()), &targets.paths);
     let stale: Vec<&PageReport> = report.pages.iter().filter(|page| page.stale).collect();
     report_skipped(&report.unreadable);
     context.emit(&report, |text| {
+        match arguments.format {
+            Format::Github => {
+                let prefix = workspace.git().map(|git| git.prefix().to_owned()).unwrap_or_default();
+                return pull_request::github(text, &report, &prefix);
+            }
+            Format::Markdown => return pull_request::markdown(text, &report),
+            Format::Text => {}
+        }
         let (detailed, rest) = stale.split_at(if arguments.all { stale.len() } else { stale.len().min(DETAILED) });
         detailed.iter().for_each(|page| describe(text, page, arguments.all || paths.contains(&page.page)));
         if !rest.is_empty() {
             say!(text, "{BOLD}Also stale{BOLD:#} (--all shows why)");
             text.list(rest, |page| page.page.to_string());
         }
-        if arguments.all || !paths.is_empty() {
+        if arguments.all || !paths.is_empty() || before.is_some() {
             report.nearby.iter().for_each(|nearby| describe_nearby(text, nearby));
         } else if !report.nearby.is_empty() {
             say!(text, "{} in a function that changed: --all shows how.", count(report.nearby.len(), "citation"));
@@ -66,6 +90,9 @@ pub fn run(context: &Context, arguments: Arguments) -> Result<Exit> {
             }
             (0, _) if paths.is_empty() => say!(text, "There are no pages in {}/ to check.", workspace.config.wiki),
             (0, _) => say!(text, "No page rests on {}.", arguments.paths.join(", ")),
+            (checked, 0) if let Some(revision) = &arguments.since => {
+                say!(text, "Checked {}: none has gone stale since {revision}.", count(checked, "page"))
+            }
             (checked, 0) => say!(text, "Checked {}: none is stale.", count(checked, "page")),
             (checked, number) => say!(text, "Checked {}: {number} stale.", count(checked, "page")),
         }
@@ -75,7 +102,7 @@ pub fn run(context: &Context, arguments: Arguments) -> Result<Exit> {
 
 fn describe(text: &mut Text, page: &PageReport, in_full: bool) {
     say!(text, "{WARNING}stale{WARNING:#} {BOLD}{}{BOLD:#}: {}", page.page, page.message);
-    page.citations.iter().for_each(|citation| describe_citation(text, citation));
+    page.citations.iter().for_each(|citation| describe_citation(text, citation, in_full));
     let has_doubts = page.citations.iter().any(|citation| citation.doubt.is_some());
     if let Some(diff) = page.document_diff.as_ref().filter(|_| in_full || !has_doubts) {
         let end = diff.match_indices('\n').nth(DIFF_LINES).filter(|_| !in_full).map_or(diff.len(), |(at, _)| at);
@@ -88,7 +115,7 @@ fn describe(text: &mut Text, page: &PageReport, in_full: bool) {
     say!(text, "\n  {NOTE}hint:{NOTE:#} {}\n", page.hint);
 }
 
-fn describe_citation(text: &mut Text, citation: &CitationReport) {
+fn describe_citation(text: &mut Text, citation: &CitationReport, in_full: bool) {
     let (Some(doubt), Some(was)) = (&citation.doubt, &citation.was) else { return };
     say!(text);
     doubt.claims.iter().for_each(|claim| say!(text, "  {claim}"));
@@ -103,6 +130,10 @@ fn describe_citation(text: &mut Text, citation: &CitationReport) {
             now.lines().for_each(|line| say!(text, "    {line}"));
         }
         (None, None) => say!(text, "    {DIM}Git doesn't have the old text, and nothing like it was found.{DIM:#}"),
+    }
+    if let Some(diff) = doubt.function_diff.as_ref().filter(|_| in_full) {
+        say!(text, "  {DIM}More of its function changed:{DIM:#}");
+        text.diff("    ", diff);
     }
 }
 

@@ -145,6 +145,11 @@ impl Alignment {
         hunk.is_some_and(|hunk| hunk.is_same) || self.moved_to(number).is_some()
     }
 
+    /// The line of the new file at which `span` first differs.
+    pub fn first_change(&self, span: Lines) -> Option<usize> {
+        self.whole.iter().find(|hunk| !hunk.is_same && hunk.old.end >= span.start).map(|hunk| hunk.new.start)
+    }
+
     fn moved_to(&self, number: usize) -> Option<usize> {
         let hash = self.old.hashes()[number - 1];
         match (self.old.places_of(hash), self.new.places_of(hash)) {

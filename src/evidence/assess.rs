@@ -80,7 +80,7 @@ fn check_own_files(workspace: &Workspace, all: &mut [Freshness]) {
         for (hash, state) in documents {
             *state = match &text {
                 Ok(text) if text.fingerprint() == hash => DocumentState::Same,
-                Err(error) if error.is_missing() && workspace.is_git_ignored(&path) => DocumentState::Unavailable,
+                Err(error) if workspace.is_unavailable(error) => DocumentState::Unavailable,
                 Err(error) if error.is_missing() || !workspace.role(&path).is_source() => DocumentState::Gone,
                 _ => DocumentState::Changed,
             };

@@ -128,3 +128,8 @@ pub fn form_in_body<'p>(page: &'p Page, entry: &'p SourceEntry, defined: &HashSe
         _ => Some(Form::Listed(entry)),
     }
 }
+
+/// A hash of what an item of `sources` pins, wherever that stands.
+pub fn pinned_evidence(entry: &SourceEntry) -> Option<Fingerprint> {
+    Some(Pin::parse(entry.pin.as_ref()?)?.evidence(None))
+}

@@ -8,7 +8,7 @@ use serde::Serialize;
 use super::citation::{Citation, Form};
 use super::enclosure::{Enclosure, NearbyChange};
 use super::fate::{Fate, fate};
-use super::pin::{Pin, evidence_hash};
+use super::pin::evidence_hash;
 use super::shape::{Shape, hash_block};
 use super::verify::missing_lines;
 use super::wording::{Change, Makeup};
@@ -114,12 +114,6 @@ impl<'p> CheckedCitation<'p> {
         pinned.or_else(|| evidence_hash(sources, self.now.as_ref()?))
     }
 
-    /// A new pin of its text, made to keep what no writer has been told of.
-    pub fn followed_by(&self, new: &Pin) -> Pin {
-        let old = self.citation.pin.as_ref().filter(|_| self.state.holds());
-        old.map_or(new.clone(), |old| new.clone().following(old, self.nearby.is_some()))
-    }
-
     pub fn is_doubtful(&self) -> bool {
         self.state.is_lost() || self.names_old_path
     }
@@ -179,9 +173,9 @@ impl<'p> CheckedCitation<'p> {
 
     fn note_unreadable(&mut self, workspace: &Workspace, error: &FileError) {
         let is_source = workspace.role(&error.path).is_source();
-        let is_private = (error.is_missing() || !is_source) && workspace.is_git_ignored(&error.path);
+        let is_elsewhere = workspace.is_unavailable(error) || (!is_source && workspace.is_git_ignored(&error.path));
         self.state = match &self.citation.pin {
-            _ if is_private => CitationState::Unavailable,
+            _ if is_elsewhere => CitationState::Unavailable,
             Some(_) if error.is_missing() || !is_source => CitationState::Gone,
             Some(_) => {
                 self.change = Some(Change::Code);

@@ -22,7 +22,8 @@ pub struct Enclosure {
 pub struct NearbyChange {
     /// As it is today; `None` if the lines now stand in no function.
     pub function: Option<(String, Lines)>,
-    pub(super) tokens: u32,
+    /// A hash of that function.
+    pub tokens: u32,
 }
 
 impl Enclosure {
@@ -31,7 +32,7 @@ impl Enclosure {
         let window = function.lines.widened(1, text.line_count());
         let margins = [lines.start.saturating_sub(window.start), window.end.saturating_sub(lines.end)];
         let margins = [margins[0].try_into().ok()?, margins[1].try_into().ok()?];
-        let window = window_of(margins, text, lines).map_or(0, |window| hash_block(text, window).0 as u32);
+        let window = window_of(margins, text, lines).map_or(0, |window| window_hash(text, window));
         Some(Self {
             name: name_hash(function),
             tokens: function_hash(syntax, function),
@@ -43,7 +44,7 @@ impl Enclosure {
 
     /// The lines of the window around a passage, if they read as they did.
     pub fn unchanged_window(&self, text: &Text, lines: Lines) -> Option<Lines> {
-        window_of(self.margins, text, lines).filter(|window| hash_block(text, *window).0 as u32 == self.window)
+        window_of(self.margins, text, lines).filter(|window| window_hash(text, *window) == self.window)
     }
 
     /// `None` if the function was only restyled.
@@ -64,6 +65,11 @@ impl Enclosure {
         let is_gone = syntax.outline.functions().all(|function| name_hash(function) != self.name);
         self.holds(syntax, lines) || (is_gone && syntax.outline.function_around(lines).is_some())
     }
+}
+
+/// At an edge of the file there is no line to spare, so what is put there must show in another way.
+fn window_hash(text: &Text, window: Lines) -> u32 {
+    hash_block(text, window).0 as u32 ^ u32::from(window.start == 1) ^ u32::from(window.end == text.line_count()) << 1
 }
 
 fn window_of([above, below]: [u16; 2], text: &Text, lines: Lines) -> Option<Lines> {

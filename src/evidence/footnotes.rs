@@ -4,7 +4,8 @@ use foldhash::{HashMap, HashSet};
 
 use crate::source::yaml::{Mapping, Value};
 use crate::source::{Span, yaml};
-use crate::wiki::{Edits, Item, LinkPin, Page, SourceEntry, footnote_for, keys, names, repo_uri};
+use crate::wiki::markdown::GITHUB_LINK;
+use crate::wiki::{Edits, Item, LinkPin, Page, SourceEntry, footnote_for, is_format_2_pin, keys, names, repo_uri};
 use crate::workspace::RelPath;
 
 #[derive(Clone, Debug)]
@@ -72,12 +73,17 @@ pub fn store(page: &mut Page, records: &[CitationRecord], retain: Retain) {
 }
 
 /// Takes items out of `sources`.
-pub(super) fn forget(page: &mut Page, entries: &[&SourceEntry]) {
+pub fn forget(page: &mut Page, entries: &[&SourceEntry]) {
+    if entries.is_empty() {
+        return;
+    }
     let is_forgotten = |Item { value, .. }: &Item| {
         let (resource, link) = (value["resource"].as_str(), value[keys::LINK].as_str());
-        entries
-            .iter()
-            .any(|entry| resource == Some(&entry.resource) && link == entry.link.as_ref().map(LinkPin::as_str))
+        entries.iter().any(|entry| {
+            yaml::text(value["id"].clone()) == entry.id
+                && resource == Some(&entry.resource)
+                && link == entry.link.as_ref().map(LinkPin::as_str)
+        })
     };
     page.edit(|frontmatter| {
         let mut items = frontmatter.items("sources");
@@ -92,15 +98,24 @@ fn store_footnotes(page: &mut Page, records: &[CitationRecord]) {
     let used: HashSet<&str> = scan.marks.iter().filter_map(|mark| mark.label()).collect();
     let (mut edits, mut added) = (Edits::default(), String::new());
     for (id, record) in records.iter().filter_map(|record| Some((record.id.as_deref()?, record))) {
+        let written = footnote_for(&page.path, id, &record.span, record.pin.as_deref());
+        // Git merges changes to two lines only if a third stands between them.
+        let gap = if record.pin.as_deref().is_some_and(is_format_2_pin) { newline } else { "" };
         match defined.get(id) {
             // A person may have added a note after the link, or put words of their own in its place.
             Some(footnote) => {
                 let link = footnote.link_end.map(|end| footnote.range.start..end);
                 if let Some(link) = link.filter(|link| body[link.clone()].contains("#L") || footnote.is_only_a_link()) {
-                    edits.replace(link, footnote_for(&page.path, id, &record.span));
+                    let next = body[link.end..].strip_prefix(newline).unwrap_or_default();
+                    // A note may have been put between the two links.
+                    let rest = body[link.end..].lines().next().unwrap_or_default();
+                    if let Some(at) = rest.find(GITHUB_LINK).filter(|_| rest.ends_with("))")) {
+                        edits.replace(link.end + at..link.end + rest.len(), "");
+                    }
+                    edits.replace(link, written + if next.starts_with("[^") { gap } else { "" });
                 }
             }
-            None if used.contains(id) => added.extend([&footnote_for(&page.path, id, &record.span), newline]),
+            None if used.contains(id) => added.extend([gap, &written, newline]),
             _ => {}
         }
     }
@@ -109,7 +124,8 @@ fn store_footnotes(page: &mut Page, records: &[CitationRecord]) {
         let follows_footnote = scan.footnotes.last().is_some_and(|last| last.range.end == end);
         // A line's trailing blanks belong to the user's prose.
         let end = body[end..].find(['\r', '\n']).map_or(body.len(), |more| end + more);
-        edits.replace(end..body.len(), newline.repeat(if follows_footnote { 1 } else { 2 }) + &added);
+        let is_apart = follows_footnote || added.starts_with(newline);
+        edits.replace(end..body.len(), newline.repeat(if is_apart { 1 } else { 2 }) + &added);
     }
     page.edit_body(edits);
 }

@@ -15,6 +15,7 @@ use crate::source::{Fingerprint, Lines};
 use crate::wiki::{Edits, Page, Status, names};
 use crate::workspace::RelPath;
 
+#[derive(Clone)]
 pub struct Freshness<'p> {
     pub page: &'p Page,
     pub citations: Vec<CheckedCitation<'p>>,

@@ -124,6 +124,10 @@ impl<'a> GitHistory<'a> {
         let diff = seen.map(|(old, lines)| {
             let pinned = self.masked(&old.file.text, lines);
             match &text {
+                // The same lines have come to mean something else, and what did it stands around them.
+                Some(text) if *text == pinned => {
+                    self.diff_around(&old, lines, checked).unwrap_or_else(|| whole_diff(text, text))
+                }
                 Some(text) => whole_diff(&pinned, text),
                 // With no one place to compare it with, only the lines that are nowhere count as deleted.
                 None => {
@@ -141,13 +145,49 @@ impl<'a> GitHistory<'a> {
         EvidenceChange { diff, text }
     }
 
-    /// How the function around a citation changed, if Git has the old one.
+    fn diff_around(&self, old: &Earlier, lines: Lines, checked: &CheckedCitation) -> Option<String> {
+        let (now, then) = (checked.now.as_ref()?, &old.file.text);
+        let today = self.sources.get(&now.path).ok()?;
+        let [before, after] = [(then, lines), (&today, now.lines)]
+            .map(|(text, lines)| self.masked(text, lines.widened(2, text.line_count())));
+        Some(whole_diff(&before, &after))
+    }
+
+    /// The first line of today's file that differs from the cited text, or that stands where it did.
+    pub fn changed_at(&self, checked: &CheckedCitation) -> Option<Span> {
+        let Span { path, lines } = checked.now.clone().or(checked.was())?;
+        let today = self.today(&path)?;
+        let line = match &checked.now {
+            Some(_) => {
+                let diff = self.change(checked).diff.unwrap_or_default();
+                lines.end.min(lines.start + diff.lines().take_while(|it| it.starts_with(' ')).count())
+            }
+            None => {
+                let seen = self.last_seen(checked, |_, _| true);
+                seen.and_then(|(old, lines)| self.align(&old, today.clone()).first_change(lines)).unwrap_or(lines.start)
+            }
+        };
+        let line = line.min(today.text.line_count()).max(1);
+        Some(Span::new(&path, Lines::new(line, line)))
+    }
+
+    /// How the function around a citation changed, if Git has the old one. For a citation that changed itself, only if
+    /// the rest of its function did too.
     pub fn nearby_diff(&self, checked: &CheckedCitation) -> Option<String> {
         let (enclosure, now) = (checked.citation.pin.as_ref()?.enclosure?, checked.now.as_ref()?);
         let (old, lines) = self.last_seen(checked, |text, lines| enclosure.unchanged_window(text, lines).is_some())?;
-        let function = checked.nearby.as_ref()?.function.as_ref().map_or(now.lines, |(_, lines)| *lines);
-        let before = self.masked(&old.file.text, old.file.function_around(lines)?.lines);
-        let after = self.masked(&*self.sources.get(&now.path).ok()?, function);
+        let (then, today) = (old.file.function_around(lines)?.lines, self.today(&now.path)?);
+        let function = today.function_around(now.lines).map_or(now.lines, |function| function.lines);
+        let rest = |text: &Text, function: Lines, cited: Lines| {
+            let others = function.numbers().filter(|number| !cited.numbers().contains(number));
+            String::from_iter(others.flat_map(|number| text.line(number).split_whitespace()))
+        };
+        if checked.nearby.is_none()
+            && (!checked.state.is_lost() || rest(&old.file.text, then, lines) == rest(&today.text, function, now.lines))
+        {
+            return None;
+        }
+        let (before, after) = (self.masked(&old.file.text, then), self.masked(&today.text, function));
         let diff = TextDiff::from_lines(&before, &after).unified_diff().context_radius(2).to_string();
         Some(
             diff.lines().map(|line| if line.starts_with("@@") { "@@\n".into() } else { format!("{line}\n") }).collect(),

@@ -26,10 +26,10 @@ mod writer_view;
 
 pub use assess::{assess, assess_changes};
 pub use census::{Reach, pin_all};
-pub use citation::Form;
+pub use citation::{Form, pinned_evidence};
 pub use document::DocumentState;
 pub use drift::{CheckedCitation, CitationState};
-pub use footnotes::{CitationRecord, Ids, Retain, reference, store};
+pub use footnotes::{CitationRecord, Ids, Retain, forget, reference, store};
 pub use freshness::{Freshness, PageState, Reason, parse_time};
 pub use git_history::{EvidenceChange, GitHistory};
 pub use links::{UnpinnedLink, links_of, unpinned_links};

@@ -48,7 +48,11 @@ impl WriterView {
             page.meta.sources.iter().filter_map(|entry| entry.id.as_deref()).collect();
         for footnote in scan.footnotes.iter().filter(|footnote| stored.contains(footnote.label.as_str())) {
             let line_end = body[footnote.range.end..].find('\n').map_or(body.len(), |at| footnote.range.end + at + 1);
-            edits.replace(footnote.range.start..line_end, "");
+            let next = body[line_end..].trim_start_matches(['\r', '\n']);
+            edits.replace(
+                footnote.range.start..if next.starts_with("[^") { body.len() - next.len() } else { line_end },
+                "",
+            );
         }
         for link in page.body_links() {
             let stored = body[link.range.clone()].replace("\r\n", "\n");

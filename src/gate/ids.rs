@@ -84,6 +84,31 @@ pub fn assign(
     records
 }
 
+/// A citation that keeps its entry as it is if the new body cites its text again, so that branches don't collide over
+/// line numbers.
+pub struct Standing {
+    pub record: CitationRecord,
+    pub now: Span,
+    /// Its function changed, and a writer who was told so has answered for it.
+    pub is_answered_for: bool,
+}
+
+pub fn standing(old: &Freshness, after: &Page) -> Vec<Standing> {
+    // A stale page handed back unchanged must still merge with another branch's, so it changes no more than it must.
+    let is_reviewed = !old.is_stale() || !after.reads_like(old.page);
+    let stands = |checked: &CheckedCitation| {
+        let entry = checked.citation.entry().filter(|_| checked.state.holds() && !checked.is_doubtful())?;
+        let (was, now) = (checked.was()?, checked.now.clone()?);
+        // A renamed document is followed as a whole.
+        (was.path == now.path || old.document_now() != Some(&now.path)).then(|| Standing {
+            record: CitationRecord::replacing(entry, was, entry.pin.clone()),
+            now,
+            is_answered_for: is_reviewed && checked.nearby.is_some(),
+        })
+    };
+    old.citations.iter().filter_map(stands).collect()
+}
+
 struct Assigner<'a> {
     /// For each place, the page's citations of it, once for each use and in the order of use.
     unchanged: HashMap<&'a Span, std::collections::VecDeque<&'a CheckedCitation<'a>>>,
@@ -131,14 +156,11 @@ impl<'a> Assigner<'a> {
         let id =
             old.and_then(|checked| checked.citation.id()).map_or_else(|| self.fresh.next(&span.path), str::to_owned);
         if self.recorded.insert(id.clone()) {
-            // An intact citation keeps its pin, so that its line doesn't change.
-            let intact = same.filter(|checked| checked.state == CitationState::Intact && checked.nearby.is_none());
-            let pin = intact.and_then(|checked| checked.citation.entry()?.pin.clone());
             self.records.push(CitationRecord {
                 id: Some(id.clone()),
                 replaces: None,
                 span: span.clone(),
-                pin,
+                pin: None,
                 link: None,
             });
         }

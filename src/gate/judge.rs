@@ -36,6 +36,8 @@ pub struct Accepted {
     pub records: Vec<CitationRecord>,
     /// A writer has read the gate's warnings, which is not so where code made the edit.
     pub was_told: bool,
+    /// The page's citations whose text stands, wherever it has moved.
+    pub standing: Vec<ids::Standing>,
 }
 
 pub struct GateResult {
@@ -148,7 +150,9 @@ fn judge(
         is_outdated: edited.is_some(),
     };
     findings.extend(check_draft(&Subject::draft(wiki, &draft.page, &old, &landing)));
-    Some(Accepted { uuid: submission.uuid.unwrap_or_default(), task, after, records, before: page, was_told: true })
+    let standing = ids::standing(&old, &after);
+    let uuid = submission.uuid.unwrap_or_default();
+    Some(Accepted { uuid, task, after, records, standing, before: page, was_told: true })
 }
 
 pub(super) fn edited_since_staging(page: &Page, edited: &Page) -> Finding {

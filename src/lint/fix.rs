@@ -5,8 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use anyhow::Result;
 use rayon::prelude::*;
 
+use super::merge::{resolve_conflicts, settle_doubles};
 use crate::check::rules::merge_conflict::conflict_line;
-use crate::check::rules::{bad_frontmatter, index_outdated, loose_link, moved_citation};
+use crate::check::rules::{bad_frontmatter, index_outdated, loose_link, merge_conflict, moved_citation};
 use crate::check::{Rule, levels};
 use crate::evidence::{assess, follow_moves};
 use crate::wiki::rewrite::{self, Rewrite, Saved};
@@ -20,24 +21,31 @@ pub struct Fixed {
     pub left: Vec<FileError>,
 }
 
-/// Fixes the pages at `paths`, or all.
-pub fn fix(lock: &Lock, paths: &[RelPath]) -> Result<Fixed> {
+/// Fixes the pages at `paths`, or all. With `keep_lines`, citations that moved are left as they are.
+pub fn fix(lock: &Lock, paths: &[RelPath], keep_lines: bool) -> Result<Fixed> {
     let mut saved = Saved::default();
-    lock.retrying(|| try_fix(lock, paths, &mut saved))?;
+    lock.retrying(|| try_fix(lock, paths, keep_lines, &mut saved))?;
     Ok(Fixed { files: saved.changed.into_iter().collect(), left: saved.left })
 }
 
-fn try_fix(lock: &Lock, paths: &[RelPath], saved: &mut Saved) -> Result<()> {
+fn try_fix(lock: &Lock, paths: &[RelPath], keep_lines: bool, saved: &mut Saved) -> Result<()> {
     let levels = levels(&lock.config)?;
     let is_on = |rule: &Rule, path: &RelPath| levels.of(rule.name, path) != Some(Level::Off);
     let follow = |wiki: &Snapshot, pages: &[&Page]| {
-        let mut pages = assess(wiki, pages);
+        let mut pages = assess(wiki, if keep_lines { &[] } else { pages });
         // `bad-frontmatter` reports such a page, and its citations are followed once that is put right.
         pages.retain(|freshness| freshness.page.bad_frontmatter.is_none());
         follow_moves(&wiki.sources, &pages)
     };
     type Step<'a> = (&'static Rule, &'a dyn Fn(&Snapshot, &[&Page]) -> Vec<Page>);
-    let steps: [Step; 3] = [
+    let steps: [Step; 4] = [
+        (&merge_conflict::RULE, &|wiki, pages| {
+            let settle = |page: &&Page| {
+                resolve_conflicts(lock, page)
+                    .or_else(|| conflict_line(page).is_none().then(|| settle_doubles(wiki, page))?)
+            };
+            pages.iter().filter_map(settle).collect()
+        }),
         (&bad_frontmatter::RULE, &|_, pages| {
             pages.iter().filter_map(|page| bad_frontmatter::quote_colons(page)).collect()
         }),
@@ -50,7 +58,7 @@ fn try_fix(lock: &Lock, paths: &[RelPath], saved: &mut Saved) -> Result<()> {
             page.path.is_selected_by(paths)
                 && is_on(rule, &page.path)
                 && !Silences::of(page).cover(rule.name, 0)
-                && conflict_line(page).is_none()
+                && (*rule == merge_conflict::RULE || conflict_line(page).is_none())
         };
         let changed = step(&wiki, &wiki.pages().into_par_iter().filter(is_wanted).collect::<Vec<_>>());
         for page in changed.iter().filter_map(|page| wiki.page(&page.path)) {

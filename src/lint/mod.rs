@@ -2,9 +2,11 @@
 
 mod affected;
 mod fix;
+mod merge;
 mod run;
 mod staged;
 
 pub use fix::fix;
+pub use merge::merge_page;
 pub use run::lint;
 pub use staged::lint_staged;

@@ -5,9 +5,12 @@ use anyhow::Result;
 use foldhash::{HashMap, HashSet};
 
 use super::affected::{Clues, assess_paths};
-use crate::check::rules::{ambiguous_link, broken_link, duplicate_page, index_outdated, orphan_page, stale_page};
+use crate::check::rules::{
+    ambiguous_link, broken_link, duplicate_page, index_outdated, moved_citation, orphan_page, stale_page,
+};
 use crate::check::{Finding, Rule, check_pages, levels};
-use crate::evidence::{Freshness, assess};
+use crate::claims::{OldDoubts, claims_in_doubt};
+use crate::evidence::{Freshness, assess, brief};
 use crate::wiki::{LinkState, Page, Silences, Snapshot, names, outbound};
 use crate::workspace::{Commit, Config, Level, RelPath, Role, Workspace, is_setting};
 
@@ -47,15 +50,24 @@ pub fn lint_staged(workspace: &Workspace, paths: &[RelPath]) -> Result<CommitRep
     findings.retain(|finding| {
         let concerns_commit = finding.is_error()
             || *finding.rule == stale_page::RULE
-            || (finding.severity == Level::Warning && changed.contains(&finding.path));
+            || (finding.severity == Level::Warning
+                && changed.contains(&finding.path)
+                && *finding.rule != moved_citation::RULE);
         concerns_commit && (is_chosen(&finding.path) || resting.contains(&finding.path))
     });
     let errors = |findings: &[Finding]| findings.iter().filter(|finding| finding.is_error()).count();
     let all_errors = errors(&findings);
     if !findings.is_empty() {
         // Settings that `HEAD` can't be judged by excuse nothing.
-        let old = check_pages(&before, &reach.assess(&before), |path| reach.judges(path)).unwrap_or_default();
+        let old_pages = reach.assess(&before);
+        let old = check_pages(&before, &old_pages, |path| reach.judges(path)).unwrap_or_default();
         drop_old(&mut findings, &old, &head, &commit.after);
+        let old_doubts = OldDoubts::of(&old_pages);
+        for finding in findings.iter_mut().filter(|finding| *finding.rule == stale_page::RULE) {
+            let Some(mut page) = pages.iter().find(|it| it.page.path == finding.path).cloned() else { continue };
+            old_doubts.subtract_from(&mut page, workspace.now());
+            name_claims(finding, &page);
+        }
     }
     let old_errors = all_errors - errors(&findings);
     if commit.after.config.hook.fail_on_stale {
@@ -66,6 +78,22 @@ pub fn lint_staged(workspace: &Workspace, paths: &[RelPath]) -> Result<CommitRep
     }
     let chosen = after.paths().iter().filter(|path| is_chosen(path) || resting.contains(path));
     Ok(CommitReport { findings, old_errors, pages: chosen.count() })
+}
+
+/// Makes a finding speak of just these doubts, and of the claims that rest on them.
+fn name_claims(finding: &mut Finding, page: &Freshness) {
+    const MOST: usize = 5;
+    let doubts = claims_in_doubt(page);
+    if page.is_stale() {
+        finding.message = page.explanation();
+        finding.line = doubts.first().map_or(finding.line, |(checked, _)| checked.citation.line(page.page));
+    }
+    let mut claims = Vec::from_iter(doubts.iter().flat_map(|(_, claims)| claims));
+    claims.dedup();
+    finding.message.extend(claims.iter().take(MOST).map(|claim| format!("\n    \"{}\"", brief(claim, 200))));
+    if claims.len() > MOST {
+        finding.message += &format!("\n    and {} more claims", claims.len() - MOST);
+    }
 }
 
 impl Reach {

@@ -9,7 +9,7 @@ use super::planner::{Job, JobPage, Plan, Planner, existing_page};
 use super::repair::{self, Repair};
 use super::request::Asked;
 use super::topic::{Wanted, gather_offers};
-use super::{documents, refresh};
+use super::{declined, documents, refresh};
 use crate::evidence::Freshness;
 use crate::search::SourceSearch;
 use crate::wiki::names::Namer;
@@ -72,7 +72,7 @@ impl<'a> Planner<'a> {
 
     fn decide(&self, freshness: &Freshness<'a>, need: Need, task: Option<Task>, plan: &mut Plan<'a>) {
         let page = freshness.page;
-        let is_declined = |task: &Task| !task.forced && page.meta.declined == Some(task.evidence_hash());
+        let is_declined = |task: &Task| !task.forced && declined::is_declined(self.sources, page, task);
         match (need, task) {
             (Need::Keep, _) => plan.kept.push(page),
             (Need::Nothing, _) if self.named.contains(&page.path) => {

@@ -1,6 +1,7 @@
 //! What needs a writer, and what each writer is to be shown. Planning only reads.
 
 mod decide;
+pub mod declined;
 mod documents;
 mod gathered;
 mod mentions;

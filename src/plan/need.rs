@@ -113,7 +113,7 @@ impl Planner<'_> {
         let is_unchanged = |evidence: &crate::wiki::Evidence| match source::read(workspace, &evidence.path) {
             Ok(text) => text.fingerprint() == evidence.hash,
             // Someone else's private source: their task, to be left alone.
-            Err(error) => error.is_missing() && workspace.is_git_ignored(&evidence.path),
+            Err(error) => workspace.is_unavailable(&error),
         };
         let has_reason = match task.kind {
             TaskKind::Refresh => {

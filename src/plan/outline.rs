@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use super::gathered::Gathered;
 use super::planner::Planner;
 use crate::evidence::Freshness;
-use crate::source::{Fingerprint, Lines, Span, Text, read_handwritten};
+use crate::source::{Fingerprint, Lines, Purpose, Span, Syntax, Text, is_prose, read_handwritten};
 use crate::wiki::seen::{self, Seen};
 use crate::wiki::{Page, Task, TaskKind};
 use crate::workspace::{Lock, RelPath, Workspace};
@@ -18,8 +18,8 @@ const MOST_OFFERED: usize = 40;
 const MOST_READMES: usize = 6;
 
 /// Something of each code file that a person wrote, by path.
-pub fn map_code<T: Send>(workspace: &Workspace, describe: impl Fn(&Text) -> T + Sync) -> Vec<(RelPath, T)> {
-    let read = |path: RelPath| read_handwritten(workspace, &path).map(|text| (path, describe(&text)));
+pub fn map_code<T: Send>(workspace: &Workspace, describe: impl Fn(&RelPath, &Text) -> T + Sync) -> Vec<(RelPath, T)> {
+    let read = |path: RelPath| read_handwritten(workspace, &path).map(|text| (path.clone(), describe(&path, &text)));
     workspace.code().into_par_iter().filter_map(read).collect()
 }
 
@@ -59,8 +59,10 @@ impl Planner<'_> {
             Some(seen) => {
                 let again = standing.iter().flat_map(|task| &task.evidence).filter(|evidence| evidence.new);
                 let again: HashSet<&RelPath> = again.map(|evidence| &evidence.path).collect();
-                let unseen =
-                    self.uncited_code().iter().filter(|(path, hash)| !seen.has(path, *hash) && is_chosen(path));
+                let unseen = self
+                    .uncited_code()
+                    .iter()
+                    .filter(|(path, hash)| !seen.has(path, *hash) && is_chosen(path) && self.is_news(&seen, path));
                 let again = self.uncited_code().iter().filter(|(path, _)| again.contains(path));
                 let mut listed = HashSet::default();
                 let new = again.chain(unseen).map(|(path, _)| path.clone()).filter(|path| listed.insert(path.clone()));
@@ -74,6 +76,17 @@ impl Planner<'_> {
                 (starts_over && is_due && self.request.selects(&self.overview)).then(Vec::new)
             }
         }
+    }
+
+    /// Whether a file that the outline hasn't seen as it is could change the outline. One more test or example can't,
+    /// and nor can an edit that adds no public name.
+    fn is_news(&self, seen: &Seen, path: &RelPath) -> bool {
+        let is_minor = matches!(Purpose::of(path), Purpose::Test | Purpose::Example | Purpose::Changelog);
+        if !seen.has_path(path) {
+            return !is_minor || !seen.has_folder(&path.parent());
+        }
+        let names = || self.sources.get(path).ok().and_then(|text| public_names(path, &text));
+        !is_minor && names().is_some_and(|names| !seen.has(path, names))
     }
 
     pub fn gather_outline(&self, evidence: &mut Gathered, new: &[RelPath]) {
@@ -92,6 +105,13 @@ impl Planner<'_> {
     }
 }
 
+/// A hash of the names that a file offers, or of its headings.
+fn public_names(path: &RelPath, text: &Text) -> Option<Fingerprint> {
+    let outline = Syntax::of(path, text)?.outline;
+    let names = outline.0.iter().filter(|it| it.is_public || is_prose(path)).map(|it| &it.name);
+    Some(Fingerprint::of_parts(std::collections::BTreeSet::from_iter(names)))
+}
+
 /// Counts what a staged outline offers as seen. Repeating it changes nothing, so a killed run can be finished.
 pub fn record_seen(lock: &Lock, task: &Task, just_staged: bool) -> Result<()> {
     let old = Seen::load(lock)?;
@@ -100,9 +120,16 @@ pub fn record_seen(lock: &Lock, task: &Task, just_staged: bool) -> Result<()> {
     }
     let mut seen = old.filter(|_| !is_first(task)).unwrap_or_default();
     if is_first(task) {
-        map_code(lock, Text::fingerprint).iter().for_each(|(path, hash)| seen.insert(path, *hash));
+        let hashes = |path: &RelPath, text: &Text| (text.fingerprint(), public_names(path, text));
+        map_code(lock, hashes).into_iter().for_each(|(path, (hash, names))| seen.insert(&path, hash, names));
     }
-    task.evidence.iter().filter(|evidence| evidence.new).for_each(|new| seen.insert(&new.path, new.hash));
+    for new in task.evidence.iter().filter(|evidence| evidence.new) {
+        seen.insert(
+            &new.path,
+            new.hash,
+            read_handwritten(lock, &new.path).and_then(|text| public_names(&new.path, &text)),
+        );
+    }
     seen.save(lock).map(drop)
 }
 

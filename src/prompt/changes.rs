@@ -77,6 +77,7 @@ impl<'a> Changes<'a> {
     }
 
     fn add_citations(&mut self) {
+        let mut shown = BTreeSet::new();
         for (checked, claims) in claims_in_doubt(self.freshness) {
             let diff = self.history.change(checked).diff.filter(|_| self.may_show(checked));
             let what = match (&checked.now, &diff) {
@@ -94,6 +95,9 @@ impl<'a> Changes<'a> {
                 (None, None) => "Its lines are gone, and Git doesn't have them. The evidence has what looks closest.",
             };
             self.add(format!("{}{what}\n\n", self.heading(checked, &claims)), diff);
+            let around =
+                self.history.nearby_diff(checked).filter(|diff| self.may_show(checked) && shown.insert(diff.clone()));
+            around.into_iter().for_each(|diff| self.add("More of their function changed:\n\n".into(), Some(diff)));
         }
     }
 

@@ -84,6 +84,8 @@ impl<'a> CaseWriter<'a> {
             let whole = || fenced("text", &numbered(source, *lines));
             let change = self.history.nearby_diff(checked).map_or_else(whole, |diff| fenced("diff", &diff));
             text.extend(Some(change).filter(|change| change.len() <= self.longest));
+        } else if let Some(diff) = self.history.nearby_diff(checked).filter(|diff| diff.len() <= self.longest) {
+            text += &format!("More of their function changed:\n\n{}", fenced("diff", &diff));
         }
         Some(text)
     }

@@ -191,12 +191,18 @@ impl<'a> Prompter<'a> {
             _ => related(matcher),
         };
         if let Some(freshness) = planner.freshness(&page.path).filter(|_| !starts_afresh(page, task)) {
-            text += &sections::body("The page as it stands", planner.wiki, freshness, room * 2 / 5);
             let merged = task.merges.as_ref().and_then(|other| planner.freshness(other));
-            if let Some(other) = merged {
-                let heading = format!("The page to fold in: {}", other.page.path);
-                text += &sections::body(&heading, planner.wiki, other, room * 2 / 5);
-            }
+            let body = |heading: &str, freshness| match merged {
+                Some(_) => sections::body(
+                    heading,
+                    planner.wiki,
+                    &sections::without_unexplained(freshness, &planner.history),
+                    room * 2 / 5,
+                ),
+                None => sections::body(heading, planner.wiki, freshness, room * 2 / 5),
+            };
+            text += &body("The page as it stands", freshness);
+            text.extend(merged.map(|other| body(&format!("The page to fold in: {}", other.page.path), other)));
             for (changed, of_what) in
                 [(freshness, "")].into_iter().chain(merged.map(|it| (it, ", on the page to fold in")))
             {

@@ -1,6 +1,6 @@
 //! The parts of a prompt that describe the wiki. Each is given a size, and says where to read on if it is larger.
 
-use crate::evidence::{Freshness, WriterView};
+use crate::evidence::{Freshness, GitHistory, WriterView};
 use crate::wiki::markdown::{fenced, one_line};
 use crate::wiki::{Page, Snapshot, Task, TaskSubject};
 
@@ -39,6 +39,16 @@ pub fn related(wiki: &Snapshot, pages: &[&Page], own: &Page, room: usize) -> Str
         }
     }
     if list.is_empty() { list } else { format!("## Related pages\n\nLink those that bear on this page.\n\n{list}\n") }
+}
+
+/// The same page with no lines for the changed citations whose change can't be shown. A writer who was asked only to
+/// merge would copy them through unread.
+pub fn without_unexplained<'p>(freshness: &Freshness<'p>, history: &GitHistory) -> Freshness<'p> {
+    let mut freshness = freshness.clone();
+    for checked in freshness.citations.iter_mut().filter(|checked| checked.state.is_lost()) {
+        checked.now = checked.now.clone().filter(|_| history.pinned_text(checked).is_some());
+    }
+    freshness
 }
 
 pub fn body(heading: &str, wiki: &Snapshot, freshness: &Freshness, room: usize) -> String {

@@ -16,7 +16,7 @@ pub fn files(planner: &Planner, task: &Task, room: usize) -> String {
     let describe = |text: &Text| (text.line_count(), gist(text));
     let new = task.evidence.iter().filter(|evidence| evidence.new);
     let files = match is_first(task) {
-        true => map_code(planner.wiki.workspace, describe),
+        true => map_code(planner.wiki.workspace, |_, text| describe(text)),
         false => {
             new.filter_map(|new| Some((new.path.clone(), describe(&*planner.sources.get(&new.path).ok()?)))).collect()
         }

@@ -8,6 +8,12 @@ pub struct Markers {
 }
 
 impl Markers {
+    /// For a file whose comments start with `#`. Each wiki of a repository, told by its `prefix`, has a block of its own.
+    pub fn in_script(prefix: &str) -> Self {
+        let label = format!("llmwiki ./{}", prefix.replace(char::is_control, " "));
+        Self { begin: format!("# >>> {label} >>>"), end: format!("# <<< {label} <<<") }
+    }
+
     /// The block's lines, markers included.
     pub fn find(&self, text: &str) -> Option<Range<usize>> {
         let end = text.find(&self.end)?;

@@ -8,12 +8,28 @@ use anyhow::{Context, Result};
 use serde::Serialize;
 
 use super::block::Markers;
+use super::merge_driver;
 use crate::workspace::{CONFIG_FILE, Lock, Origin};
 
 const SHEBANG: &str = "#!/bin/sh\n";
-const ASIDE: &str = "pre-commit.before-llmwiki";
-const CALL_ASIDE: &str =
+/// Where an earlier release moved a hook to, and how it called it.
+const OLD_ASIDE: &str = "pre-commit.before-llmwiki";
+const OLD_CALL: &str =
     "before=\"$(dirname \"$0\")/pre-commit.before-llmwiki\"\nif [ -x \"$before\" ]; then exec \"$before\" \"$@\"; fi\n";
+const CALL_ASIDE: &str = "before=\"$(cd \"$(dirname \"$0\")\" && pwd).before-llmwiki/pre-commit\"\nif [ -x \"$before\" ]; then exec \"$before\" \"$@\"; fi\n";
+
+/// Programs that write the hook afresh: a file that shows one is in use, and what to add there.
+const MANAGERS: &[(&[&str], &str)] = &[
+    (
+        &["lefthook.yml", "lefthook.yaml", ".lefthook.yml", ".lefthook.yaml"],
+        "pre-commit:\n  commands:\n    llmwiki:\n      run: COMMAND",
+    ),
+    (
+        &[".pre-commit-config.yaml"],
+        "- repo: local\n  hooks:\n    - id: llmwiki\n      name: llmwiki\n      entry: COMMAND\n      language: system\n      \
+         pass_filenames: false\n      always_run: true",
+    ),
+];
 
 #[derive(Serialize)]
 pub struct Change {
@@ -21,6 +37,8 @@ pub struct Change {
     pub changed: bool,
     /// The user's own hook, which still runs.
     pub kept_existing: bool,
+    /// What to add to the settings of a program that will write the hook afresh.
+    pub advice: Option<String>,
 }
 
 struct Hook {
@@ -28,6 +46,8 @@ struct Hook {
     markers: Markers,
     /// Inside `.git`, where it is never committed.
     is_private: bool,
+    /// Husky runs it with `sh`, whatever its mode and first line.
+    is_huskys: bool,
     prefix: String,
 }
 
@@ -36,16 +56,71 @@ impl Hook {
         let git = lock.git()?;
         let folder = PathBuf::from(git.line(&["rev-parse", "--path-format=absolute", "--git-path", "hooks"])?);
         let is_private = folder.starts_with(git.line(&["rev-parse", "--path-format=absolute", "--git-common-dir"])?);
-        // Each wiki of a repository has a block of its own.
-        let label = format!("llmwiki ./{}", git.prefix().replace(char::is_control, " "));
-        let markers = Markers { begin: format!("# >>> {label} >>>"), end: format!("# <<< {label} <<<") };
-        Ok(Self { file: folder.join("pre-commit"), markers, is_private, prefix: git.prefix().to_owned() })
+        // Husky writes the folder `_` afresh at every install, and runs the user's scripts from the one above.
+        let is_huskys = folder.ends_with("_") && ["h", "husky.sh"].iter().any(|runner| folder.join(runner).exists());
+        let file = if is_huskys { folder.with_file_name("pre-commit") } else { folder.join("pre-commit") };
+        Ok(Self {
+            file,
+            markers: Markers::in_script(git.prefix()),
+            is_private,
+            is_huskys,
+            prefix: git.prefix().to_owned(),
+        })
+    }
+
+    /// A hook may go by its own name, or by a path from its folder. So it is kept under that name, in a folder beside
+    /// its own.
+    fn aside(&self) -> PathBuf {
+        let mut folder = self.file.parent().unwrap_or(&self.file).as_os_str().to_owned();
+        folder.push(".before-llmwiki");
+        Path::new(&folder).join("pre-commit")
+    }
+
+    fn move_aside(&self) -> std::io::Result<()> {
+        let aside = self.aside();
+        let (Some(old), Some(new)) = (self.file.parent(), aside.parent()) else { return Ok(()) };
+        fs::create_dir_all(new)?;
+        for name in fs::read_dir(old)?.flatten().map(|entry| entry.file_name()).filter(|name| name != "pre-commit") {
+            link(&Path::new("..").join(old.file_name().unwrap_or_default()).join(&name), &new.join(&name))?;
+        }
+        fs::rename(&self.file, aside)
+    }
+
+    fn bring_back(&self) -> std::io::Result<()> {
+        let aside = self.aside();
+        fs::rename(&aside, &self.file)?;
+        let Some(folder) = aside.parent() else { return Ok(()) };
+        let links = fs::read_dir(folder)?.flatten().map(|entry| entry.path()).filter(|path| path.is_symlink());
+        links.into_iter().try_for_each(fs::remove_file)?;
+        // Anything else in there is the user's, and then the folder stays.
+        let _ = fs::remove_dir(folder);
+        Ok(())
+    }
+
+    fn advice(&self, lock: &Lock) -> Option<String> {
+        let top = lock.git().ok()?.top().to_owned();
+        let command = match self.prefix.as_str() {
+            "" => "llmwiki lint --staged".into(),
+            prefix => format!("llmwiki -C {} lint --staged", shell_words::quote(prefix)),
+        };
+        MANAGERS.iter().find_map(|(files, entry)| {
+            let lacks_us =
+                |file: &&&str| fs::read_to_string(top.join(file)).is_ok_and(|text| !text.contains("llmwiki"));
+            let file = files.iter().find(lacks_us)?;
+            Some(format!(
+                "Your hook manager will write the hook afresh, so add this to {file}:\n\n{}",
+                entry.replace("COMMAND", &command)
+            ))
+        })
     }
 
     /// Its text, if it is a shell script that Git runs.
     fn script(&self, lock: &Lock) -> Option<String> {
-        let is_run = !self.file.is_symlink() && is_executable(&self.file);
+        let is_run = !self.file.is_symlink() && (self.is_huskys || is_executable(&self.file));
         let text = String::from_utf8(is_run.then(|| lock.read_at(&self.file).ok())??).ok()?;
+        if self.is_huskys {
+            return Some(text);
+        }
         let mut interpreter = text.lines().next()?.strip_prefix("#!")?.split(['/', ' ']);
         interpreter.any(|word| ["sh", "bash", "dash", "zsh"].contains(&word)).then_some(text)
     }
@@ -74,7 +149,7 @@ impl Hook {
 
 pub fn install(lock: &Lock, program: &Path) -> Result<Change> {
     let hook = Hook::locate(lock)?;
-    let (aside, failed) = (hook.file.with_file_name(ASIDE), || format!("can't write {}", hook.file.display()));
+    let (aside, failed) = (hook.aside(), || format!("can't write {}", hook.file.display()));
     let old = match hook.script(lock) {
         Some(script) => script,
         None if hook.file.symlink_metadata().is_ok() => {
@@ -83,7 +158,7 @@ pub fn install(lock: &Lock, program: &Path) -> Result<Change> {
                 "{} is in the way: move it, and try again",
                 aside.display()
             );
-            fs::rename(&hook.file, &aside).with_context(failed)?;
+            hook.move_aside().with_context(failed)?;
             // What was read under this name is gone from it.
             lock.remove_at(&hook.file)?;
             format!("{SHEBANG}{CALL_ASIDE}")
@@ -93,28 +168,31 @@ pub fn install(lock: &Lock, program: &Path) -> Result<Change> {
     };
     let old = if old.contains('\n') { old } else { old + "\n" };
     // At the top, because the rest may well end in `exit` or `exec`.
-    let below_shebang = old.find('\n').map_or(0, |newline| newline + 1);
+    let below_shebang = old.find('\n').filter(|_| old.starts_with("#!")).map_or(0, |newline| newline + 1);
     let place = hook.markers.find(&old).unwrap_or(below_shebang..below_shebang);
     let new = [&old[..place.start], &hook.block(lock, program), &old[place.end..]].concat();
     let changed = lock.write_at(&hook.file, new.as_bytes())?;
     make_executable(&hook.file).with_context(failed)?;
     let kept_existing = [&old[..place.start], &old[place.end..]].concat() != SHEBANG;
-    Ok(Change { changed, kept_existing, hook: hook.file })
+    let changed = merge_driver::register(lock, program)? || changed;
+    Ok(Change { changed, kept_existing, advice: hook.advice(lock), hook: hook.file })
 }
 
 pub fn uninstall(lock: &Lock) -> Result<Change> {
     let hook = Hook::locate(lock)?;
+    let had_driver = merge_driver::unregister(lock)?;
     let Some((old, block)) = hook.script(lock).and_then(|old| hook.markers.find(&old).map(|block| (old, block))) else {
-        return Ok(Change { changed: false, kept_existing: hook.file.exists(), hook: hook.file });
+        return Ok(Change { changed: had_driver, kept_existing: hook.file.exists(), advice: None, hook: hook.file });
     };
     let rest = [&old[..block.start], &old[block.end..]].concat();
     let restored = match rest.strip_prefix(SHEBANG) {
         Some("") => lock.remove_at(&hook.file),
-        Some(CALL_ASIDE) => fs::rename(hook.file.with_file_name(ASIDE), &hook.file).map_err(Into::into),
+        Some(CALL_ASIDE) => hook.bring_back().map_err(Into::into),
+        Some(OLD_CALL) => fs::rename(hook.file.with_file_name(OLD_ASIDE), &hook.file).map_err(Into::into),
         _ => lock.write_at(&hook.file, rest.as_bytes()).map(drop),
     };
     restored.with_context(|| format!("can't restore {}", hook.file.display()))?;
-    Ok(Change { changed: true, kept_existing: rest != SHEBANG, hook: hook.file })
+    Ok(Change { changed: true, kept_existing: rest != SHEBANG, advice: None, hook: hook.file })
 }
 
 #[cfg(unix)]
@@ -127,6 +205,16 @@ fn is_executable(file: &Path) -> bool {
 fn make_executable(file: &Path) -> std::io::Result<()> {
     use std::os::unix::fs::PermissionsExt;
     fs::set_permissions(file, fs::Permissions::from_mode(file.metadata()?.permissions().mode() | 0o111))
+}
+
+#[cfg(unix)]
+fn link(target: &Path, place: &Path) -> std::io::Result<()> {
+    if place.is_symlink() { Ok(()) } else { std::os::unix::fs::symlink(target, place) }
+}
+
+#[cfg(not(unix))]
+fn link(_: &Path, _: &Path) -> std::io::Result<()> {
+    Ok(())
 }
 
 #[cfg(not(unix))]

@@ -3,10 +3,14 @@
 use anyhow::Result;
 use serde::Serialize;
 
+use super::agent_hook;
 use super::block::{Markers, appended};
+use crate::evidence::owned_documents;
+use crate::intake::conversion_of;
 use crate::wiki::{Snapshot, index, log, names, seen};
 use crate::workspace::{
-    CONFIG_FILE, Cause, Config, FORMAT, FileError, Lock, OWN_DIR, PAGE_LIMIT, PROMPTS_DIR, RelPath, Workspace, fault,
+    CONFIG_FILE, Cause, Config, FORMAT, FileError, IGNORE_FILE, Listing, Lock, OWN_DIR, PAGE_LIMIT, PROMPTS_DIR,
+    RelPath, Workspace, fault,
 };
 
 const COMMANDS: &[(&str, &str)] = &[
@@ -18,9 +22,13 @@ const COMMANDS: &[(&str, &str)] = &[
 const AGENTS_BLOCK: &str = include_str!("../../prompts/setup/agents-block.md");
 const INSTRUCTIONS: &str = include_str!("../../prompts/setup/instructions.md");
 
+/// A first `synth` of more tasks than this is worth a warning.
+const MANY_TASKS: usize = 500;
+
 pub struct Choices {
     pub code: Vec<RelPath>,
     pub wiki: Option<RelPath>,
+    pub agent_hook: bool,
 }
 
 #[derive(Default, Serialize)]
@@ -31,12 +39,17 @@ pub struct Initialised {
     pub skipped: Vec<FileError>,
     /// How many pages the wiki already had, apart from any index and log.
     pub pages: usize,
+    /// What to know before going on.
+    pub notes: Vec<String>,
 }
 
 pub fn init(workspace: &mut Workspace, choices: &Choices) -> Result<Initialised> {
     let file = RelPath::root().join(CONFIG_FILE);
     let old = workspace.read_optional(&file)?;
+    let listings_before =
+        [index::path(workspace), log::path(workspace)].map(|file| workspace.is_reserved(&file).then_some(file));
     let settings = settle_config(workspace, choices, old.clone())?;
+    *workspace = workspace.reopened();
     let lock = workspace.lock()?;
     if lock.read_optional(&file)? != old {
         return Err(Cause::Changed.at(&file).into());
@@ -45,20 +58,27 @@ pub fn init(workspace: &mut Workspace, choices: &Choices) -> Result<Initialised>
     let Config { wiki, documents, .. } = &lock.config;
     [wiki, documents].into_iter().try_for_each(|folder| lock.create_folder(folder))?;
     setup.amend(CONFIG_FILE, |_| settings)?;
+    // A wiki that moves has no pages, so its old index and log list nothing.
+    for file in listings_before.iter().flatten().filter(|file| old.is_some() && file.parent() != *wiki) {
+        lock.read_optional(file)?;
+        lock.remove(file)?;
+    }
     let private = [PROMPTS_DIR.to_owned(), format!("{OWN_DIR}/history"), documents.join("transcripts").to_string()];
     setup.add_lines(".gitignore", &private.map(|folder| format!("/{}/", pattern(&folder))))?;
-    let merged = [index::path(&lock), log::path(&lock), seen::path()];
-    setup.add_lines(
-        ".gitattributes",
-        &merged.map(|file| format!("/{} merge=union", pattern(file.as_str()).replace(' ', "[[:space:]]"))),
-    )?;
+    let listings = [index::path(&lock), log::path(&lock)].into_iter().filter(|file| lock.is_reserved(file));
+    let merged = listings.chain([seen::path()]).map(|file| format!("{} merge=union", attribute_pattern(file.as_str())));
+    setup.add_lines(".gitattributes", &Vec::from_iter(merged))?;
     setup.create(&format!("{OWN_DIR}/instructions.md"), INSTRUCTIONS)?;
     for (name, text) in COMMANDS {
         setup.create(&format!(".claude/commands/{name}.md"), text)?;
         setup.create(&format!(".agents/skills/{name}/SKILL.md"), text)?;
     }
     setup.add_agent_blocks()?;
+    if choices.agent_hook {
+        setup.add_agent_hook()?;
+    }
     let pages = Snapshot::new(&lock);
+    setup.done.notes = notes(&pages);
     if !lock.exists(&index::path(&lock)) && index::rebuild(&lock, &pages.pages())? {
         setup.done.created.push(index::path(&lock));
     }
@@ -69,16 +89,37 @@ pub fn init(workspace: &mut Workspace, choices: &Choices) -> Result<Initialised>
     Ok(Initialised { pages, ..setup.done })
 }
 
+fn notes(wiki: &Snapshot) -> Vec<String> {
+    let (workspace, mut notes) = (wiki.workspace, Vec::new());
+    if !workspace.config.wiki.is_root()
+        && wiki.paths().is_empty()
+        && workspace.is_folder(&RelPath::root().join(".obsidian"))
+    {
+        notes.push("This is an Obsidian vault. To make its notes the wiki's pages, run `llmwiki init --wiki .`".into());
+    }
+    let (Listing { files, originals, .. }, owned) = (workspace.documents(), owned_documents(wiki));
+    let unconverted = originals.iter().map(conversion_of).filter(|conversion| !workspace.exists(conversion));
+    let tasks = files.into_iter().chain(unconverted).filter(|document| !owned.contains(document)).count();
+    if tasks >= MANY_TASKS {
+        notes.push(format!(
+            "{tasks} documents have no page, and `llmwiki synth` would stage a task for each. Give it a folder or `--max-pages N`, \
+             or list what needs no page in {IGNORE_FILE}; `--dry-run` estimates the cost."
+        ));
+    }
+    notes
+}
+
 /// Puts the choices into the workspace's settings, and returns the text that `llmwiki.toml` should have.
 fn settle_config(workspace: &mut Workspace, choices: &Choices, old: Option<String>) -> Result<String> {
     if let Some(missing) = choices.code.iter().find(|folder| !workspace.is_folder(folder)) {
         return Err(fault(format!("--code {missing} is not a folder"), "name a folder of text files, or `.` for all"));
     }
+    let has_pages = !workspace.pages().files.is_empty();
     let config = &mut workspace.config;
     let before = config.code.clone();
     config.code.extend(choices.code.iter().filter(|folder| !before.contains(folder)).cloned());
     let code = toml::Value::try_from(&config.code)?;
-    let Some(old) = old else {
+    let Some(mut old) = old else {
         config.wiki = choices.wiki.clone().unwrap_or(config.wiki.clone());
         config.check()?;
         config.format = FORMAT;
@@ -86,8 +127,15 @@ fn settle_config(workspace: &mut Workspace, choices: &Choices, old: Option<Strin
     };
     let by_hand =
         |key: &str| fault(format!("{CONFIG_FILE} already sets `{key}`"), format!("change `{key}` in that file"));
-    if choices.wiki.as_ref().is_some_and(|wiki| *wiki != config.wiki) {
-        return Err(by_hand("wiki"));
+    if let Some(wiki) = choices.wiki.clone().filter(|wiki| *wiki != config.wiki) {
+        let line = |folder: &RelPath| format!("wiki = {}", toml::Value::from(folder.to_string()));
+        let is_as_written = old.lines().any(|written| written == line(&config.wiki));
+        if has_pages || !is_as_written {
+            return Err(by_hand("wiki"));
+        }
+        old = old.replacen(&line(&config.wiki), &line(&wiki), 1);
+        config.wiki = wiki;
+        config.check()?;
     }
     if config.code == before {
         return Ok(old);
@@ -112,6 +160,11 @@ pub(super) fn new_settings(config: &Config) -> Result<String> {
 /// A path as a gitignore pattern that matches only itself.
 fn pattern(path: &str) -> String {
     path.chars().flat_map(|c| "*?[".contains(c).then_some('\\').into_iter().chain([c])).collect()
+}
+
+/// The same for a file of attributes, from its own folder.
+pub(super) fn attribute_pattern(path: &str) -> String {
+    format!("/{}", pattern(path).replace(' ', "[[:space:]]"))
 }
 
 struct Setup<'a> {
@@ -149,9 +202,29 @@ impl Setup<'_> {
         })
     }
 
+    fn add_agent_hook(&mut self) -> Result<()> {
+        let mut failure = None;
+        self.amend(agent_hook::SETTINGS, |old| {
+            agent_hook::with_hook(old).map_err(|cause| failure = Some(cause)).unwrap_or(old.into())
+        })?;
+        self.done.skipped.extend(failure.map(|cause| cause.at(&RelPath::root().join(agent_hook::SETTINGS))));
+        Ok(())
+    }
+
     fn add_agent_blocks(&mut self) -> Result<()> {
         let markers = Markers { begin: "<!-- llmwiki:begin -->".into(), end: "<!-- llmwiki:end -->".into() };
+        let listings = [("index", index::path(self.lock)), ("log", log::path(self.lock))];
+        let (ours, theirs): (Vec<_>, Vec<_>) = listings.iter().partition(|(_, file)| self.lock.is_reserved(file));
+        let kept = match ours[..] {
+            [] => "pages".into(),
+            [(name, _)] => format!("pages or {name}"),
+            _ => "pages, index or log".into(),
+        };
+        let others = String::from_iter(
+            theirs.iter().map(|(_, file)| format!(" llmwiki doesn't keep `{file}`: go on keeping that as before.")),
+        );
         let content = AGENTS_BLOCK.replace("{wiki}", &format!("{}/", self.lock.config.wiki));
+        let content = content.replace("{kept}", &kept).replace("{others}", &others);
         let had_agents = self.lock.exists(&RelPath::root().join("AGENTS.md"));
         let had_claude = self.lock.exists(&RelPath::root().join("CLAUDE.md"));
         // One of the two is often a link to the other, which then speaks for both.

@@ -10,6 +10,44 @@ pub fn is_prose(source: &RelPath) -> bool {
     is_markdown(source) || source.has_extension(&["txt", "rst", "adoc", "org"]) || source.name().starts_with("README")
 }
 
+/// What a file in a code folder is for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Purpose {
+    Implementation,
+    Test,
+    Example,
+    Documentation,
+    Changelog,
+}
+
+impl Purpose {
+    pub fn of(source: &RelPath) -> Self {
+        let (path, stem) = (source.as_str().to_ascii_lowercase(), source.stem().to_ascii_lowercase());
+        let is_in = |names: &[&str]| path.split('/').rev().skip(1).any(|folder| names.contains(&folder));
+        let is_named_as_test = ["test", "tests", "conftest"].contains(&stem.as_str())
+            || stem.starts_with("test_")
+            || ["_test", "_tests", ".test", ".spec", "_spec", ".test-d"].iter().any(|ending| stem.ends_with(ending))
+            || ["Test", "Tests"].iter().any(|ending| source.stem().ends_with(ending));
+        let is_history =
+            ["changelog", "changes", "history", "news", "releases", "release-notes"].contains(&stem.as_str());
+        if (is_history && (is_prose(source) || source.extension().is_empty()))
+            || is_in(&["changelog", "changelog.d", ".changeset"])
+        {
+            Self::Changelog
+        } else if is_in(&["examples", "example", "samples", "demo", "demos"]) {
+            Self::Example
+        } else if is_named_as_test
+            || is_in(&["test", "tests", "__tests__", "spec", "testdata", "fixtures", "benches", "benchmarks"])
+        {
+            Self::Test
+        } else if is_prose(source) || is_in(&["docs", "doc"]) {
+            Self::Documentation
+        } else {
+            Self::Implementation
+        }
+    }
+}
+
 /// The line that a conversion puts at the top of each page, or the form feed that other converters do.
 pub fn is_page_marker(line: &str) -> bool {
     line.starts_with("<!-- page ") || line.starts_with('\u{c}')

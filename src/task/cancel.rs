@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::Summary;
 use crate::evidence::task_of;
-use crate::plan::outline;
+use crate::plan::{declined, outline};
 use crate::wiki::{PLACEHOLDER, Page, SKIPPED, Snapshot, TaskKind, history, index, keys, prompts};
 use crate::workspace::{Lock, fault};
 
@@ -38,15 +38,15 @@ pub fn cancel(lock: &Lock, uuids: &[String], skip: bool) -> Result<Vec<Summary>>
     for page in pages {
         let Some((uuid, task)) = task_of(page, &wiki.sources) else { continue };
         if skip {
-            let mut declined = page.clone();
-            declined.clear_task();
-            declined.edit(|frontmatter| frontmatter.set(keys::DECLINED, &task.evidence_hash()));
+            let mut skipped = page.clone();
+            skipped.clear_task();
+            skipped.edit(|frontmatter| frontmatter.set(keys::DECLINED, &declined::grounds(&wiki.sources, &task)));
             if page.is_placeholder() {
                 history::keep(lock, page)?;
-                declined.set_body(&format!("{SKIPPED}\n"));
+                skipped.set_body(&format!("{SKIPPED}\n"));
             }
             prompts::remove(lock, uuid)?;
-            declined.save(lock)?;
+            skipped.save(lock)?;
         } else {
             withdraw(lock, page)?;
         }

@@ -2,6 +2,7 @@
 //! so a prompt whose page is no longer pending is the sign of a landing that was cut short.
 
 use anyhow::Result;
+use foldhash::HashMap;
 use jiff::Timestamp;
 use rayon::prelude::*;
 use uuid::Uuid;
@@ -9,13 +10,20 @@ use uuid::Uuid;
 use crate::check::Finding;
 use crate::check::rules::{bad_body, page_changed};
 use crate::claims::record_landing;
-use crate::evidence::{PinKind, Reach, Retain, assess, pin_all, settle_links, store};
+use crate::evidence::{PinKind, Reach, Retain, pin_all, settle_links, store};
 use crate::gate::{Accepted, GateResult};
 use crate::wiki::{Page, Snapshot, history, index, log, prompts, proposal};
 use crate::workspace::{Fault, Lock, Role, is_collision};
 
 /// Pins the new citations of what passed, and writes them into its page. A page that grows too large is refused.
 pub(super) fn store_citations(wiki: &Snapshot, results: &mut [GateResult]) {
+    for Accepted { records, standing, was_told, .. } in results.iter_mut().flat_map(|result| &mut result.accepted) {
+        let kept = standing.iter().filter(|old| !(*was_told && old.is_answered_for));
+        let kept: HashMap<_, _> = kept.map(|old| ((old.record.id.clone(), old.now.clone()), &old.record)).collect();
+        for record in records {
+            *record = kept.get(&(record.id.clone(), record.span.clone())).map_or(record.clone(), |old| (*old).clone());
+        }
+    }
     let records = results.iter().flat_map(|result| &result.accepted).flat_map(|accepted| &accepted.records);
     let reach = if results.len() > 1 { Reach::Everywhere } else { Reach::SmallTrees };
     let pins = pin_all(
@@ -25,12 +33,9 @@ pub(super) fn store_citations(wiki: &Snapshot, results: &mut [GateResult]) {
         PinKind::of(wiki.workspace),
     );
     results.par_iter_mut().for_each(|result| {
-        let Some(Accepted { before, after, records, was_told, .. }) = &mut result.accepted else { return };
-        let unseen = if *was_told { Vec::new() } else { assess(wiki, &[before]).remove(0).citations };
+        let Some(Accepted { after, records, was_told, .. }) = &mut result.accepted else { return };
         for record in records.iter_mut().filter(|record| record.pin.is_none()) {
-            let old = unseen.iter().find(|old| old.citation.id() == record.id.as_deref());
-            record.pin =
-                pins.get(&record.span).map(|pin| old.map_or(pin.clone(), |old| old.followed_by(pin)).to_string());
+            record.pin = pins.get(&record.span).map(ToString::to_string);
         }
         store(after, records, Retain::OnlyThese);
         settle_links(wiki, after, *was_told);

@@ -2,15 +2,22 @@
 
 use foldhash::HashMap;
 
-use super::markdown::{self, LinkForm, Scan, encode_path, escape};
-use super::{Edits, PLACEHOLDER, Page, names, parse_repo_uri};
+use super::markdown::{self, GITHUB_LINK, LinkForm, Scan, encode_path, escape};
+use super::{Edits, PLACEHOLDER, Page, is_format_2_pin, names, parse_repo_uri};
 use crate::source::{Fingerprint, Span};
 use crate::workspace::RelPath;
 
-/// The footnote that llmwiki writes for a citation.
-pub fn footnote_for(page: &RelPath, id: &str, span: &Span) -> String {
-    let target = encode_path(&span.path.relative_to(page));
-    format!("[^{id}]: [{}]({target}#{})", escape(&span.to_string()), span.lines.fragment())
+/// Files that GitHub renders, and whose lines it shows only to `?plain=1`.
+const RENDERED: &[&str] =
+    &["md", "markdown", "mdx", "rst", "adoc", "asciidoc", "org", "textile", "rdoc", "pod", "csv", "tsv"];
+
+/// The footnote that llmwiki writes for a citation with this pin.
+pub fn footnote_for(page: &RelPath, id: &str, span: &Span, pin: Option<&str>) -> String {
+    let (target, lines) = (encode_path(&span.path.relative_to(page)), span.lines.fragment());
+    let link = format!("[^{id}]: [{}]({target}#{lines})", escape(&span.to_string()));
+    // Obsidian takes `?plain=1` for a part of the file's name, so no one link serves both.
+    let needs_second = pin.is_some_and(is_format_2_pin) && span.path.has_extension(RENDERED);
+    if needs_second { format!("{link}{GITHUB_LINK}{target}?plain=1#{lines}))") } else { link }
 }
 
 impl Page {
@@ -23,7 +30,8 @@ impl Page {
         let mut generated = HashMap::default();
         for entry in &self.meta.sources {
             if let (Some(id), Some((path, Some(lines)))) = (&entry.id, parse_repo_uri(&entry.resource)) {
-                generated.insert(id.as_str(), footnote_for(&self.path, id, &Span::new(&path, lines)));
+                generated
+                    .insert(id.as_str(), footnote_for(&self.path, id, &Span::new(&path, lines), entry.pin.as_deref()));
             }
         }
         let is_generated = |line: &str| {

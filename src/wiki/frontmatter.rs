@@ -5,6 +5,7 @@ use std::ops::Range;
 use serde::Serialize;
 
 use super::Edits;
+use super::meta::{is_format_2_pin, keys};
 use crate::source::yaml::{self, Invalid, Mapping, Value};
 use crate::workspace::Fault;
 
@@ -71,6 +72,10 @@ pub fn is_list_of_keys(text: &str) -> bool {
     let is_key = |line: &str| !line.starts_with(['{', '[', ' ', '\t', '-']) && line.contains(':');
     lines.peek().is_none_or(|first| is_key(first))
         && lines.all(|line| is_key(line) || line.starts_with([' ', '\t', '-', ']', '}']))
+}
+
+pub fn keys(text: &str) -> Vec<&str> {
+    blocks(text).into_iter().map(|(key, _)| key).collect()
 }
 
 pub fn find(text: &str, key: &str) -> Option<Range<usize>> {
@@ -153,10 +158,15 @@ pub fn list_lines(text: &str, key: &str, items: &[Item], newline: &str) -> Strin
         .split_once(':')
         .is_some_and(|(_, rest)| rest.lines().all(|line| line.trim().is_empty() || line.trim_start().starts_with('#')));
     let mut lines = if only_comments { opening } else { format!("{key}:{newline}") };
-    for item in items {
-        match &item.written {
-            Some(written) => lines.push_str(written),
-            None => lines.push_str(&format!("{}- {}{newline}", indent(block), yaml::line(&item.value))),
+    for (at, item) in items.iter().enumerate() {
+        let written =
+            item.written.clone().unwrap_or_else(|| format!("{}- {}{newline}", indent(block), yaml::line(&item.value)));
+        let has_new_pin = item.value[keys::PIN].as_str().is_some_and(is_format_2_pin);
+        if has_new_pin && written.trim_start().starts_with("- {") {
+            // Git merges changes to two lines only if a third stands between them.
+            lines.extend([written.trim_end(), newline, if at + 1 < items.len() { newline } else { "" }]);
+        } else {
+            lines.push_str(&written);
         }
     }
     lines

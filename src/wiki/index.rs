@@ -35,6 +35,7 @@ pub(super) fn read(workspace: &Workspace, path: &RelPath) -> Stored {
     let spelt_otherwise = || [path.name().to_uppercase().replace(".MD", ".md"), capitalised(path.name())];
     match workspace.read_optional(path) {
         Ok(Some(text)) if text.contains(KEPT_BY_CODE) => Stored::Ours(text),
+        Ok(None) if workspace.is_not_checked_out(path) => Stored::Foreign,
         Ok(None) if !spelt_otherwise().iter().any(|name| workspace.exists(&path.parent().join(name))) => Stored::Absent,
         Ok(_) | Err(FileError { .. }) => Stored::Foreign,
     }
@@ -51,6 +52,10 @@ pub fn outdated(workspace: &Workspace, pages: &[&Page]) -> Option<String> {
         Stored::Absent => String::new(),
         Stored::Ours(text) => text,
     };
+    if workspace.files_not_checked_out().any(|file| file.is_in(&workspace.config.wiki)) {
+        // The lines of the pages that aren't here stay.
+        return Some(with_lines_of(workspace, &old, pages, &[])).filter(|new| *new != old);
+    }
     let pages = listable(workspace, pages);
     let entry = |page: &&Page| Some((target(workspace, &page.path), line(workspace, page)?));
     let lines: Vec<(String, String)> = pages.par_iter().filter_map(entry).collect();

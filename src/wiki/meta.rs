@@ -104,7 +104,7 @@ pub struct Origin {
 }
 
 /// An item of `sources` that names a file of the repository.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct SourceEntry {
     pub id: Option<String>,
     pub resource: String,
@@ -136,6 +136,11 @@ impl SourceEntry {
         let (kind, _) = self.pin.as_ref()?.split_once(':')?;
         (kind.strip_prefix('v')?.parse::<u32>().ok()? > NEWEST_PIN).then_some(kind)
     }
+}
+
+/// A citation with such a pin is written as format 2 writes it.
+pub fn is_format_2_pin(pin: &str) -> bool {
+    pin.starts_with("v2:")
 }
 
 const NEWEST_PIN: u32 = 2;

@@ -4,7 +4,7 @@ mod anchors;
 mod authorship;
 mod edition;
 mod edits;
-mod frontmatter;
+pub mod frontmatter;
 mod header;
 pub mod history;
 pub mod index;
@@ -34,7 +34,9 @@ pub use edits::Edits;
 pub use frontmatter::Item;
 pub use header::is_frontmatter;
 pub use levels::{Levels, Silences};
-pub use meta::{Event, LinkPin, Origin, PageKind, SourceEntry, Status, keys, parse_repo_uri, repo_uri};
+pub use meta::{
+    Event, LinkPin, Origin, PageKind, SourceEntry, Status, is_format_2_pin, keys, parse_repo_uri, repo_uri,
+};
 pub use named_files::{NamedFile, StoredTie};
 pub use outbound::{LinkState, Outbound, outbound};
 pub use page::{PLACEHOLDER, PROPOSED, Page, SKIPPED, find_sentinel};

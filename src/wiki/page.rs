@@ -91,6 +91,11 @@ impl Page {
         page
     }
 
+    /// The same file with other text.
+    pub fn with_text(&self, text: String) -> Self {
+        Self { has_bom: self.has_bom, has_bare_returns: self.has_bare_returns, ..Self::new(&self.path, text) }
+    }
+
     /// A body by itself: nothing in it is taken for frontmatter or a sentinel.
     pub fn of_body(path: &RelPath, body: String) -> Self {
         Self { text: body, ..Self::new(path, String::new()) }

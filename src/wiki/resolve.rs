@@ -115,7 +115,8 @@ impl Snapshot<'_> {
         }
         let spelt = |path: &str| {
             let page = self.places(from, path).find(|place| self.has(place)).map(Target::Page);
-            page.or_else(|| self.places(from, path).find(|place| self.workspace.exists(place)).map(Target::File))
+            let is_file = |place: &RelPath| self.workspace.exists(place) || self.workspace.is_not_checked_out(place);
+            page.or_else(|| self.places(from, path).find(is_file).map(Target::File))
         };
         // A link above the root may be right, in a repository whose wiki is not at its top. We may not look.
         let above_root = !path.starts_with('/') && from.parent().resolve(path).is_none();

@@ -1,6 +1,7 @@
-//! `.llmwiki/seen`: the code files that the outline has been offered, one `HASH PATH` to a line.
+//! `.llmwiki/seen`: the code files that the outline has been offered, one `HASH PATH` to a line. A second line,
+//! `names HASH PATH`, which earlier releases pass over, has a hash of the file's public names.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
 
@@ -9,7 +10,12 @@ use crate::workspace::{FileError, Lock, OWN_DIR, RelPath, Workspace};
 
 /// A union merge can leave a file with several hashes.
 #[derive(Default)]
-pub struct Seen(BTreeMap<RelPath, Vec<Fingerprint>>);
+pub struct Seen {
+    texts: BTreeMap<RelPath, Vec<Fingerprint>>,
+    names: BTreeMap<RelPath, BTreeSet<Fingerprint>>,
+}
+
+const NAMES: &str = "names ";
 
 pub fn path() -> RelPath {
     RelPath::root().join(OWN_DIR).join("seen")
@@ -20,34 +26,54 @@ impl Seen {
     pub fn load(workspace: &Workspace) -> Result<Option<Self>, FileError> {
         let Some(text) = workspace.read_optional(&path())? else { return Ok(None) };
         let mut seen = Self::default();
-        for (hash, file) in text.lines().filter_map(|line| line.split_once(' ')) {
-            if let Some((hash, file)) = Fingerprint::parse(hash).zip(RelPath::parse(file)) {
-                seen.0.entry(file).or_default().push(hash);
+        for line in text.lines() {
+            let Some((hash, file)) = line.trim_start_matches(NAMES).split_once(' ') else { continue };
+            match Fingerprint::parse(hash).zip(RelPath::parse(file)) {
+                Some((hash, file)) if line.starts_with(NAMES) => drop(seen.names.entry(file).or_default().insert(hash)),
+                Some((hash, file)) => seen.texts.entry(file).or_default().push(hash),
+                None => {}
             }
         }
         Ok(Some(seen))
     }
 
+    /// Whether `hash` is of the file's text, or of its public names, as they were offered.
     pub fn has(&self, file: &RelPath, hash: Fingerprint) -> bool {
-        self.0.get(file).is_some_and(|hashes| hashes.contains(&hash))
+        self.texts
+            .get(file)
+            .into_iter()
+            .flatten()
+            .chain(self.names.get(file).into_iter().flatten())
+            .any(|it| *it == hash)
     }
 
-    pub fn insert(&mut self, file: &RelPath, hash: Fingerprint) {
-        self.0.insert(file.clone(), vec![hash]);
+    pub fn has_path(&self, file: &RelPath) -> bool {
+        self.texts.contains_key(file)
+    }
+
+    pub fn has_folder(&self, folder: &RelPath) -> bool {
+        self.texts.keys().any(|file| file.folder() == folder.as_str())
+    }
+
+    pub fn insert(&mut self, file: &RelPath, text: Fingerprint, names: Option<Fingerprint>) {
+        self.texts.insert(file.clone(), vec![text]);
+        self.names.insert(file.clone(), names.into_iter().collect());
     }
 
     pub fn remove(&mut self, file: &RelPath) {
-        self.0.remove(file);
+        self.texts.remove(file);
     }
 
-    /// Writes one line for each file, and says whether that changed anything.
+    /// Writes one hash of each file's text, and says whether that changed anything.
     pub fn save(&self, lock: &Lock) -> Result<bool> {
         let line = |(file, hashes): (&RelPath, &Vec<Fingerprint>)| {
             let today =
                 (hashes.len() > 1).then(|| source::read(lock, file).ok()).flatten().map(|text| text.fingerprint());
-            Some(format!("{} {file}\n", today.filter(|hash| hashes.contains(hash)).or(hashes.last().copied())?))
+            let text = today.filter(|hash| hashes.contains(hash)).or(hashes.last().copied())?;
+            let names = self.names.get(file).into_iter().flatten().map(|hash| format!("{NAMES}{hash} {file}\n"));
+            Some(format!("{text} {file}\n{}", String::from_iter(names)))
         };
         let old = lock.read_optional(&path())?.unwrap_or_default();
-        lock.write(&path(), super::index::with_endings_of(&old, self.0.iter().filter_map(line).collect()))
+        lock.write(&path(), super::index::with_endings_of(&old, self.texts.iter().filter_map(line).collect()))
     }
 }

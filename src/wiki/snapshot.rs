@@ -191,6 +191,7 @@ impl<'a> Snapshot<'a> {
     /// The same, of the pages that have been asked for.
     pub fn unreadable_so_far(&self) -> Vec<FileError> {
         let failed = self.files().pages.iter().filter_map(|page| page.get()?.as_ref().err());
+        let failed = failed.filter(|error| !self.workspace.is_not_checked_out(&error.path));
         self.files().listing.unusable.iter().chain(failed).cloned().collect()
     }
 

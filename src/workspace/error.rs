@@ -60,6 +60,7 @@ pub enum Cause {
     },
     Binary,
     NotUnicode,
+    LfsPointer,
     /// Another program saved it between our read and our write.
     Changed,
     Io(String),
@@ -88,6 +89,7 @@ impl Cause {
             Self::TooLarge { .. } => "split it into smaller files",
             Self::Binary => "convert it to text, or list it in .llmwikiignore",
             Self::NotUnicode => "save it again as UTF-8",
+            Self::LfsPointer => "fetch it with `git lfs pull`",
             Self::Changed => "run the command again",
             Self::Io(_) => "check its permissions, then run the command again",
             Self::Other { hint, .. } => hint,
@@ -114,6 +116,7 @@ impl fmt::Display for Cause {
             Self::TooLarge { limit } => write!(out, "is over the limit of {} MB", limit >> 20),
             Self::Binary => write!(out, "is binary (or UTF-16 with no byte order mark), not text"),
             Self::NotUnicode => write!(out, "is not valid UTF-8 or UTF-16; it may be in a legacy encoding"),
+            Self::LfsPointer => write!(out, "is only a pointer to a file in Git LFS"),
             Self::Changed => write!(out, "was changed by another program meanwhile, and is left as that saved it"),
             Self::Io(error) => write!(out, "can't be read: {error}"),
             Self::Other { what, .. } => out.write_str(what),

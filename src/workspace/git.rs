@@ -1,4 +1,4 @@
-//! Questions put to the `git` program. None of them changes the repository.
+//! Questions put to the `git` program. None of them changes the repository's files or history.
 
 use std::io::Write;
 use std::process::{Command, Stdio};
@@ -15,6 +15,7 @@ pub struct Git<'a> {
     /// The root's path from the top, ending in `/` unless empty.
     prefix: String,
     top: std::path::PathBuf,
+    is_submodule: bool,
 }
 
 impl Workspace {
@@ -30,7 +31,7 @@ impl Workspace {
         })?;
         let parts = self.root.strip_prefix(top)?.iter();
         let prefix = parts.map(|part| format!("{}/", part.to_string_lossy())).collect();
-        Ok(Git { workspace: self, prefix, top: top.to_owned() })
+        Ok(Git { workspace: self, prefix, top: top.to_owned(), is_submodule: false })
     }
 }
 
@@ -56,7 +57,12 @@ impl Git<'_> {
     fn run_with_input(&self, arguments: &[&str], input: &[u8]) -> Result<Vec<u8>> {
         // `check-ignore` takes only literal paths, refuses to be told so, and exits 1 if it finds none.
         let is_check = arguments[0] == "check-ignore";
-        let mut child = Command::new("git")
+        let mut command = Command::new("git");
+        // In a hook, these name the outer repository.
+        for name in ["GIT_DIR", "GIT_INDEX_FILE", "GIT_WORK_TREE"].into_iter().filter(|_| self.is_submodule) {
+            command.env_remove(name);
+        }
+        let mut child = command
             .args(["--no-optional-locks"].into_iter().chain((!is_check).then_some("--literal-pathspecs")))
             .args(arguments)
             .current_dir(&self.top)
@@ -88,11 +94,30 @@ impl Git<'_> {
         Ok(fields.map(|field| String::from_utf8_lossy(field).into_owned()).collect())
     }
 
+    /// Git, run in a submodule of the root.
+    pub fn submodule(&self, folder: &RelPath) -> Self {
+        Self {
+            workspace: self.workspace,
+            prefix: String::new(),
+            top: self.workspace.absolute(folder),
+            is_submodule: true,
+        }
+    }
+
+    /// The full name of the commit that `revision` means.
+    pub fn commit(&self, revision: &str) -> Result<String> {
+        let commit = self.line(&["rev-parse", "--verify", "--end-of-options", &format!("{revision}^{{commit}}")]);
+        commit.map_err(|_| {
+            fault(
+                format!("Git has no commit {revision}"),
+                "`git log` lists the commits; a shallow clone lacks older ones",
+            )
+        })
+    }
+
     /// The files that differ between a commit and the working tree, untracked ones included.
     pub fn changed_since(&self, revision: &str) -> Result<Vec<RelPath>> {
-        let commit = self.line(&["rev-parse", "--verify", "--end-of-options", &format!("{revision}^{{commit}}")]);
-        let commit =
-            commit.map_err(|_| fault(format!("Git has no commit {revision}"), "`git log` lists the commits"))?;
+        let commit = self.commit(revision)?;
         let mut files = self.fields(&["diff", "--name-only", "--no-renames", &commit])?;
         files.extend(self.fields(&["ls-files", "--others", "--exclude-standard"])?);
         Ok(files.iter().filter_map(|file| self.path(file)).collect())
@@ -149,9 +174,18 @@ impl Git<'_> {
 
     /// What `path` holds in the index, and held in its last `most` commits, newest first. The index has no commit.
     pub fn versions(&self, path: &RelPath, most: usize) -> Vec<(Option<String>, Vec<u8>)> {
+        let mut folders =
+            std::iter::successors(Some(path.parent()), |it| Some(it.parent())).take_while(|it| !it.is_root());
+        if let Some(folder) = folders.find(|it| !self.is_submodule && self.workspace.absolute(it).join(".git").exists())
+        {
+            return self
+                .submodule(&folder)
+                .versions(&RelPath::root().join(path.below(&folder).unwrap_or_default()), most);
+        }
         let full = format!("{}{path}", self.prefix);
         let count = format!("--max-count={most}");
-        let log = self.line(&["rev-list", &count, "HEAD", "--", &full]).unwrap_or_default();
+        // Without the option, Git leaves out the side of a merge whose version lost.
+        let log = self.line(&["rev-list", "--full-history", &count, "HEAD", "--", &full]).unwrap_or_default();
         let commits = || std::iter::once(None).chain(log.lines().map(Some));
         let names = Vec::from_iter(commits().map(|commit| format!("{}:{full}", commit.unwrap_or(":0"))));
         let blobs = commits().zip(self.blobs(&names).unwrap_or_default());

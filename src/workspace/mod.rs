@@ -1,5 +1,6 @@
 //! The root and everything that touches the disk: settings, safe paths, reads, the lock, writes and Git.
 
+mod checkout;
 mod config;
 mod error;
 mod folders;
@@ -59,6 +60,7 @@ pub struct Workspace {
     clock: Clock,
     folders: folders::Folders,
     privacy: private::Privacy,
+    left_out: OnceLock<checkout::LeftOut>,
     remotes: OnceLock<remotes::Remotes>,
     /// Of the index, and of the log.
     is_kept_by_code: [OnceLock<bool>; 2],
@@ -130,6 +132,7 @@ impl Workspace {
             clock,
             folders: Default::default(),
             privacy: Default::default(),
+            left_out: OnceLock::new(),
             remotes: OnceLock::new(),
             is_kept_by_code: Default::default(),
             view: None,

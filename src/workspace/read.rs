@@ -5,6 +5,7 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
+use super::checkout::is_lfs_pointer;
 use super::ledger::Digest;
 use super::{Cause, FileError, RelPath, Workspace};
 
@@ -70,6 +71,7 @@ impl Workspace {
             None if self.folder(path.folder()).behind_symlink => Err(Cause::Symlink),
             None => read_limited(&self.absolute(path), limit),
         };
+        let read = read.and_then(|bytes| if is_lfs_pointer(&bytes) { Err(Cause::LfsPointer) } else { Ok(bytes) });
         if let (Ok(bytes), Some(ledger)) = (&read, &self.ledger) {
             ledger.note_read(&self.absolute(path), Digest::of(bytes));
         }

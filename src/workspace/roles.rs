@@ -103,6 +103,9 @@ impl Workspace {
 
     pub fn pages(&self) -> Listing {
         let mut listing = self.list(Role::Page, usize::MAX);
+        // Links still lead to them, and their documents need no other page.
+        listing.files.extend(self.files_not_checked_out().filter(|path| self.role(path) == Role::Page).cloned());
+        listing.files.sort_unstable();
         // At the root, what Git ignores is not part of the wiki, whichever rule says so.
         if self.config.wiki.is_root() {
             let private: Vec<RelPath> = self.private_pages(&listing.files).into_iter().cloned().collect();

@@ -17,7 +17,8 @@ type Replaced = BTreeMap<RelPath, Option<Arc<[u8]>>>;
 
 #[derive(Clone)]
 pub(super) struct View {
-    tracked: Arc<Tracked>,
+    /// `None` where the working tree says which other files there are.
+    tracked: Option<Arc<Tracked>>,
     replaced: Replaced,
 }
 
@@ -43,6 +44,8 @@ pub struct Commit {
 struct Change {
     path: RelPath,
     old_object: Option<String>,
+    /// The submodule whose repository has the object.
+    within: Option<RelPath>,
 }
 
 impl Workspace {
@@ -51,17 +54,36 @@ impl Workspace {
         let (tracked, unstaged, staged) = std::thread::scope(|scope| {
             let unstaged = scope.spawn(|| changes(&git, &["diff-files", "--raw", "--ignore-submodules"]));
             let staged = scope.spawn(|| {
-                changes(&git, &["diff", "--cached", "--raw", "--no-abbrev", "--no-renames", "--ignore-submodules"])
+                changes(
+                    &git,
+                    &["diff", "--cached", "--raw", "--no-abbrev", "--no-renames", "--ignore-submodules=dirty"],
+                )
             });
             let rejoin = |thread: std::thread::ScopedJoinHandle<'_, _>| {
                 thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
             };
             (tracked(&git), rejoin(unstaged), rejoin(staged))
         });
-        let (tracked, unstaged, changes) = (Arc::new(tracked?), unstaged?, staged?);
+        let (tracked, unstaged, changes) = (Some(Arc::new(tracked?)), unstaged?, staged?);
         let changed = changes.iter().map(|change: &Change| change.path.clone()).collect();
         let after = self.with_old_contents(View { tracked, replaced: Replaced::new() }, &unstaged)?;
         Ok(Commit { after, changed, changes })
+    }
+
+    /// The root as it was where this branch left `revision`, or at `revision` itself if that is an ancestor.
+    pub fn as_of(&self, revision: &str) -> Result<Self> {
+        let git = self.git()?;
+        let commit = git.commit(revision)?;
+        let commit = git.line(&["merge-base", &commit, "HEAD"]).unwrap_or(commit);
+        let changes =
+            changes(&git, &["diff", "--raw", "--no-abbrev", "--no-renames", "--ignore-submodules=untracked", &commit])?;
+        self.with_old_contents(View { tracked: Some(Arc::new(tracked(&git)?)), replaced: Replaced::new() }, &changes)
+    }
+
+    /// The root as it is, but for one file.
+    pub fn with_file(&self, path: &RelPath, content: &[u8]) -> Self {
+        let replaced = Replaced::from([(path.clone(), Some(content.into()))]);
+        Self { view: Some(View { tracked: None, replaced }), ..self.reopened() }
     }
 
     /// The root as `view` has it, with `changes` undone. Settings come first, as they say which other files are read.
@@ -91,15 +113,16 @@ pub fn is_setting(path: &RelPath) -> bool {
 }
 
 fn old_contents(git: &Git, changes: &[&Change], is_wanted: impl Fn(&RelPath) -> bool) -> Result<Replaced> {
-    let wanted: Vec<(&RelPath, &String)> = changes
-        .iter()
-        .filter(|change| is_wanted(&change.path))
-        .filter_map(|change| Some((&change.path, change.old_object.as_ref()?)))
-        .collect();
-    let blobs = git.blobs(&Vec::from_iter(wanted.iter().map(|(_, object)| (*object).clone())))?;
     let present = |change: &&Change| (change.path.clone(), change.old_object.as_ref().map(|_| Arc::from([])));
     let mut contents: Replaced = changes.iter().map(present).collect();
-    contents.extend(wanted.into_iter().zip(blobs).map(|((path, _), blob)| (path.clone(), blob.map(Arc::from))));
+    for changes in changes.chunk_by(|a, b| a.within == b.within) {
+        let wanted = changes.iter().filter(|change| is_wanted(&change.path));
+        let (paths, objects): (Vec<_>, Vec<_>) =
+            wanted.filter_map(|change| Some((change.path.clone(), change.old_object.clone()?))).unzip();
+        let submodule = changes[0].within.as_ref().map(|folder| git.submodule(folder));
+        let blobs = submodule.as_ref().unwrap_or(git).blobs(&objects)?;
+        contents.extend(paths.into_iter().zip(blobs).map(|(path, blob)| (path, blob.map(Arc::from))));
+    }
     Ok(contents)
 }
 
@@ -135,12 +158,27 @@ fn tracked(git: &Git) -> Result<Tracked> {
 }
 
 fn changes(git: &Git, arguments: &[&str]) -> Result<Vec<Change>> {
-    let fields = git.fields(arguments)?;
-    let change = |[details, path]: &[String; 2]| {
+    let mut all = Vec::new();
+    for [details, path] in git.fields(arguments)?.as_chunks().0 {
+        let Some(path) = git.path(path) else { continue };
         let object = details.split(' ').nth(2).filter(|object| object.bytes().any(|digit| digit != b'0'));
-        Some(Change { path: git.path(path)?, old_object: object.map(str::to_owned) })
-    };
-    Ok(fields.as_chunks().0.iter().filter_map(change).collect())
+        match object.filter(|_| details.starts_with(":160000")) {
+            Some(commit) => all.extend(changes_in_submodule(git, &path, commit)),
+            None if details.contains(" 160000 ") => {}
+            None => all.push(Change { path, old_object: object.map(str::to_owned), within: None }),
+        }
+    }
+    Ok(all)
+}
+
+/// How its files differ from those of `commit`. Nothing is known of one that isn't initialised, or lacks that commit.
+fn changes_in_submodule(git: &Git, folder: &RelPath, commit: &str) -> Vec<Change> {
+    let own = git.submodule(folder);
+    let arguments = ["diff", "--raw", "--no-abbrev", "--no-renames", "--ignore-submodules", commit];
+    let inner = own.top().join(".git").exists().then(|| changes(&own, &arguments).ok()).flatten();
+    let outward =
+        |change: Change| Change { path: folder.join(change.path.as_str()), within: Some(folder.clone()), ..change };
+    inner.into_iter().flatten().map(outward).collect()
 }
 
 impl View {
@@ -149,13 +187,14 @@ impl View {
         if let Some(content) = self.replaced.get(path) {
             return Some(content.is_some());
         }
-        if self.tracked.files.contains(path) || self.tracked.folders.contains(path) {
+        let tracked = self.tracked.as_ref()?;
+        if tracked.files.contains(path) || tracked.folders.contains(path) {
             return Some(true);
         }
         // Ignored files are never staged, yet private sources among them are still cited.
         let beside_git = path.is_root()
             || workspace.is_git_ignored(path)
-            || self.tracked.submodules.iter().any(|submodule| path.is_in(submodule));
+            || tracked.submodules.iter().any(|submodule| path.is_in(submodule));
         let held = |(inner, content): (&RelPath, &Option<_>)| content.is_some() && inner.is_in(path);
         (!beside_git).then(|| self.replaced.iter().any(held))
     }
@@ -174,7 +213,7 @@ impl View {
     pub fn ignore_file(&self, path: &RelPath) -> Option<Vec<u8>> {
         match self.replaced.get(path) {
             Some(content) => Some(content.as_deref().unwrap_or_default().to_vec()),
-            None => (path.as_str() == IGNORE_FILE && !self.tracked.files.contains(path)).then(Vec::new),
+            None => (path.as_str() == IGNORE_FILE && !self.tracked.as_ref()?.files.contains(path)).then(Vec::new),
         }
     }
 

@@ -188,3 +188,19 @@ fn an_upgrade_pins_anew_what_holds_and_keeps_its_verdict() {
     project.edit("src/a.py", "'again'", "\"again\"");
     assert_eq!(each(&project.json(&["claims"])["claims"], "state"), ["verified", "stale"]);
 }
+
+#[test]
+fn a_changed_citation_does_not_hide_what_else_changed_in_its_function() {
+    let project = citing("6-7");
+    project.edit("src/a.py", "'again'", "'anew'").edit("src/a.py", "times=3", "times=0");
+    assert_has(&text(&citation(&project)["function_diff"]), "+def retry(call, times=0)");
+    project.ok(&["synth", "wiki/a.md"]);
+    assert_has(&project.prompt("wiki/a.md"), "+def retry(call, times=0)");
+}
+
+#[test]
+fn a_decorator_above_a_files_first_line_is_a_change_nearby() {
+    let project = Project::with_code();
+    project.write("src/a.py", "def limit():\n    return 40\n").page("wiki/a.md", "It is 40.^[src/a.py:2]");
+    assert_eq!(project.prepend("src/a.py", "@deprecated\n").json(&["stale"])["nearby"][0]["function"], "limit");
+}

@@ -298,9 +298,9 @@ fn a_note_on_a_citations_footnote_survives_a_fix_and_a_refresh() {
         .edit(PAGE, "retries.md#L4)", "retries.md#L4) checked (twice)")
         .prepend("raw/retries.md", "\n")
         .ok(&["lint", "--fix"]);
-    assert_has(&project.read(PAGE), "retries.md#L5) checked (twice)");
+    assert_has(&project.read(PAGE), "retries.md?plain=1#L5)) checked (twice)\n");
     refreshed(&project, "The delay doubles", "The delay grows").exits(0);
-    assert_has(&project.read(PAGE), "retries.md#L5) checked (twice)");
+    assert_has(&project.read(PAGE), "retries.md?plain=1#L5)) checked (twice)\n");
 }
 
 #[test]

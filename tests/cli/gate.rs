@@ -30,14 +30,16 @@ generated: {{by: "llmwiki/{}", at: "{NOW}", x-llmwiki-parts: c4a857bedecc, x-llm
 x-llmwiki-wanted: [Exponential backoff]
 sources:
   - {{id: retries-1, resource: "repo://raw/retries.md#L3-L6", x-llmwiki-pin: "…"}}
+
   - {{id: retries-2, resource: "repo://raw/retries.md#L4", x-llmwiki-pin: "…"}}
 ---
 Calls are retried, with [Exponential backoff](../topics/exponential-backoff.md).[^retries-1]
 
 > "Never retry a billing error."[^retries-2]
 
-[^retries-1]: [raw/retries.md:3-6](../../raw/retries.md#L3-L6)
-[^retries-2]: [raw/retries.md:4](../../raw/retries.md#L4)
+[^retries-1]: [raw/retries.md:3-6](../../raw/retries.md#L3-L6) ([on GitHub](../../raw/retries.md?plain=1#L3-L6))
+
+[^retries-2]: [raw/retries.md:4](../../raw/retries.md#L4) ([on GitHub](../../raw/retries.md?plain=1#L4))
 "#,
         env!("CARGO_PKG_VERSION")
     );

@@ -72,3 +72,18 @@ fn errors_are_json_too() {
     assert_has(&text(&project.run(&["cancel", "3f2a", "--json"]).exits(2).json()["error"]["hint"]), "llmwiki pending");
     assert_has(&text(&project.run(&["synth", "--nope", "--json"]).exits(2).json()["error"]["message"]), "--nope");
 }
+
+#[test]
+fn in_a_vault_it_suggests_the_vault_and_leaves_its_index_to_the_agent() {
+    let project = Project::empty();
+    project.write(".obsidian/app.json", "{}").write("index.md", "# My notes\n").write("Note.md", "Text.\n");
+    project.ok(&["init"]).says("llmwiki init --wiki .");
+    project.ok(&["init", "--wiki", "."]);
+    assert_lacks(&project.read("AGENTS.md"), "index or log by hand");
+    assert_eq!(project.read("index.md"), "# My notes\n");
+}
+
+#[test]
+fn it_warns_before_a_first_run_of_very_many_tasks() {
+    Project::with_documents(500).ok(&["init"]).says("500 documents have no page");
+}

@@ -88,8 +88,9 @@ impl Scenario {
 
 fn all_files(project: &Project) -> BTreeMap<String, String> {
     let mut files = project.files();
-    for hook in
-        [".git/hooks/pre-commit", ".git/hooks/pre-commit.before-llmwiki"].into_iter().filter(|hook| project.has(hook))
+    for hook in [".git/hooks/pre-commit", ".git/hooks.before-llmwiki/pre-commit", ".git/info/attributes"]
+        .into_iter()
+        .filter(|hook| project.has(hook))
     {
         files.insert(hook.into(), project.read(hook));
     }

@@ -5,6 +5,7 @@ mod adoption;
 mod backends;
 #[cfg(unix)]
 mod browser;
+mod checkouts;
 mod code_changes;
 mod compatibility;
 mod docs;
@@ -26,8 +27,10 @@ mod limits;
 mod links;
 mod lint;
 mod maintain;
+mod merging;
 mod outline;
 mod privacy;
+mod pull_requests;
 mod reading;
 mod refresh;
 mod rename;

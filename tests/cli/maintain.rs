@@ -364,10 +364,11 @@ fn the_manuals_own_workflow_runs_however_it_is_saved() {
 fn the_manuals_github_workflows_pass_actionlint() {
     if is_installed("actionlint") {
         let project = Project::empty();
-        for file in ["maintain.md", "lint.md"] {
+        let all = ["maintain.md", "lint.md", "teams.md"].into_iter().flat_map(|file| examples(file, "yaml"));
+        for workflow in all.filter(|example| example.contains("\njobs:")) {
             let mut command = project.command("actionlint");
             command.arg("-");
-            finish(command, &examples(file, "yaml")[0]).exits(0);
+            finish(command, &workflow).exits(0);
         }
     }
 }

@@ -86,7 +86,8 @@ fn new_files_are_offered_after_refreshes_and_go_where_they_are_placed() {
     assert_eq!(project.stages(&[]), [format!("refresh {RETRY}"), format!("refresh {WAL}")]);
     assert_has(&project.prompt(RETRY), "src/limit.rs (lines 1 of 1, new to this page)");
     project.land(RETRY, &project.shown(RETRY)).land(WAL, &project.shown(WAL)).assert_settled();
-    assert_eq!(project.append("src/junk.rs", "fn more() {}\n").stages(&[]), [format!("outline {OVERVIEW}")]);
+    project.append("src/junk.rs", "fn private() {}\n").assert_settled();
+    assert_eq!(project.append("src/junk.rs", "pub fn more() {}\n").stages(&[]), [format!("outline {OVERVIEW}")]);
 }
 
 #[test]

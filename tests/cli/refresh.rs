@@ -47,9 +47,9 @@ fn a_changed_citation_handed_back_points_at_its_passage() {
     let project = written();
     project.edit("src/http.rs", "1 <<", "2 <<").prepend("src/http.rs", "// a\n// b\n// c\n// d\n");
     refresh(&project);
-    project.land(PAGE, &shown(&project)).assert_clean();
+    project.land(PAGE, &shown(&project)).ok(&["stale"]).says("2 citations only moved");
     assert_has(&project.read(PAGE), "[^http-2]: [src/http.rs:9-11]");
-    assert_has(&project.read(PAGE), "[^http-3]: [src/http.rs:13-15]");
+    assert_has(&project.read(PAGE), "[^http-3]: [src/http.rs:9-11]");
     assert_has(&project.read("wiki/log.md"), "Confirmed");
 }
 

@@ -41,7 +41,7 @@ fn a_proposal_leaves_the_page_and_is_accepted_in_another_clone() {
     assert_has(&clone.read(PAGE), &format!("verified: [{{by: \"human:reviewer\", at: \"{NOW}\"}}]"));
     assert_has(&clone.shown(PAGE), "see [[other]].^[src/http.rs:11]");
     assert_lacks(&format!("{:?}", clone.files()), "proposal:");
-    clone.assert_clean();
+    clone.ok(&["lint", "--fix", "--strict"]);
 }
 
 #[test]

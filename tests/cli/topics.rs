@@ -86,3 +86,15 @@ fn the_folders_in_a_topics_name_need_not_be_in_any_source() {
     project.write("raw/retries.md", RETRIES);
     assert_eq!(project.stages(&["--topic", "topics/design/billing"]), ["topic wiki/topics/design/billing.md"]);
 }
+
+#[test]
+fn a_skipped_topic_does_not_return_for_an_edit_that_says_nothing_of_it() {
+    let project = Project::with_code();
+    project.ok(&["synth"]);
+    project
+        .land("wiki/overview.md", "It calls.^[src/http.rs:3]\n\n- [[Backoff]]: the delay. `src/http.rs`")
+        .ok(&["synth"]);
+    project.ok(&["cancel", "--skip", &project.task("wiki/topics/backoff.md").uuid]);
+    project.edit("src/http.rs", "402", "403").assert_settled();
+    assert_eq!(project.append("src/http.rs", "fn max_backoff() {}\n").stages(&[]), ["topic wiki/topics/backoff.md"]);
+}

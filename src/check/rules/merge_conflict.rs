@@ -11,7 +11,8 @@ pub static RULE: Rule = Rule {
     check: Check::Page(check),
     explanation: r"A page still holds Git's conflict markers.
 
-Keep the side that is right and delete the marker lines. Markers shown in a code block are not reported.",
+`--fix` resolves all but the sentences and keys that both sides changed. For those, keep the side that is right and
+delete the marker lines. Markers shown in a code block are not reported.",
 };
 
 fn check(subject: &Subject, report: &mut Reporter) {
@@ -20,7 +21,7 @@ fn check(subject: &Subject, report: &mut Reporter) {
             subject.page,
             line,
             "an unresolved merge conflict",
-            "keep the side that is right, and delete the marker lines",
+            "`llmwiki lint --fix` resolves what it can; then keep the side that is right, and delete the marker lines",
         );
     }
 }

@@ -155,7 +155,11 @@ fn missing_path(setting: &Setting, code: &str, written: &str) -> Option<Doubt> {
     let (workspace, sources) = (setting.wiki.workspace, &setting.wiki.sources);
     let path = RelPath::parse(written.trim_end_matches('/'))?;
     // What Git ignores, such as a build's output, is there in one clone and not in another.
-    if workspace.exists(&path) || workspace.is_git_ignored(&path) || setting.has_word(written) {
+    if workspace.exists(&path)
+        || workspace.is_git_ignored(&path)
+        || workspace.is_not_checked_out(&path)
+        || setting.has_word(written)
+    {
         return None;
     }
     let namesakes = sources.with_name(path.name());

@@ -151,7 +151,7 @@ impl Session<'_> {
 
     pub(super) fn fix_citations(&mut self, job: &Job, pages: &[RelPath]) -> Result<()> {
         let lock = self.workspace.lock()?;
-        let mut changed = lint::fix(&lock, pages)?.files;
+        let mut changed = lint::fix(&lock, pages, false)?.files;
         changed.extend(edit::pin(&lock, None, pages, false)?.pages);
         drop(lock);
         pages.iter().filter(|page| changed.contains(*page)).for_each(|page| self.record(page, Outcome::Fixed, ""));

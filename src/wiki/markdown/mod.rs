@@ -30,6 +30,9 @@ pub use plain::{PlainText, readable};
 pub use quotes::{Quote, inline_quotes};
 pub use sentences::{is_abbreviation, sentences};
 
+/// Opens the second link of a citation's footnote.
+pub const GITHUB_LINK: &str = " ([on GitHub](";
+
 pub const OPTIONS: Options = Options::ENABLE_TABLES
     .union(Options::ENABLE_FOOTNOTES)
     .union(Options::ENABLE_STRIKETHROUGH)

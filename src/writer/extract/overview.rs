@@ -18,7 +18,7 @@ const ASIDES: &[&str] = &["test", "tests", "testdata", "spec", "fixtures", "exam
 const ENTRY_POINTS: &[&str] = &["mod", "lib", "main", "index", "__init__", "doc", "readme"];
 
 pub fn body(wiki: &Snapshot) -> String {
-    let files = map_code(wiki.workspace, |text| (text.line_count(), !doc_comments(text).is_empty()));
+    let files = map_code(wiki.workspace, |_, text| (text.line_count(), !doc_comments(text).is_empty()));
     let readmes = files.iter().map(|(path, _)| path).filter(|path| path.stem().eq_ignore_ascii_case("readme"));
     let readmes = readmes.filter(|path| wiki.workspace.config.code.contains(&path.parent()));
     let opening = readmes.min_by_key(|path| path.as_str().matches('/').count()).and_then(|path| {
