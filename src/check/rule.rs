@@ -28,6 +28,7 @@ pub(super) enum Check {
     Landing(fn(&Subject, &Landing, &mut Reporter)),
     /// Of the pages together.
     Wiki(fn(&WikiSubject, &mut Reporter)),
+    WikiAndLanding(fn(&WikiSubject, &mut Reporter), fn(&Subject, &Landing, &mut Reporter)),
     /// There is no text to judge, so the step that meets the fault reports it with [`Rule::finding`].
     Raised,
 }

@@ -29,7 +29,9 @@ pub fn check_draft(subject: &Subject) -> Vec<Finding> {
         report.rule = rule;
         match (&rule.check, subject.landing) {
             (Check::Page(check), _) => check(subject, &mut report),
-            (Check::Landing(check), Some(landing)) => check(subject, landing, &mut report),
+            (Check::Landing(check) | Check::WikiAndLanding(_, check), Some(landing)) => {
+                check(subject, landing, &mut report)
+            }
             _ => {}
         }
     }
@@ -66,7 +68,7 @@ pub fn check_pages(
     };
     findings.par_extend(RULES.par_iter().with_max_len(1).flat_map_iter(|rule| {
         let mut report = Reporter::new(wiki, Some(&levels), rule);
-        if let Check::Wiki(check) = rule.check {
+        if let Check::Wiki(check) | Check::WikiAndLanding(check, _) = rule.check {
             check(&subject, &mut report);
         }
         report.finish().into_iter().filter(|finding| is_judged(&finding.path))

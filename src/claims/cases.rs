@@ -74,9 +74,11 @@ fn cases_among<'a>(
     freshness: &'a Freshness<'a>,
     is_due: impl Fn(&ExaminedClaim) -> bool,
 ) -> Vec<Case<'a>> {
-    // A page that names a file's old path needs new words, whatever a judge says.
+    // A page that names a file's old path needs new words, whatever a judge says. And a judge isn't shown a newer document.
     let can_be_shown = |checked: &&CheckedCitation| {
-        !checked.names_old_path && checked.now.as_ref().is_some_and(|now| !wiki.workspace.is_private_code(&now.path))
+        !checked.names_old_path
+            && checked.replaced_by.is_none()
+            && checked.now.as_ref().is_some_and(|now| !wiki.workspace.is_private_code(&now.path))
     };
     let (examined, mut seen) = (examine(wiki, freshness), HashSet::default());
     let claims: Vec<Claim> = examined.iter().map(|examined| examined.claim.clone()).collect();

@@ -20,6 +20,6 @@ pub use listing::{ListedClaim, ListedDoubt, ShownClaim, ShownLines, count_claims
 pub use record::{carry_verdicts, record_landing, record_verdicts, to_repair};
 pub use rewording::{still_by_hand, words_of};
 pub use since::OldDoubts;
-pub use stale::{CitationReport, NearbyReport, PageReport, StaleReport, stale_report};
-pub use state::{ClaimCounts, ClaimState, claims_in_doubt, claims_near_changes};
+pub use stale::{CitationReport, NearbyReport, PageReport, StaleReport, stale_report, unchecked};
+pub use state::{ClaimCounts, ClaimState, backed_claims, claims_in_doubt, claims_near_changes};
 pub use targets::{Targets, split_part};

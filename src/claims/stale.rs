@@ -12,8 +12,8 @@ use crate::evidence::{
     assess_changes,
 };
 use crate::source::{Lines, Span};
-use crate::wiki::Snapshot;
-use crate::workspace::{FileError, RelPath, Workspace};
+use crate::wiki::{Page, Snapshot};
+use crate::workspace::{Cause, FileError, RelPath, Workspace};
 
 #[derive(Serialize)]
 pub struct StaleReport {
@@ -72,6 +72,8 @@ pub struct InDoubt {
     pub claims: Vec<String>,
     /// The first line of today's file that differs, or where the text was taken out.
     pub changed_at: Option<Span>,
+    /// The document that replaces the cited one.
+    pub superseded_by: Option<RelPath>,
     /// Of the function around it, if more of that changed.
     pub function_diff: Option<String>,
     #[serde(flatten)]
@@ -126,6 +128,23 @@ pub fn stale_report(wiki: &Snapshot, targets: &Targets, before: Option<&Workspac
     }
 }
 
+/// The pages that rest on one of these paths, where this clone lacks the file. Nothing says that they still hold.
+pub fn unchecked(wiki: &Snapshot, targets: &Targets, changed: &[RelPath]) -> Vec<FileError> {
+    let workspace = wiki.workspace;
+    let is_lacking = |file: &RelPath| {
+        changed.iter().any(|path| file.is_in(path))
+            && targets.has_any_of(file)
+            && wiki.sources.get(file).is_err_and(|error| workspace.is_unavailable(&error))
+            && !workspace.is_git_ignored(file)
+    };
+    let error = |page: &&Page| {
+        let file = page.cited_files().find(is_lacking).filter(|_| !page.meta.is_archived())?;
+        let hint = "check it out: widen the sparse checkout, initialise its submodule, or run `git lfs pull`";
+        Some(Cause::other(format!("can't be checked: it rests on {file}, which this clone lacks"), hint).at(&page.path))
+    };
+    if changed.is_empty() { Vec::new() } else { wiki.pages().iter().filter_map(error).collect() }
+}
+
 fn page_report(freshness: &mut Freshness, history: &GitHistory) -> Option<PageReport> {
     history.refine(freshness);
     let (page, stale) = (freshness.page, freshness.is_stale());
@@ -142,12 +161,17 @@ fn page_report(freshness: &mut Freshness, history: &GitHistory) -> Option<PageRe
         doubt: checked.is_doubtful().then(|| InDoubt {
             claims: claims.next().unwrap_or_default(),
             changed_at: history.changed_at(checked),
+            superseded_by: checked.replaced_by.clone(),
             function_diff: history.nearby_diff(checked),
             change: history.change(checked),
         }),
     };
-    let citations: Vec<_> =
-        freshness.citations.iter().filter(|checked| checked.state != CitationState::Intact).map(citation).collect();
+    let citations: Vec<_> = freshness
+        .citations
+        .iter()
+        .filter(|checked| checked.state != CitationState::Intact || checked.is_doubtful())
+        .map(citation)
+        .collect();
     let document_moved = freshness
         .documents()
         .any(|(_, state)| matches!(state, DocumentState::Renamed { .. } | DocumentState::Unavailable));

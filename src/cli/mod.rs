@@ -11,6 +11,7 @@ mod convert;
 mod diagnostics;
 mod graph;
 mod hook;
+mod index;
 mod init;
 mod lint;
 mod maintain;
@@ -31,6 +32,7 @@ mod show;
 mod site;
 mod stale;
 mod status;
+mod supersede;
 mod sync;
 mod synth;
 mod upgrade;
@@ -45,7 +47,7 @@ use serde::Serialize;
 
 use crate::intake::Converter;
 use crate::wiki::Snapshot;
-use crate::workspace::{Clock, Fault, RelPath, Workspace, fault};
+use crate::workspace::{Cache, Clock, Fault, RelPath, Workspace, fault};
 use output::Text;
 
 /// A wiki that a model writes and that code can check.
@@ -86,10 +88,12 @@ enum Command {
     Mv(mv::Arguments),
     Merge(merge::Arguments),
     Mark(mark::Arguments),
+    Supersede(supersede::Arguments),
     Review(review::Arguments),
     Revert(revert::Arguments),
     Search(search::Arguments),
     Query(query::Arguments),
+    Index(index::Arguments),
     Maintain(maintain::Arguments),
     Site(site::Arguments),
     Graph(graph::Arguments),
@@ -122,13 +126,17 @@ impl Exit {
 struct Context {
     start: PathBuf,
     json: bool,
+    by_words: bool,
     clock: Clock,
     converter: Converter,
 }
 
 impl Context {
     fn workspace(&self) -> Result<Workspace> {
-        Workspace::discover(&self.start, self.clock)
+        let mut workspace = Workspace::discover(&self.start, self.clock)?;
+        let cache = cache_home().map(|home| Cache { folder: home.join("llmwiki"), tell: progress::cache_meter() });
+        workspace.cache = cache.filter(|_| !self.by_words).map(Into::into);
+        Ok(workspace)
     }
 
     /// The workspace, for a command that adds files to it.
@@ -145,6 +153,24 @@ impl Context {
         describe(&mut text);
         text.print();
     }
+}
+
+#[derive(clap::Args)]
+struct Ranking {
+    /// Rank by words alone, even after `llmwiki index`
+    #[arg(long = "words")]
+    by_words: bool,
+}
+
+/// An empty variable is as good as none.
+fn folder_in(variable: &str) -> Option<PathBuf> {
+    std::env::var_os(variable).filter(|value| !value.is_empty()).map(PathBuf::from)
+}
+
+fn cache_home() -> Option<PathBuf> {
+    folder_in("XDG_CACHE_HOME")
+        .filter(|folder| folder.is_absolute())
+        .or_else(|| Some(std::env::home_dir()?.join(".cache")))
 }
 
 /// Reads path arguments. One that names nothing on disk may be a page's name, or with `may_be_gone` a deleted file.
@@ -207,7 +233,14 @@ fn dispatch(arguments: Arguments) -> Result<Exit> {
         Err(_) => Clock::System,
     };
     let converter = Converter(std::env::current_exe().unwrap_or("llmwiki".into()));
-    let context = &Context { start: arguments.directory.unwrap_or(".".into()), json: arguments.json, clock, converter };
+    let by_words = match &arguments.command {
+        Command::Search(search::Arguments { ranking, .. })
+        | Command::Query(query::Arguments { ranking, .. })
+        | Command::Synth(synth::Arguments { ranking, .. }) => ranking.by_words,
+        _ => false,
+    };
+    let context =
+        &Context { start: arguments.directory.unwrap_or(".".into()), json: arguments.json, by_words, clock, converter };
     match arguments.command {
         Command::Init(arguments) => init::run(context, arguments),
         Command::Add(arguments) => add::run(context, arguments),
@@ -238,6 +271,8 @@ fn dispatch(arguments: Arguments) -> Result<Exit> {
         Command::Revert(arguments) => revert::run(context, arguments),
         Command::Search(arguments) => search::run(context, arguments),
         Command::Query(arguments) => query::run(context, arguments),
+        Command::Index(arguments) => index::run(context, arguments),
+        Command::Supersede(arguments) => supersede::run(context, arguments),
         Command::Maintain(arguments) => maintain::run(context, arguments),
     }
 }

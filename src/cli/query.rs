@@ -1,6 +1,7 @@
 use anyhow::Result;
 
 use super::output::{BOLD, ERROR, NOTE, Text, WARNING, complain, say};
+use super::search::replacement_label;
 use super::{Context, Exit, backend, diagnostics, synth, worded};
 use crate::claims::ClaimState;
 use crate::evidence::{WriterView, brief};
@@ -22,6 +23,8 @@ pub struct Arguments {
     /// Keep the answer as a page, which goes stale like any other
     #[arg(long)]
     save: bool,
+    #[command(flatten)]
+    pub(super) ranking: super::Ranking,
     #[command(flatten)]
     backend: backend::Flags,
 }
@@ -84,7 +87,8 @@ fn save(context: &Context, workspace: &Workspace, options: Options) -> Result<Ex
 
 fn describe(text: &mut Text, pack: &Pack) {
     for page in &pack.pages {
-        say!(text, "{BOLD}Page{BOLD:#} {NOTE}{}{NOTE:#}  {}  [{}]\n{}", page.span, page.title, page.state, page.text);
+        let (label, words) = (replacement_label(page.superseded_by.as_ref()), &page.text);
+        say!(text, "{BOLD}Page{BOLD:#} {NOTE}{}{NOTE:#}  {}  [{}]{label}\n{words}", page.span, page.title, page.state);
         let telling = page.claims.iter().filter(|claim| claim.state <= ClaimState::Verified);
         for claim in telling.clone() {
             let style = super::claims::style_of(claim.state);
@@ -99,7 +103,9 @@ fn describe(text: &mut Text, pack: &Pack) {
         }
     }
     for source in &pack.sources {
-        say!(text, "{BOLD}Source{BOLD:#} {NOTE}{}{NOTE:#}\n{}", source.span, source.text);
+        let (name, label) =
+            (source.name.as_deref().unwrap_or_default(), replacement_label(source.superseded_by.as_ref()));
+        say!(text, "{BOLD}Source{BOLD:#} {NOTE}{}{NOTE:#}  {name}{label}\n{}", source.span, source.text);
     }
     if text.is_empty() {
         say!(text, "No page or source matches. Try other words.");

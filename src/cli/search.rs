@@ -4,13 +4,14 @@ use serde_json::json;
 use super::output::{BOLD, DIM, NOTE, WARNING, say};
 use super::{Context, Exit};
 use crate::evidence::PageState;
-use crate::search::{Hit, search_pages, search_sources};
+use crate::search::{Hit, Scope, search_pages, search_sources};
 use crate::wiki::Snapshot;
+use crate::workspace::RelPath;
 
 /// Find the passages that best match some words
 ///
 /// It reads the files as they are now, and gives the best passage of each. Archived pages and placeholders are left
-/// out. The exit status is 0 whether or not anything is found.
+/// out. After `llmwiki index` it ranks by meaning too. The exit status is 0 whether or not anything is found.
 #[derive(clap::Args)]
 pub struct Arguments {
     /// What to look for. Any form of an English word matches, as does part of an identifier
@@ -19,12 +20,17 @@ pub struct Arguments {
     /// Search the documents and code instead of the pages
     #[arg(long)]
     sources: bool,
+    /// Search only the implementation, with up to three passages of a file: no tests, examples, docs or changelogs
+    #[arg(long)]
+    code: bool,
     /// Also search the pages that Git ignores
-    #[arg(long, conflicts_with = "sources")]
+    #[arg(long, conflicts_with_all = ["sources", "code"])]
     include_ignored: bool,
-    /// Show at most N files
+    /// Show at most N passages
     #[arg(long, value_name = "N", default_value_t = 10)]
     limit: usize,
+    #[command(flatten)]
+    pub(super) ranking: super::Ranking,
 }
 
 pub fn run(context: &Context, arguments: Arguments) -> Result<Exit> {
@@ -32,23 +38,33 @@ pub fn run(context: &Context, arguments: Arguments) -> Result<Exit> {
     let (wiki, query) =
         (Snapshot::new(&workspace).showing_private(arguments.include_ignored), arguments.words.join(" "));
     let hits = match arguments.sources {
-        true => search_sources(&wiki.sources, &query, arguments.limit),
+        _ if arguments.code => search_sources(&wiki, Scope::Implementation, &query, arguments.limit),
+        true => search_sources(&wiki, Scope::All, &query, arguments.limit),
         false => search_pages(&wiki, &query, arguments.limit),
     };
     context.emit(&json!({ "hits": hits }), |text| {
         for hit in &hits {
-            let title = hit.title.as_ref().map(|title| format!("  {title}")).unwrap_or_default();
+            let title = hit.title.as_ref().or(hit.name.as_ref()).map(|title| format!("  {title}")).unwrap_or_default();
             let style = if hit.state == Some(PageState::Active) { DIM } else { WARNING };
             let state = hit.state.map(|state| format!("  {style}[{state}]{style:#}")).unwrap_or_default();
-            say!(text, "{NOTE}{}{NOTE:#}{title}{state}\n  {}\n", hit.span, highlighted(hit));
+            let label = replacement_label(hit.superseded_by.as_ref());
+            say!(text, "{NOTE}{}{NOTE:#}{title}{state}{label}\n  {}\n", hit.span, highlighted(hit));
         }
         match (hits.is_empty(), arguments.sources) {
+            (true, _) if arguments.code && workspace.config.code.is_empty() => {
+                say!(text, "The wiki has no code: `llmwiki init --code DIR` adds it.")
+            }
+            (true, _) if arguments.code => say!(text, "No code matches. --sources searches tests and docs too."),
             (true, true) => say!(text, "No source matches."),
             (true, false) => say!(text, "No page matches. --sources searches the documents and code."),
             _ => {}
         }
     });
     Ok(Exit::Fine)
+}
+
+pub fn replacement_label(newer: Option<&RelPath>) -> String {
+    newer.map(|newer| format!("  {WARNING}[superseded by {newer}]{WARNING:#}")).unwrap_or_default()
 }
 
 fn highlighted(hit: &Hit) -> String {

@@ -2,9 +2,10 @@ use anyhow::Result;
 
 use super::output::{BOLD, DIM, GOOD, NOTE, Text, WARNING, count, report_skipped, say};
 use super::{Context, Exit, pull_request};
-use crate::claims::{CitationReport, NearbyReport, PageReport, Targets, stale_report};
+use crate::claims::{CitationReport, NearbyReport, PageReport, Targets, stale_report, unchecked};
 use crate::evidence::{Change, CitationState};
 use crate::wiki::Snapshot;
+use crate::workspace::RelPath;
 
 /// Show the claims that a change in the sources has put in doubt
 ///
@@ -44,7 +45,13 @@ pub fn run(context: &Context, arguments: Arguments) -> Result<Exit> {
     let wiki = Snapshot::new(&workspace);
     let targets = Targets::read(&wiki, &arguments.paths)?;
     let before = arguments.since.as_deref().map(|revision| workspace.as_of(revision)).transpose()?;
-    let (report, paths) = (stale_report(&wiki, &targets, before.as_ref()), &targets.paths);
+    let (mut report, paths) = (stale_report(&wiki, &targets, before.as_ref()), &targets.paths);
+    let changed = match &arguments.since {
+        Some(revision) => workspace.git().and_then(|git| git.changed_since(&git.fork_point(revision)?))?,
+        None => paths.clone(),
+    };
+    report.unreadable.extend(unchecked(&wiki, &targets, &changed));
+    let is_checked = |page: &RelPath| report.unreadable.iter().all(|error| error.path != *page);
     let stale: Vec<&PageReport> = report.pages.iter().filter(|page| page.stale).collect();
     report_skipped(&report.unreadable);
     context.emit(&report, |text| {
@@ -67,7 +74,12 @@ pub fn run(context: &Context, arguments: Arguments) -> Result<Exit> {
         } else if !report.nearby.is_empty() {
             say!(text, "{} in a function that changed: --all shows how.", count(report.nearby.len(), "citation"));
         }
-        let unaffected: Vec<_> = report.dependents.iter().flatten().filter(|dependent| !dependent.affected).collect();
+        let unaffected: Vec<_> = report
+            .dependents
+            .iter()
+            .flatten()
+            .filter(|dependent| !dependent.affected && is_checked(&dependent.page))
+            .collect();
         if !unaffected.is_empty() {
             say!(text, "{GOOD}Not affected{GOOD:#}");
             text.list(&unaffected, |dependent| dependent.page.to_string());
@@ -121,7 +133,9 @@ fn describe_citation(text: &mut Text, citation: &CitationReport, in_full: bool) 
     doubt.claims.iter().for_each(|claim| say!(text, "  {claim}"));
     let now = citation.now.as_ref().filter(|now| *now != was).map(|now| format!(", now {now}")).unwrap_or_default();
     let only = citation.change.filter(|change| *change != Change::Code).map(|change| format!(" (only {change})"));
-    say!(text, "  {DIM}{}: {was}{now}{}{DIM:#}", citation.state, only.unwrap_or_default());
+    let what =
+        doubt.superseded_by.as_ref().map_or(citation.state.to_string(), |newer| format!("superseded by {newer}"));
+    say!(text, "  {DIM}{what}: {was}{now}{}{DIM:#}", only.unwrap_or_default());
     match (&doubt.change.diff, &doubt.change.text) {
         _ if !citation.state.is_lost() => {}
         (Some(diff), _) => text.diff("    ", diff),

@@ -30,6 +30,8 @@ pub struct Arguments {
     #[arg(long)]
     dry_run: bool,
     #[command(flatten)]
+    pub(super) ranking: super::Ranking,
+    #[command(flatten)]
     backend: backend::Flags,
 }
 

@@ -1,4 +1,4 @@
-//! Changes that a person asks for by name: pin, mark, move, merge and revert.
+//! Changes that a person asks for by name: pin, mark, move, merge, supersede and revert.
 
 mod mark;
 mod pin;
@@ -6,8 +6,10 @@ mod redirect;
 mod references;
 mod rename;
 mod revert;
+mod supersede;
 
 pub use mark::{Marking, mark};
 pub use pin::pin;
 pub use rename::{Rewritten, merge, rename};
 pub use revert::revert;
+pub use supersede::{Superseded, supersede};

@@ -11,7 +11,7 @@ use super::drift::{CheckedCitation, CitationState, File};
 use super::freshness::Freshness;
 use super::ties::{owned_documents, ties_of};
 use crate::source::{self, Fingerprint, Sources};
-use crate::wiki::{Page, Snapshot};
+use crate::wiki::{Page, Snapshot, weighing};
 use crate::workspace::{RelPath, Workspace};
 
 /// Judges `pages`, in their order. An archived page is never stale, and its citations aren't looked at.
@@ -23,7 +23,10 @@ pub fn assess<'p>(wiki: &Snapshot, pages: &[&'p Page]) -> Vec<Freshness<'p>> {
 /// `citations` may include ones that its body no longer uses.
 pub fn assess_changes<'p>(wiki: &Snapshot, pages: &[&'p Page]) -> Vec<Freshness<'p>> {
     assess_with(wiki, pages, |freshness| {
-        freshness.citations.iter().any(|checked| checked.state != CitationState::Intact || checked.nearby.is_some())
+        freshness
+            .citations
+            .iter()
+            .any(|checked| checked.state != CitationState::Intact || checked.nearby.is_some() || checked.is_doubtful())
     })
 }
 
@@ -46,6 +49,7 @@ fn assess_with<'p>(wiki: &Snapshot, pages: &[&'p Page], needs_body: fn(&Freshnes
     };
     let mut all: Vec<Freshness> = pages.par_iter().map(unchecked).collect();
     check_own_files(wiki.workspace, &mut all);
+    all.iter_mut().for_each(|freshness| freshness.note_replacements(wiki));
     all.par_iter_mut().filter(|freshness| needs_body(freshness)).for_each(Freshness::read_body);
     search_for_lost(sources, &mut all);
     follow_documents(wiki, &mut all);
@@ -148,6 +152,16 @@ fn follow_documents(wiki: &Snapshot, all: &mut [Freshness]) {
 }
 
 impl Freshness<'_> {
+    /// A document's own page goes on saying what that document says.
+    fn note_replacements(&mut self, wiki: &Snapshot) {
+        let own = self.document.as_ref().map(|(path, _)| path);
+        for checked in &mut self.citations {
+            let Some(old) = checked.citation.path.as_ref().filter(|path| Some(*path) != own) else { continue };
+            let is_news = |new: &&RelPath| Some(*new) != own && !self.page.meta.weighed.contains(&weighing(old, new));
+            checked.replaced_by = wiki.replacement_of(old).filter(is_news).cloned();
+        }
+    }
+
     /// Finds how the body uses each item of `sources`, and forgets those that it doesn't.
     fn read_body(&mut self) {
         let page = self.page;

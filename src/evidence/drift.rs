@@ -53,6 +53,8 @@ pub struct CheckedCitation<'p> {
     pub fault: Option<Box<Fault>>,
     /// It moved to another file, and the prose still names the old one.
     pub names_old_path: bool,
+    /// The document that replaces its own, unless someone has compared the page with that.
+    pub replaced_by: Option<RelPath>,
     /// It moved, and was laid out anew.
     pub is_restyled: bool,
     /// For a changed one.
@@ -89,6 +91,7 @@ impl<'p> CheckedCitation<'p> {
             now: None,
             fault,
             names_old_path: false,
+            replaced_by: None,
             is_restyled: false,
             change: None,
             nearby: None,
@@ -115,7 +118,7 @@ impl<'p> CheckedCitation<'p> {
     }
 
     pub fn is_doubtful(&self) -> bool {
-        self.state.is_lost() || self.names_old_path
+        self.state.is_lost() || self.names_old_path || self.replaced_by.is_some()
     }
 
     /// Looks for the passage in one file: the cited one, or the one that it was renamed to.

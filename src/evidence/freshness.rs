@@ -1,5 +1,6 @@
 //! Whether a page still holds, and why not.
 
+use std::collections::BTreeSet;
 use std::fmt;
 
 use foldhash::HashMap;
@@ -35,6 +36,7 @@ pub enum Reason {
     NamesOldPath,
     DocumentChanged,
     DocumentGone,
+    DocumentSuperseded,
     Expired,
 }
 
@@ -139,6 +141,14 @@ impl<'p> Freshness<'p> {
             .filter_map(|((path, state), hash)| Some((path, hash?, state.place_of(path)?)))
     }
 
+    /// The cited documents that newer ones replace, each with the newer.
+    pub fn replacements(&self) -> BTreeSet<(&RelPath, &RelPath)> {
+        self.citations
+            .iter()
+            .filter_map(|checked| checked.citation.path.as_ref().zip(checked.replaced_by.as_ref()))
+            .collect()
+    }
+
     /// The files that the page cites and that exist today, once for each citation.
     pub fn files_cited(&self) -> impl Iterator<Item = RelPath> {
         let cited = self.citations.iter().filter_map(|checked| match &checked.now {
@@ -221,6 +231,11 @@ impl<'p> Freshness<'p> {
             Reason::DocumentGone => {
                 format!("its document {} is gone", documents(&|state| *state == DocumentState::Gone))
             }
+            Reason::DocumentSuperseded => {
+                let mut pairs =
+                    self.replacements().into_iter().map(|(old, new)| format!("{old}, which {new} supersedes"));
+                format!("it cites {}", first_of(&mut pairs))
+            }
             Reason::Expired => match self.page.meta.stale_after.as_deref().unwrap_or_default() {
                 time if parse_time(time).is_some() => format!("its stale_after, {time}, has passed"),
                 time => format!("its stale_after, `{time}`, is not a date such as 2027-01-31"),
@@ -265,6 +280,7 @@ impl Freshness<'_> {
             (Reason::NamesOldPath, names_old_document || self.citations.iter().any(|checked| checked.names_old_path)),
             (Reason::DocumentChanged, self.documents().any(|(_, state)| state.is_changed())),
             (Reason::DocumentGone, self.documents().any(|(_, state)| *state == DocumentState::Gone)),
+            (Reason::DocumentSuperseded, self.citations.iter().any(|checked| checked.replaced_by.is_some())),
             (Reason::Expired, expires.is_some_and(|time| parse_time(time).is_none_or(|time| time <= now))),
         ];
         self.reasons = reasons.into_iter().filter_map(|(reason, applies)| applies.then_some(reason)).collect();

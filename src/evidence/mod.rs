@@ -27,7 +27,7 @@ mod writer_view;
 pub use assess::{assess, assess_changes};
 pub use census::{Reach, pin_all};
 pub use citation::{Form, pinned_evidence};
-pub use document::DocumentState;
+pub use document::{DocumentState, document_of};
 pub use drift::{CheckedCitation, CitationState};
 pub use footnotes::{CitationRecord, Ids, Retain, forget, reference, store};
 pub use freshness::{Freshness, PageState, Reason, parse_time};

@@ -14,8 +14,8 @@ use super::links::{links_of, repoint, unpinned_links};
 use super::pin::{Pin, PinKind};
 use super::ties::{rehashed, store_ties};
 use super::verify::{CitationProblem, PlacedCitation, PlacesById, ProblemKind, verify};
-use crate::source::{Sources, Span};
-use crate::wiki::{Edits, Page, Snapshot, StoredTie, keys, repo_uri};
+use crate::source::{Fingerprint, Sources, Span};
+use crate::wiki::{Edits, Page, Snapshot, StoredTie, keys, repo_uri, weighing};
 use crate::workspace::{Fault, RelPath};
 
 /// What `pin` made of one page.
@@ -36,6 +36,7 @@ struct Update {
     /// Also take the document's present hash.
     rehash: bool,
     unexpire: bool,
+    weighed: Vec<Fingerprint>,
     ties: Option<Vec<StoredTie>>,
     /// By index into `records`: the pin that it succeeds with no one's review, and whether its function has changed.
     followed: HashMap<usize, (Pin, bool)>,
@@ -78,6 +79,7 @@ impl Update {
             && self.edits.is_empty()
             && self.document.is_none()
             && !self.unexpire
+            && self.weighed.is_empty()
             && self.ties.is_none()
     }
 }
@@ -197,6 +199,7 @@ fn plan_pins(wiki: &Snapshot, freshness: &Freshness, force: bool) -> (Update, Ve
         _ => force,
     };
     let mut update = Update { unexpire: force && freshness.reasons.contains(&Reason::Expired), ..Update::default() };
+    update.weighed.extend(freshness.replacements().into_iter().filter(|_| force).map(|(old, new)| weighing(old, new)));
     let unrecorded = matches!(freshness.document, Some((_, DocumentState::Unrecorded)));
     if (force || unrecorded) && !page.is_placeholder() {
         (update.document, update.rehash) = (freshness.document_now().cloned(), true);
@@ -318,6 +321,11 @@ fn apply_all(sources: &Sources, updates: Vec<(&Page, Update)>, kind: PinKind) ->
             record_document(&mut page, sources, document, update.rehash);
         }
         update.ties.iter().for_each(|ties| store_ties(&mut page, ties));
+        if !update.weighed.is_empty() {
+            page.edit(|frontmatter| {
+                frontmatter.set(keys::WEIGHED, &[before.meta.weighed.as_slice(), &update.weighed].concat())
+            });
+        }
         if update.unexpire {
             page.edit(|frontmatter| frontmatter.remove("stale_after"));
         }

@@ -9,7 +9,7 @@ use crate::workspace::RelPath;
 
 /// A source as a task shows it whole.
 pub fn whole_file(path: &RelPath, text: &Text) -> Evidence {
-    Evidence { path: path.clone(), hash: text.fingerprint(), lines: vec![text.all()], new: false }
+    Evidence { path: path.clone(), hash: text.fingerprint(), lines: vec![text.all()], tiers: Vec::new(), new: false }
 }
 
 /// A pending page's task. The Python llm-wiki leaves only a sentinel, which is taken as a task on the page as it stands.

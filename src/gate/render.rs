@@ -1,5 +1,7 @@
 //! The bookkeeping that turns a draft into the stored page: footnotes, link paths and frontmatter.
 
+use std::collections::BTreeSet;
+
 use foldhash::HashSet;
 
 use super::draft::Draft;
@@ -9,7 +11,8 @@ use crate::check::LinkFault;
 use crate::claims::still_by_hand;
 use crate::evidence::{CitationRecord, Freshness, PlacedCitation, Reason, WriterView, record_document, record_ties};
 use crate::wiki::markdown::{BlockKind, one_line};
-use crate::wiki::{Author, Edits, Event, Page, PageKind, Snapshot, Target, Task, TaskKind, keys, names};
+use crate::wiki::{Author, Edits, Event, Page, PageKind, Snapshot, Target, Task, TaskKind, keys, names, weighing};
+use crate::workspace::RelPath;
 
 /// The overview remembers its files only until its entries have passed them on, which takes a round or two.
 const REMEMBERED_BY_OUTLINE: usize = 200;
@@ -47,11 +50,36 @@ pub fn render(
         record_document(&mut after, &wiki.sources, document, true);
     }
     record_ties(&mut after, &wiki.sources, old);
+    record_weighed(wiki, &mut after, &records, task);
     if let Some(merged) = task.merges.as_ref().and_then(|merged| wiki.page(merged)) {
         after.set_verdicts(&[before.meta.verdicts.as_slice(), &merged.meta.verdicts].concat());
     }
     stamp(wiki, &mut after, old, task, author, &wanted);
+    if after.path == names::overview_path(&wiki.workspace.config)
+        && matches!(task.kind, TaskKind::Outline | TaskKind::Refresh)
+    {
+        let unlisted = wiki.unlisted_in(&after).len();
+        after.edit(|frontmatter| frontmatter.set(keys::UNLISTED, &unlisted));
+    }
     Rendered { after, records, link_faults }
+}
+
+/// A page that cites a replaced document is stale until a writer who was shown the newer one has stood by that.
+fn record_weighed(wiki: &Snapshot, page: &mut Page, records: &[CitationRecord], task: &Task) {
+    let was_shown = |new: &RelPath| {
+        task.evidence.iter().any(|shown| shown.path == *new && !shown.lines.is_empty())
+            || wiki.sources.get(new).is_err()
+    };
+    let others =
+        records.iter().map(|record| &record.span.path).filter(|path| page.meta.document.as_ref() != Some(*path));
+    let weighed = BTreeSet::from_iter(others).into_iter().filter_map(|old| {
+        let new = wiki.replacement_of(old)?;
+        Some(weighing(old, new)).filter(|sign| page.meta.weighed.contains(sign) || was_shown(new))
+    });
+    let weighed = Vec::from_iter(weighed);
+    if weighed != page.meta.weighed {
+        page.edit(|frontmatter| frontmatter.set_or_remove(keys::WEIGHED, &weighed));
+    }
 }
 
 /// A writer is not shown the footnotes of citations, so those that a person added to are carried over.

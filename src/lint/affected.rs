@@ -9,6 +9,7 @@ use foldhash::HashSet;
 use crate::check::rules::duplicate_page;
 use crate::evidence::{Freshness, assess, line_hashes, pinned_lines};
 use crate::source;
+use crate::wiki::near_names::near_clue;
 use crate::wiki::{Page, Snapshot, names};
 use crate::workspace::{RelPath, Workspace};
 
@@ -45,6 +46,7 @@ impl Clues {
 
     /// For the pages that `duplicate-page` could take for this one.
     pub fn add_likeness_of(&mut self, page: &Page) {
+        self.names.extend(page.is_on_a_subject().then(|| near_clue(page.title())));
         self.add_names_of(page);
         for document in page
             .meta

@@ -11,7 +11,7 @@ use crate::check::rules::{
 use crate::check::{Finding, Rule, check_pages, levels};
 use crate::claims::{OldDoubts, claims_in_doubt};
 use crate::evidence::{Freshness, assess, brief};
-use crate::wiki::{LinkState, Page, Silences, Snapshot, names, outbound};
+use crate::wiki::{LinkState, Page, Silences, Snapshot, outbound};
 use crate::workspace::{Commit, Config, Level, RelPath, Role, Workspace, is_setting};
 
 pub struct CommitReport {
@@ -185,7 +185,7 @@ fn links_to_deleted_topics(
         let (severity, silences) = (levels.of(rule.name, &page.path).unwrap_or(rule.level()), Silences::of(page));
         for link in outbound(after, page) {
             let LinkState::Wanted(name) = link.state else { continue };
-            let target = names::topic_path(config, name);
+            let target = after.wanted_place(page, &link.link, name);
             if deleted.contains(&target) && !silences.cover(rule.name, link.line) {
                 let message = format!("it links to {target}, which this commit deletes");
                 let finding = rule.finding(

@@ -8,11 +8,12 @@ use super::need::Need;
 use super::planner::{Job, JobPage, Plan, Planner, existing_page};
 use super::repair::{self, Repair};
 use super::request::Asked;
-use super::topic::{Wanted, gather_offers};
+use super::topic::Wanted;
+use super::topic_evidence::gather_offers;
 use super::{declined, documents, refresh};
 use crate::evidence::Freshness;
-use crate::search::SourceSearch;
-use crate::wiki::names::Namer;
+use crate::search::{Scope, SourceSearch};
+use crate::wiki::names::{self, Namer};
 use crate::wiki::{Page, PageKind, Task, TaskKind, TaskSubject};
 
 impl<'a> Planner<'a> {
@@ -31,11 +32,11 @@ impl<'a> Planner<'a> {
         let due: HashSet<_> = due.map(|page| &page.path).chain(merged).collect();
         self.place_closely(|freshness| due.contains(&freshness.page.path));
         let mut plan = Plan { unusable: self.wiki.unreadable(), ..Plan::default() };
-        let (new_pages, new_needs): (Vec<Page>, Vec<Need>) = self.new_pages().into_iter().unzip();
+        let (new_pages, new_needs): (Vec<Page>, Vec<Need>) = self.new_pages(&mut plan.notes).into_iter().unzip();
         let unwritten: Vec<Freshness> = new_pages.iter().map(Freshness::of_nothing).collect();
         let all = || self.pages.par_iter().zip(&needs).chain(unwritten.par_iter().zip(&new_needs));
         let queries: Vec<String> = all().flat_map_iter(|(freshness, need)| self.queries(freshness, need)).collect();
-        let search = SourceSearch::new(self.sources, &queries);
+        let search = SourceSearch::new(self.wiki, Scope::All, &queries);
         let mut tasks: Vec<Option<Task>> =
             all().map(|(freshness, need)| self.task_for(freshness, need, &search)).collect();
         for (page, task) in new_pages.iter().zip(tasks.split_off(self.pages.len())) {
@@ -66,7 +67,11 @@ impl<'a> Planner<'a> {
     pub fn unsaved_answer(&self, question: &str) -> Option<(Page, Task)> {
         let path = Namer::new(&self.wiki.workspace.config, self.wiki.paths().iter()).answer_path(question);
         let (page, need) = (Page::placeholder(&path, PageKind::Answer, question, None), Need::Answer(question.into()));
-        let task = self.task_for(&Freshness::of_nothing(&page), &need, &SourceSearch::new(self.sources, [question]))?;
+        let task = self.task_for(
+            &Freshness::of_nothing(&page),
+            &need,
+            &SourceSearch::new(self.wiki, Scope::All, &[question]),
+        )?;
         Some((page, task))
     }
 
@@ -100,7 +105,7 @@ impl<'a> Planner<'a> {
     }
 
     /// The overview, topics and answers that don't exist yet, as placeholders.
-    fn new_pages(&self) -> Vec<(Page, Need)> {
+    fn new_pages(&self, notes: &mut Vec<String>) -> Vec<(Page, Need)> {
         let (workspace, mut pages) = (self.wiki.workspace, Vec::new());
         if let Some(new) = (!self.wiki.has(&self.overview)).then(|| self.outline_due(None)).flatten() {
             pages.push((Page::placeholder(&self.overview, PageKind::Overview, "Overview", None), Need::Outline(new)));
@@ -108,7 +113,16 @@ impl<'a> Planner<'a> {
         let mut topics = Vec::new();
         for subject in self.request.subjects.iter().filter(|subject| existing_page(self.wiki, subject).is_none()) {
             match subject {
-                Asked::Topic(name) => topics.push(Wanted::topic(self, name)),
+                Asked::Topic(name) => {
+                    let twin = self.wiki.near_name(name).filter(|(near, page)| page.title() == *near);
+                    notes.extend(twin.map(|(_, twin)| {
+                        format!(
+                            "{} has nearly the name \"{name}\"; if it is on that subject, cancel the new task",
+                            twin.path
+                        )
+                    }));
+                    topics.push(Wanted::topic(self, names::topic_path(&workspace.config, name), name));
+                }
                 Asked::Question(question) => {
                     let path = Namer::new(&workspace.config, self.wiki.paths().iter()).answer_path(question);
                     pages.push((
@@ -118,7 +132,7 @@ impl<'a> Planner<'a> {
                 }
             }
         }
-        for Wanted { path, subject, title } in topics.into_iter().chain(self.wanted_topics()) {
+        for Wanted { path, subject, title } in topics.into_iter().chain(self.wanted_topics(notes)) {
             pages.push((Page::placeholder(&path, PageKind::Topic, &title, None), Need::Topic(subject)));
         }
         let mut seen = HashSet::default();
@@ -139,7 +153,12 @@ impl<'a> Planner<'a> {
                 let is_searched = self.offers.contains_key(&page.path) || self.is_searched_anew(page);
                 let own = is_searched.then(|| self.topic_query(&page.path, page.title()));
                 let doubted = repair::doubted_words(self, freshness);
-                refresh::queries(freshness, &self.history).into_iter().chain(own).chain(doubted).collect()
+                refresh::queries(freshness, &self.history)
+                    .into_iter()
+                    .chain(own)
+                    .chain(doubted)
+                    .chain(refresh::replaced_claims(freshness).into_iter().map(|(_, words)| words))
+                    .collect()
             }
             Need::Topic(name) => vec![self.topic_query(&page.path, name)],
             Need::Answer(question) => vec![question.clone()],
@@ -162,6 +181,7 @@ impl<'a> Planner<'a> {
             }
             Need::Refresh { forced } => {
                 refresh::gather(&mut evidence, freshness, &self.history, search, *forced);
+                self.gather_newer(&mut evidence, freshness, search);
                 repair::gather_doubted(&mut evidence, self, freshness, search);
                 if self.is_searched_anew(page) {
                     self.gather_topic(&mut evidence, search, &page.path, page.title());
@@ -175,6 +195,7 @@ impl<'a> Planner<'a> {
             }
             Need::Outline(new) => {
                 refresh::gather(&mut evidence, freshness, &self.history, search, false);
+                self.gather_newer(&mut evidence, freshness, search);
                 self.gather_outline(&mut evidence, new);
                 (TaskKind::Outline, TaskSubject::Name(page.title().into()))
             }
@@ -189,7 +210,14 @@ impl<'a> Planner<'a> {
             _ => return None,
         };
         if let Some(offers) = self.offers.get(&page.path) {
-            gather_offers(&mut evidence, search, &self.topic_query(&page.path, subject.as_str()), offers);
+            evidence.next_tier();
+            gather_offers(
+                &mut evidence,
+                search,
+                &self.topic_query(&page.path, subject.as_str()),
+                subject.as_str(),
+                offers,
+            );
         }
         if matches!(kind, TaskKind::Topic | TaskKind::Answer) && evidence.shows_nothing() {
             return None;

@@ -1,12 +1,14 @@
 //! The tasks for documents that have no page yet.
 
+use std::collections::BTreeMap;
+
 use foldhash::HashSet;
 use rayon::prelude::*;
 
 use super::planner::{Job, JobPage, Plan, Planner};
 use crate::evidence::{Freshness, owned_documents, whole_file};
 use crate::source::{self, title_of};
-use crate::wiki::names::Namer;
+use crate::wiki::names::{Namer, slug};
 use crate::wiki::{Page, PageKind, Task, TaskKind, TaskSubject};
 use crate::workspace::{FileError, RelPath};
 
@@ -38,9 +40,30 @@ pub fn plan_new(planner: &Planner, plan: &mut Plan) {
     }
     // An unreadable page in the document's place may well be its page, so the document waits until that is mended.
     named.retain(|(page, ..)| !planner.wiki.has(page) && !workspace.is_symlink(page));
+    plan.notes.extend(namesakes(planner, named.iter().map(|(_, title, shown)| (title.as_str(), &shown.path))));
     plan.new.par_extend(named.into_par_iter().map(|(path, title, shown)| {
         let page = Page::placeholder(&path, PageKind::Source, &title, Some(&shown.path));
         let task = Task::new(TaskKind::Source, &TaskSubject::Document(shown.path.clone()), &page, vec![shown]);
         Job { page: JobPage::New(page.into()), task }
     }));
+}
+
+/// A hint for each title that a new document shares with just one other. Where many share it, it is a form's.
+fn namesakes<'d>(planner: &'d Planner, new: impl Iterator<Item = (&'d str, &'d RelPath)> + Clone) -> Vec<String> {
+    let mut by_title = BTreeMap::from_iter(new.clone().map(|(title, _)| (slug(title), Vec::new())));
+    let current = planner
+        .pages
+        .iter()
+        .filter(|it| !by_title.is_empty() && it.page.meta.replaced_by.is_none() && !it.page.meta.is_archived());
+    let old = Vec::from_iter(current.filter_map(|it| Some((it.page.title(), it.document_now()?))));
+    for (title, document) in old.into_iter().chain(new) {
+        by_title.entry(slug(title)).and_modify(|documents| documents.push(document));
+    }
+    let hint = |documents: Vec<&RelPath>| match documents[..] {
+        [a, b] => {
+            Some(format!("{a} and {b} have one title; if one replaces the other, run `llmwiki supersede OLD NEW`"))
+        }
+        _ => None,
+    };
+    by_title.into_values().filter_map(hint).collect()
 }

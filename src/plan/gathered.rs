@@ -8,18 +8,24 @@ use crate::workspace::RelPath;
 pub struct Gathered<'a> {
     sources: &'a Sources<'a>,
     files: Vec<Evidence>,
+    tier: u8,
 }
 
 impl<'a> Gathered<'a> {
     pub fn new(sources: &'a Sources<'a>) -> Self {
-        Self { sources, files: Vec::new() }
+        Self { sources, files: Vec::new(), tier: 0 }
+    }
+
+    /// What is shown from now on comes after all that has been, in whatever file.
+    pub fn next_tier(&mut self) {
+        self.tier = self.tier.saturating_add(self.files.iter().any(|file| file.tiers.contains(&self.tier)).into());
     }
 
     /// Records a file's hash without showing any of it. A file that can't be read is passed over.
     pub fn name(&mut self, path: &RelPath) -> Option<&mut Evidence> {
         if !self.files.iter().any(|file| file.path == *path) {
             let hash = self.sources.get(path).ok()?.fingerprint();
-            self.files.push(Evidence { path: path.clone(), hash, lines: Vec::new(), new: false });
+            self.files.push(Evidence { path: path.clone(), hash, lines: Vec::new(), tiers: Vec::new(), new: false });
         }
         self.files.iter_mut().find(|file| file.path == *path)
     }
@@ -31,13 +37,29 @@ impl<'a> Gathered<'a> {
             return;
         }
         let lines = span.lines.widened(margin, text.line_count());
+        let tier = self.tier;
         if let Some(file) = self.name(&span.path).filter(|_| text.has(lines)) {
             file.lines.push(lines);
+            file.tiers.push(tier);
         }
     }
 
     pub fn show_whole(&mut self, path: &RelPath) {
         self.show(&Span::new(path, Lines::new(1, usize::MAX)), 0);
+    }
+
+    /// Shows as many of these as fit in `budget` bytes.
+    pub fn show_within<'s>(&mut self, spans: impl IntoIterator<Item = &'s Span>, margin: usize, mut budget: usize) {
+        for span in spans {
+            if let Some(left) = self.size_of_lines(span).and_then(|size| budget.checked_sub(size)) {
+                budget = left;
+                self.show(span, margin);
+            }
+        }
+    }
+
+    pub fn size_of_lines(&self, span: &Span) -> Option<usize> {
+        Some(self.sources.get(&span.path).ok().filter(|text| text.has(span.lines))?.slice(span.lines).len())
     }
 
     pub fn shows_nothing(&self) -> bool {
@@ -59,11 +81,33 @@ impl<'a> Gathered<'a> {
 
     pub fn finish(mut self) -> Vec<Evidence> {
         for file in &mut self.files {
-            // Passages are cut at blank lines; showing those too makes neighbours one excerpt.
-            let padded = file.lines.iter().map(|lines| Lines::new(lines.start, lines.end + 2)).collect();
-            file.lines =
-                Lines::merged(padded).into_iter().map(|lines| Lines::new(lines.start, lines.end - 2)).collect();
+            let (all, tiers) = (std::mem::take(&mut file.lines), std::mem::take(&mut file.tiers));
+            for tier in 0..=self.tier {
+                let own = all.iter().zip(&tiers).filter(|(_, of)| **of == tier).map(|(lines, _)| *lines);
+                let new = file.lines.iter().fold(joined(own), |runs, shown| without(runs, *shown));
+                let has_text = |lines: &Lines| {
+                    tier == 0 || self.sources.get(&file.path).is_ok_and(|text| text.trimmed(*lines).is_some())
+                };
+                file.lines.extend(new.into_iter().filter(has_text));
+                file.tiers.resize(file.lines.len(), tier);
+            }
+            if file.tiers.iter().all(|tier| *tier == 0) {
+                file.tiers.clear();
+            }
         }
         self.files
     }
+}
+
+/// Passages are cut at blank lines; showing those too makes neighbours one excerpt.
+fn joined(runs: impl Iterator<Item = Lines>) -> Vec<Lines> {
+    let padded = runs.map(|lines| Lines::new(lines.start, lines.end + 2)).collect();
+    Lines::merged(padded).into_iter().map(|lines| Lines::new(lines.start, lines.end - 2)).collect()
+}
+
+fn without(runs: Vec<Lines>, shown: Lines) -> Vec<Lines> {
+    let sides = |run: Lines| {
+        [Lines::new(run.start, run.end.min(shown.start - 1)), Lines::new(run.start.max(shown.end + 1), run.end)]
+    };
+    runs.into_iter().flat_map(sides).filter(|lines| lines.count() > 0).collect()
 }

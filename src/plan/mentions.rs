@@ -21,7 +21,11 @@ pub struct Mention {
 }
 
 #[derive(Default)]
-pub struct Mentions(HashMap<RelPath, Vec<Mention>>);
+pub struct Mentions {
+    by_target: HashMap<RelPath, Vec<Mention>>,
+    /// In the order of the pages that first ask for them.
+    wanted: Vec<String>,
+}
 
 impl Mentions {
     /// Reads the overview, the pages of documents, and any other page that wants something.
@@ -39,7 +43,8 @@ impl Mentions {
             let links = if is_read { outbound(wiki, page) } else { Vec::new() };
             let mentions = links.into_iter().filter(|link| !link.in_frontmatter).filter_map(|link| {
                 let wanted = if let LinkState::Wanted(name) = link.state { Some(name.to_owned()) } else { None };
-                let target = wanted.as_ref().map(|name| names::topic_path(config, name)).or(link.page().cloned())?;
+                let target =
+                    wanted.as_ref().map(|name| wiki.wanted_place(page, &link.link, name)).or(link.page().cloned())?;
                 let label = page.body()[link.link.label.clone().unwrap_or(link.link.target_range.clone())].to_owned();
                 (target != page.path)
                     .then_some((target, Mention { from, offset: link.link.range.start, label, wanted }))
@@ -48,7 +53,8 @@ impl Mentions {
         };
         let mut all = Self::default();
         for (target, mention) in pages.par_iter().enumerate().flat_map_iter(of_page).collect::<Vec<_>>() {
-            let known = all.0.entry(target).or_default();
+            let known = all.by_target.entry(target).or_default();
+            all.wanted.extend(mention.wanted.clone().filter(|_| known.is_empty()));
             let page = pages[mention.from].page;
             match known.last_mut().filter(|last| last.from == mention.from) {
                 // The overview's entry for a page says more than a passing link above it.
@@ -61,12 +67,16 @@ impl Mentions {
     }
 
     pub fn of(&self, page: &RelPath) -> &[Mention] {
-        self.0.get(page).map_or(&[], Vec::as_slice)
+        self.by_target.get(page).map_or(&[], Vec::as_slice)
+    }
+
+    pub fn wanted(&self) -> impl Iterator<Item = &String> {
+        self.wanted.iter()
     }
 
     /// In the order of the pages that link, and of the links within them.
     pub fn targets(&self) -> Vec<(&RelPath, &[Mention])> {
-        let mut targets: Vec<_> = self.0.iter().map(|(path, mentions)| (path, mentions.as_slice())).collect();
+        let mut targets: Vec<_> = self.by_target.iter().map(|(path, mentions)| (path, mentions.as_slice())).collect();
         targets.sort_by_key(|(_, mentions)| (mentions[0].from, mentions[0].offset));
         targets
     }
@@ -106,15 +116,22 @@ impl Mention {
         beside.filter_map(|checked| checked.now.clone()).collect()
     }
 
+    /// What the link's entry has in backticks.
+    pub fn code<'p>(&self, page: &'p Page) -> impl Iterator<Item = &'p str> + use<'p> {
+        let entry = self.entry(page);
+        let within =
+            page.scan().inline_code.iter().filter(move |code| entry.is_some_and(|it| it.range.contains(&code.start)));
+        within.map(|code| page.body()[code.clone()].trim_matches('`'))
+    }
+
     /// The sources and folders that the link's entry names or cites.
     pub fn paths(&self, freshness: &Freshness, sources: &Sources) -> Vec<RelPath> {
         let (page, workspace) = (freshness.page, sources.workspace);
         let Some(block) = self.entry(page) else { return Vec::new() };
         let entry = &page.body()[block.range.clone()];
-        let in_code = page.scan().inline_code.iter().filter(|code| block.range.contains(&code.start));
         let bare = entry.split(|c: char| c.is_whitespace() || ",;:()[]`|".contains(c));
         let words = bare.map(|word| word.trim_end_matches('.')).filter(|word| word.contains(['/', '.']));
-        let named = in_code.map(|code| page.body()[code.clone()].trim_matches('`')).chain(words).filter_map(|word| {
+        let named = self.code(page).chain(words).filter_map(|word| {
             let word = word.split('*').next()?;
             let folder = RelPath::parse(word).filter(|path| !path.is_root() && workspace.is_folder(path));
             folder.or_else(|| sources.named(word).filter(|path| sources.get(path).is_ok()))

@@ -13,6 +13,7 @@ pub mod repair;
 mod request;
 mod status;
 mod topic;
+mod topic_evidence;
 mod verify;
 
 pub use planner::{Job, JobPage, Plan, Planner};

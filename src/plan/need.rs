@@ -96,7 +96,7 @@ impl Planner<'_> {
         }
         // The extract backend can't refresh, so it stages no refresh that nobody had asked for.
         let may_refresh = !page.is_placeholder() && (outdated.is_some() || !self.request.is_for_extract());
-        if may_refresh && is_due {
+        if may_refresh && (is_due || self.has_pages_to_list(page)) {
             Need::Refresh { forced }
         } else if may_refresh && !to_repair(self.wiki, freshness).is_empty() {
             Need::Support
@@ -117,7 +117,10 @@ impl Planner<'_> {
         };
         let has_reason = match task.kind {
             TaskKind::Refresh => {
-                task.forced || freshness.is_stale() || task.evidence.iter().any(|evidence| evidence.new)
+                task.forced
+                    || freshness.is_stale()
+                    || task.evidence.iter().any(|evidence| evidence.new)
+                    || self.has_pages_to_list(freshness.page)
             }
             _ => !is_for_doubts(task) || !to_repair(self.wiki, freshness).is_empty(),
         };

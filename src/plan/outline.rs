@@ -78,12 +78,31 @@ impl Planner<'_> {
         }
     }
 
+    /// Whether enough pages have been written since the overview that it doesn't link. It waits for those being written.
+    pub(super) fn has_pages_to_list(&self, overview: &Page) -> bool {
+        let meta = &overview.meta;
+        if overview.path != self.overview || !meta.is_ours() {
+            return false;
+        }
+        let unlisted = self.wiki.unlisted_in(overview);
+        let is_later =
+            |page: &&Page| page.meta.generated.as_ref().zip(meta.generated.as_ref()).is_some_and(|(a, b)| a.at > b.at);
+        let has_grown = match meta.unlisted {
+            // In a large wiki, one more document doesn't change the map.
+            Some(known) => unlisted.len() > known + known / 10,
+            None => unlisted.iter().any(is_later),
+        };
+        has_grown && !unlisted.iter().any(|page| page.is_placeholder())
+    }
+
     /// Whether a file that the outline hasn't seen as it is could change the outline. One more test or example can't,
     /// and nor can an edit that adds no public name.
     fn is_news(&self, seen: &Seen, path: &RelPath) -> bool {
-        let is_minor = matches!(Purpose::of(path), Purpose::Test | Purpose::Example | Purpose::Changelog);
+        let is_minor =
+            matches!(Purpose::of(self.wiki.workspace, path), Purpose::Test | Purpose::Example | Purpose::Changelog);
         if !seen.has_path(path) {
-            return !is_minor || !seen.has_folder(&path.parent());
+            let is_renamed = || self.sources.get(path).is_ok_and(|text| seen.has_text(text.fingerprint()));
+            return (!is_minor || !seen.has_folder(&path.parent())) && !is_renamed();
         }
         let names = || self.sources.get(path).ok().and_then(|text| public_names(path, &text));
         !is_minor && names().is_some_and(|names| !seen.has(path, names))
@@ -95,8 +114,11 @@ impl Planner<'_> {
             return;
         }
         let workspace = self.wiki.workspace;
-        let is_readme =
-            |path: &RelPath| path.stem().eq_ignore_ascii_case("readme") && read_handwritten(workspace, path).is_some();
+        let is_readme = |path: &RelPath| {
+            path.stem().eq_ignore_ascii_case("readme")
+                && Purpose::of(workspace, path) == Purpose::Documentation
+                && read_handwritten(workspace, path).is_some()
+        };
         let mut readmes: Vec<RelPath> = workspace.code().into_iter().filter(is_readme).collect();
         readmes.sort_by_key(|path| path.as_str().matches('/').count());
         for (at, path) in readmes.iter().take(MOST_READMES).enumerate() {

@@ -1,10 +1,12 @@
 //! The evidence for a refresh: what stands today behind each claim in doubt.
 
 use super::gathered::Gathered;
+use super::planner::Planner;
 use crate::claims::claims_in_doubt;
 use crate::evidence::{DocumentState, Freshness, GitHistory, Reason};
 use crate::search::SourceSearch;
 use crate::source::{Lines, Span};
+use crate::workspace::RelPath;
 
 /// Lines shown on each side of a changed passage.
 const MARGIN: usize = 6;
@@ -56,5 +58,29 @@ pub fn gather(
     }
     for now in freshness.citations.iter().filter(|_| doubts_all).flat_map(|checked| &checked.now) {
         evidence.show(now, 2);
+    }
+}
+
+/// For each citation of a replaced document: the newer one, and the words of the claims that rest on it.
+pub fn replaced_claims<'f>(freshness: &'f Freshness<'f>) -> Vec<(&'f RelPath, String)> {
+    let doubts = claims_in_doubt(freshness).into_iter();
+    let words = |claims: Vec<String>| format!("{} {}", freshness.page.title(), claims.join(" "));
+    doubts.filter_map(|(checked, claims)| Some((checked.replaced_by.as_ref()?, words(claims)))).collect()
+}
+
+impl Planner<'_> {
+    /// Shows what newer documents say in place of those that a page cites, and then what their own pages cite.
+    pub(super) fn gather_newer(&self, evidence: &mut Gathered, freshness: &Freshness, search: &SourceSearch) {
+        for (newer, words) in replaced_claims(freshness) {
+            search.gather(&words, FOR_LOST, |path| path == newer).iter().for_each(|span| evidence.show(span, 0));
+        }
+        for (_, newer) in freshness.replacements() {
+            evidence.next_tier();
+            let pages = self.pages.iter().filter(|other| other.document_now() == Some(newer));
+            let cited = pages.flat_map(|own| &own.citations).flat_map(|checked| &checked.now);
+            evidence.show_within(cited.filter(|span| span.path == *newer), 1, 4 * FOR_LOST);
+            let opening = if evidence.size_of(newer) <= 2 * FOR_LOST { usize::MAX } else { MARGIN };
+            evidence.show(&Span::new(newer, Lines::new(1, opening)), 0);
+        }
     }
 }

@@ -84,6 +84,10 @@ impl<'a> Changes<'a> {
                 (Some(now), _) if checked.names_old_path => {
                     &format!("The text moved to {}, and the page still names the old file.", now.path)
                 }
+                _ if let Some(newer) = checked.replaced_by.as_ref().filter(|_| !checked.state.is_lost()) => &format!(
+                    "{newer} supersedes this document. Cite that instead where it says the same, and correct the claim where it \
+                     doesn't. Keep this citation only for what you describe as the older document's view."
+                ),
                 (Some(_), Some(_)) => "Its lines changed like this:",
                 (Some(_), None) => {
                     "Its lines changed. Git doesn't have the old ones; the new ones are in the evidence."

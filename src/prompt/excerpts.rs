@@ -27,9 +27,14 @@ impl<'a> Shown<'a> {
     }
 
     fn excerpts(&self) -> impl Iterator<Item = (&Evidence, &Text, Lines)> {
-        self.0.iter().flat_map(|(evidence, text)| {
-            evidence.lines.iter().filter(|lines| text.has(**lines)).map(move |lines| (*evidence, text, *lines))
-        })
+        let mut all = Vec::new();
+        for (evidence, text) in &self.0 {
+            let tiers = evidence.tiers.iter().copied().chain(std::iter::repeat(0));
+            let runs = evidence.lines.iter().zip(tiers).filter(|(lines, _)| text.has(**lines));
+            all.extend(runs.map(|(lines, tier)| (tier, (*evidence, text, *lines))));
+        }
+        all.sort_by_key(|(tier, _)| *tier);
+        all.into_iter().map(|(_, excerpt)| excerpt)
     }
 
     pub fn opening(&self) -> &str {
@@ -121,8 +126,9 @@ impl<'a> Shown<'a> {
         }
         let mut files = pieces[listed..].chunk_by(|a, b| a.path == b.path).peekable();
         while let Some(file) = files.next_if(|file| list.len() + command(&file[0]).len() < LISTING_BYTES - 200) {
-            list +=
-                &command(&Span::new(&file[0].path, Lines::new(file[0].lines.start, file[file.len() - 1].lines.end)));
+            let hull =
+                |all: Lines, piece: &Span| Lines::new(all.start.min(piece.lines.start), all.end.max(piece.lines.end));
+            list += &command(&Span::new(&file[0].path, file.iter().fold(file[0].lines, hull)));
         }
         if files.peek().is_some() {
             list += &format!(

@@ -5,7 +5,9 @@
 mod changes;
 mod excerpts;
 mod judge;
+mod map;
 mod model;
+mod nearest;
 mod pack;
 mod prompter;
 mod sections;

@@ -4,9 +4,10 @@ use serde::Serialize;
 
 use crate::claims::{ListedClaim, examine};
 use crate::evidence::{Freshness, PageState, assess, markers};
-use crate::search::{MOST_PAGES, SourceSearch, best_passages};
+use crate::search::{MOST_PAGES, Scope, SourceSearch, best_passages};
 use crate::source::{Lines, Span, Text, numbered, secrets};
 use crate::wiki::{Edits, Page, Snapshot};
+use crate::workspace::RelPath;
 
 /// Bytes of each kind of passage. Together they stay under what an agent host shows of a command's output.
 const FROM_PAGES: usize = 4_500;
@@ -25,6 +26,7 @@ pub struct PageExcerpt {
     pub span: Span,
     pub title: String,
     pub state: PageState,
+    pub superseded_by: Option<RelPath>,
     /// In the writer's syntax, with today's line numbers.
     pub text: String,
     /// The citations in it whose evidence has changed.
@@ -39,16 +41,24 @@ pub struct SourceExcerpt {
     pub span: Span,
     /// With line numbers.
     pub text: String,
+    pub name: Option<String>,
+    pub superseded_by: Option<RelPath>,
 }
 
 pub fn pack(wiki: &Snapshot, question: &str) -> Pack {
     let pages = page_excerpts(wiki, question);
     let budget = FROM_SOURCES.saturating_sub(pages.iter().map(|page| page.text.len()).sum());
-    let spans = SourceSearch::new(&wiki.sources, [question]).gather(question, budget, |_| true);
+    let search = SourceSearch::new(wiki, Scope::All, &[question]);
+    let spans = search.gather(question, budget, |_| true);
     let excerpt = |span: Span| {
         let text = wiki.sources.get(&span.path).ok()?;
         let masked = text.masked(&wiki.workspace.config.allow_secrets);
-        Some(SourceExcerpt { text: numbered(masked.as_ref().unwrap_or(&text), span.lines), span })
+        Some(SourceExcerpt {
+            text: numbered(masked.as_ref().unwrap_or(&text), span.lines),
+            name: search.name_of(&span).map(|name| secrets::mask(&name, &wiki.workspace.config.allow_secrets).into()),
+            superseded_by: wiki.replacement_of(&span.path).cloned(),
+            span,
+        })
     };
     Pack { question: question.to_owned(), pages, sources: spans.into_iter().filter_map(excerpt).collect() }
 }
@@ -66,6 +76,7 @@ pub fn page_excerpts(wiki: &Snapshot, question: &str) -> Vec<PageExcerpt> {
             span: Span::new(&passage.page.path, passage.lines),
             title: passage.page.title().to_owned(),
             state: freshness.state(),
+            superseded_by: passage.page.meta.replaced_by.clone(),
             text: secrets::mask(&in_writers_syntax(&freshness, passage.lines), &wiki.workspace.config.allow_secrets)
                 .into(),
             in_doubt: doubtful.filter_map(|checked| markers.get(checked.citation.id()?).cloned()).collect(),

@@ -6,7 +6,8 @@ use uuid::Uuid;
 use super::changes::Changes;
 use super::judge::{CLAIMS_HEADING, CaseWriter, OF_STALE_CLAIMS};
 use super::model::ModelPrompt;
-use super::{excerpts, sections, survey};
+use super::nearest::NearestClaims;
+use super::{excerpts, map, sections, survey};
 use crate::claims::cases_of_task;
 use crate::evidence::{WriterView, assess_closely};
 use crate::plan::{Planner, outline};
@@ -75,6 +76,8 @@ pub struct Prompter<'a> {
     wordings: foldhash::HashMap<&'static str, Wording>,
     brief: Wording,
     related: Related<'a>,
+    /// Only if a document's page is to be written.
+    nearest: Option<NearestClaims<'a>>,
 }
 
 impl<'a> Prompter<'a> {
@@ -85,8 +88,13 @@ impl<'a> Prompter<'a> {
             Ok((*name, Wording::load(workspace, &format!("prompts/{name}.md"), text)?))
         };
         let existing = planner.wiki.shown_pages().into_iter().filter(|page| !page.meta.is_archived());
+        let new_pages = Vec::from_iter(new_pages);
+        let is_unwritten =
+            |page: &Page| page.meta.document.is_some() && (page.is_placeholder() || page.is_unedited_extract());
+        let has_document = new_pages.iter().copied().chain(planner.pages.iter().map(|it| it.page)).any(is_unwritten);
         Ok(Self {
             planner,
+            nearest: has_document.then(|| NearestClaims::new(planner)),
             wordings: BUILT_IN.iter().map(load).collect::<Result<_>>()?,
             brief: Wording::load(workspace, "instructions.md", "")?,
             related: Related::new(existing.chain(new_pages).collect()),
@@ -179,10 +187,19 @@ impl<'a> Prompter<'a> {
         };
         let mut text = match task.kind {
             TaskKind::Outline => {
-                let files = survey::files(planner, task, room * 2 / 5);
+                let is_first = outline::is_first(task);
+                let mut files = survey::files(planner, task, if is_first { room / 4 } else { room * 2 / 5 });
+                files.extend(is_first.then(|| map::definitions(planner.wiki.workspace, room * 3 / 10)));
                 let tree = survey::tree(planner, page, if files.is_empty() { room * 3 / 4 } else { room / 6 });
                 files + &tree
             }
+            TaskKind::Source => {
+                let document = task.evidence.first().and_then(|shown| planner.sources.get(&shown.path).ok());
+                let claims =
+                    self.nearest.as_ref().zip(document).map(|(nearest, text)| nearest.to(page, &text, room / 4));
+                related(matcher) + &survey::wanted(planner, room / 30) + &claims.unwrap_or_default()
+            }
+            TaskKind::Refresh if page.path == planner.overview => survey::unlisted(planner, page, room / 4),
             TaskKind::Topic => survey::mentions(planner, page, room / 6) + &related(matcher),
             TaskKind::Refresh if task.evidence.iter().any(|evidence| evidence.new) => {
                 survey::mentions(planner, page, room / 10) + &related(matcher)
@@ -210,6 +227,7 @@ impl<'a> Prompter<'a> {
                 text += &Changes::describe(planner.wiki.workspace, changed, &planner.history, of_what, room);
             }
         }
+        text += &sections::replaced(planner.wiki, task);
         source::secrets::mask(&text, &planner.wiki.workspace.config.allow_secrets).into_owned()
     }
 }

@@ -2,7 +2,7 @@
 
 use crate::evidence::{Freshness, GitHistory, WriterView};
 use crate::wiki::markdown::{fenced, one_line};
-use crate::wiki::{Page, Snapshot, Task, TaskSubject};
+use crate::wiki::{Page, Snapshot, Task, TaskKind, TaskSubject};
 
 pub fn heading(page: &Page, task: &Task) -> String {
     let subject = match task.subject() {
@@ -60,4 +60,13 @@ pub fn body(heading: &str, wiki: &Snapshot, freshness: &Freshness, room: usize) 
             format!("## {heading}\n\nIt is too long to show here. Start from what this prints:\n\n    {command}\n\n")
         }
     }
+}
+
+/// A warning for each file of the evidence that a newer document replaces.
+pub fn replaced(wiki: &Snapshot, task: &Task) -> String {
+    let warn = |old| {
+        Some(format!("`{}` supersedes `{old}`: where they differ, the former holds.\n\n", wiki.replacement_of(old)?))
+    };
+    let shown = task.evidence.iter().filter(|shown| !shown.lines.is_empty() && task.kind != TaskKind::Source);
+    shown.filter_map(|shown| warn(&shown.path)).collect()
 }

@@ -95,6 +95,39 @@ pub fn tree(planner: &Planner, own: &Page, room: usize) -> String {
     if pages.is_empty() { String::new() } else { format!("## The wiki's pages\n\n{}\n", within(lines, room)) }
 }
 
+/// The pages that the overview doesn't link.
+pub fn unlisted(planner: &Planner, overview: &Page, room: usize) -> String {
+    let pages = planner.wiki.unlisted_in(overview);
+    let line = |page: &&Page| {
+        let about =
+            page.meta.description.as_ref().map(|about| format!(": {}", shortened(about, 160))).unwrap_or_default();
+        format!("- [[{}|{}]]{about}", planner.wiki.link_name(&page.path), super::sections::label(page))
+    };
+    let advice =
+        "The newest come first. Give a bullet to each topic, and to the documents that a newcomer should know of.";
+    match pages.is_empty() {
+        true => String::new(),
+        false => {
+            format!("## Pages that the overview doesn't link\n\n{advice}\n\n{}\n", within(pages.iter().map(line), room))
+        }
+    }
+}
+
+/// The names that writers have asked for, so that the next one spells them the same.
+pub fn wanted(planner: &Planner, room: usize) -> String {
+    let mut size = 0;
+    let names = planner.mentions.wanted().map(|name| format!("[[{name}]]"));
+    let names = Vec::from_iter(names.take_while(|name| {
+        size += name.len() + 2;
+        size <= room
+    }));
+    if names.is_empty() {
+        String::new()
+    } else {
+        format!("Subjects that other pages have asked for: {}\n\n", names.join(", "))
+    }
+}
+
 pub fn mentions(planner: &Planner, page: &Page, room: usize) -> String {
     let mut mentions: Vec<_> = planner.mentions.of(&page.path).iter().collect();
     mentions.sort_by_key(|mention| planner.pages[mention.from].document.is_some());

@@ -1,17 +1,22 @@
-//! Search results for a reader: the best passage of each file, with a snippet and the page's state.
+//! Search results for a reader: the best passages, with a snippet and the page's state.
 
 use std::ops::Range;
 
 use serde::Serialize;
 
 use super::pages::best_passages;
+use super::rank::Ranked;
 use super::snippet::snippet;
-use super::sources::SourceSearch;
+use super::sources::{Scope, SourceSearch};
 use super::tokens::Vocabulary;
 use crate::evidence::{PageState, assess};
-use crate::source::{Sources, Span, Text};
+use crate::source::{Purpose, Span, Text, secrets};
 use crate::wiki::markdown::readable;
 use crate::wiki::{Page, Snapshot};
+use crate::workspace::RelPath;
+
+/// A file of code does many things, so a search of code gives several of its passages.
+const MOST_OF_A_CODE_FILE: usize = 3;
 
 #[derive(Serialize)]
 pub struct Hit {
@@ -25,6 +30,11 @@ pub struct Hit {
     /// `None` for a source.
     pub state: Option<PageState>,
     pub title: Option<String>,
+    /// For a source: the definition or the headings that the passage stands under, and what the file is for.
+    pub name: Option<String>,
+    pub kind: Option<Purpose>,
+    /// The document that replaces this one, or the one of this page.
+    pub superseded_by: Option<RelPath>,
 }
 
 pub fn search_pages(wiki: &Snapshot, query: &str, limit: usize) -> Vec<Hit> {
@@ -42,18 +52,33 @@ pub fn search_pages(wiki: &Snapshot, query: &str, limit: usize) -> Vec<Hit> {
             highlights,
             state: Some(freshness.state()),
             title: Some(passage.page.title().to_owned()),
+            name: None,
+            kind: None,
+            superseded_by: passage.page.meta.replaced_by.clone(),
         })
     });
     hits.collect()
 }
 
-pub fn search_sources(sources: &Sources, query: &str, limit: usize) -> Vec<Hit> {
-    let index = SourceSearch::new(sources, [query]).index;
-    let hits = index.best_of_each_file(query, limit).into_iter().filter_map(|hit| {
-        let text = sources.get(&hit.span.path).ok().filter(|text| text.has(hit.span.lines))?;
-        let masked = text.masked(&sources.workspace.config.allow_secrets);
-        let (snippet, highlights) = snippet(&index.vocabulary, masked.as_ref().unwrap_or(&text).slice(hit.span.lines));
-        Some(Hit { span: hit.span, score: hit.score, snippet, highlights, state: None, title: None })
+pub fn search_sources(wiki: &Snapshot, scope: Scope, query: &str, limit: usize) -> Vec<Hit> {
+    let (search, workspace) = (SourceSearch::new(wiki, scope, &[query]), wiki.workspace);
+    let ranked = search.rank(query, limit, if scope == Scope::All { 1 } else { MOST_OF_A_CODE_FILE }, |_| true);
+    let hits = ranked.into_iter().filter_map(|Ranked { span, score }| {
+        let name = search.name_of(&span);
+        // Rust keeps its tests in the file that they test.
+        let is_test = span.path.extension() == "rs"
+            && name.as_ref().is_some_and(|name| matches!(name.split('.').next(), Some("test" | "tests")));
+        let kind = if is_test { Purpose::Test } else { Purpose::of(workspace, &span.path) };
+        let text = wiki
+            .sources
+            .get(&span.path)
+            .ok()
+            .filter(|text| text.has(span.lines) && (scope == Scope::All || !is_test))?;
+        let masked = text.masked(&workspace.config.allow_secrets);
+        let (snippet, highlights) = snippet(&search.vocabulary, masked.as_ref().unwrap_or(&text).slice(span.lines));
+        let name = name.map(|name| secrets::mask(&name, &workspace.config.allow_secrets).into_owned());
+        let superseded_by = wiki.replacement_of(&span.path).cloned();
+        Some(Hit { span, score, snippet, highlights, state: None, title: None, name, kind: Some(kind), superseded_by })
     });
-    hits.collect()
+    hits.take(limit).collect()
 }

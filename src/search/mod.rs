@@ -1,7 +1,11 @@
-//! BM25 over passages, built from the files as they are now. Only the words of the queries at hand are
-//! indexed, so a search costs one read of the files and needs no stored index.
+//! Ranking passages of the files as they are now. By words, a search costs one read of the files, since only the
+//! words of the queries at hand are counted. By meaning, it needs the vectors that `llmwiki index` keeps.
 
 mod hits;
+mod indexing;
+mod meaning;
+mod names;
+mod outlined;
 mod pages;
 mod passages;
 mod rank;
@@ -9,9 +13,12 @@ mod related;
 mod snippet;
 mod sources;
 mod tokens;
+mod variety;
 
 pub use hits::{Hit, search_pages, search_sources};
+pub use indexing::{Indexed, build_index};
+pub use meaning::{Hub, ModelFiles};
 pub use pages::{MOST_PAGES, best_passages};
 pub use related::Related;
-pub use sources::SourceSearch;
-pub use tokens::{Matcher, is_stop_word, terms};
+pub use sources::{Scope, SourceSearch};
+pub use tokens::{Matcher, Vocabulary, is_stop_word, terms};

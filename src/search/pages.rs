@@ -2,11 +2,15 @@
 
 use rayon::prelude::*;
 
+use super::meaning::{Meaning, Piece, Similarity};
 use super::passages::cut;
-use super::rank::{Counted, Index};
+use super::rank::{Counted, Index, Unit, best_of_each_file};
 use super::tokens::{Matcher, Vocabulary};
-use crate::source::{Lines, Text};
+use super::variety::put_last;
+use crate::source::{Fingerprint, Lines, Text, secrets};
+use crate::wiki::markdown::readable;
 use crate::wiki::{Page, Snapshot};
+use crate::workspace::RelPath;
 
 /// How many pages a question is answered from.
 pub const MOST_PAGES: usize = 5;
@@ -18,25 +22,46 @@ pub struct PagePassage<'w> {
     pub score: f32,
 }
 
-/// The best passage of each of the best `limit` pages.
+/// The best passage of each of the best `limit` pages. The page of a document that another replaces comes last.
 pub fn best_passages<'w>(wiki: &'w Snapshot, query: &str, limit: usize) -> Vec<PagePassage<'w>> {
     let vocabulary = Vocabulary::of([query]);
     // Pages are read and dropped one by one, so memory doesn't grow with the wiki.
-    let counted = wiki
-        .shown_paths()
-        .into_par_iter()
-        .with_min_len(64)
-        .map_init(|| vocabulary.matcher(), |matcher, path| count(matcher, &Page::load(wiki.workspace, path).ok()?));
-    let counted = counted.flatten().collect();
-    let best = Index::new(vocabulary, counted).best_of_each_file(query, limit);
-    best.into_iter()
-        .filter_map(|hit| {
-            Some(PagePassage { page: wiki.page(&hit.span.path)?, lines: hit.span.lines, score: hit.score })
-        })
-        .collect()
+    let read = |matcher: &mut Matcher, path: &'w RelPath| {
+        let page = Page::load(wiki.workspace, path).ok()?;
+        let (text, passages) = passages_of(&page)?;
+        let passages = passages.into_iter().map(|lines| (lines, "", text.slice(lines)));
+        Some((Counted::new(matcher, path, &names_of(&page), passages), page.meta.replaced_by.as_ref().map(|_| path)))
+    };
+    let pages = wiki.shown_paths().into_par_iter().with_min_len(64).map_init(|| vocabulary.matcher(), read);
+    let (counted, replaced): (Vec<Counted>, Vec<_>) = pages.flatten().unzip();
+    let mut ranked = Index::new(&vocabulary, &counted).rank(&vocabulary.query(query), Unit::File);
+    if let Some(similarity) = Meaning::compare(wiki.workspace, |meaning| similarity(wiki, meaning, &[query])) {
+        ranked = similarity.blend(query, ranked, |_| true);
+    }
+    let replaced = Vec::from_iter(replaced.into_iter().flatten());
+    put_last(&mut ranked, |hit| replaced.binary_search(&&hit.span.path).is_ok());
+    let best = best_of_each_file(ranked).take(limit);
+    best.filter_map(|hit| {
+        Some(PagePassage { page: wiki.page(&hit.span.path)?, lines: hit.span.lines, score: hit.score })
+    })
+    .collect()
 }
 
-fn count(matcher: &mut Matcher, page: &Page) -> Option<Counted> {
+pub(super) fn similarity(wiki: &Snapshot, meaning: &mut Meaning, queries: &[&str]) -> anyhow::Result<Similarity> {
+    let versions = wiki.skim(|_, text| Fingerprint::of_parts([text]));
+    let (shown, all) = (wiki.shown_paths(), wiki.paths().iter().zip(versions));
+    let pieces = |path: &RelPath| {
+        let page = Page::load(wiki.workspace, path).ok()?;
+        let (text, passages) = passages_of(&page)?;
+        let words = |lines| format!("{}\n{}", page.title(), readable(text.slice(lines)));
+        let piece = |lines| Piece { lines, words: secrets::mask(&words(lines), &[]).into_owned() };
+        Some(passages.into_iter().map(piece).collect())
+    };
+    let versions = Vec::from_iter(all.filter(|(path, _)| shown.binary_search(path).is_ok()));
+    meaning.similarity(&versions, |path| pieces(path).unwrap_or_default(), queries)
+}
+
+fn passages_of(page: &Page) -> Option<(Text, Vec<Lines>)> {
     if page.is_placeholder() || page.meta.is_archived() {
         return None;
     }
@@ -49,10 +74,13 @@ fn count(matcher: &mut Matcher, page: &Page) -> Option<Counted> {
     if passages.is_empty() {
         passages.extend(text.trimmed(text.all()));
     }
+    Some((text, passages))
+}
+
+fn names_of(page: &Page) -> String {
     let meta = &page.meta;
     let names = meta.aliases.iter().chain(&meta.tags).chain(&meta.description).map(String::as_str);
-    let title = std::iter::once(page.title()).chain(names).collect::<Vec<_>>().join("\n");
-    Some(Counted::new(matcher, &page.path, &title, passages.into_iter().map(|lines| (lines, text.slice(lines)))))
+    std::iter::once(page.title()).chain(names).collect::<Vec<_>>().join("\n")
 }
 
 fn is_stored_footnote(line: &str) -> bool {

@@ -1,4 +1,4 @@
-//! Cutting a file into passages: prose at its headings, code at its definitions.
+//! Cutting a file into passages without parsing it: prose at its headings, code where a definition seems to start.
 
 use crate::source::{Lines, Text};
 
@@ -40,7 +40,9 @@ pub fn cut(text: &Text, lines: Lines, prose: bool) -> Vec<Lines> {
         let line = text.line(number);
         in_fence ^= prose && (line.starts_with("```") || line.starts_with("~~~"));
         let underlined = || after_blank && number < lines.end && is_underline(text.line(number + 1));
-        let is_heading = prose && !in_fence && (line.starts_with('#') || (!line.is_empty() && underlined()));
+        let is_heading = prose
+            && !in_fence
+            && (line.starts_with('#') || is_numbered_heading(line) || (!line.is_empty() && underlined()));
         let at_definition = !prose && after_blank && size >= SMALL && opens_definition(line);
         if (is_heading && !only_headings) || at_definition || (after_blank && size >= LARGE) || size >= LARGEST {
             passages.extend(text.trimmed(Lines::new(start, number - 1)));
@@ -54,20 +56,17 @@ pub fn cut(text: &Text, lines: Lines, prose: bool) -> Vec<Lines> {
     passages
 }
 
-/// The lines of a passage that name what it is about.
-pub fn headings(passage: &str, prose: bool) -> impl Iterator<Item = &str> {
-    let defines = |line: &str| {
-        line.split_whitespace().next().is_some_and(|word| DEFINITIONS.contains(&word.trim_end_matches("(crate)")))
-    };
-    let named = passage.lines().filter(move |line| if prose { line.starts_with('#') } else { defines(line) });
-    // A function's parameters are not its name.
-    named.map(move |line| {
-        if prose {
-            line
-        } else {
-            line.trim_start().trim_start_matches("pub(crate)").split(['(', '=']).next().unwrap_or(line)
-        }
-    })
+/// A paper's section, as a conversion leaves it: `5.2 Leader election`.
+pub fn is_numbered_heading(line: &str) -> bool {
+    let Some((number, words)) = line.split_once(' ') else { return false };
+    let is_number =
+        number.split('.').all(|part| (1..=2).contains(&part.len()) && part.bytes().all(|it| it.is_ascii_digit()));
+    let words = words.trim_start();
+    is_number
+        && words.len() <= 60
+        && words.starts_with(char::is_uppercase)
+        && !words.contains(['.', ',', ';', '|'])
+        && words.ends_with(|c: char| c.is_alphabetic() || c == '?')
 }
 
 fn is_underline(line: &str) -> bool {

@@ -1,4 +1,4 @@
-//! BM25 with a weighted title. A passage's score is the mean of its own and its file's, so that a file which is
+//! BM25 with weighted titles and names. A passage's score is a blend of its own and its file's, so that a file which is
 //! about the subject beats one that mentions it once.
 
 use foldhash::{HashMap, HashSet};
@@ -11,6 +11,19 @@ const K1: f32 = 1.5;
 const B: f32 = 0.75;
 /// A word of the title counts as this many words of the text.
 const TITLE_WEIGHT: u32 = 2;
+/// A passage's own name is scored by itself, so that one which is named for the subject beats any number that only
+/// use its words. This is the weight of that score.
+const NAME_WEIGHT: f32 = 0.25;
+/// The words of a usual name.
+const NAME_WORDS: f32 = 3.0;
+
+/// What a search is for.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Unit {
+    File,
+    /// A file of code is about many things, so its score counts for less, and a word is as rare as its passages.
+    Passage,
+}
 
 /// One file as the index sees it.
 pub struct Counted {
@@ -23,14 +36,20 @@ pub struct Counted {
 struct Counts {
     words: u32,
     terms: Vec<TermId>,
+    /// Of the last part of its name.
+    name_words: u32,
+    name_terms: Vec<TermId>,
 }
 
 impl Counts {
-    fn of(matcher: &mut Matcher, text: &str) -> Self {
-        let mut terms = Vec::new();
+    fn of(matcher: &mut Matcher, name: &str, text: &str) -> Self {
+        let (mut terms, mut name_terms) = (Vec::new(), Vec::new());
+        let own = name.rsplit_once(" > ").or_else(|| name.rsplit_once('.').filter(|_| !name.contains(' ')));
+        let name_words = matcher.find(own.map_or(name, |(_, own)| own), |term, _| name_terms.push(term));
+        matcher.find(name, |term, _| terms.push(term));
         let words = matcher.find(text, |term, _| terms.push(term));
         terms.sort_unstable();
-        Self { words, terms }
+        Self { words, terms, name_words, name_terms }
     }
 
     fn frequencies(&self) -> impl Iterator<Item = (usize, u32)> {
@@ -39,20 +58,30 @@ impl Counts {
 }
 
 impl Counted {
+    /// Each passage is its lines, its name and its text.
     pub fn new<'t>(
         matcher: &mut Matcher,
         path: &RelPath,
         title: &str,
-        passages: impl Iterator<Item = (Lines, &'t str)>,
+        passages: impl Iterator<Item = (Lines, &'t str, &'t str)>,
     ) -> Self {
-        let passages = passages.map(|(lines, text)| (lines, Counts::of(matcher, text))).collect();
-        Self { path: path.clone(), title: Counts::of(matcher, title), passages }
+        let passages = passages.map(|(lines, name, text)| (lines, Counts::of(matcher, name, text))).collect();
+        Self { path: path.clone(), title: Counts::of(matcher, "", title), passages }
     }
 }
 
 pub struct Ranked {
     pub span: Span,
     pub score: f32,
+}
+
+pub fn sort(ranked: &mut [Ranked]) {
+    ranked.sort_by(|a, b| b.score.total_cmp(&a.score).then_with(|| a.span.cmp(&b.span)));
+}
+
+pub fn best_of_each_file(ranked: Vec<Ranked>) -> impl Iterator<Item = Ranked> {
+    let mut seen = HashSet::default();
+    ranked.into_iter().filter(move |hit| seen.insert(hit.span.path.clone()))
 }
 
 struct File {
@@ -68,27 +97,32 @@ struct Passage {
 }
 
 pub struct Index {
-    pub vocabulary: Vocabulary,
     files: Vec<File>,
     passages: Vec<Passage>,
     /// By term: how often it stands in each passage, and in each file's title.
     in_passages: Vec<Vec<(usize, u32)>>,
     in_titles: Vec<Vec<(usize, u32)>>,
+    /// By term: the passages whose name has it, and the words of that name.
+    in_names: Vec<Vec<(usize, u32)>>,
     mean_words: [f32; 2],
 }
 
 impl Index {
-    pub fn new(vocabulary: Vocabulary, counted: Vec<Counted>) -> Self {
+    pub fn new<'c>(vocabulary: &Vocabulary, counted: impl IntoIterator<Item = &'c Counted>) -> Self {
         let (mut files, mut passages) = (Vec::new(), Vec::new());
         let mut in_passages = vec![Vec::new(); vocabulary.size()];
-        let mut in_titles = in_passages.clone();
+        let (mut in_titles, mut in_names) = (in_passages.clone(), in_passages.clone());
         for Counted { path, title, passages: parts } in counted.into_iter().filter(|file| !file.passages.is_empty()) {
             let title_words = title.words * TITLE_WEIGHT;
-            let mut file = File { path, words: title_words, first_passage: passages.len() };
+            let mut file = File { path: path.clone(), words: title_words, first_passage: passages.len() };
             title.frequencies().for_each(|(term, count)| in_titles[term].push((files.len(), count * TITLE_WEIGHT)));
             for (lines, counts) in parts {
                 counts.frequencies().for_each(|(term, count)| in_passages[term].push((passages.len(), count)));
-                passages.push(Passage { file: files.len(), lines, words: counts.words + title_words });
+                counts
+                    .name_terms
+                    .iter()
+                    .for_each(|term| in_names[*term as usize].push((passages.len(), counts.name_words)));
+                passages.push(Passage { file: files.len(), lines: *lines, words: counts.words + title_words });
                 file.words += counts.words;
             }
             files.push(file);
@@ -98,12 +132,12 @@ impl Index {
             mean(files.iter().map(|file| u64::from(file.words)).sum(), files.len()),
             mean(passages.iter().map(|passage| u64::from(passage.words)).sum(), passages.len()),
         ];
-        Self { vocabulary, files, passages, in_passages, in_titles, mean_words }
+        Self { files, passages, in_passages, in_titles, in_names, mean_words }
     }
 
     /// Whether some file holds at least half of the query's terms.
-    pub fn knows(&self, query: &str) -> bool {
-        let terms: HashSet<TermId> = self.vocabulary.query(query).into_iter().collect();
+    pub fn knows(&self, query: &[TermId]) -> bool {
+        let terms: HashSet<TermId> = query.iter().copied().collect();
         let mut held = HashMap::<usize, usize>::default();
         for term in terms.iter().map(|term| *term as usize) {
             let in_text = self.in_passages[term].iter().map(|(passage, _)| self.passages[*passage].file);
@@ -113,25 +147,25 @@ impl Index {
         held.values().any(|count| count * 2 >= terms.len())
     }
 
-    pub fn best_of_each_file(&self, query: &str, limit: usize) -> Vec<Ranked> {
-        let mut seen = HashSet::default();
-        self.rank(query).into_iter().filter(|hit| seen.insert(hit.span.path.clone())).take(limit).collect()
-    }
-
     /// The passages that hold a word of the query, best first.
-    pub fn rank(&self, query: &str) -> Vec<Ranked> {
+    pub fn rank(&self, query: &[TermId], unit: Unit) -> Vec<Ranked> {
         let [mut file_scores, mut passage_scores] = [(); 2].map(|()| HashMap::<usize, f32>::default());
-        for term in self.vocabulary.query(query).into_iter().map(|term| term as usize) {
+        for term in query.iter().map(|term| *term as usize) {
             let in_title: HashMap<usize, u32> = self.in_titles[term].iter().copied().collect();
             let mut in_file = in_title.clone();
             for (passage, count) in &self.in_passages[term] {
                 *in_file.entry(self.passages[*passage].file).or_default() += count;
             }
-            let (all, holding) = (self.files.len() as f32, in_file.len() as f32);
-            let rarity = (1.0 + (all - holding + 0.5) / (holding + 0.5)).ln();
-            let weight = |count: u32, words: u32, mean: f32| {
-                rarity * count as f32 * (K1 + 1.0) / (count as f32 + K1 * (1.0 - B + B * words as f32 / mean))
+            let (all, holding) = match unit {
+                Unit::File => (self.files.len() as f32, in_file.len() as f32),
+                Unit::Passage => (self.passages.len() as f32, self.in_passages[term].len() as f32),
             };
+            let weight = |count, words, mean| rarity(all, holding) * frequency(count, words, mean);
+            let named = &self.in_names[term];
+            for (passage, words) in named {
+                let score = rarity(self.passages.len() as f32, named.len() as f32) * frequency(1, *words, NAME_WORDS);
+                *passage_scores.entry(*passage).or_default() += NAME_WEIGHT * score;
+            }
             for (file, count) in in_file {
                 *file_scores.entry(file).or_default() += weight(count, self.files[file].words, self.mean_words[0]);
             }
@@ -145,7 +179,8 @@ impl Index {
                     weight(count, self.passages[passage].words, self.mean_words[1]);
             }
         }
-        let blend = |(at, own): (usize, f32)| (at, (own + file_scores[&self.passages[at].file]) / 2.0);
+        let share = if unit == Unit::File { 0.5 } else { 0.3 };
+        let blend = |(at, own): (usize, f32)| (at, (1.0 - share) * own + share * file_scores[&self.passages[at].file]);
         let mut scored: Vec<(usize, f32)> = passage_scores.into_iter().map(blend).collect();
         scored.sort_unstable_by(|a, b| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0)));
         let ranked = |(at, score): (usize, f32)| {
@@ -154,4 +189,12 @@ impl Index {
         };
         scored.into_iter().map(ranked).collect()
     }
+}
+
+fn rarity(all: f32, holding: f32) -> f32 {
+    (1.0 + (all - holding + 0.5).max(0.0) / (holding + 0.5)).ln()
+}
+
+fn frequency(count: u32, words: u32, mean_words: f32) -> f32 {
+    count as f32 * (K1 + 1.0) / (count as f32 + K1 * (1.0 - B + B * words as f32 / mean_words))
 }

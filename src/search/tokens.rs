@@ -53,7 +53,10 @@ fn compound(text: &str, start: usize, emit: &mut impl FnMut(Range<usize>)) -> us
         }
         return start + run.len();
     }
-    let word = &rest[..length(|c| (is_word_char(c) && !is_unspaced(c)) || c == '_')];
+    if rest.starts_with(is_hangul) {
+        return korean(&rest[..length(is_hangul)], start, emit);
+    }
+    let word = &rest[..length(|c| (is_word_char(c) && !is_unspaced(c) && !is_hangul(c)) || c == '_')];
     let (mut part, mut parts, mut previous) = (0, 0, '_');
     let mut chars = word.char_indices().chain([(word.len(), '_')]).peekable();
     while let Some((at, c)) = chars.next() {
@@ -71,6 +74,23 @@ fn compound(text: &str, start: usize, emit: &mut impl FnMut(Range<usize>)) -> us
         emit(start..start + word.len());
     }
     start + word.len().max(rest.chars().next().map_or(1, char::len_utf8))
+}
+
+fn is_hangul(c: char) -> bool {
+    matches!(c, '가'..='힣')
+}
+
+/// Korean joins particles and endings to its words, so a word is known by its pairs of syllables. A noun of one
+/// syllable is in no pair of its own.
+fn korean(word: &str, start: usize, emit: &mut impl FnMut(Range<usize>)) -> usize {
+    const SYLLABLE: usize = '가'.len_utf8();
+    const PARTICLES: &[&str] =
+        &["", "은", "는", "이", "가", "을", "를", "의", "에", "도", "로", "과", "와", "에서", "으로"];
+    if PARTICLES.contains(&&word[SYLLABLE..]) {
+        emit(start..start + SYLLABLE);
+    }
+    (start..start + word.len() - SYLLABLE).step_by(SYLLABLE).for_each(|at| emit(at..at + 2 * SYLLABLE));
+    start + word.len()
 }
 
 fn normal(word: &str) -> String {
@@ -187,6 +207,11 @@ mod tests {
     #[test]
     fn unspaced_scripts_give_characters_and_pairs() {
         assert_eq!(terms("重试a"), ["重试", "重", "试"]);
+    }
+
+    #[test]
+    fn a_korean_word_is_found_under_its_particle() {
+        assert_eq!(terms("서울에서 물을 API를"), ["서울", "울에", "에서", "물", "물을", "api", "를"]);
     }
 
     #[test]

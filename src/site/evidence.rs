@@ -116,6 +116,9 @@ impl Site<'_> {
     }
 
     fn change(&self, freshness: &Freshness, checked: &CheckedCitation, withheld: Option<&str>) -> String {
+        if checked.replaced_by.is_some() && !checked.state.is_lost() {
+            return "<p><strong>A newer document supersedes this one.</strong></p>".into();
+        }
         let doubt = withheld.is_none().then(|| self.history.change(checked));
         let shown = doubt.as_ref().and_then(|doubt| doubt.diff.as_ref().or(doubt.text.as_ref()));
         let has_comment = shown.is_some_and(|shown| !self.may_show(shown, checked.files()));

@@ -1,6 +1,8 @@
 //! What kind of text a source, or one of its lines, is.
 
-use crate::workspace::RelPath;
+use serde::Serialize;
+
+use crate::workspace::{RelPath, Role, Workspace};
 
 pub fn is_markdown(source: &RelPath) -> bool {
     source.has_extension(&["md", "markdown", "mdx"])
@@ -10,9 +12,12 @@ pub fn is_prose(source: &RelPath) -> bool {
     is_markdown(source) || source.has_extension(&["txt", "rst", "adoc", "org"]) || source.name().starts_with("README")
 }
 
-/// What a file in a code folder is for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+/// What a source is for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Purpose {
+    /// It lies in the documents folder, whatever its name.
+    Document,
     Implementation,
     Test,
     Example,
@@ -21,8 +26,13 @@ pub enum Purpose {
 }
 
 impl Purpose {
-    pub fn of(source: &RelPath) -> Self {
-        let (path, stem) = (source.as_str().to_ascii_lowercase(), source.stem().to_ascii_lowercase());
+    pub fn of(workspace: &Workspace, source: &RelPath) -> Self {
+        if workspace.role(source) == Role::Document {
+            return Self::Document;
+        }
+        // The user chose the code folders, so their own names say nothing, unless they are several.
+        let inside = if let [only] = &workspace.config.code[..] { source.below(only) } else { None };
+        let (path, stem) = (inside.unwrap_or(source.as_str()).to_ascii_lowercase(), source.stem().to_ascii_lowercase());
         let is_in = |names: &[&str]| path.split('/').rev().skip(1).any(|folder| names.contains(&folder));
         let is_named_as_test = ["test", "tests", "conftest"].contains(&stem.as_str())
             || stem.starts_with("test_")
@@ -40,7 +50,7 @@ impl Purpose {
             || is_in(&["test", "tests", "__tests__", "spec", "testdata", "fixtures", "benches", "benchmarks"])
         {
             Self::Test
-        } else if is_prose(source) || is_in(&["docs", "doc"]) {
+        } else if is_prose(source) || is_in(&["docs", "doc"]) || stem.starts_with("licen") {
             Self::Documentation
         } else {
             Self::Implementation

@@ -19,7 +19,7 @@ pub use handwritten::read_handwritten;
 pub use kind::{Purpose, is_markdown, is_page_marker, is_prose};
 pub use lines::{Lines, Span, SpanSet};
 pub use store::{Sources, fold, read};
-pub use syntax::{Definition, Outline, Syntax, Token, TokenKind};
+pub use syntax::{Definition, DefinitionKind, Outline, Syntax, Token, TokenKind};
 pub use text::{Fingerprint, ORIGINAL_KEY, Text, numbered};
 pub use title::{is_transcript, title_of};
 pub use vocabulary::{find_word, is_in_identifier};

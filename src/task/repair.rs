@@ -10,7 +10,7 @@ use crate::evidence::Freshness;
 use crate::gate::{self, Submission};
 use crate::plan::repair::{self, Repair};
 use crate::plan::{Job, JobPage, Planner, Request};
-use crate::search::SourceSearch;
+use crate::search::{Scope, SourceSearch};
 use crate::wiki::{Author, Page, Snapshot, Task, TaskKind, TaskSubject, prompts};
 use crate::workspace::{Lock, RelPath, fault};
 
@@ -31,7 +31,11 @@ pub fn stage_repairs(lock: &Lock, repairs: &[(RelPath, Repair)]) -> Result<Stagi
     };
     let pages: Vec<&Freshness> = repairs.iter().map(judged).collect::<Result<_>>()?;
     let concerned = planner.pages.iter().filter(|freshness| is_concerned(&freshness.page.path));
-    let search = SourceSearch::new(&wiki.sources, concerned.flat_map(|freshness| repair::queries(&planner, freshness)));
+    let search = SourceSearch::new(
+        &wiki,
+        Scope::All,
+        &Vec::from_iter(concerned.flat_map(|freshness| repair::queries(&planner, freshness))),
+    );
     let (mut staging, mut jobs) = (Staging::default(), Vec::new());
     for (freshness, (_, wanted)) in pages.into_iter().zip(repairs) {
         let (page, task) = (freshness.page, repair::task(&planner, freshness, &search, wanted));

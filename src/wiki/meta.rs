@@ -25,6 +25,9 @@ pub mod keys {
     pub const PROPOSAL: &str = "x-llmwiki-proposal";
     pub const EXTRACT: &str = "x-llmwiki-extract";
     pub const VERDICTS: &str = "x-llmwiki-verdicts";
+    pub const REPLACED_BY: &str = "x-llmwiki-superseded-by";
+    pub const WEIGHED: &str = "x-llmwiki-weighed";
+    pub const UNLISTED: &str = "x-llmwiki-unlisted";
     pub const STOOD: &str = "x-llmwiki-stood";
 }
 
@@ -181,6 +184,12 @@ pub struct Meta {
     pub verdicts: Vec<Verdict>,
     /// The doubts that the last writer was told of and landed all the same. No repair is staged for them.
     pub stood: Vec<Fingerprint>,
+    /// The document that replaces this page's own.
+    pub replaced_by: Option<RelPath>,
+    /// For each replaced document that the page still cites, a sign that someone has compared the claims with the newer.
+    pub weighed: Vec<Fingerprint>,
+    /// For the overview: how many pages its last writer chose not to link.
+    pub unlisted: Option<usize>,
 }
 
 impl Meta {
@@ -214,6 +223,9 @@ impl Meta {
                 keys::DECLINED => meta.declined = yaml::typed(value),
                 keys::EXTRACT => meta.extract = yaml::typed(value),
                 keys::VERDICTS => meta.verdicts = yaml::items(value).into_iter().filter_map(yaml::typed).collect(),
+                keys::REPLACED_BY => meta.replaced_by = value.as_str().and_then(parse_repo_uri).map(|(path, _)| path),
+                keys::WEIGHED => meta.weighed = yaml::typed(value).unwrap_or_default(),
+                keys::UNLISTED => meta.unlisted = yaml::typed(value),
                 keys::STOOD => meta.stood = yaml::typed(value).unwrap_or_default(),
                 key if !key.starts_with("x-llmwiki-") => NamedFile::collect(key, value, &mut meta.named_files),
                 _ => {}

@@ -113,8 +113,22 @@ pub fn overview_path(config: &Config) -> RelPath {
     config.wiki.join("overview.md")
 }
 
-/// Where the page for a topic goes. `storage/wal` nests.
+/// Whether a name's slashes are a path's, as in `storage/wal`, and not a part of its words, as in `CI/CD` and
+/// `Read/write locks`.
+pub fn nests(name: &str) -> bool {
+    let Some((first, rest)) = name.trim().split_once('/') else { return false };
+    let is_abbreviation = first.contains(char::is_uppercase) && !first.contains(char::is_lowercase);
+    let is_phrase = rest.contains(' ') && rest.starts_with(|c: char| c.is_lowercase() || c == ' ');
+    !is_abbreviation && !is_phrase
+}
+
+/// Where the page for a topic goes.
 pub fn topic_path(config: &Config, name: &str) -> RelPath {
+    if nests(name) { nested_topic_path(config, name) } else { nested_topic_path(config, &name.replace('/', " ")) }
+}
+
+/// The same with a folder for every slash. Pages of earlier releases link there, whatever the name.
+pub fn nested_topic_path(config: &Config, name: &str) -> RelPath {
     let name = name.trim().trim_end_matches(".md");
     let parts = name.split('/').filter(|part| !matches!(part.trim(), "" | "." | ".."));
     let mut parts: Vec<String> =
@@ -194,6 +208,9 @@ mod tests {
         let config = Config::default();
         for (name, expected) in [
             ("storage/WAL", "storage/wal"),
+            ("CI/CD", "ci-cd"),
+            ("Read/write locks", "read-write-locks"),
+            ("Storage/Write-ahead log", "storage/write-ahead-log"),
             ("../../etc", "etc"),
             ("topics/x.md", "x"),
             ("Index", "index-topic"),

@@ -176,7 +176,14 @@ impl Page {
     /// The name under which the writer asked for the page at `path`.
     pub fn wants(&self, config: &Config, path: &RelPath) -> Option<&str> {
         let by_path = || {
-            self.meta.wanted.iter().enumerate().rev().map(|(at, name)| (names::topic_path(config, name), at)).collect()
+            let places = |name| [names::nested_topic_path(config, name), names::topic_path(config, name)];
+            self.meta
+                .wanted
+                .iter()
+                .enumerate()
+                .rev()
+                .flat_map(|(at, name)| places(name).map(|path| (path, at)))
+                .collect()
         };
         Some(&self.meta.wanted[*self.wanted.get_or_init(by_path).get(path)?])
     }

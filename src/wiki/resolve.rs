@@ -319,6 +319,12 @@ impl Snapshot<'_> {
         page.wants(config, &meant)
     }
 
+    /// Where the page goes that a link asks for by this name.
+    pub fn wanted_place(&self, page: &Page, link: &Link, name: &str) -> RelPath {
+        let stored = page.path.parent().resolve(&link.name()).filter(|_| link.form != LinkForm::Wiki);
+        stored.unwrap_or_else(|| names::topic_path(&self.workspace.config, name))
+    }
+
     /// The page whose file name is a slip of the pen away.
     pub fn closest(&self, name: &str) -> Option<RelPath> {
         let near = self.lookups.near.get_or_init(|| {

@@ -47,6 +47,11 @@ impl Seen {
             .any(|it| *it == hash)
     }
 
+    /// Under any path.
+    pub fn has_text(&self, hash: Fingerprint) -> bool {
+        self.texts.values().any(|hashes| hashes.contains(&hash))
+    }
+
     pub fn has_path(&self, file: &RelPath) -> bool {
         self.texts.contains_key(file)
     }

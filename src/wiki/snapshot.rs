@@ -39,6 +39,8 @@ pub(super) struct Lookups {
     pub squashed: OnceLock<Vec<String>>,
     /// Stems, and the stems with one character left out, for finding misspellings without comparing every pair.
     pub near: OnceLock<ByName>,
+    /// For each document that another replaces, that other.
+    pub replacements: OnceLock<HashMap<RelPath, RelPath>>,
 }
 
 struct PageFiles {

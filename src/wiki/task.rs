@@ -81,6 +81,9 @@ pub struct Evidence {
     /// The lines that the prompt shows. None where the file is only named or cited.
     #[serde(default, skip_serializing_if = "Vec::is_empty", with = "ranges")]
     pub lines: Vec<Lines>,
+    /// For each of `lines`, how late a prompt takes it up. Empty if all come first.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub tiers: Vec<u8>,
     /// Offered to the page as new material.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub new: bool,

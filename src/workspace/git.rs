@@ -123,6 +123,17 @@ impl Git<'_> {
         Ok(files.iter().filter_map(|file| self.path(file)).collect())
     }
 
+    /// Where this branch left a revision.
+    pub fn fork_point(&self, revision: &str) -> Result<String> {
+        let commit = self.commit(revision)?;
+        Ok(self.line(&["merge-base", &commit, "HEAD"]).unwrap_or(commit))
+    }
+
+    pub fn unmerged(&self) -> Result<Vec<RelPath>> {
+        let entries = self.fields(&["ls-files", "--unmerged"])?;
+        Ok(entries.iter().filter_map(|entry| self.path(entry.split_once('\t')?.1)).collect())
+    }
+
     /// Those of `paths` that Git ignores. A file that it tracks is not ignored, whatever the rules say.
     pub fn ignored_among<'p>(&self, paths: impl Iterator<Item = &'p RelPath>) -> Result<HashSet<RelPath>> {
         let asked: String = paths.map(|path| format!("./{}{path}\0", self.prefix)).collect();

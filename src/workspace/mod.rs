@@ -1,5 +1,6 @@
 //! The root and everything that touches the disk: settings, safe paths, reads, the lock, writes and Git.
 
+mod cache;
 mod checkout;
 mod config;
 mod error;
@@ -19,11 +20,12 @@ mod view;
 mod write;
 
 use std::path::{Path, PathBuf};
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use anyhow::Result;
 use jiff::Timestamp;
 
+pub use cache::{Cache, CacheEvent};
 pub use config::{CONFIG_FILE, Config, FORMAT, Level, LinkStyle};
 pub use error::{Cause, Fault, FileError, fault, is_collision};
 pub use folders::SITE_MARKER;
@@ -57,6 +59,8 @@ pub struct Workspace {
     here: RelPath,
     pub config: Config,
     pub origin: Origin,
+    /// `None` to search by words alone.
+    pub cache: Option<Arc<Cache>>,
     clock: Clock,
     folders: folders::Folders,
     privacy: private::Privacy,
@@ -129,6 +133,7 @@ impl Workspace {
             here,
             config,
             origin,
+            cache: None,
             clock,
             folders: Default::default(),
             privacy: Default::default(),
@@ -144,6 +149,7 @@ impl Workspace {
     pub fn reopened(&self) -> Self {
         Self {
             here: self.here.clone(),
+            cache: self.cache.clone(),
             ..Self::new(&self.root, &self.root, self.config.clone(), self.origin, self.clock)
         }
     }

@@ -4,11 +4,14 @@ use std::net::IpAddr;
 use std::time::Duration;
 
 use ureq::http::Uri;
+use ureq::tls::{RootCerts, TlsConfig};
 
 /// A client that returns error statuses as replies, and doesn't send loopback through a proxy.
 pub fn agent(url: &str, timeout: Duration, most_redirects: u32) -> ureq::Agent {
     let config = ureq::Agent::config_builder()
         .http_status_as_error(false)
+        // A company's own certificate authority is among the system's, or in `SSL_CERT_FILE`.
+        .tls_config(TlsConfig::builder().root_certs(RootCerts::PlatformVerifier).build())
         .max_redirects(most_redirects)
         .timeout_connect(Some(Duration::from_secs(20)).filter(|connect| *connect < timeout))
         .timeout_global(Some(timeout))

@@ -73,8 +73,7 @@ impl Workspace {
     /// The root as it was where this branch left `revision`, or at `revision` itself if that is an ancestor.
     pub fn as_of(&self, revision: &str) -> Result<Self> {
         let git = self.git()?;
-        let commit = git.commit(revision)?;
-        let commit = git.line(&["merge-base", &commit, "HEAD"]).unwrap_or(commit);
+        let commit = git.fork_point(revision)?;
         let changes =
             changes(&git, &["diff", "--raw", "--no-abbrev", "--no-renames", "--ignore-submodules=untracked", &commit])?;
         self.with_old_contents(View { tracked: Some(Arc::new(tracked(&git)?)), replaced: Replaced::new() }, &changes)

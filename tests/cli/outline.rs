@@ -174,5 +174,5 @@ fn a_topic_is_shown_the_definitions_that_are_named_for_it() {
     let code: String = (0..80).map(caller).collect();
     project.write("client.py", code + "def redirect_url(response):\n    return response.location\n").ok(&["synth"]);
     project.land(OVERVIEW, "- [[Redirects]]: how they are followed. `client.py`\n").ok(&["synth"]);
-    assert_has(&project.read("wiki/topics/redirects.md"), "882\"");
+    assert_has(&project.prompt("wiki/topics/redirects.md"), "882|     return response.location");
 }

@@ -48,6 +48,8 @@ fn identifiers_and_unspaced_scripts_are_searched() {
         paths.sort();
         assert_eq!(paths, ["src/a.js", "src/b.py"]);
     }
+    project.write("raw/k.md", "가마는 서울에서 만들었다.\n").write("raw/l.md", "서버가 느리다.\n");
+    assert_eq!(found(&project, &["--sources", "서울"]), ["raw/k.md"]);
     assert_eq!(found(&project, &["--sources", "重试"]), ["raw/中文.md"]);
     assert_eq!(found(&project, &["--sources", "リクエスト"]), ["raw/j.md"]);
 }

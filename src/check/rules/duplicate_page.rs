@@ -2,22 +2,40 @@ use foldhash::HashMap;
 use rayon::prelude::*;
 
 use crate::check::rule::{Check, Reporter, Rule};
-use crate::check::subject::WikiSubject;
+use crate::check::subject::{Landing, Subject, WikiSubject};
 use crate::evidence::Freshness;
 use crate::source::Fingerprint;
-use crate::wiki::{Page, names};
+use crate::wiki::near_names::near_key;
+use crate::wiki::{Author, Page, names};
 use crate::workspace::Level;
 
 pub static RULE: Rule = Rule {
     name: "duplicate-page",
     on_pages: Some(Level::Warning),
-    on_drafts: None,
-    check: Check::Wiki(check),
-    explanation: r"Two pages have the same document, title, name or text.
+    on_drafts: Some(Level::Warning),
+    check: Check::WikiAndLanding(check, check_requests),
+    explanation: r"Two pages have the same document, name or text, or nearly the same title.
 
 They drift apart, and links are split between them. `llmwiki merge FROM INTO` folds them together. Pages of different
-documents are never duplicates, and archived pages don't count.",
+documents are never duplicates, and archived pages don't count. Titles are near if they differ only in spacing, plurals
+or endings. At the gate, a link asks for a page whose name is near to one that exists, or has been asked for.",
 };
+
+fn check_requests(subject: &Subject, landing: &Landing, report: &mut Reporter) {
+    let is_new = |name: &&String| !subject.freshness.page.meta.wanted.contains(name);
+    for name in landing.after.meta.wanted.iter().filter(is_new).filter(|_| *landing.author != Author::Extract) {
+        let Some((near, holder)) = subject.wiki.near_name(name) else { continue };
+        let link = subject.page.body_links().find(|link| link.name() == *name);
+        let line = link.map_or(1, |link| subject.page.line_at(link.range.start));
+        let which = if holder.title() == near {
+            format!("{} is", holder.path)
+        } else {
+            format!("{} asks for one", holder.path)
+        };
+        let message = format!("the link asks for a new page on \"{name}\", and {which} on \"{near}\"");
+        report.page(subject.page, line, message, format!("if that is the same subject, link it: [[{near}|{name}]]"));
+    }
+}
 
 fn check(subject: &WikiSubject, report: &mut Reporter) {
     let live = subject
@@ -44,7 +62,10 @@ fn check(subject: &WikiSubject, report: &mut Reporter) {
             twin = twin.or((first.path != page.path).then_some((sameness, first)));
         }
         if let Some((sameness, first)) = twin {
-            let message = format!("it has the same {} as {}", format!("{sameness:?}").to_lowercase(), first.path);
+            let message = match sameness {
+                Sameness::NearTitle => format!("it has nearly the same title as {}", first.path),
+                _ => format!("it has the same {} as {}", format!("{sameness:?}").to_lowercase(), first.path),
+            };
             report
                 .page(
                     page,
@@ -66,6 +87,7 @@ enum Sameness {
     Document,
     Title,
     Name,
+    NearTitle,
     Opening,
     Text,
 }
@@ -83,6 +105,10 @@ fn keys(freshness: &Freshness) -> Vec<(Sameness, Fingerprint)> {
     if page.has_title() {
         keys.insert(0, (Sameness::Title, key(&slugged(page.title()))));
     }
+    // Notes with no title may share a file name, each in a folder of its own.
+    let near = Some(near_key(page.title())).filter(|near| !near.is_empty() && page.is_on_a_subject());
+    let folder = if page.has_title() { "" } else { page.path.folder() };
+    keys.extend(near.map(|near| (Sameness::NearTitle, Fingerprint::of_parts([folder, &near]))));
     keys.extend(opening(page).map(|words| (Sameness::Opening, Fingerprint::of_parts(words))));
     keys
 }

@@ -1,6 +1,7 @@
 use std::cell::LazyCell;
 use std::collections::BTreeSet;
 
+use super::merge_conflict::conflict_line;
 use crate::check::rule::{Check, Reporter, Rule};
 use crate::check::subject::{Landing, Subject};
 use crate::evidence::{ProblemKind, Quotation, Searchable, brief};
@@ -28,7 +29,8 @@ fn check(subject: &Subject, report: &mut Reporter) {
     if let Some(landing) = subject.landing {
         check_uncited(subject, landing, report);
     }
-    if page.scan().quotes.is_empty() || page.meta.is_archived() {
+    // Git's last marker reads as a blockquote.
+    if page.scan().quotes.is_empty() || page.meta.is_archived() || conflict_line(page).is_some() {
         return;
     }
     for problem in subject.problems(ProblemKind::UnsupportedQuote) {

@@ -6,7 +6,7 @@ use crate::wiki::frontmatter;
 use crate::wiki::{Event, Item, Page, keys};
 
 /// Lists in which both sides' additions and removals can stand together.
-const SETS: &[&str] = &["tags", "aliases", "verified", keys::WANTED, keys::OFFERED, keys::STOOD];
+const SETS: &[&str] = &["tags", "aliases", "verified", keys::WANTED, keys::OFFERED, keys::STOOD, keys::WEIGHED];
 const SETS_BY_LINE: &[&str] = &[keys::VERDICTS, keys::TIES];
 
 fn lines<'p>(page: &'p Page, key: &str) -> &'p str {

@@ -4,7 +4,7 @@ use anyhow::Result;
 use serde_json::{Value, json};
 
 use crate::evidence::{Freshness, WriterView, assess};
-use crate::search::{search_pages, search_sources};
+use crate::search::{Scope, search_pages, search_sources};
 use crate::source::{Lines, Sources, numbered};
 use crate::wiki::Snapshot;
 use crate::workspace::{RelPath, fault};
@@ -44,9 +44,11 @@ pub fn states(wiki: &Snapshot, pages: &[RelPath]) -> Value {
 }
 
 pub fn search(wiki: &Snapshot, words: &str, in_sources: bool) -> Value {
-    let _sources = Sources::new(wiki.workspace);
-    let hits =
-        if in_sources { search_sources(&wiki.sources, words, MOST_HITS) } else { search_pages(wiki, words, MOST_HITS) };
+    let hits = if in_sources {
+        search_sources(wiki, Scope::All, words, MOST_HITS)
+    } else {
+        search_pages(wiki, words, MOST_HITS)
+    };
     hits.iter()
         .map(|hit| json!({ "at": hit.span.to_string(), "title": hit.title, "state": hit.state, "text": hit.snippet }))
         .collect()

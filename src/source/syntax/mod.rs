@@ -9,7 +9,7 @@ mod plain;
 mod styling;
 mod token;
 
-pub use outline::{Definition, Outline};
+pub use outline::{Definition, DefinitionKind, Outline};
 pub use token::{Token, TokenKind};
 
 use std::ops::Range;
@@ -49,6 +49,17 @@ impl Syntax {
             prose(plain::tokens(text), plain::headings(path, text))
         } else {
             None
+        }
+    }
+
+    /// Quicker, where the tokens aren't needed.
+    pub fn outline_of(path: &RelPath, text: &Text) -> Outline {
+        let code = text.as_str();
+        match Language::named(path.extension()).filter(|_| code.len() <= LARGEST) {
+            Some(language) => {
+                Outline(language.parse(code).map(|tree| definitions::find(language, code, &tree)).unwrap_or_default())
+            }
+            None => Self::of(path, text).map(|syntax| syntax.outline).unwrap_or_default(),
         }
     }
 

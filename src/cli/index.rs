@@ -1,0 +1,39 @@
+use std::path::PathBuf;
+
+use anyhow::Result;
+
+use super::output::{count, say};
+use super::{Context, Exit, cache_home, folder_in};
+use crate::search::{Hub, Indexed, ModelFiles, build_index};
+use crate::wiki::Snapshot;
+
+/// Let search, query and prompts rank by meaning as well as by words
+///
+/// It fetches a model of 90 MB from Hugging Face once, honouring HF_ENDPOINT and HF_HOME, and keeps a vector for each
+/// passage in your cache folder. Nothing is written in the repository, and no text leaves this machine. An interrupted
+/// run goes on where it stopped.
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// Use the model.onnx and tokenizer.json in this folder, and fetch nothing
+    #[arg(long, value_name = "DIR")]
+    model: Option<PathBuf>,
+}
+
+pub fn run(context: &Context, arguments: Arguments) -> Result<Exit> {
+    let workspace = context.workspace()?;
+    let model = match arguments.model {
+        Some(folder) => ModelFiles::in_folder(&context.start.join(folder))?,
+        None => {
+            let endpoint = std::env::var("HF_ENDPOINT").ok().filter(|endpoint| !endpoint.is_empty());
+            let home = folder_in("HF_HOME").or_else(|| Some(cache_home()?.join("huggingface")));
+            let home =
+                home.ok_or_else(|| crate::workspace::fault("there is no folder for the model", "set HOME or HF_HOME"))?;
+            Hub { endpoint: endpoint.unwrap_or("https://huggingface.co".into()), home }.default_model(&workspace)?
+        }
+    };
+    let indexed @ Indexed { passages, embedded } = build_index(&Snapshot::new(&workspace), &model)?;
+    context.emit(&indexed, |text| {
+        say!(text, "Indexed {}, {embedded} of them new. Search now ranks by meaning too.", count(passages, "passage"))
+    });
+    Ok(Exit::Fine)
+}

@@ -1,0 +1,84 @@
+//! Recording that one document replaces another.
+
+use anyhow::Result;
+use serde::Serialize;
+
+use crate::evidence::{assess, document_of};
+use crate::intake::conversion_of;
+use crate::source::title_of;
+use crate::wiki::names::Namer;
+use crate::wiki::{Page, PageKind, Snapshot, index, keys, repo_uri};
+use crate::workspace::{Lock, RelPath, Role, fault, is_original};
+
+#[derive(Serialize)]
+pub struct Superseded {
+    pub old: RelPath,
+    /// `None` if the record was taken back.
+    pub new: Option<RelPath>,
+    /// The old document's page.
+    pub page: RelPath,
+    pub changed: bool,
+    /// The pages whose claims are now in doubt.
+    pub stale: Vec<RelPath>,
+}
+
+/// The document that the user means: by its path, its original's, or its page.
+fn document(wiki: &Snapshot, typed: &str) -> Result<RelPath> {
+    let path =
+        wiki.workspace.argument(typed).ok().map(|path| if is_original(&path) { conversion_of(&path) } else { path });
+    let is_document = |path: &RelPath| wiki.workspace.role(path) == Role::Document && wiki.workspace.exists(path);
+    let by_page = || document_of(wiki.find(typed).ok()?, &wiki.sources);
+    path.filter(is_document).or_else(by_page).ok_or_else(|| {
+        let hint = format!(
+            "name a file in {}/ or its page; `llmwiki synth` converts an original",
+            wiki.workspace.config.documents
+        );
+        fault(format!("{typed} is not a document"), hint)
+    })
+}
+
+pub fn supersede(lock: &Lock, old: &str, new: Option<&str>) -> Result<Superseded> {
+    let wiki = Snapshot::new(lock);
+    let (old, new) = (document(&wiki, old)?, new.map(|new| document(&wiki, new)).transpose()?);
+    let page_of = |document: &RelPath| {
+        let own = wiki.pages().into_iter().filter(|page| document_of(page, &wiki.sources).as_ref() == Some(document));
+        own.min_by_key(|page| (page.meta.replaced_by.is_none(), page.meta.is_archived()))
+    };
+    let newer = std::iter::successors(new.clone(), |newer| page_of(newer)?.meta.replaced_by.clone());
+    if newer.take(wiki.paths().len() + 1).any(|newer| newer == old) {
+        return Err(fault(
+            format!("{old} would come to supersede itself"),
+            "give the older document first, or `--undo` the other record",
+        ));
+    }
+    let mut page = match page_of(&old) {
+        Some(page) => page.clone(),
+        None if new.is_none() => return Err(fault(format!("{old} has no page"), "so nothing is recorded of it")),
+        None => {
+            let path = Namer::new(&lock.config, wiki.paths().iter()).source_path(&old);
+            Page::placeholder(&path, PageKind::Source, &title_of(&old, &*wiki.sources.get(&old)?), Some(&old))
+        }
+    };
+    let changed = page.meta.replaced_by != new;
+    if changed {
+        let lacks_resource = page.meta.document.is_none();
+        page.edit(|frontmatter| {
+            if lacks_resource {
+                frontmatter.set("resource", &repo_uri(&old, None));
+            }
+            match &new {
+                Some(new) => frontmatter.set(keys::REPLACED_BY, &repo_uri(new, None)),
+                None => frontmatter.remove(keys::REPLACED_BY),
+            }
+        });
+        page.check_storable()?;
+        index::update(lock, &[&page], &[])?;
+        page.save(lock)?;
+    }
+    let after = Snapshot::new(lock);
+    let doubted = assess(&after, &after.pages())
+        .into_iter()
+        .filter(|it| it.replacements().iter().any(|(cited, _)| **cited == old));
+    let stale = doubted.map(|freshness| freshness.page.path.clone()).collect();
+    Ok(Superseded { old, new, page: page.path, changed, stale })
+}

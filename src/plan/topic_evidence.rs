@@ -1,0 +1,161 @@
+//! What the writer of a topic or an answer is shown, the most telling first.
+
+use super::gathered::Gathered;
+use super::mentions::Mention;
+use super::planner::{Offer, Planner};
+use super::topic::MOST_OFFERED;
+use crate::claims::backed_claims;
+use crate::evidence::assess;
+use crate::search::{MOST_PAGES, SourceSearch, best_passages, terms};
+use crate::source::{Lines, Span, read_handwritten};
+use crate::wiki::{Page, names};
+use crate::workspace::RelPath;
+
+/// Bytes of evidence: from what the overview names, from each document that links, from the sections of the topic's
+/// name, and from a search.
+const FROM_NAMED: usize = 22_000;
+const FROM_DOCUMENT: usize = 1_500;
+const FROM_SECTIONS: usize = 12_000;
+const FROM_SEARCH: usize = 14_000;
+
+impl Planner<'_> {
+    fn bullet(&self, page: &RelPath) -> Option<&Mention> {
+        self.mentions.of(page).iter().find(|mention| self.is_overview(mention))
+    }
+
+    /// The files and folders that the overview names for a topic.
+    pub fn named_for(&self, page: &RelPath) -> Vec<RelPath> {
+        self.bullet(page).map(|bullet| bullet.paths(&self.pages[bullet.from], self.sources)).unwrap_or_default()
+    }
+
+    /// The topic's name, with what the overview says that it covers.
+    pub fn topic_query(&self, page: &RelPath, name: &str) -> String {
+        let Some((bullet, overview)) = self.bullet(page).map(|bullet| (bullet, self.pages[bullet.from].page)) else {
+            return name.to_owned();
+        };
+        // Its paths would match every file that mentions `src` or an extension.
+        let is_path = |word: &str| {
+            word.contains('/') || self.sources.named(word).is_some_and(|path| self.sources.get(&path).is_ok())
+        };
+        let sentence = bullet.sentence(overview);
+        let words = sentence
+            .split(' ')
+            .filter(|word| !word.contains(['/', '.']) || !is_path(word.trim_end_matches(['.', ','])));
+        let code = bullet
+            .code(overview)
+            .map(|code| code.rsplit_once(':').filter(|(path, _)| is_path(path)).map_or(code, |(_, name)| name));
+        let code = String::from_iter(code.filter(|code| !is_path(code)).map(|code| format!(" `{code}`")));
+        format!("{name} {name} {}{code}", Vec::from_iter(words).join(" "))
+    }
+
+    /// Shows the evidence for a topic. It shows nothing if the sources say nothing of it.
+    pub fn gather_topic(&self, evidence: &mut Gathered, search: &SourceSearch, page: &RelPath, name: &str) {
+        let (query, named) = (self.topic_query(page, name), self.named_for(page));
+        let is_named = |path: &RelPath| named.iter().any(|named| path.is_in(named));
+        gather_definitions(evidence, search, &query, is_named);
+        evidence.next_tier();
+        self.gather_named(evidence, search, &query, &named);
+        evidence.next_tier();
+        // The folders in a name say where its page goes, and need not be words of any source.
+        let subject = name.rsplit('/').next().filter(|_| names::nests(name)).unwrap_or(name);
+        let linking = self.mentions.of(page).iter().filter_map(|mention| {
+            Some((self.pages[mention.from].document_now()?.clone(), self.cited_on(mention, subject)))
+        });
+        gather_offers(evidence, search, &query, subject, &Vec::from_iter(linking.take(MOST_OFFERED)));
+        let budget = if evidence.shows_nothing() { FROM_SEARCH } else { FROM_SEARCH / 2 };
+        if search.knows(subject) || search.knows(name) {
+            search.gather(&query, budget, |path| !is_named(path)).iter().for_each(|span| evidence.show(span, 0));
+        }
+        // What the outline has just placed here is shown now, and needs no refresh later.
+        let just_placed = self.freshness(&self.overview).map_or(&[][..], |overview| &overview.page.meta.offered);
+        evidence.offer_all(|hash| just_placed.contains(&hash));
+    }
+
+    /// What a linking page cites beside its link, and for its other claims on the subject.
+    fn cited_on(&self, mention: &Mention, subject: &str) -> Vec<Span> {
+        let (from, asked) = (&self.pages[mention.from], terms(subject));
+        let mut cited = mention.cited(from);
+        for backed in backed_claims(from) {
+            let said = terms(&backed.claim.text);
+            if asked.iter().filter(|term| said.contains(term)).count() * 2 >= asked.len() {
+                cited.extend(backed.citations.iter().filter_map(|checked| checked.now.clone()));
+            }
+        }
+        cited
+    }
+
+    /// The best passages first. Then whole files where they fit, or else the opening of a file that had none.
+    fn gather_named(&self, evidence: &mut Gathered, search: &SourceSearch, query: &str, named: &[RelPath]) {
+        let workspace = self.wiki.workspace;
+        let within = |named: &'_ RelPath| -> Vec<&RelPath> {
+            self.sources.paths().iter().filter(|path| path.is_in(named)).collect()
+        };
+        let files = named.iter().flat_map(within).filter(|path| read_handwritten(workspace, path).is_some());
+        let files: Vec<&RelPath> = files.take(200).collect();
+        if files.iter().map(|path| workspace.size(path) as usize).sum::<usize>() <= FROM_NAMED {
+            return files.into_iter().for_each(|path| evidence.show_whole(path));
+        }
+        let best = search.gather(query, FROM_NAMED, |path| named.iter().any(|named| path.is_in(named)));
+        let (better, rest) = best.split_at(best.len() / 2);
+        better.iter().for_each(|span| evidence.show(span, 0));
+        evidence.next_tier();
+        rest.iter().for_each(|span| evidence.show(span, 0));
+        for path in files.into_iter().filter(|path| best.iter().all(|span| span.path != **path)).take(20) {
+            evidence.show(&Span::new(path, Lines::new(1, 15)), 0);
+        }
+    }
+
+    /// Shows the evidence for an answer: the best passages of the sources, and what the best pages cite.
+    pub fn gather_answer(&self, evidence: &mut Gathered, search: &SourceSearch, own: &RelPath, question: &str) {
+        search.gather(question, FROM_SEARCH * 2 / 3, |_| true).iter().for_each(|span| evidence.show(span, 0));
+        let mut best = best_passages(self.wiki, question, MOST_PAGES);
+        best.retain(|passage| passage.page.path != *own);
+        let pages: Vec<&Page> = best.iter().map(|passage| passage.page).collect();
+        for (passage, freshness) in best.iter().zip(assess(self.wiki, &pages)) {
+            let cited = freshness.cited_in(passage.lines);
+            cited.filter_map(|checked| checked.now.as_ref()).for_each(|span| evidence.show(span, 0));
+        }
+    }
+}
+
+/// The definitions that a topic or its bullet names; where one is in the bullet's own files, not its namesakes. One
+/// that is too long is left to the search, which takes its opening and its best parts.
+fn gather_definitions(
+    evidence: &mut Gathered,
+    search: &SourceSearch,
+    query: &str,
+    is_named: impl Fn(&RelPath) -> bool,
+) {
+    let mut found = search.definitions(query, is_named);
+    found.retain(|span| evidence.size_of_lines(span).is_some_and(|size| size <= FROM_NAMED / 2));
+    evidence.show_within(&found, 0, FROM_NAMED);
+}
+
+/// Shows what new sources say of a topic: what their pages cite, any source's section of its name, and then what a
+/// search finds in them. A short one is shown whole. It ends in a tier of its own.
+pub fn gather_offers(evidence: &mut Gathered, search: &SourceSearch, query: &str, subject: &str, offers: &[Offer]) {
+    let budget = FROM_DOCUMENT.max(FROM_SEARCH / offers.len().max(1));
+    for (source, cited) in offers {
+        if evidence.size_of(source) <= budget {
+            evidence.show_whole(source);
+        }
+        evidence.show_within(cited, 2, 2 * budget);
+        evidence.offer(source);
+    }
+    evidence.next_tier();
+    let mut sections = search.sections(subject);
+    sections.sort_by_key(|section| offers.iter().all(|(source, _)| *source != section.path));
+    let opening = |section: &Span| {
+        Span::new(&section.path, Lines::new(section.lines.start, section.lines.end.min(section.lines.start + 120)))
+    };
+    evidence.show_within(&Vec::from_iter(sections.iter().map(opening)), 0, FROM_SECTIONS);
+    evidence.next_tier();
+    for (source, cited) in offers {
+        let found = search.gather(query, budget, |path| path == source);
+        found.iter().for_each(|span| evidence.show(span, 0));
+        if found.is_empty() && cited.is_empty() {
+            evidence.show(&Span::new(source, Lines::new(1, 60)), 0);
+        }
+    }
+    evidence.next_tier();
+}

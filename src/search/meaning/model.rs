@@ -1,0 +1,123 @@
+//! Running a sentence encoder of BERT's family.
+
+use std::fs::File;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use anyhow::{Context, Result, anyhow};
+use rten::{ModelOptions, RunOptions, ThreadPool, Value};
+use rten_text::Tokenizer;
+use rten_text::tokenizer::EncodeOptions;
+use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::Xxh3;
+
+use super::similarity::Vector;
+use crate::source::Fingerprint;
+use crate::workspace::fault;
+
+/// As many as such models were trained to read. No more bytes than these can make that many.
+const MOST_TOKENS: usize = 256;
+const MOST_BYTES: usize = 4_000;
+const WHAT_IS_NEEDED: &str = "it takes model.onnx and tokenizer.json of a sentence encoder such as all-MiniLM-L6-v2";
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct ModelFiles {
+    pub weights: PathBuf,
+    pub tokenizer: PathBuf,
+}
+
+impl ModelFiles {
+    pub fn in_folder(folder: &Path) -> Result<Self> {
+        let find = |names: &[&str]| {
+            let found = names.iter().map(|name| folder.join(name)).find(|file| file.is_file());
+            let found = found.and_then(|file| std::path::absolute(file).ok());
+            found.ok_or_else(|| fault(format!("{} has no {}", folder.display(), names[0]), WHAT_IS_NEEDED))
+        };
+        Ok(Self { weights: find(&["model.onnx", "onnx/model.onnx"])?, tokenizer: find(&["tokenizer.json"])? })
+    }
+
+    /// Quick enough for every search.
+    pub(super) fn hash(&self) -> Result<Fingerprint> {
+        let mut hasher = Xxh3::new();
+        for file in [&self.weights, &self.tokenizer] {
+            let read = File::open(file)
+                .and_then(|opened| io::copy(&mut io::BufReader::with_capacity(1 << 18, opened), &mut hasher));
+            read.with_context(|| format!("can't read {}", file.display()))?;
+        }
+        Ok(Fingerprint(hasher.digest()))
+    }
+}
+
+pub struct Model {
+    graph: rten::Model,
+    tokenizer: Tokenizer,
+}
+
+impl Model {
+    /// A model that `is_for_many` texts takes longer to load, and then runs faster.
+    pub fn load(files: &ModelFiles, is_for_many: bool) -> Result<Self> {
+        let unusable =
+            |file: &Path, why: String| fault(format!("{} can't be used: {why}", file.display()), WHAT_IS_NEEDED);
+        let graph = ModelOptions::with_all_ops().prepack_weights(is_for_many).load_file(&files.weights);
+        let graph = graph.map_err(|error| unusable(&files.weights, error.to_string()))?;
+        let tokenizer =
+            Tokenizer::from_file(&files.tokenizer).map_err(|error| unusable(&files.tokenizer, error.to_string()))?;
+        let model = Self { graph, tokenizer };
+        if is_for_many {
+            model.embed(&["a trial"]).map_err(|error| unusable(&files.weights, error.to_string()))?;
+        }
+        Ok(model)
+    }
+
+    /// Each core takes a text of its own, which is quicker than sharing each text and needs no padding.
+    pub fn embed(&self, texts: &[&str]) -> Result<Vec<Vector>> {
+        let tokens = texts.iter().map(|text| self.tokens(text)).collect::<Result<Vec<_>>>()?;
+        let (graph, next) = (&self.graph, AtomicUsize::new(0));
+        let work = || {
+            let pool = Arc::new(ThreadPool::with_num_threads(1));
+            let mine =
+                std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed)).take_while(|at| *at < tokens.len());
+            Vec::from_iter(mine.map(|at| (at, run(graph, &tokens[at], &pool))))
+        };
+        let mut done = std::thread::scope(|scope| {
+            let workers =
+                Vec::from_iter((0..rayon::current_num_threads().min(tokens.len())).map(|_| scope.spawn(work)));
+            workers
+                .into_iter()
+                .map(|worker| worker.join())
+                .collect::<Result<Vec<_>, _>>()
+                .map_err(|_| anyhow!("the model failed"))
+        })?
+        .into_iter()
+        .flatten()
+        .collect::<Vec<_>>();
+        done.sort_by_key(|(at, _)| *at);
+        done.into_iter().map(|(_, vector)| vector).collect()
+    }
+
+    fn tokens(&self, text: &str) -> Result<Vec<i32>> {
+        let words = Vec::from_iter(text.split_whitespace()).join(" ");
+        let options = EncodeOptions { max_chunk_len: Some(MOST_TOKENS), overlap: 0 };
+        let encoded = self.tokenizer.encode(&words[..words.floor_char_boundary(MOST_BYTES)], Some(options))?;
+        Ok(encoded.token_ids().iter().map(|id| *id as i32).collect())
+    }
+}
+
+/// The mean of the tokens' vectors.
+fn run(graph: &rten::Model, tokens: &[i32], pool: &Arc<ThreadPool>) -> Result<Vector> {
+    let count = tokens.len();
+    let mut inputs = Vec::new();
+    for (name, numbers) in
+        [("input_ids", tokens.to_vec()), ("attention_mask", vec![1; count]), ("token_type_ids", vec![0; count])]
+    {
+        if let Some(input) = graph.find_node(name) {
+            inputs.push((input, Value::from_shape([1, count], numbers)?.into()));
+        }
+    }
+    let output = *graph.output_ids().first().context("it has no output")?;
+    let [states] = graph.run_n(inputs, [output], Some(RunOptions::default().with_thread_pool(Some(pool.clone()))))?;
+    let ([_, _, width], numbers) = states.into_shape_vec::<f32, 3>()?;
+    Ok(Vector::new(&Vec::from_iter((0..width).map(|at| numbers.iter().skip(at).step_by(width).sum()))))
+}

@@ -1,0 +1,66 @@
+//! Ranking by words and by meaning together.
+
+use std::sync::Arc;
+
+use foldhash::HashMap;
+
+use crate::search::rank::{Ranked, sort};
+use crate::source::Span;
+use crate::workspace::RelPath;
+
+/// Cosines: of unrelated texts, of the least that is found with no word in common, and of a fair match.
+const UNRELATED: f32 = 0.1;
+const RELATED: f32 = 0.25;
+const FAIR: f32 = 0.4;
+
+/// A direction. One byte for each number is precise enough to rank by.
+#[derive(Clone)]
+pub struct Vector(pub Arc<[i8]>);
+
+impl Vector {
+    pub fn new(numbers: &[f32]) -> Self {
+        let largest = numbers.iter().fold(f32::MIN_POSITIVE, |largest, number| largest.max(number.abs()));
+        Self(numbers.iter().map(|number| (number / largest * 127.0).round() as i8).collect())
+    }
+
+    fn dot(&self, other: &Self) -> f32 {
+        self.0.iter().zip(other.0.iter()).map(|(a, b)| i32::from(*a) * i32::from(*b)).sum::<i32>() as f32
+    }
+
+    fn cosine(&self, other: &Self) -> f32 {
+        self.dot(other) / (self.dot(self) * other.dot(other)).sqrt().max(1.0)
+    }
+}
+
+pub struct Similarity {
+    queries: HashMap<String, Vector>,
+    passages: Vec<(Span, Vector)>,
+}
+
+impl Similarity {
+    pub(super) fn new<'q>(queries: impl Iterator<Item = (&'q str, Vector)>, passages: Vec<(Span, Vector)>) -> Self {
+        Self { queries: queries.map(|(query, vector)| (query.to_owned(), vector)).collect(), passages }
+    }
+
+    pub fn passages(&self) -> usize {
+        self.passages.len()
+    }
+
+    /// Each way of ranking gives half of a score, as a share of its own best.
+    pub fn blend(&self, query: &str, by_words: Vec<Ranked>, wanted: impl Fn(&RelPath) -> bool) -> Vec<Ranked> {
+        let Some(query) = self.queries.get(query) else { return by_words };
+        let passages = self.passages.iter().filter(|(span, _)| wanted(&span.path));
+        let cosines = Vec::from_iter(passages.map(|(span, vector)| (span, query.cosine(vector))));
+        let closest = cosines.iter().fold(FAIR, |closest, (_, cosine)| closest.max(*cosine));
+        let best = by_words.first().map_or(1.0, |best| best.score);
+        let mut scores = HashMap::from_iter(by_words.iter().map(|hit| (&hit.span, hit.score / best / 2.0)));
+        for (span, cosine) in cosines {
+            if cosine >= RELATED || scores.contains_key(span) {
+                *scores.entry(span).or_default() += (cosine - UNRELATED).max(0.0) / (closest - UNRELATED) / 2.0;
+            }
+        }
+        let mut ranked = Vec::from_iter(scores.into_iter().map(|(span, score)| Ranked { span: span.clone(), score }));
+        sort(&mut ranked);
+        ranked
+    }
+}
