@@ -96,9 +96,16 @@ fn read_path(wiki: &Snapshot, typed: &str) -> Result<RelPath> {
         Err(_) => {}
     }
     let is_cited = wiki.pages().iter().flat_map(|page| page.cited_files()).any(|file| file.is_in(&path));
-    // A list of changed files from Git holds deleted ones.
-    if is_cited || workspace.git().is_ok_and(|git| git.has_ever_had(&path)) {
+    if is_cited {
         return Ok(path);
+    }
+    // A list of changed files from Git holds deleted ones. One that has only gone deeper, as into `src/`, means today's.
+    if workspace.git().is_ok_and(|git| git.has_ever_had(&path)) {
+        let deeper = |known: &RelPath| {
+            let at = format!("{known}/").find(&format!("/{path}/"))?;
+            RelPath::parse(&known.as_str()[..at + 1 + path.as_str().len()])
+        };
+        return Ok(wiki.sources.paths().iter().find_map(deeper).unwrap_or(path));
     }
     let nearest =
         wiki.sources.paths().iter().map(|known| (strsim::osa_distance(known.as_str(), path.as_str()), known)).min();

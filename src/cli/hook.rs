@@ -44,7 +44,7 @@ pub fn describe_install(text: &mut Text, change: &Change) {
         change.hook.display()
     );
     if change.changed && change.kept_existing {
-        say!(text, "The hook that was there runs after it.");
+        say!(text, "The hook that was there is kept, and runs after it if it ran before.");
     }
     if change.changed {
         say!(text, "Git now merges the wiki's pages with llmwiki, in this clone.");

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use anyhow::Result;
 use rayon::prelude::*;
 
-use super::merge::{resolve_conflicts, settle_doubles};
+use super::merge::finish_merge;
 use crate::check::rules::merge_conflict::conflict_line;
 use crate::check::rules::{bad_frontmatter, index_outdated, loose_link, merge_conflict, moved_citation};
 use crate::check::{Rule, levels};
@@ -39,13 +39,7 @@ fn try_fix(lock: &Lock, paths: &[RelPath], keep_lines: bool, saved: &mut Saved) 
     };
     type Step<'a> = (&'static Rule, &'a dyn Fn(&Snapshot, &[&Page]) -> Vec<Page>);
     let steps: [Step; 4] = [
-        (&merge_conflict::RULE, &|wiki, pages| {
-            let settle = |page: &&Page| {
-                resolve_conflicts(lock, page)
-                    .or_else(|| conflict_line(page).is_none().then(|| settle_doubles(wiki, page))?)
-            };
-            pages.iter().filter_map(settle).collect()
-        }),
+        (&merge_conflict::RULE, &finish_merge),
         (&bad_frontmatter::RULE, &|_, pages| {
             pages.iter().filter_map(|page| bad_frontmatter::quote_colons(page)).collect()
         }),

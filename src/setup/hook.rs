@@ -24,6 +24,7 @@ const MANAGERS: &[(&[&str], &str)] = &[
         &["lefthook.yml", "lefthook.yaml", ".lefthook.yml", ".lefthook.yaml"],
         "pre-commit:\n  commands:\n    llmwiki:\n      run: COMMAND",
     ),
+    (&[".husky/pre-commit"], "COMMAND"),
     (
         &[".pre-commit-config.yaml"],
         "- repo: local\n  hooks:\n    - id: llmwiki\n      name: llmwiki\n      entry: COMMAND\n      language: system\n      \

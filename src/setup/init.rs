@@ -207,8 +207,7 @@ impl Setup<'_> {
         self.amend(agent_hook::SETTINGS, |old| {
             agent_hook::with_hook(old).map_err(|cause| failure = Some(cause)).unwrap_or(old.into())
         })?;
-        self.done.skipped.extend(failure.map(|cause| cause.at(&RelPath::root().join(agent_hook::SETTINGS))));
-        Ok(())
+        failure.map_or(Ok(()), |cause| Err(cause.at(&RelPath::root().join(agent_hook::SETTINGS)).into()))
     }
 
     fn add_agent_blocks(&mut self) -> Result<()> {

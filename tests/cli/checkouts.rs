@@ -47,6 +47,8 @@ fn a_submodule_is_unavailable_until_it_is_initialised_and_its_bump_is_a_change()
     project.git(&["add", "src/lib"]);
     project.ok(&["lint", "--staged"]).says("It tries 3 times");
     project.commit().run(&["stale", "--since", "HEAD~"]).exits(1).says("+const RETRIES: u32 = 4");
+    project.git(&["submodule", "deinit", "-f", "src/lib"]);
+    project.run(&["stale", "--since", "HEAD~", "--format", "markdown"]).exits(1).says("Not checked: wiki/a.md");
 }
 
 #[test]

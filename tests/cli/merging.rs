@@ -182,3 +182,31 @@ fn citations_that_two_branches_added_under_one_id_both_survive() {
     assert_has(&project.shown(PAGE), &format!("It comes last.^[{CODE}:41]"));
     project.assert_clean();
 }
+
+#[test]
+fn words_written_against_the_old_code_stay_stale_though_the_other_branch_pinned_the_new() {
+    let additions = [
+        ("The alpha limit", "It is never more. The alpha limit"),
+        ("- It is a count.\n", "- It is a count.\n- It is never more.\n"),
+    ];
+    for ((old, new), has_driver) in additions.into_iter().flat_map(|addition| [(addition, true), (addition, false)]) {
+        let project = team();
+        let list = "\n\nOn alpha:[^limits-1]\n\n- It is a count.\n\n[^limits-1]:";
+        project.edit(PAGE, "\n\n[^limits-1]:", list).commit();
+        if has_driver {
+            project.ok(&["hook", "install"]);
+        }
+        let theirs = || {
+            project
+                .edit(PAGE, old, new)
+                .edit(PAGE, "type: topic", "type: topic # Ask first.\n# Twice.")
+                .edit(PAGE, "160.", "160 too.");
+            project.edit(PAGE, "foxtrot limit", "foxtrot cap").edit(PAGE, "charlie limit", "charlie cap");
+        };
+        merge(&project, theirs, || work(&project, &[(0, Edit::Value)]));
+        project.ok(&["lint", "--fix", "--keep-lines"]);
+        assert_eq!(states(&project)["It is never more."], "stale", "{}", project.read(PAGE));
+        ["# Ask first.", "# Twice."].iter().for_each(|comment| assert_has(&project.read(PAGE), comment));
+        project.unchanged_by(&["lint", "--fix", "--keep-lines"]);
+    }
+}

@@ -54,6 +54,7 @@ fn a_part_of_a_file_or_a_mistyped_path_gives_no_false_all_clear() {
     for target in ["src/cly.py", "src/cli.py:limt", "src/cli.py:90-99"] {
         project.run(&["stale", target]).exits(2);
     }
+    project.write("cli.py", "").commit().remove("cli.py").commit().run(&["stale", "cli.py"]).exits(1);
     assert_eq!(each(&project.json(&["claims", "src/cli.py:failure"])["claims"], "text"), ["Failure exits with 1."]);
 }
 
@@ -79,6 +80,12 @@ fn the_agent_hook_joins_the_users_settings_and_reports_one_edit() {
     assert_lacks(&told, "limit");
     assert_eq!(after("import sys", "import sys, os").stdout, "");
 
-    project.write(".claude/settings.json", "{ broken").run(&["init", "--agent-hook"]).says("is not valid JSON");
+    project.write(".claude/settings.json", "{\n\t\"cost\": 1.50\n}\n").ok(&["init", "--agent-hook"]);
+    assert_has(&project.read(".claude/settings.json"), "{\n\t\"cost\": 1.50,\n\t\"hooks\": {");
+    project
+        .write(".claude/settings.json", "{ broken")
+        .run(&["init", "--agent-hook"])
+        .exits(2)
+        .says("is not valid JSON");
     assert_eq!(project.read(".claude/settings.json"), "{ broken");
 }

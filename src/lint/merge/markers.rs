@@ -1,5 +1,7 @@
 //! Git's conflict markers.
 
+use foldhash::HashSet;
+
 use super::Sides;
 
 /// Both sides, each on lines of its own.
@@ -33,6 +35,16 @@ pub fn sides(text: &str) -> Option<Sides<String>> {
     }
     let [base, ours, theirs] = texts;
     (holders == ALL).then(|| Sides { base: has_base.then_some(base), ours, theirs })
+}
+
+/// Whether the `marked` sides have no line but those of Git's `stages`, and lack none that both kept or either added.
+pub fn is_as_git_left_it(marked: &Sides<String>, stages: &Sides<String>) -> bool {
+    let [base, ours, theirs] = [stages.base.as_deref().unwrap_or_default(), &stages.ours, &stages.theirs]
+        .map(|text| HashSet::from_iter(text.lines()));
+    let now = HashSet::from_iter(marked.ours.lines().chain(marked.theirs.lines()));
+    let is_due = |line: &&&str| !base.contains(*line) || (ours.contains(*line) && theirs.contains(*line));
+    now.iter().all(|line| ours.contains(line) || theirs.contains(line))
+        && ours.union(&theirs).filter(is_due).all(|line| now.contains(line))
 }
 
 pub fn differ_only_in_labels(a: &str, b: &str) -> bool {
