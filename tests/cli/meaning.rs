@@ -18,7 +18,7 @@ fn model() -> Option<PathBuf> {
 fn wiki() -> Project {
     let project = Project::new();
     project.write("wiki/a.md", "Each payment carries an idempotency key, so nobody is billed double.\n");
-    project.write("wiki/b.md", "The garden needs water in summer.\n");
+    project.write("wiki/b.md", "The garden needs water in summer: İzmir, café, 庭, 🌱.\n");
     project
 }
 

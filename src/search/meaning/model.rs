@@ -8,9 +8,8 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use anyhow::{Context, Result, anyhow};
 use rten::{ModelOptions, RunOptions, ThreadPool, Value};
-use rten_text::Tokenizer;
-use rten_text::tokenizer::EncodeOptions;
 use serde::{Deserialize, Serialize};
+use tokenizers::{Tokenizer, TruncationParams};
 use xxhash_rust::xxh3::Xxh3;
 
 use super::similarity::Vector;
@@ -62,8 +61,12 @@ impl Model {
             |file: &Path, why: String| fault(format!("{} can't be used: {why}", file.display()), WHAT_IS_NEEDED);
         let graph = ModelOptions::with_all_ops().prepack_weights(is_for_many).load_file(&files.weights);
         let graph = graph.map_err(|error| unusable(&files.weights, error.to_string()))?;
-        let tokenizer =
-            Tokenizer::from_file(&files.tokenizer).map_err(|error| unusable(&files.tokenizer, error.to_string()))?;
+        let tokenizer = Tokenizer::from_file(&files.tokenizer).and_then(|mut tokenizer| {
+            let truncation = TruncationParams { max_length: MOST_TOKENS, ..Default::default() };
+            tokenizer.with_padding(None).with_truncation(Some(truncation))?;
+            Ok(tokenizer)
+        });
+        let tokenizer = tokenizer.map_err(|error| unusable(&files.tokenizer, error.to_string()))?;
         let model = Self { graph, tokenizer };
         if is_for_many {
             model.embed(&["a trial"]).map_err(|error| unusable(&files.weights, error.to_string()))?;
@@ -73,17 +76,17 @@ impl Model {
 
     /// Each core takes a text of its own, which is quicker than sharing each text and needs no padding.
     pub fn embed(&self, texts: &[&str]) -> Result<Vec<Vector>> {
-        let tokens = texts.iter().map(|text| self.tokens(text)).collect::<Result<Vec<_>>>()?;
-        let (graph, next) = (&self.graph, AtomicUsize::new(0));
+        let next = AtomicUsize::new(0);
         let work = || {
             let pool = Arc::new(ThreadPool::with_num_threads(1));
             let mine =
-                std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed)).take_while(|at| *at < tokens.len());
-            Vec::from_iter(mine.map(|at| (at, run(graph, &tokens[at], &pool))))
+                std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed)).take_while(|at| *at < texts.len());
+            Vec::from_iter(
+                mine.map(|at| (at, self.tokens(texts[at]).and_then(|tokens| run(&self.graph, &tokens, &pool)))),
+            )
         };
         let mut done = std::thread::scope(|scope| {
-            let workers =
-                Vec::from_iter((0..rayon::current_num_threads().min(tokens.len())).map(|_| scope.spawn(work)));
+            let workers = Vec::from_iter((0..rayon::current_num_threads().min(texts.len())).map(|_| scope.spawn(work)));
             workers
                 .into_iter()
                 .map(|worker| worker.join())
@@ -99,9 +102,8 @@ impl Model {
 
     fn tokens(&self, text: &str) -> Result<Vec<i32>> {
         let words = Vec::from_iter(text.split_whitespace()).join(" ");
-        let options = EncodeOptions { max_chunk_len: Some(MOST_TOKENS), overlap: 0 };
-        let encoded = self.tokenizer.encode(&words[..words.floor_char_boundary(MOST_BYTES)], Some(options))?;
-        Ok(encoded.token_ids().iter().map(|id| *id as i32).collect())
+        let encoded = self.tokenizer.encode_fast(&words[..words.floor_char_boundary(MOST_BYTES)], true);
+        Ok(encoded.map_err(|error| anyhow!(error))?.get_ids().iter().map(|id| *id as i32).collect())
     }
 }
 
