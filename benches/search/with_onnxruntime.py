@@ -1,5 +1,6 @@
 """Embed a collection with onnxruntime, as a yardstick for `llmwiki index`.
 
+    pip install onnxruntime "tokenizers<1"
     python with_onnxruntime.py MODEL.onnx TOKENIZER.json DOCUMENTS.jsonl
 """
 import json

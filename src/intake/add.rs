@@ -7,7 +7,7 @@ use anyhow::Result;
 
 use super::store::{Addition, Additions, Documents, Incoming, Replacing, Store, origin_line};
 use super::{Converter, Format, Unusable, fetch};
-use crate::source::secrets;
+use crate::source::{is_temporary, secrets};
 use crate::wiki::names;
 use crate::workspace::{Cause, RelPath, Role, SOURCE_LIMIT, Workspace, decode, net, read_limited};
 
@@ -103,6 +103,7 @@ impl Adder<'_> {
             let is_ours = in_root.is_some_and(|path| matches!(workspace.role(&path), Role::Own | Role::Page));
             match inside.and_then(|inside| documents.resolve(inside)).filter(|name| name.is_in(documents)) {
                 Some(_) if is_ours && entry.depth() > 0 => {}
+                Some(name) if is_temporary(&name) && entry.depth() > 0 => passed_over += 1,
                 Some(name) if workspace.role(&name) == Role::Document => files.push((entry.into_path(), name)),
                 Some(_) if entry.depth() > 0 => passed_over += 1,
                 Some(_) => done.failed.push(Unusable::new(
@@ -113,7 +114,8 @@ impl Adder<'_> {
             }
         }
         done.notes.extend(
-            (passed_over > 0).then(|| format!("{typed}: passed over {passed_over} media, key or ignored files")),
+            (passed_over > 0)
+                .then(|| format!("{typed}: passed over {passed_over} media, key, temporary or ignored files")),
         );
         files
     }

@@ -1,12 +1,18 @@
 //! Downloading one document, over http(s) only, within a time and a size.
 
 use std::io::Read;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-use ureq::ResponseExt;
+use ureq::Body;
+use ureq::http::Response;
+use url::Url;
 
-use super::Format;
+use super::convert::{Format, refresh_target};
 use crate::workspace::{Cause, SOURCE_LIMIT, net};
+
+const MOST_REDIRECTS: usize = 10;
+/// A page that only sends its reader on is no larger.
+const LARGEST_SIGNPOST: usize = 32_000;
 
 pub struct Download {
     /// `None` for text.
@@ -16,17 +22,44 @@ pub struct Download {
     pub url: String,
 }
 
+/// Redirects are followed here, since the client knows neither a `Location` in UTF-8 nor a page's own refresh.
 pub fn fetch(url: &str, extension: &str, timeout: Duration) -> Result<Download, Cause> {
-    if !net::is_web_address(url) {
-        return Err(Cause::other("is not an http(s) address", "give a web address, or the path of a file"));
-    }
     let failed = |error: ureq::Error| match error {
         ureq::Error::Timeout(_) => {
             Cause::other(format!("timed out after {} s", timeout.as_secs()), "try again, with a longer --timeout")
         }
         other => Cause::other(format!("can't be fetched: {other}"), "check the address and the network"),
     };
-    let mut response = net::agent(url, timeout, 10).get(url).call().map_err(failed)?;
+    let (mut url, began) = (url.to_owned(), Instant::now());
+    for _ in 0..=MOST_REDIRECTS {
+        if !net::is_web_address(&url) {
+            return Err(Cause::other("is not an http(s) address", "give a web address, or the path of a file"));
+        }
+        let response = net::agent(&url, timeout.saturating_sub(began.elapsed()), 0).get(&url).call().map_err(failed)?;
+        // A password goes no further than the address that it was given with.
+        let from = Url::parse(&net::without_credentials(&url)).ok();
+        let onward = |target: &str| Some(from.as_ref()?.join(target).ok()?.as_str().split('#').next()?.to_owned());
+        let location = response.headers().get("location").filter(|_| response.status().is_redirection());
+        if let Some(next) = location.and_then(|location| onward(&String::from_utf8_lossy(location.as_bytes()))) {
+            url = next;
+            continue;
+        }
+        let download = read(response, &url, extension, failed)?;
+        let may_lead_on = download.format == Some(Format::Html) && download.bytes.len() <= LARGEST_SIGNPOST;
+        match may_lead_on.then(|| onward(&refresh_target(&download.bytes)?)).flatten() {
+            Some(next) if next != download.url => url = next,
+            _ => return Ok(download),
+        }
+    }
+    Err(Cause::other(format!("redirects more than {MOST_REDIRECTS} times"), "save it from a browser, and add the file"))
+}
+
+fn read(
+    mut response: Response<Body>,
+    url: &str,
+    extension: &str,
+    failed: impl Fn(ureq::Error) -> Cause,
+) -> Result<Download, Cause> {
     if !response.status().is_success() {
         let hint = "check the address; if it needs a login, save it from a browser and add the file";
         return Err(Cause::other(format!("answered HTTP {}", response.status()), hint));
@@ -54,10 +87,15 @@ pub fn fetch(url: &str, extension: &str, timeout: Duration) -> Result<Download, 
         word if word.ends_with("wordprocessingml.document") => Some(Format::Docx),
         _ => Format::of_extension(extension),
     };
-    let charset = response.body().charset().and_then(|label| encoding_rs::Encoding::for_label(label.as_bytes()));
+    let parameters =
+        response.headers().get("content-type").and_then(|kind| kind.to_str().ok()).unwrap_or_default().split(';');
+    let charset =
+        parameters.filter_map(|it| it.split_once('=')).find(|(key, _)| key.trim().eq_ignore_ascii_case("charset"));
+    let charset = charset
+        .and_then(|(_, label)| encoding_rs::Encoding::for_label(label.trim().trim_matches(['"', '\'']).as_bytes()));
     if let Some(encoding) = charset.filter(|_| matches!(format, None | Some(Format::Html))) {
         // The mark outranks whatever the page says of its own encoding.
         bytes = format!("\u{feff}{}", encoding.decode(&bytes).0).into_bytes();
     }
-    Ok(Download { format, bytes, url: net::without_credentials(&response.get_uri().to_string()) })
+    Ok(Download { format, bytes, url: net::without_credentials(url) })
 }

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use super::planner::{Job, JobPage, Plan, Planner};
 use crate::evidence::{Freshness, owned_documents, whole_file};
-use crate::source::{self, title_of};
+use crate::source::{self, is_temporary, title_of};
 use crate::wiki::names::{Namer, slug};
 use crate::wiki::{Page, PageKind, Task, TaskKind, TaskSubject};
 use crate::workspace::{FileError, RelPath};
@@ -19,8 +19,10 @@ pub fn plan_new(planner: &Planner, plan: &mut Plan) {
     let listing = workspace.documents();
     let is_chosen = |path: &RelPath| planner.request.selects(path);
     plan.unusable.extend(listing.unusable.into_iter().filter(|error| is_chosen(&error.path)));
-    let new =
-        listing.files.par_iter().filter(|path| !owned.contains(*path) && !renamed.contains(path) && is_chosen(path));
+    let new = listing
+        .files
+        .par_iter()
+        .filter(|path| !owned.contains(*path) && !renamed.contains(path) && is_chosen(path) && !is_temporary(path));
     let read = |path| {
         let text = source::read(workspace, path)?;
         let inside = RelPath::root().join(path.below(&workspace.config.documents).unwrap_or_default());

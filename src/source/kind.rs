@@ -12,6 +12,13 @@ pub fn is_prose(source: &RelPath) -> bool {
     is_markdown(source) || source.has_extension(&["txt", "rst", "adoc", "org"]) || source.name().starts_with("README")
 }
 
+/// Whether an editor, a download or a merge left this file beside the real one.
+pub fn is_temporary(source: &RelPath) -> bool {
+    const ENDINGS: &[&str] = &["bak", "orig", "rej", "swp", "swo", "tmp", "temp", "part", "crdownload"];
+    let name = source.name();
+    source.has_extension(ENDINGS) || name.ends_with('~') || (name.starts_with('#') && name.ends_with('#'))
+}
+
 /// What a source is for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
 #[serde(rename_all = "lowercase")]

@@ -6,9 +6,12 @@ use foldhash::{HashMap, HashSet};
 use super::report::{Failure, Report};
 use super::workers::{self, Attempt};
 use super::{Backend, Options, Usage, exposure};
+use crate::evidence::owned_documents;
 use crate::intake::{conversion_of, convert_originals, unconverted};
 use crate::plan::Request;
 use crate::task::{self, Outcome, Summary};
+use crate::wiki::names::Namer;
+use crate::wiki::{Snapshot, TaskKind};
 use crate::workspace::{RelPath, Workspace, is_original};
 
 /// A page is written at most this often in one run, so that a run ends even while its sources keep changing.
@@ -57,6 +60,9 @@ pub fn synth(workspace: &Workspace, options: &Options) -> Result<Report> {
             report.usage = Some(Usage::estimate(input, output));
         }
         let mut tasks = report.absorb(staging);
+        if options.dry_run && request.subjects.is_empty() {
+            foresee_new_documents(workspace, &mut report, left);
+        }
         if options.dry_run || matches!(options.backend, Backend::Agent) {
             break;
         }
@@ -106,4 +112,22 @@ fn record(report: &mut Report, task: Summary, attempt: Attempt) {
         Attempt::Failed(error, findings) => report.failed.push(Failure { task, error, findings }),
         Attempt::Deferred => report.deferred.push(task),
     }
+}
+
+/// A dry run converts nothing, so the plan knows nothing of the originals that are new.
+fn foresee_new_documents(workspace: &Workspace, report: &mut Report, most: usize) {
+    let wiki = Snapshot::new(workspace);
+    let new = Vec::from_iter(report.converted.iter().filter(|document| !workspace.exists(document)));
+    if new.is_empty() {
+        return;
+    }
+    let mut namer =
+        Namer::new(&workspace.config, wiki.paths().iter().chain(report.staged.iter().map(|task| &task.page)));
+    let owned = owned_documents(&wiki);
+    for document in new.into_iter().filter(|document| !owned.contains(*document)) {
+        let (page, sources) = (namer.source_path(document), vec![document.clone()]);
+        let list = if report.staged.len() < most { &mut report.staged } else { &mut report.deferred };
+        list.push(Summary { uuid: None, page, kind: TaskKind::Source, prompt: None, sources });
+    }
+    report.notes.push("the estimate leaves out the documents that are not converted yet".into());
 }

@@ -47,7 +47,7 @@ pub fn zipped(files: &[(&str, &str)]) -> Vec<u8> {
     archive.finish().unwrap().into_inner()
 }
 
-fn added(name: &str, content: impl AsRef<[u8]>) -> (Project, String) {
+pub fn added(name: &str, content: impl AsRef<[u8]>) -> (Project, String) {
     let project = Project::new();
     let path = text(&project.write(name, content).ok(&["add", "--json", name]).json()["added"][0]["path"]);
     let document = project.read(&path);

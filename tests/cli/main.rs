@@ -8,6 +8,7 @@ mod browser;
 mod checkouts;
 mod code_changes;
 mod compatibility;
+mod conversions;
 mod docs;
 mod doubts;
 mod edits;

@@ -6,6 +6,8 @@ mod html;
 mod notebook;
 mod pdf;
 
+pub use html::refresh_target;
+
 use std::path::PathBuf;
 use std::process::Command;
 use std::time::Duration;

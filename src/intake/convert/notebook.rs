@@ -30,7 +30,13 @@ pub fn convert(json: &str) -> Result<Converted, Cause> {
             (Some("markdown"), source) => text += &format!("{source}\n\n"),
             (_, source) => text += &fenced(&language.replace(|c: char| !c.is_alphanumeric(), ""), &source),
         }
-        let printed: String = cell["outputs"].as_array().into_iter().flatten().map(output).collect();
+        let outputs = cell["outputs"].as_array().into_iter().flatten();
+        let (written, others): (Vec<&Value>, Vec<&Value>) =
+            outputs.partition(|it| !it["data"]["text/markdown"].is_null());
+        text.extend(
+            written.iter().map(|output| format!("Output:\n\n{}\n\n", joined(&output["data"]["text/markdown"]))),
+        );
+        let printed: String = others.into_iter().map(output).collect();
         let (shown, left_out): (Vec<&str>, _) =
             (printed.lines().take(MOST_OUTPUT_LINES).collect(), printed.lines().skip(MOST_OUTPUT_LINES).count());
         if !printed.trim().is_empty() {

@@ -3,7 +3,7 @@
 mod article;
 mod simplify;
 
-use dom_query::Document;
+use dom_query::{Document, Selection};
 use htmd::options::{BulletListMarker, Options};
 use regex::bytes::Regex;
 
@@ -30,14 +30,36 @@ pub fn convert(bytes: &[u8], url: Option<&str>) -> Result<Converted, Cause> {
     } else {
         named
     };
-    Ok(Converted { title: Some(title), text: without_padding(&text.replace(r"\~\~", "~~")), notes: Vec::new() })
+    Ok(Converted { title: Some(title), text: tidied(&text.replace(r"\~\~", "~~")), notes: Vec::new() })
 }
 
-/// In a table whose columns line up, a longer cell would change every row.
-fn without_padding(markdown: &str) -> String {
+/// The address that a page sends its reader on to at once, as it is written there.
+pub fn refresh_target(bytes: &[u8]) -> Option<String> {
+    const AT_ONCE: f32 = 5.0;
+    let document = Document::from(text(bytes).ok()?);
+    let is_refresh =
+        |meta: &Selection| meta.attr("http-equiv").is_some_and(|name| name.eq_ignore_ascii_case("refresh"));
+    // One in `<noscript>` leads to an apology.
+    let content = document.select("head > meta").iter().find(is_refresh)?.attr("content")?;
+    let (delay, target) = content.split_once([';', ','])?;
+    let target = target
+        .split_once('=')
+        .filter(|(key, _)| key.trim().eq_ignore_ascii_case("url"))
+        .map_or(target, |(_, target)| target);
+    (delay.trim().parse::<f32>().ok()? <= AT_ONCE).then(|| target.trim().trim_matches(['\'', '"']).to_owned())
+}
+
+/// In a table whose columns line up, a longer cell would change every row. And `&` needs a backslash only before an
+/// entity's name.
+fn tidied(markdown: &str) -> String {
+    let ampersand = regex::Regex::new(r"\\\\|\\&(#?\w+;)?|`[^`]*`").expect("the pattern is valid");
     let (mut plain, mut fences) = (String::with_capacity(markdown.len()), Fences::default());
     for line in markdown.lines() {
-        match !fences.is_code(line) && line.starts_with('|') {
+        let is_code = fences.is_code(line);
+        let plainly =
+            |found: &regex::Captures| if &found[0] == r"\&" && !is_code { "&".into() } else { found[0].to_owned() };
+        let line = &*ampersand.replace_all(line, plainly);
+        match !is_code && line.starts_with('|') {
             true if line.chars().all(|c| "|-: ".contains(c)) && line.contains('-') => {
                 plain += &("| --- ".repeat(line.matches('|').count() - 1) + "|")
             }

@@ -21,7 +21,9 @@ pub fn simplify(document: &Document, url: Option<&str>) {
 
 /// A link that can't be followed from the wiki is left as its words, and an image as its description.
 fn resolve_links(document: &Document, url: Option<&str>) {
-    let base = url.and_then(|url| url::Url::parse(url).ok());
+    let address = url.and_then(|url| url::Url::parse(url).ok());
+    let declared = document.select("base[href]").attr("href");
+    let base = declared.and_then(|href| url::Url::options().base_url(address.as_ref()).parse(&href).ok()).or(address);
     for link in document.select("a[href]").iter() {
         let href = link.attr("href").unwrap_or_default();
         let target = url::Url::options().base_url(base.as_ref()).parse(&href).ok();

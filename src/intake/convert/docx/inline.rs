@@ -1,0 +1,157 @@
+//! The words of a paragraph. Formatting that changes what a number or a word means is spelt out.
+
+use foldhash::HashMap;
+use roxmltree::Node;
+
+use super::symbols::{is_symbol_font, symbol};
+use super::xml::{UNSEEN, attribute, child, name, value};
+
+/// The relationships, by id.
+pub struct Inline<'a, 'x>(pub HashMap<&'a str, Node<'a, 'x>>);
+
+#[derive(Clone, Copy, PartialEq)]
+enum Look {
+    Plain,
+    Struck,
+    Raised,
+    Lowered,
+}
+
+fn is_on(run: Node, property: &str) -> bool {
+    let setting = child(run, "rPr").and_then(|all| child(all, property));
+    setting.is_some_and(|on| !matches!(attribute(on, "val"), Some("0" | "false")))
+}
+
+fn look(run: Node) -> Look {
+    match value(run, &["rPr", "vertAlign"]) {
+        _ if name(run) != "r"
+            || ["footnoteReference", "endnoteReference"].iter().any(|mark| child(run, mark).is_some()) =>
+        {
+            Look::Plain
+        }
+        _ if is_on(run, "strike") || is_on(run, "dstrike") => Look::Struck,
+        Some("superscript") => Look::Raised,
+        Some("subscript") => Look::Lowered,
+        _ => Look::Plain,
+    }
+}
+
+pub fn note_label(note: Node) -> String {
+    format!("[^{}{}]", if name(note).starts_with("end") { "e" } else { "" }, attribute(note, "id").unwrap_or_default())
+}
+
+impl Inline<'_, '_> {
+    /// Word cuts text into runs anywhere, even within an exponent, so runs of one look are joined first.
+    pub fn words(&self, node: Node) -> String {
+        let mut parts = Vec::new();
+        self.collect(node, &mut parts);
+        let runs = Vec::from_iter(
+            parts
+                .chunk_by(|a, b| a.0 == b.0)
+                .map(|same| (same[0].0, String::from_iter(same.iter().map(|it| it.1.as_str())))),
+        );
+        let mut text = String::new();
+        for (at, (look, words)) in runs.iter().enumerate() {
+            let runs_on = runs.get(at + 1).is_some_and(|(_, next)| next.starts_with(char::is_alphanumeric))
+                && !words.ends_with(' ');
+            let apart =
+                || if runs_on || words.trim().contains([' ', '+']) { format!("({words})") } else { words.clone() };
+            text += &match look {
+                _ if !words.contains(char::is_alphanumeric) => words.clone(),
+                Look::Struck => format!("~~{}~~ ", words.trim()),
+                Look::Raised => format!("^{}", apart()),
+                // `H2O` reads as it is, and `102` for ten in base two doesn't.
+                Look::Lowered if text.ends_with(char::is_numeric) => format!("_{}", apart()),
+                _ => words.clone(),
+            };
+        }
+        text
+    }
+
+    fn collect(&self, node: Node, parts: &mut Vec<(Look, String)>) {
+        for part in node.children() {
+            match name(part) {
+                "ins" | "moveTo" | "smartTag" | "sdt" | "sdtContent" | "fldSimple" => self.collect(part, parts),
+                _ => parts.extend(Some((look(part), self.part(part))).filter(|(_, words)| !words.is_empty())),
+            }
+        }
+    }
+
+    fn part(&self, part: Node) -> String {
+        let words = || self.words(part);
+        let of = |wanted| child(part, wanted).map(|inner| self.words(inner)).unwrap_or_default();
+        match name(part) {
+            unseen if UNSEEN.contains(&unseen) => String::new(),
+            "t" => text(part),
+            "sym" => {
+                let code = attribute(part, "char").and_then(|code| u32::from_str_radix(code, 16).ok());
+                String::from_iter(code.map(|code| symbol(attribute(part, "font").unwrap_or_default(), code)))
+            }
+            "tab" | "ptab" => "\t".into(),
+            "br" | "cr" => "\n".into(),
+            "noBreakHyphen" => "-".into(),
+            "r" if is_on(part, "vanish") => String::new(),
+            "ruby" => format!("{}({})", of("rubyBase"), of("rt")),
+            "checkBox" => {
+                let state = child(part, "checked").or(child(part, "default"));
+                if state.is_some_and(|on| !matches!(attribute(on, "val"), Some("0" | "false"))) { "☒" } else { "☐" }
+                    .into()
+            }
+            "footnoteReference" | "endnoteReference" => note_label(part),
+            // In a text box.
+            "p" => format!("\n{}\n", words()),
+            "hyperlink" => match attribute(part, "id").and_then(|id| attribute(*self.0.get(id)?, "Target")) {
+                Some(target) if target.starts_with("http") && words() != target => format!("[{}]({target})", words()),
+                _ => words(),
+            },
+            _ => self.maths(part).unwrap_or_else(words),
+        }
+    }
+
+    /// An equation's brackets and large signs are settings of its elements, and no part of its text.
+    fn maths(&self, part: Node) -> Option<String> {
+        let kind = name(part);
+        let sign = |setting, usual| value(part, &[&format!("{kind}Pr"), setting]).unwrap_or(usual);
+        let each =
+            |wanted: &str| Vec::from_iter(part.children().filter(|it| name(*it) == wanted).map(|it| self.words(it)));
+        let marked = |mark: &str| {
+            Some(self.words(part)).filter(|words| !words.is_empty()).map(|words| format!("{mark}({words})"))
+        };
+        Some(match kind {
+            "f" if sign("type", "") == "noBar" => format!("{} over {}", each("num").concat(), each("den").concat()),
+            "num" => format!("({})/", self.words(part)),
+            "den" => format!("({})", self.words(part)),
+            "sup" => marked("^")?,
+            "sub" => marked("_")?,
+            "lim" => marked(if part.parent().map(name) == Some("limUpp") { "^" } else { "_" })?,
+            "rad" => match each("deg").concat() {
+                degree if degree.is_empty() => format!("√({})", each("e").concat()),
+                degree => format!("({})^(1/{degree})", each("e").concat()),
+            },
+            "d" => format!("{}{}{}", sign("begChr", "("), each("e").join(sign("sepChr", "|")), sign("endChr", ")")),
+            "nary" => {
+                let limits = part.children().filter(|it| matches!(name(*it), "sub" | "sup")).map(|it| self.part(it));
+                format!("{}{} {}", sign("chr", "∫"), String::from_iter(limits), each("e").concat())
+            }
+            "func" => format!("{} {}", each("fName").concat(), each("e").concat()),
+            "acc" => format!("{}{}", each("e").concat(), sign("chr", "\u{302}")),
+            "bar" => format!("bar({})", each("e").concat()),
+            "m" => {
+                Vec::from_iter(part.children().filter(|row| name(*row) == "mr").map(|row| self.part(row))).join("; ")
+            }
+            "mr" => each("e").join(", "),
+            "eqArr" => each("e").join("; "),
+            "oMathPara" => each("oMath").join("\n"),
+            _ => return None,
+        })
+    }
+}
+
+fn text(element: Node) -> String {
+    let text = element.text().unwrap_or_default();
+    let fonts = element.parent().and_then(|run| child(child(run, "rPr")?, "rFonts"));
+    match fonts.and_then(|fonts| attribute(fonts, "ascii")).filter(|font| is_symbol_font(font)) {
+        Some(font) => text.chars().map(|c| symbol(font, c.into())).collect(),
+        None => text.to_owned(),
+    }
+}
