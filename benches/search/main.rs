@@ -5,12 +5,13 @@
 //!
 //! Each runs by words, then runs `llmwiki index` and does the same again.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::Path;
 use std::process::Command;
 use std::time::Instant;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 use tempfile::TempDir;
 
 struct Wiki {
@@ -30,7 +31,7 @@ impl Wiki {
         let home =
             std::env::var_os("HF_HOME").map_or(std::env::home_dir().unwrap().join(".cache/huggingface"), Into::into);
         let output = command.env("HF_HOME", home).output().unwrap();
-        assert!(matches!(output.status.code(), Some(0 | 1)), "{}", String::from_utf8_lossy(&output.stderr));
+        assert!(output.status.success() || arguments[0] == "show", "{}", String::from_utf8_lossy(&output.stderr));
         serde_json::from_slice(&output.stdout).unwrap()
     }
 
@@ -67,9 +68,14 @@ fn code(folder: &Path, questions: &str) {
     wiki.run(&["init", "--code", "."]);
     let answer = |name: &str| {
         let hits = wiki.run(&["search", "--code", "--words", "--limit", "3", name]);
-        let places =
-            items(&hits["hits"]).map(|hit| wiki.run(&["show", &format!("{}:{name}", hit["path"].as_str().unwrap())]));
-        Vec::from_iter(places.filter(|place| place["text"].is_string()))
+        let files = BTreeSet::from_iter(items(&hits["hits"]).map(|hit| hit["path"].as_str().unwrap()));
+        let mut places = Vec::new();
+        for file in files {
+            let outline = wiki.run(&["show", "--outline", file]);
+            let called = items(&outline["outline"]).filter(|definition| definition["name"] == name);
+            places.extend(called.map(|it| json!({ "path": file, "start": it["start"], "end": it["end"] })));
+        }
+        places
     };
     let rows = questions.lines().map(|row| row.split_once('\t').unwrap());
     let rows =

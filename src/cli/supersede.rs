@@ -26,6 +26,7 @@ pub fn run(context: &Context, arguments: Arguments) -> Result<Exit> {
     context.emit(&done, |text| {
         match new {
             Some(new) => say!(text, "{new} supersedes {old}, as {page} records."),
+            None if done.changed => say!(text, "{old} is no longer superseded."),
             None => say!(text, "Nothing supersedes {old}."),
         }
         if !stale.is_empty() {

@@ -24,11 +24,13 @@ pub struct Superseded {
 
 /// The document that the user means: by its path, its original's, or its page.
 fn document(wiki: &Snapshot, typed: &str) -> Result<RelPath> {
-    let path =
-        wiki.workspace.argument(typed).ok().map(|path| if is_original(&path) { conversion_of(&path) } else { path });
+    // An original in `raw/` is converted beside itself, and one that `add` brought under its stem.
+    let conversions = |path: RelPath| [conversion_of(&path), path.parent().join(&format!("{}.md", path.stem()))];
+    let paths = wiki.workspace.argument(typed).ok().into_iter();
+    let mut paths = paths.flat_map(|path| if is_original(&path) { conversions(path).to_vec() } else { vec![path] });
     let is_document = |path: &RelPath| wiki.workspace.role(path) == Role::Document && wiki.workspace.exists(path);
     let by_page = || document_of(wiki.find(typed).ok()?, &wiki.sources);
-    path.filter(is_document).or_else(by_page).ok_or_else(|| {
+    paths.find(is_document).or_else(by_page).ok_or_else(|| {
         let hint = format!(
             "name a file in {}/ or its page; `llmwiki synth` converts an original",
             wiki.workspace.config.documents
@@ -61,15 +63,15 @@ pub fn supersede(lock: &Lock, old: &str, new: Option<&str>) -> Result<Superseded
     };
     let changed = page.meta.replaced_by != new;
     if changed {
+        let hash = new.as_ref().and_then(|new| Some(wiki.sources.get(new).ok()?.fingerprint()));
         let lacks_resource = page.meta.document.is_none();
         page.edit(|frontmatter| {
             if lacks_resource {
                 frontmatter.set("resource", &repo_uri(&old, None));
             }
-            match &new {
-                Some(new) => frontmatter.set(keys::REPLACED_BY, &repo_uri(new, None)),
-                None => frontmatter.remove(keys::REPLACED_BY),
-            }
+            [keys::REPLACED_BY, keys::REPLACEMENT_HASH].iter().for_each(|key| frontmatter.remove(key));
+            new.iter().for_each(|new| frontmatter.set(keys::REPLACED_BY, &repo_uri(new, None)));
+            hash.iter().for_each(|hash| frontmatter.set(keys::REPLACEMENT_HASH, hash));
         });
         page.check_storable()?;
         index::update(lock, &[&page], &[])?;

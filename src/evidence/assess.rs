@@ -53,6 +53,8 @@ fn assess_with<'p>(wiki: &Snapshot, pages: &[&'p Page], needs_body: fn(&Freshnes
     all.par_iter_mut().filter(|freshness| needs_body(freshness)).for_each(Freshness::read_body);
     search_for_lost(sources, &mut all);
     follow_documents(wiki, &mut all);
+    // Again, as a replaced document is often moved to an archive.
+    all.iter_mut().for_each(|freshness| freshness.note_replacements(wiki));
     let now = wiki.workspace.now();
     all.par_iter_mut().for_each(|freshness| freshness.conclude(now));
     all
@@ -156,9 +158,13 @@ impl Freshness<'_> {
     fn note_replacements(&mut self, wiki: &Snapshot) {
         let own = self.document.as_ref().map(|(path, _)| path);
         for checked in &mut self.citations {
-            let Some(old) = checked.citation.path.as_ref().filter(|path| Some(*path) != own) else { continue };
+            let Some(old) = checked.files().last().filter(|_| !checked.files().any(|path| Some(path) == own)) else {
+                checked.replaced_by = None;
+                continue;
+            };
             let is_news = |new: &&RelPath| Some(*new) != own && !self.page.meta.weighed.contains(&weighing(old, new));
-            checked.replaced_by = wiki.replacement_of(old).filter(is_news).cloned();
+            let new = checked.files().find_map(|path| wiki.replacement_of(path));
+            checked.replaced_by = new.filter(|new| is_news(new) && *new != old).cloned();
         }
     }
 

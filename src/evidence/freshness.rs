@@ -143,10 +143,7 @@ impl<'p> Freshness<'p> {
 
     /// The cited documents that newer ones replace, each with the newer.
     pub fn replacements(&self) -> BTreeSet<(&RelPath, &RelPath)> {
-        self.citations
-            .iter()
-            .filter_map(|checked| checked.citation.path.as_ref().zip(checked.replaced_by.as_ref()))
-            .collect()
+        self.citations.iter().filter_map(|checked| checked.files().last().zip(checked.replaced_by.as_ref())).collect()
     }
 
     /// The files that the page cites and that exist today, once for each citation.

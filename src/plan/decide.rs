@@ -180,8 +180,8 @@ impl<'a> Planner<'a> {
                 (TaskKind::Source, TaskSubject::Document(document.clone()))
             }
             Need::Refresh { forced } => {
-                refresh::gather(&mut evidence, freshness, &self.history, search, *forced);
                 self.gather_newer(&mut evidence, freshness, search);
+                refresh::gather(&mut evidence, freshness, &self.history, search, *forced);
                 repair::gather_doubted(&mut evidence, self, freshness, search);
                 if self.is_searched_anew(page) {
                     self.gather_topic(&mut evidence, search, &page.path, page.title());
@@ -194,8 +194,8 @@ impl<'a> Planner<'a> {
                 (TaskKind::Repair, TaskSubject::Name(page.title().into()))
             }
             Need::Outline(new) => {
-                refresh::gather(&mut evidence, freshness, &self.history, search, false);
                 self.gather_newer(&mut evidence, freshness, search);
+                refresh::gather(&mut evidence, freshness, &self.history, search, false);
                 self.gather_outline(&mut evidence, new);
                 (TaskKind::Outline, TaskSubject::Name(page.title().into()))
             }

@@ -4,6 +4,9 @@ use crate::source::{Fingerprint, Lines, Sources, Span};
 use crate::wiki::Evidence;
 use crate::workspace::RelPath;
 
+/// Passages of one tier are shown by file and line, with neighbours joined.
+const TIER_BYTES: usize = 3_500;
+
 /// Files in the order that they were first added, which is the order of their importance.
 pub struct Gathered<'a> {
     sources: &'a Sources<'a>,
@@ -48,14 +51,33 @@ impl<'a> Gathered<'a> {
         self.show(&Span::new(path, Lines::new(1, usize::MAX)), 0);
     }
 
-    /// Shows as many of these as fit in `budget` bytes.
-    pub fn show_within<'s>(&mut self, spans: impl IntoIterator<Item = &'s Span>, margin: usize, mut budget: usize) {
+    /// Shows as many of these as fit in `budget` bytes. They come best first, and a prompt takes them up in about that order.
+    pub fn show_within<'s>(&mut self, spans: impl IntoIterator<Item = &'s Span>, margin: usize, budget: usize) {
+        let mut used = 0;
         for span in spans {
-            if let Some(left) = self.size_of_lines(span).and_then(|size| budget.checked_sub(size)) {
-                budget = left;
-                self.show(span, margin);
+            let size = self.size_of_lines(span).filter(|size| used + size <= budget && !self.shows(span));
+            let Some(size) = size else { continue };
+            self.show(span, margin);
+            if (used + size) / TIER_BYTES > used / TIER_BYTES {
+                self.next_tier();
             }
+            used += size;
         }
+    }
+
+    fn shows(&self, span: &Span) -> bool {
+        self.files
+            .iter()
+            .any(|file| file.path == span.path && file.lines.iter().any(|lines| lines.contains(span.lines)))
+    }
+
+    /// The bytes of all that is shown.
+    pub fn size(&self) -> usize {
+        let runs = self
+            .files
+            .iter()
+            .flat_map(|file| joined(file.lines.iter().copied()).into_iter().map(|lines| Span::new(&file.path, lines)));
+        runs.filter_map(|span| self.size_of_lines(&span)).sum()
     }
 
     pub fn size_of_lines(&self, span: &Span) -> Option<usize> {

@@ -6,6 +6,7 @@ use rayon::prelude::*;
 use crate::evidence::Freshness;
 use crate::source::{Sources, Span};
 use crate::wiki::markdown::{Block, BlockKind, one_line, readable, sentences};
+use crate::wiki::near_names::near_key;
 use crate::wiki::{LinkState, Page, Snapshot, names, outbound};
 use crate::workspace::RelPath;
 
@@ -25,6 +26,7 @@ pub struct Mentions {
     by_target: HashMap<RelPath, Vec<Mention>>,
     /// In the order of the pages that first ask for them.
     wanted: Vec<String>,
+    by_near_name: HashMap<String, Vec<RelPath>>,
 }
 
 impl Mentions {
@@ -53,8 +55,11 @@ impl Mentions {
         };
         let mut all = Self::default();
         for (target, mention) in pages.par_iter().enumerate().flat_map_iter(of_page).collect::<Vec<_>>() {
-            let known = all.by_target.entry(target).or_default();
-            all.wanted.extend(mention.wanted.clone().filter(|_| known.is_empty()));
+            let known = all.by_target.entry(target.clone()).or_default();
+            if let Some(name) = mention.wanted.as_ref().filter(|_| known.is_empty()) {
+                all.wanted.push(name.clone());
+                all.by_near_name.entry(near_key(name)).or_default().push(target);
+            }
             let page = pages[mention.from].page;
             match known.last_mut().filter(|last| last.from == mention.from) {
                 // The overview's entry for a page says more than a passing link above it.
@@ -68,6 +73,12 @@ impl Mentions {
 
     pub fn of(&self, page: &RelPath) -> &[Mention] {
         self.by_target.get(page).map_or(&[], Vec::as_slice)
+    }
+
+    /// Those that ask for another page than this one, by a name that is near to its own.
+    pub fn near(&self, page: &RelPath, name: &str) -> impl Iterator<Item = &Mention> {
+        let twins = self.by_near_name.get(&near_key(name)).into_iter().flatten();
+        Vec::from_iter(twins.filter(|twin| *twin != page)).into_iter().flat_map(|twin| self.of(twin))
     }
 
     pub fn wanted(&self) -> impl Iterator<Item = &String> {

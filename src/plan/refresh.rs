@@ -71,16 +71,22 @@ pub fn replaced_claims<'f>(freshness: &'f Freshness<'f>) -> Vec<(&'f RelPath, St
 impl Planner<'_> {
     /// Shows what newer documents say in place of those that a page cites, and then what their own pages cite.
     pub(super) fn gather_newer(&self, evidence: &mut Gathered, freshness: &Freshness, search: &SourceSearch) {
-        for (newer, words) in replaced_claims(freshness) {
-            search.gather(&words, FOR_LOST, |path| path == newer).iter().for_each(|span| evidence.show(span, 0));
-        }
+        let found = replaced_claims(freshness)
+            .into_iter()
+            .map(|(newer, words)| search.gather(&words, FOR_LOST, |path| path == newer));
+        // Each claim's best passage goes before any claim's second.
+        let mut found = Vec::from_iter(found.flat_map(|spans| spans.into_iter().enumerate()));
+        found.sort_by_key(|(rank, _)| *rank);
+        evidence.show_within(found.iter().map(|(_, span)| span), 0, usize::MAX);
         for (_, newer) in freshness.replacements() {
-            evidence.next_tier();
             let pages = self.pages.iter().filter(|other| other.document_now() == Some(newer));
             let cited = pages.flat_map(|own| &own.citations).flat_map(|checked| &checked.now);
-            evidence.show_within(cited.filter(|span| span.path == *newer), 1, 4 * FOR_LOST);
-            let opening = if evidence.size_of(newer) <= 2 * FOR_LOST { usize::MAX } else { MARGIN };
-            evidence.show(&Span::new(newer, Lines::new(1, opening)), 0);
+            evidence.show_within(cited.filter(|span| span.path == *newer), 1, 2 * FOR_LOST);
+            if evidence.size_of(newer) <= 2 * FOR_LOST || evidence.name(newer).is_some_and(|file| file.lines.is_empty())
+            {
+                evidence.show_whole(newer);
+            }
         }
+        evidence.next_tier();
     }
 }

@@ -127,7 +127,7 @@ impl<'a> Planner<'a> {
 }
 
 /// What a new page cites beside its link, and then all else. The line that corrects a topic may stand anywhere on it.
-fn all_cited(mention: &Mention, from: &Freshness) -> Vec<Span> {
+pub(super) fn all_cited(mention: &Mention, from: &Freshness) -> Vec<Span> {
     let (mut cited, own) = (mention.cited(from), from.document_now());
     let others = from.citations.iter().flat_map(|checked| &checked.now).filter(|span| Some(&span.path) == own);
     cited.extend(Vec::from_iter(others.filter(|span| !cited.contains(span)).cloned()));

@@ -3,7 +3,7 @@
 use super::gathered::Gathered;
 use super::mentions::Mention;
 use super::planner::{Offer, Planner};
-use super::topic::MOST_OFFERED;
+use super::topic::{MOST_OFFERED, all_cited};
 use crate::claims::backed_claims;
 use crate::evidence::assess;
 use crate::search::{MOST_PAGES, SourceSearch, best_passages, terms};
@@ -11,9 +11,11 @@ use crate::source::{Lines, Span, read_handwritten};
 use crate::wiki::{Page, names};
 use crate::workspace::RelPath;
 
-/// Bytes of evidence: from what the overview names, from each document that links, from the sections of the topic's
-/// name, and from a search.
-const FROM_NAMED: usize = 22_000;
+/// Bytes of evidence. A topic gets about what an agent's prompt and one or two further reads hold, and a search fills
+/// what the rest leaves of that.
+const FOR_TOPIC: usize = 44_000;
+const FROM_NAMED: usize = 30_000;
+const FROM_USED: usize = 9_000;
 const FROM_DOCUMENT: usize = 1_500;
 const FROM_SECTIONS: usize = 12_000;
 const FROM_SEARCH: usize = 14_000;
@@ -51,27 +53,33 @@ impl Planner<'_> {
     /// Shows the evidence for a topic. It shows nothing if the sources say nothing of it.
     pub fn gather_topic(&self, evidence: &mut Gathered, search: &SourceSearch, page: &RelPath, name: &str) {
         let (query, named) = (self.topic_query(page, name), self.named_for(page));
-        let is_named = |path: &RelPath| named.iter().any(|named| path.is_in(named));
-        gather_definitions(evidence, search, &query, is_named);
-        evidence.next_tier();
         self.gather_named(evidence, search, &query, &named);
-        evidence.next_tier();
         // The folders in a name say where its page goes, and need not be words of any source.
         let subject = name.rsplit('/').next().filter(|_| names::nests(name)).unwrap_or(name);
-        let linking = self.mentions.of(page).iter().filter_map(|mention| {
-            Some((self.pages[mention.from].document_now()?.clone(), self.cited_on(mention, subject)))
-        });
-        gather_offers(evidence, search, &query, subject, &Vec::from_iter(linking.take(MOST_OFFERED)));
-        let budget = if evidence.shows_nothing() { FROM_SEARCH } else { FROM_SEARCH / 2 };
+        let mentions = self.mentions.of(page).iter().chain(self.mentions.near(page, name));
+        let linking = mentions.filter_map(|mention| Some((mention, self.pages[mention.from].document_now()?)));
+        let linking = Vec::from_iter(linking.take(MOST_OFFERED));
+        let offers = linking.iter().map(|(mention, document)| ((*document).clone(), self.cited_on(mention, subject)));
+        gather_offers(evidence, search, &query, subject, &Vec::from_iter(offers));
+        for (mention, _) in &linking {
+            evidence.show_within(&all_cited(mention, &self.pages[mention.from]), 1, FROM_SEARCH / linking.len());
+        }
         if search.knows(subject) || search.knows(name) {
-            search.gather(&query, budget, |path| !is_named(path)).iter().for_each(|span| evidence.show(span, 0));
+            // With nothing named, all of it is a guess, and more of that is mostly noise.
+            let budget = if evidence.shows_nothing() {
+                2 * FROM_SEARCH
+            } else {
+                FOR_TOPIC.saturating_sub(evidence.size()).max(FROM_SEARCH / 2)
+            };
+            let found = search.gather(&query, budget, |path| !named.iter().any(|named| path.is_in(named)));
+            evidence.show_within(&found, 0, usize::MAX);
         }
         // What the outline has just placed here is shown now, and needs no refresh later.
         let just_placed = self.freshness(&self.overview).map_or(&[][..], |overview| &overview.page.meta.offered);
         evidence.offer_all(|hash| just_placed.contains(&hash));
     }
 
-    /// What a linking page cites beside its link, and for its other claims on the subject.
+    /// What a linking page cites: beside its link, and for its other claims that have the subject's words.
     fn cited_on(&self, mention: &Mention, subject: &str) -> Vec<Span> {
         let (from, asked) = (&self.pages[mention.from], terms(subject));
         let mut cited = mention.cited(from);
@@ -84,25 +92,34 @@ impl Planner<'_> {
         cited
     }
 
-    /// The best passages first. Then whole files where they fit, or else the opening of a file that had none.
+    /// The definitions that a topic or its bullet names, the named files, and what all that code uses.
     fn gather_named(&self, evidence: &mut Gathered, search: &SourceSearch, query: &str, named: &[RelPath]) {
-        let workspace = self.wiki.workspace;
-        let within = |named: &'_ RelPath| -> Vec<&RelPath> {
-            self.sources.paths().iter().filter(|path| path.is_in(named)).collect()
-        };
-        let files = named.iter().flat_map(within).filter(|path| read_handwritten(workspace, path).is_some());
-        let files: Vec<&RelPath> = files.take(200).collect();
-        if files.iter().map(|path| workspace.size(path) as usize).sum::<usize>() <= FROM_NAMED {
-            return files.into_iter().for_each(|path| evidence.show_whole(path));
-        }
-        let best = search.gather(query, FROM_NAMED, |path| named.iter().any(|named| path.is_in(named)));
-        let (better, rest) = best.split_at(best.len() / 2);
-        better.iter().for_each(|span| evidence.show(span, 0));
+        let (workspace, is_named) = (self.wiki.workspace, |path: &RelPath| named.iter().any(|named| path.is_in(named)));
+        let files = named.iter().flat_map(|named| self.sources.paths().iter().filter(|path| path.is_in(named)));
+        let files = Vec::from_iter(files.filter(|path| read_handwritten(workspace, path).is_some()).take(200));
+        // One that is too long is left to the search, which takes its opening and its best parts.
+        let mut core = search.definitions(query, is_named);
+        core.retain(|span| evidence.size_of_lines(span).is_some_and(|size| size <= FROM_NAMED / 2));
+        evidence.show_within(&core, 0, FROM_NAMED);
         evidence.next_tier();
-        rest.iter().for_each(|span| evidence.show(span, 0));
-        for path in files.into_iter().filter(|path| best.iter().all(|span| span.path != **path)).take(20) {
-            evidence.show(&Span::new(path, Lines::new(1, 15)), 0);
+        if files.iter().map(|path| workspace.size(path) as usize).sum::<usize>() <= FROM_NAMED * 3 / 4 {
+            files.iter().for_each(|path| evidence.show_whole(path));
         }
+        let best = search.gather(query, FROM_NAMED / 2, is_named);
+        let near = Vec::from_iter(files.iter().copied().take(MOST_OFFERED));
+        let used = search.used_by(&core, &near);
+        evidence.show_within(used.iter().chain(&search.used_by(&used, &near)), 0, FROM_USED);
+        evidence.show_within(&best, 0, usize::MAX);
+        evidence.show_within(&search.used_by(&best, &near), 0, FROM_USED / 2);
+        // The overview's writer named these files for what they do, which their words may not say.
+        let share = FROM_NAMED.saturating_sub(evidence.size()).max(FROM_USED) / near.len().max(1);
+        for path in near {
+            evidence.show_within(&search.substance(path), 0, share);
+            if evidence.name(path).is_some_and(|file| file.lines.is_empty()) {
+                evidence.show(&Span::new(path, Lines::new(1, 15)), 0);
+            }
+        }
+        evidence.next_tier();
     }
 
     /// Shows the evidence for an answer: the best passages of the sources, and what the best pages cite.
@@ -116,19 +133,6 @@ impl Planner<'_> {
             cited.filter_map(|checked| checked.now.as_ref()).for_each(|span| evidence.show(span, 0));
         }
     }
-}
-
-/// The definitions that a topic or its bullet names; where one is in the bullet's own files, not its namesakes. One
-/// that is too long is left to the search, which takes its opening and its best parts.
-fn gather_definitions(
-    evidence: &mut Gathered,
-    search: &SourceSearch,
-    query: &str,
-    is_named: impl Fn(&RelPath) -> bool,
-) {
-    let mut found = search.definitions(query, is_named);
-    found.retain(|span| evidence.size_of_lines(span).is_some_and(|size| size <= FROM_NAMED / 2));
-    evidence.show_within(&found, 0, FROM_NAMED);
 }
 
 /// Shows what new sources say of a topic: what their pages cite, any source's section of its name, and then what a

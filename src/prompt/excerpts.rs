@@ -112,13 +112,22 @@ impl<'a> Shown<'a> {
         if unread.is_empty() {
             return String::new();
         }
-        let mut list =
-            String::from("### Evidence that did not fit\n\nThe evidence goes on. Read all of it before you write:\n\n");
-        let pieces = self.pieces(unread, READING_BYTES);
+        let mut list = String::from(
+            "### Evidence that did not fit\n\nThe evidence goes on. Read all of it before you write. Each group of commands fits one shell call:\n\n",
+        );
+        let pieces = self.pieces(&bridged(unread), READING_BYTES);
         let command = |span: &Span| format!("    llmwiki show {}\n", shell_words::quote(&span.to_string()));
-        let mut listed = 0;
+        let size = |span: &Span| {
+            let file = self.0.iter().find(|(evidence, _)| evidence.path == span.path);
+            file.map_or(0, |(_, text)| numbered(text, span.lines).len())
+        };
+        let (mut listed, mut in_group) = (0, 0);
         while listed < pieces.len() && list.len() + command(&pieces[listed]).len() < LISTING_BYTES / 2 {
+            if in_group > 0 && in_group + size(&pieces[listed]) > READING_BYTES {
+                (list, in_group) = (list + "\n", 0);
+            }
             list += &command(&pieces[listed]);
+            in_group += size(&pieces[listed]);
             listed += 1;
         }
         if listed < pieces.len() {
@@ -138,6 +147,24 @@ impl<'a> Shown<'a> {
         }
         list + "\n"
     }
+}
+
+/// Each read costs the agent a turn, so spans of a file that lie close together become one.
+fn bridged(spans: &[Span]) -> Vec<Span> {
+    const GAP: usize = 40;
+    let (mut seen, mut all) = (foldhash::HashSet::default(), Vec::new());
+    for path in spans.iter().map(|span| &span.path).filter(|path| seen.insert(*path)) {
+        let own = spans
+            .iter()
+            .filter(|span| span.path == *path)
+            .map(|span| Lines::new(span.lines.start, span.lines.end + GAP));
+        all.extend(
+            Lines::merged(own.collect())
+                .into_iter()
+                .map(|lines| Span::new(path, Lines::new(lines.start, lines.end - GAP))),
+        );
+    }
+    all
 }
 
 fn heading(evidence: &Evidence, text: &Text, lines: Lines) -> String {

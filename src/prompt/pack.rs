@@ -76,7 +76,7 @@ pub fn page_excerpts(wiki: &Snapshot, question: &str) -> Vec<PageExcerpt> {
             span: Span::new(&passage.page.path, passage.lines),
             title: passage.page.title().to_owned(),
             state: freshness.state(),
-            superseded_by: passage.page.meta.replaced_by.clone(),
+            superseded_by: wiki.replacement_for(passage.page).cloned(),
             text: secrets::mask(&in_writers_syntax(&freshness, passage.lines), &wiki.workspace.config.allow_secrets)
                 .into(),
             in_doubt: doubtful.filter_map(|checked| markers.get(checked.citation.id()?).cloned()).collect(),

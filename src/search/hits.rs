@@ -54,7 +54,7 @@ pub fn search_pages(wiki: &Snapshot, query: &str, limit: usize) -> Vec<Hit> {
             title: Some(passage.page.title().to_owned()),
             name: None,
             kind: None,
-            superseded_by: passage.page.meta.replaced_by.clone(),
+            superseded_by: wiki.replacement_for(passage.page).cloned(),
         })
     });
     hits.collect()
@@ -65,9 +65,7 @@ pub fn search_sources(wiki: &Snapshot, scope: Scope, query: &str, limit: usize) 
     let ranked = search.rank(query, limit, if scope == Scope::All { 1 } else { MOST_OF_A_CODE_FILE }, |_| true);
     let hits = ranked.into_iter().filter_map(|Ranked { span, score }| {
         let name = search.name_of(&span);
-        // Rust keeps its tests in the file that they test.
-        let is_test = span.path.extension() == "rs"
-            && name.as_ref().is_some_and(|name| matches!(name.split('.').next(), Some("test" | "tests")));
+        let is_test = search.is_inline_test(&span);
         let kind = if is_test { Purpose::Test } else { Purpose::of(workspace, &span.path) };
         let text = wiki
             .sources

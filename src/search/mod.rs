@@ -1,6 +1,7 @@
 //! Ranking passages of the files as they are now. By words, a search costs one read of the files, since only the
 //! words of the queries at hand are counted. By meaning, it needs the vectors that `llmwiki index` keeps.
 
+mod gather;
 mod hits;
 mod indexing;
 mod meaning;

@@ -9,10 +9,10 @@ use super::meaning::{Meaning, Piece, Similarity};
 use super::names::{last_part, names_in};
 use super::outlined::{Outlined, Passage};
 use super::passages::cut;
-use super::rank::{Counted, Index, Ranked, Unit, best_of_each_file};
+use super::rank::{Counted, Index, Ranked, Unit, best_of_each_file, sort};
 use super::tokens::{Vocabulary, terms};
 use super::variety::vary;
-use crate::source::{DefinitionKind, Fingerprint, Lines, Purpose, Span, find_word, is_prose, read_handwritten};
+use crate::source::{DefinitionKind, Lines, Purpose, Span, Text, find_word, is_prose, read_handwritten};
 use crate::wiki::Snapshot;
 use crate::workspace::RelPath;
 
@@ -20,10 +20,6 @@ use crate::workspace::RelPath;
 const MOST_PARSED: usize = 50;
 const MOST_PARSED_FOR_NAME: usize = 200;
 const MOST_OF_ONE_NAME: usize = 3;
-/// Passages that score under this share of the best one are noise.
-const WEAKEST: f32 = 0.25;
-/// Passages from one file, where there are others to choose from.
-const MOST_OF_A_FILE: usize = 4;
 /// In lines. A prompt shows all of a function up to this size, if it shows any.
 const WHOLE_FUNCTION: usize = 160;
 
@@ -34,13 +30,13 @@ pub enum Scope {
     Implementation,
 }
 
-struct File {
-    outlined: Outlined,
+pub(super) struct File {
+    pub outlined: Outlined,
     counted: Counted,
 }
 
 pub struct SourceSearch<'a> {
-    wiki: &'a Snapshot<'a>,
+    pub(super) wiki: &'a Snapshot<'a>,
     pub(super) vocabulary: Vocabulary,
     /// Of every file, cut without a parse.
     rough: Index,
@@ -104,7 +100,7 @@ impl<'a> SourceSearch<'a> {
         self.rough.knows(&self.vocabulary.query(name))
     }
 
-    fn file(&self, path: &RelPath) -> Option<Arc<File>> {
+    pub(super) fn file(&self, path: &RelPath) -> Option<Arc<File>> {
         let parsed = || self.parsed.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(known) = parsed().get(path) {
             return known.clone();
@@ -153,12 +149,26 @@ impl<'a> SourceSearch<'a> {
         let is_parsed = HashSet::from_iter(&likely[..files.len()]);
         let whole = |span: &Span| if is_parsed.contains(&span.path) { self.whole_of(span) } else { span.lines };
         ranked.retain(|hit| listed.insert(Span::new(&hit.span.path, whole(&hit.span))));
+        ranked
+            .iter_mut()
+            .filter(|hit| is_parsed.contains(&hit.span.path) && self.is_inline_test(&hit.span))
+            .for_each(|hit| hit.score /= 2.0);
+        sort(&mut ranked);
         vary(self.wiki, named.into_iter().map(|span| Ranked { span, score }).chain(ranked).collect(), most_of_a_file)
     }
 
     /// The name of the definition or section that a passage belongs to.
     pub fn name_of(&self, span: &Span) -> Option<String> {
         Some(self.file(&span.path)?.outlined.at(span.lines.start)?.name.clone()).filter(|name| !name.is_empty())
+    }
+
+    /// Rust keeps its tests in the file that they test.
+    pub(super) fn is_inline_test(&self, span: &Span) -> bool {
+        let is_in_module = |name: String| matches!(name.split('.').next(), Some("test" | "tests"));
+        let is_marked =
+            |text: Arc<Text>| text.has(span.lines) && text.lines(span.lines).any(|line| line.trim() == "#[test]");
+        span.path.extension() == "rs"
+            && (self.name_of(span).is_some_and(is_in_module) || self.wiki.sources.get(&span.path).is_ok_and(is_marked))
     }
 
     /// The whole definitions of the names in one of the queries. Of namesakes, those in `preferred` files are taken, or
@@ -186,11 +196,14 @@ impl<'a> SourceSearch<'a> {
     fn called(&self, path: &RelPath, name: &str) -> Vec<Span> {
         let Some(file) = self.file(path) else { return Vec::new() };
         let name = name.replace("::", ".");
-        let is_module = |part: &&str| *part == "crate" || path.as_str().split(['/', '.']).any(|it| it == *part);
-        let own = Vec::from_iter(name.split('.').skip_while(is_module)).join(".");
         let mut found = file.outlined.outline.called(&name);
-        if found.is_empty() && own != path.extension() {
+        if found.is_empty() {
+            let parts = Vec::from_iter(name.split('.'));
+            let modules =
+                parts[..parts.len() - 1].iter().take_while(|part| part.starts_with(char::is_lowercase)).count();
+            let own = parts[modules..].join(".");
             found = file.outlined.outline.called(&own);
+            found.retain(|definition| definition.name == own && own != path.extension());
         }
         found.iter().map(|definition| Span::new(path, definition.lines)).collect()
     }
@@ -214,32 +227,7 @@ impl<'a> SourceSearch<'a> {
         likely.par_iter().take(MOST_PARSED).filter_map(of_file).collect()
     }
 
-    /// The best distinct passages for one of the queries, up to `budget` bytes, from the files that `wanted` accepts.
-    pub fn gather(&self, query: &str, budget: usize, wanted: impl Fn(&RelPath) -> bool) -> Vec<Span> {
-        let all = self.rank(query, 0, usize::MAX, wanted);
-        let (mut of_file, files) = (HashMap::default(), HashSet::from_iter(all.iter().map(|hit| &hit.span.path)).len());
-        let most_of_a_file = MOST_OF_A_FILE.max(4 * MOST_OF_A_FILE / files.max(1));
-        let floor =
-            all.first().map_or(0.0, |best| best.score * WEAKEST) / if names_in(query).is_empty() { 1.0 } else { 2.0 };
-        let (mut seen, mut left, mut spans) = (HashSet::default(), budget, Vec::new());
-        for Ranked { span, .. } in all.iter().take_while(|hit| hit.score >= floor) {
-            let lines = self.whole_of(span);
-            let Some(text) = self.wiki.sources.get(&span.path).ok().filter(|text| text.has(lines)) else { continue };
-            // Each line is shown with its number.
-            let size = text.slice(lines).len() + 6 * lines.count();
-            let taken = of_file.entry(&span.path).or_insert(0);
-            if (size <= left || spans.is_empty())
-                && *taken < most_of_a_file
-                && seen.insert(Fingerprint::of_parts(text.slice(lines).split_whitespace()))
-            {
-                (left, *taken) = (left.saturating_sub(size), *taken + 1);
-                spans.push(Span::new(&span.path, lines));
-            }
-        }
-        spans
-    }
-
-    fn whole_of(&self, span: &Span) -> Lines {
+    pub(super) fn whole_of(&self, span: &Span) -> Lines {
         let whole = self.file(&span.path).and_then(|file| Some(file.outlined.at(span.lines.start)?.whole));
         whole.filter(|whole| whole.count() <= WHOLE_FUNCTION).unwrap_or(span.lines)
     }

@@ -9,7 +9,7 @@ use crate::wiki::Snapshot;
 /// What the best passage of a kind keeps of its score, and how much less each further one does.
 fn worth(purpose: Purpose) -> (f32, f32) {
     match purpose {
-        Purpose::Document | Purpose::Implementation => (1.0, 0.95),
+        Purpose::Document | Purpose::Implementation => (1.0, 0.97),
         Purpose::Documentation => (0.9, 0.85),
         Purpose::Test | Purpose::Example => (0.65, 0.8),
         Purpose::Changelog => (0.6, 0.6),

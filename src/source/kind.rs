@@ -57,7 +57,7 @@ impl Purpose {
             || is_in(&["test", "tests", "__tests__", "spec", "testdata", "fixtures", "benches", "benchmarks"])
         {
             Self::Test
-        } else if is_prose(source) || is_in(&["docs", "doc"]) || stem.starts_with("licen") {
+        } else if is_prose(source) || is_in(&["docs", "doc"]) || stem.starts_with("licen") || path.contains("-info/") {
             Self::Documentation
         } else {
             Self::Implementation

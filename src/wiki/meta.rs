@@ -26,6 +26,7 @@ pub mod keys {
     pub const EXTRACT: &str = "x-llmwiki-extract";
     pub const VERDICTS: &str = "x-llmwiki-verdicts";
     pub const REPLACED_BY: &str = "x-llmwiki-superseded-by";
+    pub const REPLACEMENT_HASH: &str = "x-llmwiki-superseded-hash";
     pub const WEIGHED: &str = "x-llmwiki-weighed";
     pub const UNLISTED: &str = "x-llmwiki-unlisted";
     pub const STOOD: &str = "x-llmwiki-stood";
@@ -184,8 +185,9 @@ pub struct Meta {
     pub verdicts: Vec<Verdict>,
     /// The doubts that the last writer was told of and landed all the same. No repair is staged for them.
     pub stood: Vec<Fingerprint>,
-    /// The document that replaces this page's own.
+    /// The document that replaces this page's own, and the hash by which that is found if it is renamed.
     pub replaced_by: Option<RelPath>,
+    pub replacement_hash: Option<Fingerprint>,
     /// For each replaced document that the page still cites, a sign that someone has compared the claims with the newer.
     pub weighed: Vec<Fingerprint>,
     /// For the overview: how many pages its last writer chose not to link.
@@ -224,6 +226,7 @@ impl Meta {
                 keys::EXTRACT => meta.extract = yaml::typed(value),
                 keys::VERDICTS => meta.verdicts = yaml::items(value).into_iter().filter_map(yaml::typed).collect(),
                 keys::REPLACED_BY => meta.replaced_by = value.as_str().and_then(parse_repo_uri).map(|(path, _)| path),
+                keys::REPLACEMENT_HASH => meta.replacement_hash = yaml::typed(value),
                 keys::WEIGHED => meta.weighed = yaml::typed(value).unwrap_or_default(),
                 keys::UNLISTED => meta.unlisted = yaml::typed(value),
                 keys::STOOD => meta.stood = yaml::typed(value).unwrap_or_default(),

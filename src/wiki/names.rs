@@ -114,12 +114,11 @@ pub fn overview_path(config: &Config) -> RelPath {
 }
 
 /// Whether a name's slashes are a path's, as in `storage/wal`, and not a part of its words, as in `CI/CD` and
-/// `Read/write locks`.
+/// `read/write locks`. A folder's name is in lower case.
 pub fn nests(name: &str) -> bool {
     let Some((first, rest)) = name.trim().split_once('/') else { return false };
-    let is_abbreviation = first.contains(char::is_uppercase) && !first.contains(char::is_lowercase);
     let is_phrase = rest.contains(' ') && rest.starts_with(|c: char| c.is_lowercase() || c == ' ');
-    !is_abbreviation && !is_phrase
+    !first.contains(char::is_uppercase) && !is_phrase
 }
 
 /// Where the page for a topic goes.
@@ -210,7 +209,8 @@ mod tests {
             ("storage/WAL", "storage/wal"),
             ("CI/CD", "ci-cd"),
             ("Read/write locks", "read-write-locks"),
-            ("Storage/Write-ahead log", "storage/write-ahead-log"),
+            ("Client/server", "client-server"),
+            ("storage/Write-ahead log", "storage/write-ahead-log"),
             ("../../etc", "etc"),
             ("topics/x.md", "x"),
             ("Index", "index-topic"),

@@ -14,7 +14,12 @@ const NOT_PLURAL: &[&str] = &["https", "news", "windows", "rails", "pandas"];
 /// endings. "Logs" and "Logging" are two subjects, where "Rate limits" and "Rate limiting" are one.
 pub fn near_key(name: &str) -> String {
     let slug = slug(name);
-    let words = Vec::from_iter(slug.strip_prefix("the-").unwrap_or(&slug).split('-'));
+    let mut words = Vec::from_iter(slug.split('-').filter(|word| *word != "the"));
+    // "Election of leaders".
+    if let Some(at) = words.iter().position(|word| *word == "of") {
+        words.remove(at);
+        words.rotate_left(at);
+    }
     let stem = |word: &&str| match word.len() > 3 && word.is_ascii() && !NOT_PLURAL.contains(word) {
         false => word.to_string(),
         true if words.len() > 1 => Stemmer::create(Algorithm::English).stem(word).into_owned(),
@@ -82,6 +87,7 @@ mod tests {
             ("Leader election", "The leader elections"),
             ("Rate limits", "Rate-limiting"),
             ("Retry", "Retries"),
+            ("Leader election", "Election of leaders"),
             ("Cache", "Caches"),
         ];
         assert!(near.iter().all(|(a, b)| near_key(a) == near_key(b) && squash(b).contains(&near_clue(a))));

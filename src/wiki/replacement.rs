@@ -3,6 +3,7 @@
 use foldhash::HashMap;
 
 use super::meta::keys;
+use super::page::Page;
 use super::snapshot::Snapshot;
 use crate::source::Fingerprint;
 use crate::workspace::RelPath;
@@ -31,6 +32,21 @@ impl Snapshot<'_> {
     fn replacements(&self) -> HashMap<RelPath, RelPath> {
         let may_record = self.skim(|_, text| text.contains(keys::REPLACED_BY));
         let pages = self.paths().iter().zip(may_record).filter(|(_, may)| *may).filter_map(|(path, _)| self.page(path));
-        pages.filter_map(|page| page.meta.document.clone().zip(page.meta.replaced_by.clone())).collect()
+        let place = |page: &Page| {
+            let new = page.meta.replaced_by.clone()?;
+            let renamed = || {
+                let has_its_text = |path: &RelPath| {
+                    self.sources.get(path).ok().map(|text| text.fingerprint()) == page.meta.replacement_hash
+                };
+                self.workspace.documents().files.into_iter().find(has_its_text)
+            };
+            Some(if self.workspace.exists(&new) { new } else { renamed().unwrap_or(new) })
+        };
+        pages.filter_map(|page| page.meta.document.clone().zip(place(page))).collect()
+    }
+
+    /// The same for a page's own document.
+    pub fn replacement_for(&self, page: &Page) -> Option<&RelPath> {
+        self.replacement_of(page.meta.document.as_ref().filter(|_| page.meta.replaced_by.is_some())?)
     }
 }

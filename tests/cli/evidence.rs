@@ -121,3 +121,18 @@ fn the_overview_is_refreshed_once_for_pages_that_it_does_not_link() {
     assert_has(&project.prompt(OVERVIEW), "- [[late|Late]]");
     project.land(OVERVIEW, &project.shown(OVERVIEW)).assert_settled();
 }
+
+#[test]
+fn a_topic_is_shown_what_its_definitions_use() {
+    let project = codebase();
+    project
+        .edit("pkg/core.py", "exit(7)", "exit(helper_350() + LIMIT)")
+        .prepend("pkg/core.py", "LIMIT = 99\n")
+        .ok(&["synth"]);
+    project
+        .land(OVERVIEW, "A tool.^[README.md:1]\n\n- [[Starting up]]: the first steps. `Command.main`")
+        .ok(&["synth"]);
+    ["LIMIT = 99", "return 350"]
+        .iter()
+        .for_each(|code| assert_has(&project.prompt("wiki/topics/starting-up.md"), code));
+}

@@ -62,3 +62,16 @@ fn the_old_document_ranks_last_and_is_labelled_until_that_is_undone() {
     project.ok(&["supersede", "--undo", OLD]);
     project.ok(&["stale"]);
 }
+
+#[test]
+fn renaming_either_document_clears_nothing() {
+    let project = with_draft();
+    project.ok(&["supersede", OLD, NEW]);
+    project.rename(OLD, "raw/archive/draft.md").rename(NEW, "raw/paper.md").ok(&["synth"]);
+    project.ok(&["synth"]);
+    project.run(&["stale"]).exits(1).says("which raw/paper.md supersedes");
+    assert_has(&project.prompt(TOPIC), "803| Servers disregard votes");
+    let handed_back = project.complete(&project.task(TOPIC), &project.shown(TOPIC)).exits(0);
+    assert_eq!(handed_back.rules("warning"), ["stale-page"]);
+    project.ok(&["stale"]);
+}
