@@ -1,4 +1,5 @@
-//! `fixtures/parcel` is a wiki as format 1 stores it. Don't regenerate it: every release must open it as it is.
+//! `fixtures/parcel` is a wiki as format 1 stores it, and `fixtures/format-2` as format 2 does. Don't regenerate them:
+//! every release must open them as they are.
 
 use std::path::Path;
 
@@ -23,6 +24,16 @@ fn a_format_1_wiki_opens_whole_and_its_work_can_be_finished() {
     assert_has(&project.shown("carrier-outage"), "drains the outbox by itself.^[raw/runbooks/carrier-outage.md:14]");
     project.prepend("src/carrier.py", "# Moved down.\n").ok(&["stale"]).says("2 citations only moved");
     project.ok(&["lint", "--fix", "--strict"]);
+}
+
+#[test]
+fn a_format_2_wiki_keeps_its_pins_its_verdicts_and_its_task() {
+    let project = Project::copy_of(&Path::new(CHECKOUT).join("fixtures/format-2"));
+    let states = || each(&project.json(&["claims", "wiki/sending.md"])["claims"], "state");
+    assert_eq!(states(), ["verified", "stale"]);
+    project.land("wiki/sending.md", &project.shown("sending").replace("20 kg.^[raw/limits-old", "30 kg.^[raw/limits"));
+    project.edit("src/send.py", "parcel, 'express'", "\n            parcel,\n            \"express\",\n        ");
+    assert_eq!(states(), ["verified", "cited"]);
 }
 
 #[test]
