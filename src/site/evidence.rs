@@ -106,16 +106,16 @@ impl Site<'_> {
                         (shown != now.lines).then(|| format!("And {} more lines.", now.lines.end - shown.end));
                 }
             }
-            exhibit.place = self.without_private_names(freshness, &exhibit.place);
+            exhibit.place = self.without_names_among(checked.files(), &exhibit.place);
             if exhibit.in_doubt {
-                exhibit.change = self.change(freshness, checked, withheld);
+                exhibit.change = self.change(checked, withheld);
             }
             exhibit
         };
         freshness.citations.iter().map(exhibit).collect()
     }
 
-    fn change(&self, freshness: &Freshness, checked: &CheckedCitation, withheld: Option<&str>) -> String {
+    fn change(&self, checked: &CheckedCitation, withheld: Option<&str>) -> String {
         if checked.replaced_by.is_some() && !checked.state.is_lost() {
             return "<p><strong>A newer document supersedes this one.</strong></p>".into();
         }
@@ -135,7 +135,7 @@ impl Site<'_> {
             _ => format!("<p>{}</p>", withheld.unwrap_or("Nothing like the cited text is there now.")),
         };
         let what = if checked.state == CitationState::Gone { "is gone" } else { "changed" };
-        let place = escape(&self.mask(&self.without_private_names(freshness, &checked.citation.label())));
+        let place = escape(&self.mask(&self.without_names_among(checked.files(), &checked.citation.label())));
         format!(
             "<details class=\"change\" open><summary>The evidence at <code>{place}</code> {what}</summary>{detail}</details>"
         )

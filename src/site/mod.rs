@@ -171,6 +171,10 @@ impl<'a> Site<'a> {
     fn without_private_names(&self, freshness: &Freshness, text: &str) -> String {
         let cited = freshness.citations.iter().flat_map(CheckedCitation::files);
         let files = cited.chain(freshness.document_paths());
+        self.without_names_among(files, text)
+    }
+
+    fn without_names_among<'p>(&self, files: impl Iterator<Item = &'p RelPath>, text: &str) -> String {
         let private = files.filter(|file| self.selection.is_private_source(file));
         let spellings = private.flat_map(|file| [file.to_string(), encode_path(file.as_str()).replace(',', "%2C")]);
         spellings.fold(text.to_owned(), |text, name| text.replace(&name, "a private source"))
