@@ -174,7 +174,7 @@ fn limits(_: usize) {
 fn backend(_: usize) {
     let server = server::Server::new(|request| {
         std::thread::sleep(Duration::from_secs(1));
-        request.good()
+        if request.field("Document").is_empty() { request.reply("An overview.") } else { request.good() }
     });
     let arguments = ["synth", "--backend", "ollama", "--base-url", &server.url, "--jobs", "4"];
     let cost = llmwiki(documents(24).path(), &arguments);

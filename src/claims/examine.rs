@@ -125,7 +125,9 @@ pub fn examine_draft<'a>(
         let places: Vec<&Span> = at_marks.chain(added).map(|placed| &placed.span).collect();
         let is_unseen = claim.marks.iter().any(|mark| starting(*mark..mark + 1).is_empty());
         let doubts = if is_unseen { Vec::new() } else { examiner.doubts(&claim, &places) };
-        let key = key_of(&claim, places.iter().map(|span| evidence_hash(&wiki.sources, span)));
+        // Hashing a wide citation anew for each claim is slow, and only a verdict needs it.
+        let hashes = places.iter().map(|span| evidence_hash(&wiki.sources, span));
+        let key = if examiner.verdicts.is_empty() { None } else { key_of(&claim, hashes) };
         examiner.settle(ExaminedClaim { claim, citations: Vec::new(), doubts, verdict: None }, key)
     };
     claims_of(draft).into_iter().map(examine).collect()
