@@ -158,12 +158,12 @@ fn page_report(freshness: &mut Freshness, history: &GitHistory) -> Option<PageRe
         now: checked.now.clone(),
         restyled: checked.is_restyled,
         change: checked.change,
-        doubt: checked.is_doubtful().then(|| InDoubt {
+        doubt: checked.is_doubtful().then(|| history.change(checked)).map(|change| InDoubt {
             claims: claims.next().unwrap_or_default(),
-            changed_at: history.changed_at(checked),
+            changed_at: history.changed_at(checked, &change),
             superseded_by: checked.replaced_by.clone(),
             function_diff: history.nearby_diff(checked),
-            change: history.change(checked),
+            change,
         }),
     };
     let citations: Vec<_> = freshness

@@ -4,7 +4,7 @@ use anyhow::Result;
 use jiff::Timestamp;
 
 use super::output::{count, say};
-use super::{Context, Exit};
+use super::{Context, Exit, folder_in};
 use crate::intake::{self, Filter, Homes, Project, Synced};
 
 /// Copy this project's agent conversations into raw/transcripts/, as redacted Markdown
@@ -39,8 +39,8 @@ fn time(typed: &str) -> Result<Timestamp, &'static str> {
 
 pub fn run(context: &Context, arguments: Arguments) -> Result<Exit> {
     let workspace = context.rooted_workspace()?;
-    let folder = |name: &str| std::env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
-    let homes = Homes { user: std::env::home_dir(), claude: folder("CLAUDE_CONFIG_DIR"), codex: folder("CODEX_HOME") };
+    let homes =
+        Homes { user: std::env::home_dir(), claude: folder_in("CLAUDE_CONFIG_DIR"), codex: folder_in("CODEX_HOME") };
     let project = match arguments.project {
         Some(typed) => Some(match context.start.join(&typed) {
             path if path.is_dir() || typed.contains(['/', '\\']) => {

@@ -154,12 +154,12 @@ impl<'a> GitHistory<'a> {
     }
 
     /// The first line of today's file that differs from the cited text, or that stands where it did.
-    pub fn changed_at(&self, checked: &CheckedCitation) -> Option<Span> {
+    pub fn changed_at(&self, checked: &CheckedCitation, change: &EvidenceChange) -> Option<Span> {
         let Span { path, lines } = checked.now.clone().or(checked.was())?;
         let today = self.today(&path)?;
         let line = match &checked.now {
             Some(_) => {
-                let diff = self.change(checked).diff.unwrap_or_default();
+                let diff = change.diff.as_deref().unwrap_or_default();
                 lines.end.min(lines.start + diff.lines().take_while(|it| it.starts_with(' ')).count())
             }
             None => {

@@ -123,8 +123,7 @@ impl<'a> Gathered<'a> {
 
 /// Passages are cut at blank lines; showing those too makes neighbours one excerpt.
 fn joined(runs: impl Iterator<Item = Lines>) -> Vec<Lines> {
-    let padded = runs.map(|lines| Lines::new(lines.start, lines.end + 2)).collect();
-    Lines::merged(padded).into_iter().map(|lines| Lines::new(lines.start, lines.end - 2)).collect()
+    Lines::bridged(runs.collect(), 2)
 }
 
 fn without(runs: Vec<Lines>, shown: Lines) -> Vec<Lines> {

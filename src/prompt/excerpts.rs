@@ -154,15 +154,8 @@ fn bridged(spans: &[Span]) -> Vec<Span> {
     const GAP: usize = 40;
     let (mut seen, mut all) = (foldhash::HashSet::default(), Vec::new());
     for path in spans.iter().map(|span| &span.path).filter(|path| seen.insert(*path)) {
-        let own = spans
-            .iter()
-            .filter(|span| span.path == *path)
-            .map(|span| Lines::new(span.lines.start, span.lines.end + GAP));
-        all.extend(
-            Lines::merged(own.collect())
-                .into_iter()
-                .map(|lines| Span::new(path, Lines::new(lines.start, lines.end - GAP))),
-        );
+        let own = spans.iter().filter(|span| span.path == *path).map(|span| span.lines);
+        all.extend(Lines::bridged(own.collect(), GAP).into_iter().map(|lines| Span::new(path, lines)));
     }
     all
 }

@@ -42,10 +42,15 @@ impl Lines {
     }
 
     /// The same lines as few sorted runs as possible.
-    pub fn merged(mut runs: Vec<Self>) -> Vec<Self> {
+    pub fn merged(runs: Vec<Self>) -> Vec<Self> {
+        Self::bridged(runs, 0)
+    }
+
+    /// The same, with runs joined that have at most `gap` lines between them.
+    pub fn bridged(mut runs: Vec<Self>, gap: usize) -> Vec<Self> {
         runs.sort_unstable();
         runs.dedup_by(|next, kept| {
-            let joins = next.start <= kept.end.saturating_add(1);
+            let joins = next.start <= kept.end.saturating_add(1 + gap);
             if joins {
                 kept.end = kept.end.max(next.end);
             }

@@ -3,7 +3,7 @@
 use rust_stemmers::{Algorithm, Stemmer};
 
 use super::meta::PageKind;
-use super::names::{slug, squash};
+use super::names::slug;
 use super::page::Page;
 use super::snapshot::Snapshot;
 
@@ -65,8 +65,8 @@ impl Snapshot<'_> {
     /// A near name that a page has, or has asked for, with that page.
     pub fn near_name(&self, name: &str) -> Option<(&str, &Page)> {
         let (key, clue) = (near_key(name), near_clue(name));
-        let may_have = self.skim(|path, text| squash(path.stem()).contains(&clue) || squash(text).contains(&clue));
-        let likely = self.paths().iter().zip(may_have).filter(|(_, may)| *may).map(|(path, _)| path);
+        let all = self.paths().iter().zip(self.squashed());
+        let likely = all.filter(|(_, text)| text.contains(&clue)).map(|(path, _)| path);
         let mut pages = self.pages_at(&Vec::from_iter(likely));
         let is_near = |other: &&str| near_key(other) == key && slug(other) != slug(name);
         pages.retain(|page| {
@@ -80,6 +80,7 @@ impl Snapshot<'_> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::wiki::names::squash;
 
     #[test]
     fn grammar_does_not_make_a_new_name() {

@@ -236,6 +236,11 @@ impl Snapshot<'_> {
         if self.has(&wanted) { vec![wanted] } else { nested.iter().filter(fits).cloned().collect() }
     }
 
+    /// Each page's file name and text, squashed, in the order of [`Self::paths`].
+    pub(super) fn squashed(&self) -> &[String] {
+        self.lookups.squashed.get_or_init(|| self.skim(|path, text| names::squash(path.stem()) + &names::squash(text)))
+    }
+
     /// The pages whose file name, title or an alias has this slug.
     fn with_slug(&self, slug: &str) -> Vec<RelPath> {
         let by_slug = |pages: Vec<&Page>| {
@@ -247,10 +252,7 @@ impl Snapshot<'_> {
             return self.lookups.loose.get_or_init(|| by_slug(self.pages())).get(slug).cloned().unwrap_or_default();
         }
         let needle = names::squashed_name(slug);
-        let squashed = self
-            .lookups
-            .squashed
-            .get_or_init(|| self.skim(|path, text| names::squash(path.stem()) + &names::squash(text)));
+        let squashed = self.squashed();
         let candidates = self
             .paths()
             .iter()
