@@ -7,11 +7,13 @@ use super::rule::{Check, Finding, Reporter};
 use super::rules::{RULES, find_rule};
 use super::subject::{Subject, WikiSubject};
 use crate::evidence::Freshness;
-use crate::wiki::{Levels, Outbound, Snapshot};
+use crate::wiki::{Levels, Outbound, Page, Snapshot};
 use crate::workspace::{CONFIG_FILE, Config, RelPath, fault};
 
 /// Between these, the sources that were read are let go.
-const PAGES_AT_ONCE: usize = 128;
+const PAGES_AT_ONCE: usize = 256;
+/// One rule is applied to so many pages before the next, while its code is in the processor's cache.
+const BATCH: usize = 8;
 
 /// The levels that the settings choose. A misspelt rule is an error, and so is one that only the gate applies.
 pub fn levels(config: &Config) -> Result<Levels> {
@@ -48,32 +50,15 @@ pub fn check_pages(
     is_judged: impl Fn(&RelPath) -> bool + Sync,
 ) -> Result<Vec<Finding>> {
     let levels = levels(&wiki.workspace.config)?;
-    let check_page = |freshness: &Freshness| {
-        // What is parsed of a copy goes with it, so that no more than a few parsed pages are held at once.
-        let copy = (!freshness.page.is_scanned() && is_judged(&freshness.page.path)).then(|| freshness.page.clone());
-        let mut of_copy = copy.as_ref().map(|page| Freshness { page, ..freshness.clone() });
-        of_copy.iter_mut().for_each(Freshness::read_body);
-        let freshness = of_copy.as_ref().unwrap_or(freshness);
-        let (subject, page) = (Subject::stored(wiki, freshness), freshness.page);
-        let mut report = Reporter::new(wiki, Some(&levels), RULES[0]);
-        for rule in RULES.iter().filter(|rule| rule.on_pages.is_some() && is_judged(&page.path)) {
-            if let Check::Page(check) = rule.check {
-                report.rule = rule;
-                check(&subject, &mut report);
-            }
-        }
-        let links = if page.meta.is_archived() || page.is_a_listing() { &[] } else { subject.links() };
-        let targets = links.iter().filter_map(Outbound::page).filter(|target| **target != page.path);
-        (report.finish(), targets.cloned().collect::<Vec<_>>())
-    };
-    let (mut findings, mut links): (Vec<Vec<Finding>>, Vec<Vec<RelPath>>) = Default::default();
+    let (mut findings, mut links) = (Vec::new(), Vec::with_capacity(pages.len()));
     for some in pages.chunks(PAGES_AT_ONCE) {
-        let (more_findings, more_links): (Vec<_>, Vec<_>) = some.par_iter().map(check_page).unzip();
-        findings.extend(more_findings);
-        links.extend(more_links);
+        let batches = some.par_chunks(BATCH).map(|batch| check_batch(wiki, &levels, batch, &is_judged));
+        for (more_findings, more_links) in batches.collect::<Vec<_>>() {
+            findings.extend(more_findings);
+            links.extend(more_links);
+        }
         wiki.sources.forget_small_texts();
     }
-    let mut findings: Vec<Finding> = findings.into_iter().flatten().collect();
     let subject = WikiSubject {
         wiki,
         pages,
@@ -89,4 +74,38 @@ pub fn check_pages(
     }));
     findings.sort_by(|a, b| (&a.path, a.line).cmp(&(&b.path, b.line)));
     Ok(findings)
+}
+
+/// The findings of the rules for one page, and for each page the others that it links to.
+fn check_batch(
+    wiki: &Snapshot,
+    levels: &Levels,
+    batch: &[Freshness],
+    is_judged: impl Fn(&RelPath) -> bool,
+) -> (Vec<Finding>, Vec<Vec<RelPath>>) {
+    // What is parsed of a copy goes with it, so that no more than a few parsed pages are held at once.
+    let copy = |page: &Page| (!page.is_scanned() && is_judged(&page.path)).then(|| page.clone());
+    let copies: Vec<Option<Page>> = batch.iter().map(|freshness| copy(freshness.page)).collect();
+    let mut of_copies = Vec::new();
+    for (freshness, copy) in batch.iter().zip(&copies) {
+        of_copies.push(copy.as_ref().map(|page| Freshness { page, ..freshness.clone() }));
+    }
+    of_copies.iter_mut().flatten().for_each(Freshness::read_body);
+    let pages = batch.iter().zip(&of_copies).map(|(freshness, of_copy)| of_copy.as_ref().unwrap_or(freshness));
+    let subjects: Vec<Subject> = pages.map(|freshness| Subject::stored(wiki, freshness)).collect();
+    let judged: Vec<&Subject> = subjects.iter().filter(|subject| is_judged(&subject.page.path)).collect();
+    let mut report = Reporter::new(wiki, Some(levels), RULES[0]);
+    for rule in RULES.iter().filter(|rule| rule.on_pages.is_some()) {
+        if let Check::Page(check) = rule.check {
+            report.rule = rule;
+            judged.iter().for_each(|subject| check(subject, &mut report));
+        }
+    }
+    (report.finish(), subjects.iter().map(linked_pages).collect())
+}
+
+fn linked_pages(subject: &Subject) -> Vec<RelPath> {
+    let page = subject.page;
+    let links = if page.meta.is_archived() || page.is_a_listing() { &[] } else { subject.links() };
+    links.iter().filter_map(Outbound::page).filter(|target| **target != page.path).cloned().collect()
 }

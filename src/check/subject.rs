@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 
 use crate::claims::{ExaminedClaim, examine, examine_draft, is_checked};
-use crate::evidence::{CitationProblem, CitationRecord, Freshness, PlacedCitation, ProblemKind, verify};
+use crate::evidence::{CitationProblem, CitationRecord, Freshness, PlacedCitation, ProblemKind, unsupported_quotes};
 use crate::wiki::{Author, Outbound, Page, Snapshot, Task, names, outbound};
 use crate::workspace::{Fault, RelPath};
 
@@ -18,7 +18,7 @@ pub struct Subject<'a> {
     pub landing: Option<&'a Landing<'a>>,
     links: OnceCell<Vec<Outbound<'a>>>,
     claims: OnceCell<Vec<ExaminedClaim<'a>>>,
-    verified: OnceCell<Verified>,
+    quotes: OnceCell<Vec<CitationProblem>>,
 }
 
 /// The citations whose lines exist, and what is wrong with the other citations and with quotes.
@@ -50,8 +50,8 @@ pub enum LinkFault {
 
 impl<'a> Subject<'a> {
     pub fn stored(wiki: &'a Snapshot<'a>, freshness: &'a Freshness<'a>) -> Self {
-        let (links, claims, verified) = Default::default();
-        Self { wiki, page: freshness.page, freshness, landing: None, links, claims, verified }
+        let (links, claims, quotes) = Default::default();
+        Self { wiki, page: freshness.page, freshness, landing: None, links, claims, quotes }
     }
 
     pub fn draft(wiki: &'a Snapshot<'a>, draft: &'a Page, old: &'a Freshness<'a>, landing: &'a Landing<'a>) -> Self {
@@ -74,18 +74,16 @@ impl<'a> Subject<'a> {
         })
     }
 
+    /// A draft's citations whose lines exist.
     pub fn placed(&self) -> &[PlacedCitation] {
-        &self.verified().0
+        self.landing.map_or(&[], |landing| &landing.verified.0)
     }
 
+    /// What is wrong with a draft's citations and quotes, or with a stored page's quotes.
     pub fn problems(&self, kind: ProblemKind) -> impl Iterator<Item = &CitationProblem> {
-        self.verified().1.iter().filter(move |problem| problem.kind == kind)
-    }
-
-    fn verified(&self) -> &Verified {
-        let of_stored =
-            || verify(self.page.body(), self.page.scan(), &self.wiki.sources, &self.freshness.known(false), None);
-        self.landing.map_or_else(|| self.verified.get_or_init(of_stored), |landing| landing.verified)
+        let of_stored = || unsupported_quotes(self.page, &self.wiki.sources, &self.freshness.known(false));
+        let all = self.landing.map_or_else(|| self.quotes.get_or_init(of_stored), |landing| &landing.verified.1);
+        all.iter().filter(move |problem| problem.kind == kind)
     }
 
     /// The document that the page stands for, which grounds it even without a citation.

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use crate::wiki::Page;
 use crate::wiki::markdown::{Block, BlockKind, PlainText, Scan, one_line, sentences};
+use crate::workspace::ascii::has_byte;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ClaimKind {
@@ -51,7 +52,7 @@ pub fn claims_of(page: &Page) -> Vec<Claim> {
     }
     let (body, scan) = (page.body(), page.scan());
     let plain = PlainText::new(body, scan);
-    let mut claims = Vec::new();
+    let mut claims = Vec::with_capacity(2 * scan.blocks.len());
     for block in &scan.blocks {
         claims.extend(in_block(page, &plain, block));
     }
@@ -149,7 +150,7 @@ fn struck_out(markdown: &str) -> Vec<String> {
         let pieces = markdown.split(open).skip(1).step_by(if open == close { 2 } else { 1 });
         pieces.map(move |piece| one_line(piece.split(close).next().unwrap_or_default()))
     };
-    if !markdown.contains(['~', '<']) {
+    if !has_byte(markdown, |byte| matches!(byte, b'~' | b'<')) {
         return Vec::new();
     }
     [("~~", "~~"), ("<del>", "</del>"), ("<s>", "</s>")].into_iter().flat_map(between).collect()

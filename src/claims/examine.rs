@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use foldhash::HashMap;
 
 use super::claim::{Claim, claims_of};
-use super::doubts::{Cited, Doubt, DoubtKind, Setting, doubts_about};
+use super::doubts::{Doubt, DoubtKind, Grounds, Setting, doubts_about};
 use super::state::{BackedClaim, ClaimState, backed_claims};
 use crate::evidence::{CheckedCitation, CitationState, Freshness, PlacedCitation, brief, evidence_hash};
 use crate::source::{Fingerprint, Sources, Span};
@@ -80,7 +80,9 @@ pub fn examine<'a>(wiki: &Snapshot, freshness: &'a Freshness<'a>) -> Vec<Examine
         let has_link = examined.citations.iter().any(|checked| checked.citation.is_link());
         if is_checked && !has_link && !examined.is_stale() && (checks_uncited || !examined.citations.is_empty()) {
             let places: Option<Vec<&Span>> = examined.citations.iter().map(|checked| checked.now.as_ref()).collect();
-            examined.doubts = places.map(|places| examiner.doubts(&examined.claim, &places)).unwrap_or_default();
+            let has_statement = examined.citations.iter().any(|checked| checked.has_statement);
+            examined.doubts =
+                places.map(|places| examiner.doubts(&examined.claim, &places, has_statement)).unwrap_or_default();
             examined
                 .doubts
                 .retain(|doubt| has_all_files || !matches!(doubt.kind, DoubtKind::Name | DoubtKind::Identifier));
@@ -124,7 +126,7 @@ pub fn examine_draft<'a>(
             starting(claim.range.start + 1..claim.range.end + 1).iter().filter(|placed| placed.range.is_empty());
         let places: Vec<&Span> = at_marks.chain(added).map(|placed| &placed.span).collect();
         let is_unseen = claim.marks.iter().any(|mark| starting(*mark..mark + 1).is_empty());
-        let doubts = if is_unseen { Vec::new() } else { examiner.doubts(&claim, &places) };
+        let doubts = if is_unseen { Vec::new() } else { examiner.doubts(&claim, &places, false) };
         // Hashing a wide citation anew for each claim is slow, and only a verdict needs it.
         let hashes = places.iter().map(|span| evidence_hash(&wiki.sources, span));
         let key = if examiner.verdicts.is_empty() { None } else { key_of(&claim, hashes) };
@@ -148,13 +150,8 @@ impl<'s, 'v> Examiner<'s, 'v> {
         Self { silences: Silences::of(setting.page), setting, verdicts }
     }
 
-    fn doubts(&self, claim: &Claim, places: &[&Span]) -> Vec<Doubt> {
-        let read = |span: &&Span| {
-            let text = self.setting.wiki.sources.get(&span.path).ok().filter(|text| text.has(span.lines))?;
-            Some(Cited { span: Span::clone(span), text })
-        };
-        let cited: Option<Vec<Cited>> = places.iter().map(read).collect();
-        cited.map(|cited| doubts_about(&self.setting, claim, &cited)).unwrap_or_default()
+    fn doubts(&self, claim: &Claim, places: &[&Span], has_statement: bool) -> Vec<Doubt> {
+        doubts_about(&self.setting, claim, &Grounds::new(&self.setting.wiki.sources, places, has_statement))
     }
 
     /// Weighs the doubts against the verdict, and gives each its level.

@@ -101,8 +101,10 @@ pub fn backed_claims<'a>(freshness: &'a Freshness<'a>) -> Vec<BackedClaim<'a>> {
         }
         let within = links[links.partition_point(|(at, _)| *at < claim.range.start)..].iter();
         citations.extend(within.take_while(|(at, _)| *at < claim.range.end).map(|(_, checked)| *checked));
-        let mut seen = foldhash::HashSet::default();
-        citations.retain(|checked| seen.insert(std::ptr::from_ref(*checked)));
+        if citations.len() > 1 {
+            let mut seen = foldhash::HashSet::default();
+            citations.retain(|checked| seen.insert(std::ptr::from_ref(*checked)));
+        }
         BackedClaim { claim, citations }
     };
     claims_of(freshness.page).into_iter().map(with_citations).collect()

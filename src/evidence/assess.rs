@@ -79,10 +79,17 @@ fn check_own_files(workspace: &Workspace, all: &mut [Freshness]) {
                 .for_each(|known| by_file.entry(tie.path.clone()).or_default().1.push(known));
         }
     }
-    Vec::from_iter(by_file).into_par_iter().for_each(|(path, (citations, documents))| {
+    // In this order the files of one folder are read together, and mostly so are the citations of one page.
+    let mut by_file = Vec::from_iter(by_file);
+    by_file.par_sort_unstable_by(|a, b| a.0.cmp(&b.0));
+    by_file.into_par_iter().for_each(|(path, (citations, documents))| {
         let text = source::read(workspace, &path);
         let file = File::new(&path, &text);
-        citations.into_iter().for_each(|checked| checked.check_in(workspace, &file));
+        for checked in citations {
+            // The same path, so that all citations of the file share one copy of it.
+            checked.citation.path = Some(path.clone());
+            checked.check_in(workspace, &file);
+        }
         for (hash, state) in documents {
             *state = match &text {
                 Ok(text) if text.fingerprint() == hash => DocumentState::Same,
@@ -106,8 +113,8 @@ fn search_for_lost(sources: &Sources, all: &mut [Freshness]) {
     let only_private = lost.iter().all(|checked| checked.state == CitationState::Unavailable);
     let mut files = if only_private { workspace.documents().files } else { sources.paths().to_vec() };
     files.retain(|path| !only_private || workspace.is_git_ignored(path));
-    let census =
-        census::take(workspace, &files, lost.iter().filter_map(|checked| checked.sought_pin()).map(|pin| &pin.passage));
+    let passages = Vec::from_iter(lost.iter().filter_map(|checked| checked.sought_pin()).map(|pin| pin.passage));
+    let census = census::take(workspace, &files, passages.iter());
     lost.par_iter_mut().for_each(|checked| {
         let is_private = checked.state == CitationState::Unavailable;
         checked.check_elsewhere(sources, &census, |path| !is_private || workspace.is_git_ignored(path));

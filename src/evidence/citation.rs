@@ -17,7 +17,6 @@ pub struct Citation<'p> {
     pub path: Option<RelPath>,
     /// `None` for the whole file.
     pub lines: Option<Lines>,
-    pub(super) pin: Option<Pin>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -41,8 +40,13 @@ impl<'p> Citation<'p> {
         self.entry()?.id.as_deref()
     }
 
+    /// It is read when it is asked for: held for every citation, pins would be much of a run's memory.
+    pub(super) fn pin(&self) -> Option<Pin> {
+        self.lines.and_then(|_| Pin::parse(self.entry()?.pin.as_ref()?))
+    }
+
     pub fn pinned_hash(&self) -> Option<Fingerprint> {
-        self.pin.as_ref().map(|pin| pin.evidence(None))
+        self.pin().map(|pin| pin.evidence(None))
     }
 
     pub fn is_link(&self) -> bool {
@@ -56,7 +60,7 @@ impl<'p> Citation<'p> {
 
     /// What tells it from the page's other citations, wherever its lines have moved.
     pub fn identity(&self) -> String {
-        match (self.id(), &self.pin) {
+        match (self.id(), self.pin()) {
             (Some(id), Some(pin)) => format!("{id} {:x}", pin.wording.map_or(pin.passage.text, |wording| wording.hash)),
             _ => self.label(),
         }
@@ -101,8 +105,7 @@ pub fn citations<'p>(page: &'p Page, sources: &Sources) -> Vec<Citation<'p>> {
     let mut all = Vec::with_capacity(page.meta.sources.len());
     for entry in &page.meta.sources {
         let (path, lines) = parse_repo_uri(&entry.resource).map_or((None, None), |(path, lines)| (Some(path), lines));
-        let pin = entry.pin.as_deref().and_then(Pin::parse).filter(|_| lines.is_some());
-        all.push(Citation { form: Form::Footnote(entry), path, lines, pin });
+        all.push(Citation { form: Form::Footnote(entry), path, lines });
     }
     if !page.body().contains("^[") {
         return all;
@@ -112,7 +115,7 @@ pub fn citations<'p>(page: &'p Page, sources: &Sources) -> Vec<Citation<'p>> {
         all.extend(places.iter().map(|place| {
             let path = sources.named(&place.path);
             let lines = path.as_ref().and_then(|path| typed_lines(sources, path, place).ok()).unwrap_or(place.lines);
-            Citation { form: Form::Marker(mark.range.start, place), path, lines: lines.given(), pin: None }
+            Citation { form: Form::Marker(mark.range.start, place), path, lines: lines.given() }
         }));
     }
     all

@@ -12,7 +12,7 @@ use super::pin::evidence_hash;
 use super::shape::{Shape, hash_block};
 use super::verify::missing_lines;
 use super::wording::{Change, Makeup};
-use crate::source::{Fingerprint, Lines, Sources, Span, Text};
+use crate::source::{Fingerprint, Lines, Sources, Span, Text, is_statement};
 use crate::workspace::{Fault, FileError, RelPath, Workspace};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -60,7 +60,9 @@ pub struct CheckedCitation<'p> {
     /// For a changed one.
     pub change: Option<Change>,
     /// For one that holds.
-    pub nearby: Option<NearbyChange>,
+    pub nearby: Option<Box<NearbyChange>>,
+    /// It holds, and one of its lines is a statement. This is noted while the file is at hand, to spare reading it again.
+    pub has_statement: bool,
     /// It has no pin, and its file could not be read.
     is_file_unreadable: bool,
 }
@@ -95,6 +97,7 @@ impl<'p> CheckedCitation<'p> {
             is_restyled: false,
             change: None,
             nearby: None,
+            has_statement: false,
             is_file_unreadable: false,
         }
     }
@@ -112,7 +115,7 @@ impl<'p> CheckedCitation<'p> {
 
     /// A hash of the evidence as it reads today; for a source that this clone lacks, as it was pinned.
     pub fn evidence_hash(&self, sources: &Sources) -> Option<Fingerprint> {
-        let pin = self.citation.pin.as_ref().filter(|_| !self.state.is_lost());
+        let pin = self.citation.pin().filter(|_| !self.state.is_lost());
         let pinned = pin.map(|pin| pin.evidence(self.nearby.as_ref().map(|nearby| nearby.tokens)));
         pinned.or_else(|| evidence_hash(sources, self.now.as_ref()?))
     }
@@ -125,6 +128,7 @@ impl<'p> CheckedCitation<'p> {
     pub(super) fn check_in(&mut self, workspace: &Workspace, file: &File) {
         let citation = &self.citation;
         (self.now, self.is_restyled, self.change, self.nearby) = (None, false, None, None);
+        self.has_statement = false;
         if let Some(kind) = citation.entry().and_then(|entry| entry.unknown_pin()) {
             let message = format!("the pin of {} is of the unknown kind {kind}", citation.label());
             self.fault = Some(Box::new(Fault { message, hint: "install a newer llmwiki".into() }));
@@ -134,7 +138,7 @@ impl<'p> CheckedCitation<'p> {
             Ok(text) => text,
             Err(error) => return self.note_unreadable(workspace, error),
         };
-        let (Some(pin), Some(was)) = (&citation.pin, citation.lines) else {
+        let (Some(pin), Some(was)) = (&citation.pin(), citation.lines) else {
             let lines = (!citation.lacks_lines()).then(|| citation.lines.unwrap_or(text.all()));
             self.fault = missing_lines(file.path, text, lines).map(Box::new);
             self.now = lines.filter(|_| self.fault.is_none()).map(|lines| Span::new(file.path, lines));
@@ -169,15 +173,17 @@ impl<'p> CheckedCitation<'p> {
         shape: impl FnOnce() -> &'s Shape<'t>,
     ) {
         let is_disturbed = |enclosure: &Enclosure| enclosure.unchanged_window(text, now.lines).is_none();
-        let enclosure = self.citation.pin.as_ref().and_then(|pin| pin.enclosure).filter(is_disturbed);
-        self.nearby = enclosure.and_then(|enclosure| enclosure.change(shape().syntax()?, text, now.lines));
+        let enclosure = self.citation.pin().and_then(|pin| pin.enclosure).filter(is_disturbed);
+        self.nearby =
+            enclosure.and_then(|enclosure| enclosure.change(shape().syntax()?, text, now.lines)).map(Box::new);
+        self.has_statement = now.lines.numbers().any(|number| is_statement(&now.path, text, number));
         (self.state, self.now, self.change) = (state, Some(now), None);
     }
 
     fn note_unreadable(&mut self, workspace: &Workspace, error: &FileError) {
         let is_source = workspace.role(&error.path).is_source();
         let is_elsewhere = workspace.is_unavailable(error) || (!is_source && workspace.is_git_ignored(&error.path));
-        self.state = match &self.citation.pin {
+        self.state = match self.citation.pin() {
             _ if is_elsewhere => CitationState::Unavailable,
             Some(_) if error.is_missing() || !is_source => CitationState::Gone,
             Some(_) => {

@@ -36,13 +36,13 @@ struct NewHome<'a> {
 
 impl CheckedCitation<'_> {
     /// Whether other files are worth searching for this passage.
-    pub(super) fn sought_pin(&self) -> Option<&Pin> {
-        self.citation.pin.as_ref().filter(|_| self.state.is_lost() || self.state == CitationState::Unavailable)
+    pub(super) fn sought_pin(&self) -> Option<Pin> {
+        (self.state.is_lost() || self.state == CitationState::Unavailable).then(|| self.citation.pin())?
     }
 
     /// Takes the passage's new home from a search of the other files, if one is beyond doubt.
     pub(super) fn check_elsewhere(&mut self, sources: &Sources, census: &Census, may_hold: impl Fn(&RelPath) -> bool) {
-        let (Some(pin), Some(was)) = (self.sought_pin(), self.was()) else { return };
+        let (Some(pin), Some(was)) = (&self.sought_pin(), self.was()) else { return };
         let may_hold =
             |path: &RelPath| *path != was.path && may_hold(path) && (!is_backup(path) || is_backup(&was.path));
         let holders = census.get(&pin.passage.text).into_iter().flatten().filter(|(path, _)| may_hold(path));

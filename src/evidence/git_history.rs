@@ -100,7 +100,7 @@ impl<'a> GitHistory<'a> {
 
     /// The newest version that has the pinned text, at lines which `fits` accepts.
     fn last_seen(&self, checked: &CheckedCitation, fits: impl Fn(&Text, Lines) -> bool) -> Option<(Earlier, Lines)> {
-        let (pin, was) = (checked.citation.pin.as_ref()?, checked.was()?);
+        let (pin, was) = (&checked.citation.pin()?, checked.was()?);
         self.earlier(&was.path).iter().find_map(|old| {
             let lines = find_same(&Shape::new(&was.path, &old.file.text), pin, was.lines)?;
             fits(&old.file.text, lines).then(|| (old.clone(), lines))
@@ -174,7 +174,7 @@ impl<'a> GitHistory<'a> {
     /// How the function around a citation changed, if Git has the old one. For a citation that changed itself, only if
     /// the rest of its function did too.
     pub fn nearby_diff(&self, checked: &CheckedCitation) -> Option<String> {
-        let (enclosure, now) = (checked.citation.pin.as_ref()?.enclosure?, checked.now.as_ref()?);
+        let (enclosure, now) = (checked.citation.pin()?.enclosure?, checked.now.as_ref()?);
         let (old, lines) = self.last_seen(checked, |text, lines| enclosure.unchanged_window(text, lines).is_some())?;
         let (then, today) = (old.file.function_around(lines)?.lines, self.today(&now.path)?);
         let function = today.function_around(now.lines).map_or(now.lines, |function| function.lines);
@@ -222,7 +222,7 @@ impl<'a> GitHistory<'a> {
     pub fn added_definitions(&self, freshness: &Freshness, path: &RelPath) -> Vec<Definition> {
         let of_file = freshness.citations.iter().filter(|checked| checked.citation.path.as_ref() == Some(path));
         let pins = Vec::from_iter(
-            of_file.filter_map(|checked| checked.citation.pin.as_ref()).filter(|pin| pin.kind == PinKind::Parsed),
+            of_file.filter_map(|checked| checked.citation.pin()).filter(|pin| pin.kind == PinKind::Parsed),
         );
         let is_pinned =
             |file: &Version| file.syntax().is_some_and(|it| pins.iter().any(|pin| pin.names == public_names(it)));

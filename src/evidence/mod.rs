@@ -41,6 +41,6 @@ pub use reconversion::follow_reconversions;
 pub use repin::{confirm, follow_moves, pin_pages, record_document, record_ties, settle_links, upgrade_pins};
 pub use task::{task_of, whole_file};
 pub use ties::owned_documents;
-pub use verify::{CitationProblem, PlacedCitation, PlacesById, ProblemKind, brief, verify};
+pub use verify::{CitationProblem, PlacedCitation, PlacesById, ProblemKind, brief, unsupported_quotes, verify};
 pub use wording::Change;
 pub use writer_view::{WriterView, assess_closely, markers};

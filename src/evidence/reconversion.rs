@@ -9,7 +9,7 @@ use super::pin::PinKind;
 use super::repin::{Update, apply_all};
 use super::same_words::SameWords;
 use super::ties::Tie;
-use super::verify::{ProblemKind, verify};
+use super::verify::unsupported_quotes;
 use crate::source::Reconversion;
 use crate::source::{Sources, Span};
 use crate::wiki::Page;
@@ -68,9 +68,8 @@ fn misquoted<'p>(
     }
     let (page, mut places) = (freshness.page, freshness.known(false));
     places.extend(found.iter().filter_map(|(checked, span)| Some((checked.citation.id()?, Some(span.clone())))));
-    let (scan, (_, problems)) = (page.scan(), verify(page.body(), page.scan(), sources, &places, None));
-    let blocks =
-        problems.iter().filter(|it| it.kind == ProblemKind::UnsupportedQuote).filter_map(|it| scan.block_at(it.offset));
+    let (scan, problems) = (page.scan(), unsupported_quotes(page, sources, &places));
+    let blocks = problems.iter().filter_map(|it| scan.block_at(it.offset));
     // A quote with no mark of its own rests on the last one above it.
     let marks = blocks
         .map(|block| scan.marks_in(&block.range))

@@ -52,7 +52,7 @@ impl Update {
 
     /// Like [`Self::repin`], for text that only moved.
     fn follow(&mut self, page: &Page, checked: &CheckedCitation) {
-        let Some((now, pin)) = checked.now.as_ref().zip(checked.citation.pin.clone()) else { return };
+        let Some((now, pin)) = checked.now.as_ref().zip(checked.citation.pin()) else { return };
         self.followed.insert(self.records.len(), (pin, checked.nearby.is_some()));
         self.repin(page, checked, now);
     }
@@ -123,7 +123,7 @@ pub fn follow_moves<'f, 'p: 'f>(sources: &Sources, pages: impl IntoIterator<Item
 /// Each page with pins that know syntax in place of its older ones that hold; `None` if it has no such.
 pub fn upgrade_pins(sources: &Sources, pages: &[Freshness]) -> Vec<Option<Page>> {
     let is_due = |checked: &&CheckedCitation| {
-        let is_old = checked.citation.pin.as_ref().is_some_and(|pin| pin.kind == PinKind::Lines);
+        let is_old = checked.citation.pin().is_some_and(|pin| pin.kind == PinKind::Lines);
         is_old && checked.state.holds() && !checked.is_doubtful()
     };
     let due = pages
@@ -195,7 +195,7 @@ fn plan_pins(wiki: &Snapshot, freshness: &Freshness, force: bool) -> (Update, Ve
         CitationState::Unavailable => false,
         CitationState::Intact if force && checked.nearby.is_some() => true,
         // A pin made in a large tree didn't look for copies; this command does.
-        CitationState::Intact => checked.citation.pin.as_ref().is_some_and(|pin| pin.copies.is_none()),
+        CitationState::Intact => checked.citation.pin().is_some_and(|pin| pin.copies.is_none()),
         _ => force,
     };
     let mut update = Update { unexpire: force && freshness.reasons.contains(&Reason::Expired), ..Update::default() };

@@ -1,12 +1,14 @@
 //! Checks a body's citations and quotes against the sources, and corrects the lines of a true quote.
 //! The gate, `pin` and lint all judge by this.
 
+use std::cell::LazyCell;
 use std::ops::Range;
 
 use foldhash::HashMap;
 
 use super::quote::{Quotation, Searchable};
 use crate::source::{Lines, Sources, Span, Text, secrets};
+use crate::wiki::Page;
 use crate::wiki::markdown::{BlockKind, MarkKind, Quote, Scan, TypedLines, TypedPlace, sentences};
 use crate::workspace::{Fault, RelPath};
 
@@ -80,30 +82,14 @@ pub fn verify(
     known: &PlacesById,
     shown: Option<&[RelPath]>,
 ) -> (Vec<PlacedCitation>, Vec<CitationProblem>) {
-    let mut verifier = Verifier {
-        body,
-        scan,
-        sources,
-        candidates: Vec::new(),
-        cited_files: Vec::new(),
-        added: Vec::new(),
-        blind: Vec::new(),
-        problems: Vec::new(),
-        whole_files: HashMap::default(),
-        sentences: HashMap::default(),
-        refusals: 0,
-    };
-    verifier.read_marks(known);
-    let mut seen = foldhash::HashSet::default();
-    verifier.cited_files =
-        verifier.candidates.iter().map(|cited| cited.path.clone()).filter(|path| seen.insert(path.clone())).collect();
-    let quotes = scan.quotes.iter().map(|quote| (quote, Quotation::new(&body[quote.range.clone()])));
-    let misplaced: Vec<_> =
-        quotes.filter(|(quote, words)| !words.is_empty() && !verifier.is_backed(quote, words)).collect();
-    for (quote, words) in misplaced {
-        verifier.correct(quote, &words, shown);
-    }
-    verifier.finish()
+    Verifier::of_quotes(body, scan, sources, known, shown).finish()
+}
+
+/// The quotes of a stored page that its sources don't bear out. Only the files that the quotes cite are read.
+pub fn unsupported_quotes(page: &Page, sources: &Sources, known: &PlacesById) -> Vec<CitationProblem> {
+    let mut problems = Verifier::of_quotes(page.body(), page.scan(), sources, known, None).problems;
+    problems.retain(|problem| problem.kind == ProblemKind::UnsupportedQuote);
+    problems
 }
 
 /// The lines of a marker, which may name a definition in their place.
@@ -132,14 +118,51 @@ pub(super) fn missing_lines(path: &RelPath, text: &Text, lines: Option<Lines>) -
     Some(Fault { message, hint })
 }
 
-impl Verifier<'_> {
+impl<'a> Verifier<'a> {
+    /// Reads the marks and judges the quotes.
+    fn of_quotes(
+        body: &'a str,
+        scan: &'a Scan,
+        sources: &'a Sources<'a>,
+        known: &PlacesById,
+        shown: Option<&[RelPath]>,
+    ) -> Self {
+        let mut verifier = Self {
+            body,
+            scan,
+            sources,
+            candidates: Vec::with_capacity(scan.marks.len()),
+            cited_files: Vec::new(),
+            added: Vec::new(),
+            blind: Vec::new(),
+            problems: Vec::new(),
+            whole_files: HashMap::default(),
+            sentences: HashMap::default(),
+            refusals: 0,
+        };
+        verifier.read_marks(known);
+        let quotes = scan.quotes.iter().map(|quote| (quote, Quotation::new(&body[quote.range.clone()])));
+        let misplaced: Vec<_> =
+            quotes.filter(|(quote, words)| !words.is_empty() && !verifier.is_backed(quote, words)).collect();
+        if !misplaced.is_empty() {
+            let mut seen = foldhash::HashSet::default();
+            let files = verifier.candidates.iter().map(|cited| cited.path.clone());
+            verifier.cited_files = files.filter(|path| seen.insert(path.clone())).collect();
+        }
+        for (quote, words) in misplaced {
+            verifier.correct(quote, &words, shown);
+        }
+        verifier
+    }
+
     fn report(&mut self, kind: ProblemKind, offset: usize, message: String, hint: impl Into<String>) {
         self.problems.push(CitationProblem { kind, offset, fault: Fault { message, hint: hint.into() } });
     }
 
     fn read_marks(&mut self, known: &PlacesById) {
-        let defined: foldhash::HashSet<String> =
-            self.scan.footnotes.iter().map(|note| note.label.to_lowercase()).collect();
+        let footnotes = &self.scan.footnotes;
+        let defined =
+            LazyCell::new(|| foldhash::HashSet::from_iter(footnotes.iter().map(|note| note.label.to_lowercase())));
         for mark in &self.scan.marks {
             let (range, at) = (mark.range.clone(), mark.range.start);
             match &mark.kind {

@@ -12,7 +12,7 @@ use crate::evidence::{Freshness, assess, line_hashes, pinned_lines};
 use crate::source;
 use crate::wiki::near_names::near_clue;
 use crate::wiki::{Page, Snapshot, names};
-use crate::workspace::{RelPath, Workspace};
+use crate::workspace::{RelPath, Role, Workspace};
 
 /// What such a page must hold.
 #[derive(Default)]
@@ -33,7 +33,9 @@ impl Clues {
 
     /// Also for the pages whose cited text has moved into a source, and that name its old file still.
     pub fn add_source(&mut self, workspace: &Workspace, path: &RelPath) {
-        self.add_path(path);
+        // A document may be named without its extension. Code never is, and its stem is often an everyday word.
+        let name = if workspace.role(path) == Role::Code { path.name() } else { path.stem() };
+        self.names.push(names::squashed_name(name));
         if let Ok(text) = source::read(workspace, path) {
             self.lines.extend(line_hashes(path, &text));
             self.names.push(names::squashed_name(&text.fingerprint().to_string()));

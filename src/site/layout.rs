@@ -19,6 +19,8 @@ pub fn layout(graph: &Graph) -> Vec<Point> {
     let seed = |at: usize| [f32::cos, f32::sin].map(|wave| (at as f32 + 0.5).sqrt() * wave(at as f32 * 2.399_963));
     let mut points: Vec<Point> = (0..count).map(seed).collect();
     let cell = |point: Point| point.map(|axis| (axis / 1.5).floor() as i32);
+    let samples = SAMPLED.min(count);
+    let strides: Vec<usize> = (0..samples).map(|step| step * count / samples).collect();
     for round in 0..ROUNDS {
         let mut grid = HashMap::<[i32; 2], Vec<usize>>::default();
         points.iter().enumerate().for_each(|(at, point)| grid.entry(cell(*point)).or_default().push(at));
@@ -31,23 +33,22 @@ pub fn layout(graph: &Graph) -> Vec<Point> {
                 // With no link to hold it, a node would drift far out and shrink the rest.
                 let gravity = if node.outbound.is_empty() && node.inbound.is_empty() { 2.0 * GRAVITY } else { GRAVITY };
                 let mut force = own.map(|axis| if is_settling { 0.0 } else { -gravity * axis });
-                let mut push = |other: usize, strength: &dyn Fn(f32) -> f32| {
-                    let away = [own[0] - points[other][0], own[1] - points[other][1]];
-                    let strength = strength((away[0] * away[0] + away[1] * away[1]).sqrt().max(0.01));
-                    force = [force[0] + away[0] * strength, force[1] + away[1] * strength];
-                };
                 let [x, y] = cell(own);
                 let near = (0..9).filter_map(|step| grid.get(&[x + step % 3 - 1, y + step / 3 - 1])).flatten();
-                near.take(SAMPLED).for_each(|other| push(*other, &|distance| (1.2 - distance).max(0.0) / distance));
+                for other in near.take(SAMPLED) {
+                    push(&mut force, own, points[*other], |distance| (1.2 - distance).max(0.0) / distance);
+                }
                 if !is_settling {
-                    let (samples, degree) = (SAMPLED.min(count), (node.outbound.len() + node.inbound.len()) as f32);
-                    let weight = count as f32 / samples as f32;
-                    let others = (0..samples).map(|step| (at + round * 7919 + step * count / samples) % count);
-                    others.for_each(|other| push(other, &|distance| weight / (distance * distance + weight * 0.1)));
-                    node.outbound
-                        .iter()
-                        .chain(&node.inbound)
-                        .for_each(|other| push(*other, &|distance| -distance.sqrt() / degree.sqrt()));
+                    let weight = count as f32 / strides.len() as f32;
+                    let first = (at + round * 7919) % count;
+                    for stride in &strides {
+                        let other = if first + stride < count { first + stride } else { first + stride - count };
+                        push(&mut force, own, points[other], |distance| weight / (distance * distance + weight * 0.1));
+                    }
+                    let slack = ((node.outbound.len() + node.inbound.len()) as f32).sqrt();
+                    for other in node.outbound.iter().chain(&node.inbound) {
+                        push(&mut force, own, points[*other], |distance| -distance.sqrt() / slack);
+                    }
                 }
                 let scale = (if is_settling { 0.4 } else { longest_step } / force[0].hypot(force[1]))
                     .min(if is_settling { 0.5 } else { 0.15 });
@@ -56,4 +57,11 @@ pub fn layout(graph: &Graph) -> Vec<Point> {
         points = (0..count).into_par_iter().with_min_len(256).map(moved).collect();
     }
     points
+}
+
+/// Adds what one node does to another. `strength` goes by their distance, and pulls where it is negative.
+fn push(force: &mut Point, own: Point, other: Point, strength: impl Fn(f32) -> f32) {
+    let away = [own[0] - other[0], own[1] - other[1]];
+    let strength = strength((away[0] * away[0] + away[1] * away[1]).sqrt().max(0.01));
+    *force = [force[0] + away[0] * strength, force[1] + away[1] * strength];
 }

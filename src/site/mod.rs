@@ -28,7 +28,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
 use anyhow::Result;
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 use minijinja::value::Serde;
 use minijinja::{Environment, Value, context};
 use rayon::prelude::*;
@@ -77,6 +77,8 @@ struct Site<'a> {
     history: GitHistory<'a>,
     /// The published pages, by path. The graph's nodes are in the same order.
     pages: Vec<Freshness<'a>>,
+    /// The index of each in `pages`.
+    places: HashMap<&'a RelPath, usize>,
     graph: Graph,
     /// Each page's, from its frontmatter and its text.
     tags: Vec<Vec<&'a str>>,
@@ -187,6 +189,7 @@ impl<'a> Site<'a> {
             is_vault: [&RelPath::root(), &workspace.config.wiki]
                 .iter()
                 .any(|top| workspace.is_folder(&top.join(".obsidian"))),
+            places: published.iter().map(|page| &page.path).zip(0..).collect(),
             host: Host::of(workspace),
             graph,
             title: title.unwrap_or("Wiki".into()),
@@ -219,7 +222,7 @@ impl<'a> Site<'a> {
     }
 
     fn find(&self, page: &RelPath) -> Option<usize> {
-        self.pages.binary_search_by_key(&page, |freshness| &freshness.page.path).ok()
+        self.places.get(page).copied()
     }
 
     fn file_of(&self, page: &RelPath) -> String {

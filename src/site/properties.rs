@@ -6,7 +6,7 @@ use super::Site;
 use super::sanitise::{escape, is_safe_address};
 use crate::source::yaml::{self, Value};
 use crate::wiki::markdown::{encode_path, without_comments};
-use crate::wiki::{Page, Target};
+use crate::wiki::{Page, Target, frontmatter};
 
 /// The site shows these in its own way, or they are bookkeeping.
 const KNOWN: &[&str] = &[
@@ -40,15 +40,12 @@ impl Site<'_> {
     pub(super) fn properties(&self, page: &Page, root: &str) -> (Properties, String) {
         let listed = &self.wiki.workspace.config.site.properties;
         let is_own = |key: &str| !KNOWN.contains(&key) && !key.starts_with("x-llmwiki");
-        let mut keys = page
-            .yaml()
-            .lines()
-            .filter(|line| !line.starts_with([' ', '-', '#']))
-            .filter_map(|line| line.split_once(':'));
         let (mut properties, mut words) = (Properties::default(), String::new());
-        // Most pages have none, and parsing is slow.
-        let fields =
-            (keys.any(|(key, _)| is_own(key)) || !listed.is_empty()).then(|| yaml::parse(page.yaml()).ok()).flatten();
+        // Citations are most of the frontmatter, and slow to parse.
+        let shows_sources = listed.iter().any(|wanted| wanted.eq_ignore_ascii_case("sources"));
+        let written =
+            if shows_sources { page.yaml().to_owned() } else { frontmatter::replace(page.yaml(), "sources", "") };
+        let fields = page.bad_frontmatter.is_none().then(|| yaml::parse(&written).ok()).flatten();
         for (key, value) in fields.iter().filter_map(Value::as_mapping).flatten() {
             let items = value.as_sequence().map_or(std::slice::from_ref(value), Vec::as_slice);
             let texts = Vec::from_iter(

@@ -5,6 +5,8 @@ use std::sync::LazyLock;
 use foldhash::HashSet;
 use regex::{Captures, Regex};
 
+use crate::workspace::ascii::has_byte;
+
 const TAGS: &str = "a abbr b blockquote br caption center code dd del details div dl dt em figcaption figure h1 h2 h3 h4 h5 \
     h6 hr i img ins kbd li mark ol p pre s small span strong sub summary sup table tbody td th thead tr u ul";
 
@@ -42,6 +44,9 @@ impl Trusted {
 }
 
 pub fn escape(text: &str) -> String {
+    if !has_byte(text, |byte| matches!(byte, b'&' | b'<' | b'>' | b'"' | b'\'')) {
+        return text.to_owned();
+    }
     text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;").replace('\'', "&#39;")
 }
 

@@ -1,6 +1,7 @@
 //! What a line stands under: a heading in prose, and less indented lines in code.
 
-use super::kind::{is_markdown, is_prose};
+use super::kind::{is_markdown, is_page_marker, is_prose};
+use super::place::Place;
 use super::text::Text;
 use crate::workspace::RelPath;
 
@@ -13,15 +14,23 @@ pub fn heading_at<'t>(path: &RelPath, text: &'t Text, number: usize) -> Option<&
     let after_signs = line.trim_start_matches('#');
     let is_underlined = || {
         let next = if number < text.line_count() { text.line(number + 1) } else { "" };
-        let is_rule = next.len() >= 3
-            && ["=", "-", "~", "^"].iter().any(|sign| next.trim_matches(|c| sign.contains(c)).is_empty());
+        let is_rule = next.len() >= 3 && b"=-~^".iter().any(|sign| next.bytes().all(|byte| byte == *sign));
         is_rule && (number == 1 || !text.line(number - 1).contains(char::is_alphanumeric))
     };
-    if is_markdown(path) && after_signs.len() < line.len() && after_signs.starts_with(' ') {
+    if after_signs.len() < line.len() && after_signs.starts_with(' ') && is_markdown(path) {
         Some(after_signs.trim())
     } else {
-        (is_prose(path) && line.contains(char::is_alphanumeric) && is_underlined()).then(|| line.trim())
+        (is_underlined() && is_prose(path) && line.contains(char::is_alphanumeric)).then(|| line.trim())
     }
+}
+
+/// Whether a line says something: it has words, and is no heading and no conversion's marker.
+pub fn is_statement(path: &RelPath, text: &Text, number: usize) -> bool {
+    let line = text.line(number).trim();
+    line.contains(char::is_alphanumeric)
+        && !is_page_marker(line)
+        && Place::of_marker(line).is_none()
+        && heading_at(path, text, number).is_none()
 }
 
 /// The numbers of the lines that a line stands under, outermost first.

@@ -16,7 +16,7 @@ mod vocabulary;
 pub mod yaml;
 
 pub use comments::{doc_comments, gist};
-pub use enclosing::{enclosing, heading_at};
+pub use enclosing::{enclosing, heading_at, is_statement};
 pub use handwritten::read_handwritten;
 pub use kind::{Purpose, is_markdown, is_page_marker, is_prose, is_temporary};
 pub use lines::{Lines, Span, SpanSet};

@@ -11,6 +11,7 @@ use super::verdict::Verdict;
 use crate::source::yaml::{self, Mapping, Value};
 use crate::source::{Fingerprint, Lines};
 use crate::workspace::RelPath;
+use crate::workspace::ascii::split_first;
 
 pub mod keys {
     pub const PIN: &str = "x-llmwiki-pin";
@@ -137,7 +138,7 @@ impl LinkPin {
 impl SourceEntry {
     /// The kind of its pin, if that is one which only a later release knows.
     pub fn unknown_pin(&self) -> Option<&str> {
-        let (kind, _) = self.pin.as_ref()?.split_once(':')?;
+        let (kind, _) = split_first(self.pin.as_ref()?, b":")?;
         (kind.strip_prefix('v')?.parse::<u32>().ok()? > NEWEST_PIN).then_some(kind)
     }
 }
@@ -217,7 +218,11 @@ impl Meta {
                     meta.document = Some(path)
                 }
                 keys::TIES => meta.ties = yaml::items(value).into_iter().filter_map(yaml::typed).collect(),
-                "sources" => yaml::items(value).into_iter().for_each(|item| meta.add_source(item)),
+                "sources" => {
+                    let items = yaml::items(value);
+                    meta.sources.reserve_exact(items.len());
+                    items.into_iter().for_each(|item| meta.add_source(item));
+                }
                 keys::HASH => meta.document_hash = yaml::typed(value),
                 keys::TASK => meta.task = yaml::typed(value),
                 keys::WANTED => meta.wanted = texts(value),
@@ -238,16 +243,25 @@ impl Meta {
     }
 
     fn add_source(&mut self, mut item: Value) {
-        let Some(resource) = item["resource"].as_str().filter(|it| it.starts_with(REPO)).map(str::to_owned) else {
+        let is_ours = item["resource"].as_str().is_some_and(|resource| resource.starts_with(REPO));
+        let Some(fields) = item.as_mapping_mut().filter(|_| is_ours) else {
             return NamedFile::collect("sources", item, &mut self.named_files);
         };
-        if !resource.contains('#') {
-            NamedFile::collect("sources", resource.as_str().into(), &mut self.named_files);
+        let mut entry = SourceEntry { id: None, resource: String::new(), pin: None, link: None };
+        for (key, value) in std::mem::take(fields) {
+            match (key.as_str().unwrap_or_default(), yaml::text(value)) {
+                ("id", id) => entry.id = id,
+                ("resource", Some(resource)) => entry.resource = resource,
+                (keys::PIN, pin) => entry.pin = pin,
+                (keys::LINK, Some(link)) if link == LinkPin::LIVE => entry.link = Some(LinkPin::Live),
+                (keys::LINK, address) => entry.link = address.map(LinkPin::Permanent),
+                _ => {}
+            }
         }
-        let mut take = |key| item.as_mapping_mut()?.remove(key).and_then(yaml::text);
-        let link =
-            take(keys::LINK).map(|link| if link == LinkPin::LIVE { LinkPin::Live } else { LinkPin::Permanent(link) });
-        self.sources.push(SourceEntry { id: take("id"), resource, pin: take(keys::PIN), link });
+        if !entry.resource.contains('#') {
+            NamedFile::collect("sources", entry.resource.as_str().into(), &mut self.named_files);
+        }
+        self.sources.push(entry);
     }
 
     /// The files that another tool gave as the page's sources, under the keys that most of them use.

@@ -71,8 +71,15 @@ pub fn squash(text: &str) -> String {
 
 fn letters(text: &str) -> String {
     if text.is_ascii() {
-        let kept = text.bytes().filter(u8::is_ascii_alphanumeric).map(|byte| byte.to_ascii_lowercase());
-        return String::from_utf8(kept.collect()).unwrap_or_default();
+        // The hook does this to every page, and a branch on each byte would make it several times slower.
+        let (mut bytes, mut kept) = (text.as_bytes().to_ascii_lowercase(), 0);
+        for at in 0..bytes.len() {
+            let byte = bytes[at];
+            bytes[kept] = byte;
+            kept += usize::from(byte.is_ascii_lowercase() | byte.is_ascii_digit());
+        }
+        bytes.truncate(kept);
+        return String::from_utf8(bytes).unwrap_or_default();
     }
     fold(text).chars().filter(|c| is_word_char(*c)).collect()
 }

@@ -1,7 +1,8 @@
 //! The one link resolver. Pages come first, then any file under the root, then titles, aliases and slugs.
 
-use anyhow::Result;
+use std::iter::once_with;
 
+use anyhow::Result;
 use percent_encoding::percent_decode_str;
 use unicode_normalization::UnicodeNormalization;
 
@@ -104,9 +105,10 @@ impl Snapshot<'_> {
 
     /// The places that a path could start from: the page, the wiki, the root. A leading `/` skips the page.
     fn places(&self, from: &RelPath, path: &str) -> impl Iterator<Item = RelPath> {
-        let starts = [from.parent(), self.workspace.config.wiki.clone(), RelPath::root()];
-        let skipped = usize::from(path.starts_with('/'));
-        starts.into_iter().skip(skipped).filter_map(move |start| start.resolve(path.trim_start_matches('/')))
+        let relative = path.trim_start_matches('/');
+        let from_page = (!path.starts_with('/')).then(|| from.resolve_beside(relative)).flatten();
+        let from_wiki = once_with(|| self.workspace.config.wiki.resolve(relative));
+        from_page.into_iter().chain(from_wiki.chain(once_with(|| RelPath::parse(relative))).flatten())
     }
 
     fn resolve_path(&self, from: &RelPath, path: &str) -> Target {
@@ -114,15 +116,15 @@ impl Snapshot<'_> {
             return Target::Page(from.clone());
         }
         let spelt = |path: &str| {
-            let page = self.places(from, path).find(|place| self.has(place)).map(Target::Page);
+            let page = self.places(from, path).find_map(|place| self.listed(&place).cloned()).map(Target::Page);
             let is_file = |place: &RelPath| self.workspace.exists(place) || self.workspace.is_not_checked_out(place);
             page.or_else(|| self.places(from, path).find(is_file).map(Target::File))
         };
         // A link above the root may be right, in a repository whose wiki is not at its top. We may not look.
-        let above_root = !path.starts_with('/') && from.parent().resolve(path).is_none();
+        let above_root = || !path.starts_with('/') && from.parent().resolve(path).is_none();
         let respelt = || [format!("{path}.md"), path.nfc().collect(), path.nfd().collect()];
         // `[x](setup)` means the page `setup.md`, even if a folder of its attachments has that name too.
-        let has_extension = path.rsplit('/').next().is_none_or(|name| name.is_empty() || name.contains('.'));
+        let has_extension = path.bytes().rfind(|byte| matches!(byte, b'.' | b'/')) == Some(b'.') || path.ends_with('/');
         let bare_page = || self.places(from, &format!("{path}.md")).find(|place| self.has(place)).map(Target::Page);
         let found = (!has_extension)
             .then(bare_page)
@@ -130,15 +132,15 @@ impl Snapshot<'_> {
             .or_else(|| spelt(path))
             .or_else(|| respelt().iter().filter(|other| *other != path).find_map(|other| spelt(other)));
         let in_repository = || self.workspace.git().is_ok_and(|git| !git.prefix().is_empty());
-        found.unwrap_or(if above_root && in_repository() { Target::External } else { Target::Dead })
+        found.unwrap_or_else(|| if above_root() && in_repository() { Target::External } else { Target::Dead })
     }
 
     fn resolve_name(&self, from: &RelPath, target: &str) -> Resolved {
         // `![[scan.pdf]]` is the attachment, though a note on it is often called `scan.pdf.md`.
         let (name, anchor) =
             target.split_once('#').map_or((target, None), |(name, anchor)| (name.trim(), Some(anchor)));
-        let is_attachment =
-            RelPath::root().resolve(name.rsplit('/').next().unwrap_or(name)).is_some_and(|file| is_attachment(&file));
+        let is_attachment = name.contains('.')
+            && RelPath::parse(name.rsplit('/').next().unwrap_or(name)).is_some_and(|file| is_attachment(&file));
         if is_attachment {
             let mut rivals = self.files_called(from, name);
             rivals.retain(|file| !file.has_extension(&["md"]));

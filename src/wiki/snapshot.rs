@@ -47,8 +47,19 @@ struct PageFiles {
     listing: Listing,
     /// One for each of `listing.files`.
     pages: Vec<OnceLock<Result<Box<Page>, FileError>>>,
-    /// The same paths, since every link is looked up.
-    known: foldhash::HashSet<RelPath>,
+    /// The index of each path, since every link is looked up.
+    known: HashMap<RelPath, usize>,
+}
+
+impl Drop for PageFiles {
+    /// Freeing thousands of pages takes a while, and a command that is about to exit needn't wait for it.
+    fn drop(&mut self) {
+        const MANY: usize = 1_000;
+        if self.pages.len() > MANY {
+            let pages = std::mem::take(&mut self.pages);
+            let _ = std::thread::Builder::new().spawn(|| drop(pages));
+        }
+    }
 }
 
 impl<'a> Snapshot<'a> {
@@ -92,7 +103,7 @@ impl<'a> Snapshot<'a> {
             let listing = self.workspace.pages();
             PageFiles {
                 pages: listing.files.iter().map(|_| OnceLock::new()).collect(),
-                known: listing.files.iter().cloned().collect(),
+                known: listing.files.iter().cloned().zip(0..).collect(),
                 listing,
             }
         })
@@ -117,7 +128,12 @@ impl<'a> Snapshot<'a> {
     }
 
     pub fn has(&self, path: &RelPath) -> bool {
-        self.files().known.contains(path)
+        self.files().known.contains_key(path)
+    }
+
+    /// The snapshot's own copy of a page's path, which costs no memory to keep.
+    pub(super) fn listed(&self, path: &RelPath) -> Option<&RelPath> {
+        self.files().known.get_key_value(path).map(|(own, _)| own)
     }
 
     fn load(&self, at: usize) -> Result<&Page, &FileError> {
@@ -127,7 +143,7 @@ impl<'a> Snapshot<'a> {
 
     /// The page at `path`, if there is one and it can be read.
     pub fn page(&self, path: &RelPath) -> Option<&Page> {
-        self.load(self.paths().binary_search(path).ok()?).ok()
+        self.load(*self.files().known.get(path)?).ok()
     }
 
     /// Takes this page for absent.
@@ -135,7 +151,7 @@ impl<'a> Snapshot<'a> {
         if let (Ok(at), Some(files)) = (self.paths().binary_search(path), self.files.get_mut()) {
             files.listing.files.remove(at);
             files.pages.remove(at);
-            files.known.remove(path);
+            files.known = files.listing.files.iter().cloned().zip(0..).collect();
             self.lookups = Lookups::default();
         }
     }

@@ -1,5 +1,6 @@
 //! The root and everything that touches the disk: settings, safe paths, reads, the lock, writes and Git.
 
+pub mod ascii;
 mod cache;
 mod checkout;
 mod config;

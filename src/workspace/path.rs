@@ -6,6 +6,8 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
+use super::ascii::{has_byte, is_printable, split_last};
+
 /// A normalised path from the root with `/` between its parts. The root itself is the empty path.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct RelPath(Arc<str>);
@@ -28,26 +30,38 @@ impl RelPath {
 
     /// Reads a path from the root; `None` if it is absolute or climbs out.
     pub fn parse(text: &str) -> Option<Self> {
-        Self::root().resolve(text)
+        Self::follow("", text)
     }
 
     /// Follows `relative` from this folder; `None` if it is absolute or climbs out of the root.
     pub fn resolve(&self, relative: &str) -> Option<Self> {
+        Self::follow(&self.0, relative)
+    }
+
+    /// The same, from the folder of this file.
+    pub fn resolve_beside(&self, relative: &str) -> Option<Self> {
+        Self::follow(self.folder(), relative)
+    }
+
+    fn follow(folder: &str, relative: &str) -> Option<Self> {
         let names_drive = cfg!(windows) && (relative.contains(':') || relative.split(['/', '\\']).any(is_device));
         if relative.starts_with(['/', '\\']) || names_drive || has_control(relative) {
             return None;
         }
-        let is_normal = |part: &[u8]| !matches!(part, b"" | b"." | b"..") && !part.contains(&b'\\');
-        if self.is_root() && relative.as_bytes().split(|byte| *byte == b'/').all(is_normal) {
+        let is_normal = |part: &[u8]| !matches!(part, b"" | b"." | b"..");
+        if folder.is_empty()
+            && !has_byte(relative, |byte| byte == b'\\')
+            && relative.as_bytes().split(|byte| *byte == b'/').all(is_normal)
+        {
             return Some(Self(relative.into()));
         }
-        let mut path = String::with_capacity(self.0.len() + relative.len() + 1);
-        path.push_str(&self.0);
+        let mut path = String::with_capacity(folder.len() + relative.len() + 1);
+        path.push_str(folder);
         for part in relative.split(['/', '\\']) {
             match part {
                 "" | "." => {}
                 ".." if path.is_empty() => return None,
-                ".." => path.truncate(path.rfind('/').unwrap_or(0)),
+                ".." => path.truncate(split_last(&path, b"/").map_or(0, |(above, _)| above.len())),
                 name => {
                     if !path.is_empty() {
                         path.push('/');
@@ -79,7 +93,7 @@ impl RelPath {
 
     /// The folder's path as text, which saves an allocation where only a key is needed.
     pub fn folder(&self) -> &str {
-        self.0.rsplit_once('/').map_or("", |(folder, _)| folder)
+        split_last(&self.0, b"/").map_or("", |(folder, _)| folder)
     }
 
     pub fn parent(&self) -> Self {
@@ -87,7 +101,7 @@ impl RelPath {
     }
 
     pub fn name(&self) -> &str {
-        self.0.rsplit_once('/').map_or(&self.0, |(_, name)| name)
+        split_last(&self.0, b"/").map_or(&self.0, |(_, name)| name)
     }
 
     pub fn stem(&self) -> &str {
@@ -100,7 +114,7 @@ impl RelPath {
 
     fn split_name(&self) -> (&str, &str) {
         let name = self.name();
-        name.rsplit_once('.').filter(|(stem, _)| !stem.is_empty()).unwrap_or((name, ""))
+        split_last(name, b".").filter(|(stem, _)| !stem.is_empty()).unwrap_or((name, ""))
     }
 
     pub fn has_extension(&self, extensions: &[&str]) -> bool {
@@ -153,8 +167,7 @@ pub fn is_device(name: &str) -> bool {
 }
 
 fn has_control(text: &str) -> bool {
-    let is_printable_ascii = text.bytes().fold(true, |all, byte| all & (b' '..=b'~').contains(&byte));
-    !is_printable_ascii && text.contains(char::is_control)
+    !is_printable(text) && text.contains(char::is_control)
 }
 
 impl fmt::Display for RelPath {

@@ -2,6 +2,7 @@
 
 use walkdir::WalkDir;
 
+use super::ascii::is_printable;
 use super::read::SOURCE_LIMIT;
 use super::swap::RUN_NOTE;
 use super::{CONFIG_FILE, Cause, FileError, RelPath, TEMPORARY, Workspace};
@@ -81,7 +82,8 @@ impl Workspace {
         self.is_reserved(path)
             || [CONFIG_FILE, "CLAUDE.md", "AGENTS.md"].contains(&text)
             || [".claude/commands/wiki-", ".agents/skills/wiki-"].iter().any(|prefix| text.starts_with(prefix))
-            || text.split('/').any(|part| part.starts_with(OWN_DIR) || part.eq_ignore_ascii_case(".git"))
+            || (is_hidden(text)
+                && text.split('/').any(|part| part.starts_with(OWN_DIR) || part.eq_ignore_ascii_case(".git")))
             || self.folder(path.folder()).in_site
     }
 
@@ -251,7 +253,9 @@ impl Workspace {
                 };
                 parents.truncate(entry.depth());
                 let name = entry.file_name().to_string_lossy();
-                let odd = name.contains(|c: char| c.is_control() || c == '\\' || c == char::REPLACEMENT_CHARACTER);
+                let odd = name.contains('\\')
+                    || (!is_printable(&name)
+                        && name.contains(|c: char| c.is_control() || c == char::REPLACEMENT_CHARACTER));
                 let path = parents[entry.depth() - 1].join(&name);
                 let kind = entry.file_type();
                 if kind.is_dir() && !odd && enter(&path) {

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use foldhash::HashMap;
 
 use crate::claims::claim::Claim;
-use crate::source::{Fingerprint, Lines, Span, Text, find_word};
+use crate::source::{Fingerprint, Lines, Sources, Span, Text, find_word};
 use crate::wiki::markdown::Link;
 use crate::wiki::{Page, Snapshot};
 use crate::workspace::{Fault, Level, RelPath};
@@ -65,6 +65,30 @@ impl Doubt {
 pub struct Cited {
     pub span: Span,
     pub text: Arc<Text>,
+}
+
+/// What one claim cites. Many claims hold nothing to look for, so no file is read until a check asks.
+pub struct Grounds<'a> {
+    sources: &'a Sources<'a>,
+    pub spans: &'a [&'a Span],
+    /// One of the lines is known to be a statement.
+    pub has_statement: bool,
+    cited: OnceCell<Option<Vec<Cited>>>,
+}
+
+impl<'a> Grounds<'a> {
+    pub fn new(sources: &'a Sources<'a>, spans: &'a [&'a Span], has_statement: bool) -> Self {
+        Self { sources, spans, has_statement, cited: OnceCell::new() }
+    }
+
+    /// `None` if some of the lines are no longer there.
+    pub fn read(&self) -> Option<&[Cited]> {
+        let read = |span: &&Span| {
+            let text = self.sources.get(&span.path).ok().filter(|text| text.has(span.lines))?;
+            Some(Cited { span: Span::clone(span), text })
+        };
+        self.cited.get_or_init(|| self.spans.iter().map(read).collect()).as_deref()
+    }
 }
 
 /// A page, and all that it rests on.

@@ -1,33 +1,31 @@
 //! Evidence that is too much to check, or that says nothing.
 
-use super::doubt::{Cited, Doubt, DoubtKind};
+use super::doubt::{Cited, Doubt, DoubtKind, Grounds};
 use crate::claims::claim::Claim;
-use crate::source::{Place, SpanSet, heading_at, is_page_marker};
+use crate::source::{SpanSet, heading_at, is_statement};
 
 const MOST_LINES: usize = 80;
 
-pub fn check(claim: &Claim, cited: &[Cited]) -> Option<Doubt> {
-    let places = || cited.iter().map(|cited| cited.span.to_string()).collect::<Vec<_>>().join(", ");
-    let lines = SpanSet::new(cited.iter().map(|cited| &cited.span)).line_count();
+pub fn check(claim: &Claim, grounds: &Grounds) -> Option<Doubt> {
+    let places = || grounds.spans.iter().map(ToString::to_string).collect::<Vec<_>>().join(", ");
+    let lines = match grounds.spans {
+        [] => return None,
+        [only] => only.lines.count(),
+        several => SpanSet::new(several.iter().copied()).line_count(),
+    };
     if lines > MOST_LINES {
         let message = format!("this claim rests on {lines} lines: {}", places());
         let hint = format!("cite the few lines that prove it, and at most {MOST_LINES}");
         return Some(Doubt::new(DoubtKind::WideCitation, &claim.text, message, hint));
     }
-    let says_nothing = |cited: &Cited| {
-        cited.span.lines.numbers().all(|number| {
-            let line = cited.text.line(number).trim();
+    let says_something = |Cited { span, text }: &Cited| {
+        span.lines.numbers().any(|number| {
             // A claim may be no more than what a heading says.
-            let is_bare_heading = || {
-                heading_at(&cited.span.path, &cited.text, number).is_some_and(|heading| !says_all_of(heading, claim))
-            };
-            !line.contains(char::is_alphanumeric)
-                || is_page_marker(line)
-                || Place::of_marker(line).is_some()
-                || is_bare_heading()
+            is_statement(&span.path, text, number)
+                || heading_at(&span.path, text, number).is_some_and(|heading| says_all_of(heading, claim))
         })
     };
-    (!cited.is_empty() && cited.iter().all(says_nothing)).then(|| {
+    (!grounds.has_statement && !grounds.read()?.iter().any(says_something)).then(|| {
         let message = format!("{} holds only markers and headings", places());
         Doubt::new(DoubtKind::EmptyCitation, &claim.text, message, "cite the lines that say it, or drop the claim")
     })

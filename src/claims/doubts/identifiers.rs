@@ -4,10 +4,11 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::doubt::{Cited, Doubt, DoubtKind, Setting};
+use super::doubt::{Doubt, DoubtKind, Setting};
 use crate::claims::claim::Claim;
 use crate::source::{find_word, is_in_identifier, is_prose, secrets};
 use crate::workspace::RelPath;
+use crate::workspace::ascii::has_byte;
 
 /// Any writer may use these, whatever a source spells out.
 const UNIVERSAL: &[&str] = &[
@@ -43,11 +44,11 @@ static IN_PROSE: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(&format!(r"(?-u)(?:^|[\s(])({forms})")).expect("the pattern is valid")
 });
 
-pub fn check(setting: &Setting, claim: &Claim, cited: &[Cited]) -> Vec<Doubt> {
+pub fn check(setting: &Setting, claim: &Claim, is_cited: bool) -> Vec<Doubt> {
     let (scan, mut names) = (setting.page.scan(), Vec::new());
     names.extend(setting.within(claim, &scan.inline_code).map(|code| code.trim_matches(['`', ' '])));
     let set_apart: Vec<&str> = names.iter().copied().chain(setting.within(claim, &scan.maths)).collect();
-    if claim.text.trim_end_matches('.').contains(['_', '/', ':', '(', '.']) {
+    if has_byte(claim.text.trim_end_matches('.'), |byte| matches!(byte, b'_' | b'/' | b':' | b'(' | b'.')) {
         let plain = IN_PROSE.captures_iter(&claim.text).filter_map(|found| Some(found.get(1)?.as_str()));
         let is_own =
             |name: &&str| !set_apart.iter().any(|code| code.contains(name)) && !setting.names_a_page(claim, name);
@@ -55,7 +56,7 @@ pub fn check(setting: &Setting, claim: &Claim, cited: &[Cited]) -> Vec<Doubt> {
     }
     names.sort_unstable();
     names.dedup();
-    names.into_iter().filter_map(|name| doubt_about(setting, name, !cited.is_empty())).collect()
+    names.into_iter().filter_map(|name| doubt_about(setting, name, is_cited)).collect()
 }
 
 fn doubt_about(setting: &Setting, code: &str, is_cited: bool) -> Option<Doubt> {

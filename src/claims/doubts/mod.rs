@@ -11,22 +11,22 @@ mod quantities;
 mod tests;
 mod units;
 
-pub use doubt::{Cited, Doubt, DoubtKind, Setting};
+pub use doubt::{Doubt, DoubtKind, Grounds, Setting};
 
 use super::claim::{Claim, ClaimKind};
 
-/// `cited` is empty for a claim that cites nothing.
-pub fn doubts_about(setting: &Setting, claim: &Claim, cited: &[Cited]) -> Vec<Doubt> {
-    let mut doubts = Vec::from_iter(extent::check(claim, cited));
+pub fn doubts_about(setting: &Setting, claim: &Claim, grounds: &Grounds) -> Vec<Doubt> {
+    let is_cited = !grounds.spans.is_empty();
+    let mut doubts = Vec::from_iter(extent::check(claim, grounds));
     match claim.kind {
         // Every word of it has been checked.
         ClaimKind::Quote => {}
-        ClaimKind::Code => doubts.extend(code::check(setting, claim, cited)),
+        ClaimKind::Code => doubts.extend(grounds.read().and_then(|cited| code::check(setting, claim, cited))),
         _ => {
-            doubts.extend(identifiers::check(setting, claim, cited));
-            if !cited.is_empty() {
-                doubts.extend(numbers::check(setting, claim, cited));
-                doubts.extend(names::check(setting, claim, cited));
+            doubts.extend(identifiers::check(setting, claim, is_cited));
+            if is_cited {
+                doubts.extend(numbers::check(setting, claim, grounds));
+                doubts.extend(names::check(setting, claim, grounds));
             }
         }
     }

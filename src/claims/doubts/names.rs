@@ -5,10 +5,11 @@ use std::cell::LazyCell;
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
-use super::doubt::{Cited, Doubt, DoubtKind, Setting};
+use super::doubt::{Doubt, DoubtKind, Grounds, Setting};
 use super::quantities::month_of;
 use crate::claims::claim::Claim;
 use crate::source::is_prose;
+use crate::workspace::ascii::has_byte;
 
 /// Capitals that name nobody, or that a writer may bring along to any subject.
 const COMMONPLACE: &[&str] = &[
@@ -89,12 +90,13 @@ const GERMAN: &[&str] =
 /// What a name may end in where the source has another form of it: `Norwegian` and `Norway` share no more.
 const SHORTEST_STEM: usize = 4;
 
-pub fn check(setting: &Setting, claim: &Claim, cited: &[Cited]) -> Option<Doubt> {
+pub fn check(setting: &Setting, claim: &Claim, grounds: &Grounds) -> Option<Doubt> {
     // A capital that only opens the sentence makes no name.
-    if claim.text.is_ascii() && !claim.text.bytes().skip(1).any(|byte| byte.is_ascii_uppercase()) {
+    if claim.text.is_ascii() && !has_byte(claim.text.get(1..)?, |byte| byte.is_ascii_uppercase()) {
         return None;
     }
-    let names = names_in(&claim.text);
+    let names = Some(names_in(&claim.text)).filter(|names| !names.is_empty())?;
+    let cited = grounds.read()?;
     let sources = LazyCell::new(|| {
         let texts = setting.files().iter().flat_map(|(path, text)| [path.as_str(), text.as_str()]);
         texts.chain([setting.title]).map(plain).collect::<Vec<_>>().join("\n")

@@ -2,8 +2,8 @@
 
 use std::cell::LazyCell;
 
-use super::doubt::{Cited, Doubt, DoubtKind, Setting};
-use super::quantities::{Quantity, month_of, quantities_in, value_of_word};
+use super::doubt::{Cited, Doubt, DoubtKind, Grounds, Setting};
+use super::quantities::{Quantity, may_have_number, month_of, quantities_in};
 use super::units::{Unit, unit_called};
 use crate::claims::claim::Claim;
 use crate::search::terms;
@@ -42,13 +42,11 @@ const SYNONYMS: &[(f64, &str)] = &[
     (1e6, "million"),
 ];
 
-pub fn check(setting: &Setting, claim: &Claim, cited: &[Cited]) -> Option<Doubt> {
-    let may_be_number = |word: &str| value_of_word(word).is_some();
-    if !claim.text.contains(char::is_numeric)
-        && !claim.text.split(|c: char| !c.is_ascii_alphabetic()).any(may_be_number)
-    {
+pub fn check(setting: &Setting, claim: &Claim, grounds: &Grounds) -> Option<Doubt> {
+    if !may_have_number(&claim.text) {
         return None;
     }
+    let cited = grounds.read()?;
     let said = Numbers::new(&claim.text);
     // A marker's number is no figure of the source, unless the claim says where something stands.
     let is_said = |line: &&str| {

@@ -3,9 +3,11 @@
 use std::ops::Range;
 use std::sync::LazyLock;
 
+use aho_corasick::{AhoCorasick, MatchKind};
 use regex::Regex;
 
 use super::units::{Unit, unit_called};
+use crate::workspace::ascii::has_byte;
 
 #[derive(Clone, Debug)]
 pub struct Quantity {
@@ -86,19 +88,36 @@ pub fn month_of(word: &str) -> Option<usize> {
     MONTHS.iter().position(|month| month.eq_ignore_ascii_case(word) || is_short_for(month)).map(|at| at + 1)
 }
 
-pub fn value_of_word(word: &str) -> Option<f64> {
-    static VALUES: LazyLock<foldhash::HashMap<String, f64>> = LazyLock::new(|| {
-        let regular = ONES.iter().zip(0u8..).chain(TENS.iter().zip((20..=90).step_by(10)));
-        let forms = regular
-            .flat_map(|(stem, value)| ["", "th", "fold"].map(|ending| (format!("{stem}{ending}"), value.into())));
-        forms.chain(IRREGULAR.iter().map(|(word, value)| ((*word).to_owned(), *value))).collect()
+static WORDS: LazyLock<foldhash::HashMap<String, f64>> = LazyLock::new(|| {
+    let regular = ONES.iter().zip(0u8..).chain(TENS.iter().zip((20..=90).step_by(10)));
+    let forms =
+        regular.flat_map(|(stem, value)| ["", "th", "fold"].map(|ending| (format!("{stem}{ending}"), value.into())));
+    forms.chain(IRREGULAR.iter().map(|(word, value)| ((*word).to_owned(), *value))).collect()
+});
+
+/// Every claim is asked this, so it takes one pass, and looks up a word only if it starts as a number does.
+pub fn may_have_number(text: &str) -> bool {
+    static STARTS: LazyLock<AhoCorasick> = LazyLock::new(|| {
+        let starts = ONES.iter().chain(TENS).chain(IRREGULAR.iter().map(|(word, _)| word));
+        let mut builder = AhoCorasick::builder();
+        builder.match_kind(MatchKind::LeftmostFirst).build(starts).expect("a few short words always fit")
     });
-    // Every word of every claim is looked up, so none is allocated for.
+    let is_number = |start: usize| {
+        let word = text[start..].split(|c: char| !c.is_ascii_alphabetic()).next().unwrap_or_default();
+        !text[..start].ends_with(|c: char| c.is_ascii_alphabetic()) && value_of_word(word).is_some()
+    };
+    has_byte(text, |byte| byte.is_ascii_digit())
+        || (!text.is_ascii() && text.contains(char::is_numeric))
+        || STARTS.find_iter(&text.to_ascii_lowercase()).any(|found| is_number(found.start()))
+}
+
+fn value_of_word(word: &str) -> Option<f64> {
+    // Every word of the cited lines is looked up, so none is allocated for.
     let mut small = [0; 11];
     let small = small.get_mut(..word.len())?;
     small.copy_from_slice(word.as_bytes());
     small.make_ascii_lowercase();
-    VALUES.get(str::from_utf8(small).ok()?).copied()
+    WORDS.get(str::from_utf8(small).ok()?).copied()
 }
 
 fn scale_of(word: &str) -> Option<f64> {

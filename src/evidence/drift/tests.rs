@@ -2,7 +2,7 @@ use proptest::prelude::*;
 
 use super::*;
 use crate::evidence::pin::{Pin, PinKind};
-use crate::wiki::markdown::{TypedLines, TypedPlace};
+use crate::wiki::{SourceEntry, repo_uri};
 use crate::workspace::Clock;
 
 /// Pins `lines` of `old`, and checks the pin against `new`.
@@ -14,9 +14,9 @@ pub fn drift_in(path: &str, kind: PinKind, old: &str, lines: Lines, new: &str) -
     let path = RelPath::from(path);
     let pin = Pin::new(&Shape::new(&path, &Text::new(old.into())), lines, kind);
     assert_eq!(Pin::parse(&pin.to_string()).as_ref(), Some(&pin));
-    let typed = TypedPlace { path: path.to_string(), lines: TypedLines::Given(lines), symbol: None };
-    let citation =
-        Citation { form: Form::Marker(0, &typed), path: Some(path.clone()), lines: Some(lines), pin: Some(pin) };
+    let entry =
+        SourceEntry { id: None, resource: repo_uri(&path, Some(lines)), pin: Some(pin.to_string()), link: None };
+    let citation = Citation { form: Form::Footnote(&entry), path: Some(path.clone()), lines: Some(lines) };
     let mut checked = CheckedCitation::new(citation);
     let workspace = Workspace::at(env!("CARGO_MANIFEST_DIR").as_ref(), Clock::System).unwrap();
     checked.check_in(&workspace, &File::new(&path, &Ok(Text::new(new.into()))));

@@ -5,6 +5,8 @@ mod source;
 mod tests;
 mod tokens;
 
+use std::borrow::Cow;
+
 use source::Match;
 pub use source::Searchable;
 use tokens::{Break, Dialect, Token, Tokeniser};
@@ -18,6 +20,18 @@ const WIDEST_GAP: usize = 60;
 const MOST_TRIED: usize = 8;
 /// The words that an opening `…` may not hide a negation in.
 const NEGATION_REACH: usize = 3;
+
+/// In this order, they leave one sign for every way of writing a gap.
+const RESPELLINGS: &[(&str, &str)] = &[
+    ("\\[", "["),
+    ("[sic]", ""),
+    (MASK, "…"),
+    ("&hellip;", "…"),
+    ("....", ".…"),
+    ("...", "…"),
+    (". . .", "…"),
+    ("(…)", "…"),
+];
 
 /// A quote's words between two gaps.
 struct Stretch {
@@ -34,8 +48,12 @@ pub struct Quotation {
 
 impl Quotation {
     pub fn new(quote: &str) -> Self {
-        let marked = quote.replace("\\[", "[").replace("[sic]", "").replace(MASK, "…").replace("&hellip;", "…");
-        let marked = marked.replace("....", ".…").replace("...", "…").replace(". . .", "…").replace("(…)", "…");
+        let mut marked = Cow::from(quote);
+        for (written, meant) in RESPELLINGS {
+            if marked.contains(written) {
+                marked = marked.replace(written, meant).into();
+            }
+        }
         let (mut stretches, mut follows_stop, mut filled) = (Vec::new(), false, Vec::new());
         for piece in marked.split('…') {
             let mut tokeniser = Tokeniser::new(Dialect::Quote);

@@ -1,15 +1,18 @@
 //! Text as the tokens by which quotes are compared. Wrapping, emphasis, typography and letter case vanish. What may be
 //! only layout, such as a comment leader or a link's address, becomes an optional token. All else must be there.
 
+use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::LazyLock;
 
+use foldhash::HashSet;
 use regex::Regex;
 use unicode_normalization::UnicodeNormalization;
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::wiki::markdown::is_abbreviation;
 use crate::wiki::names::{is_unspaced, is_word_char};
+use crate::workspace::ascii::has_byte;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Dialect {
@@ -133,7 +136,7 @@ static LEADER: LazyLock<Regex> = LazyLock::new(|| {
 static EMPHASIS: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"(^|[^\w*)\]])\*{1,3}([^\s*](?:[^*]*[^\s*])?)\*{1,3}|\*\*(\w+)\*\*"));
 static RECASED: LazyLock<Regex> = LazyLock::new(|| pattern(r"\[(\p{L})\](\p{L})"));
-static UNIT: LazyLock<Regex> = LazyLock::new(|| pattern(r"^[kKmMGTPμ]i?(?:b|B|W|Wh|V|Hz|Pa|J|bps|Bps)$"));
+static NEGATION_HASHES: LazyLock<HashSet<u64>> = LazyLock::new(|| NEGATIONS.iter().map(|word| hash(word)).collect());
 
 pub struct Tokeniser {
     dialect: Dialect,
@@ -152,7 +155,8 @@ impl Tokeniser {
     /// With `is_layout`, all of the line is optional.
     pub fn add_line(&mut self, line: &str, number: usize, is_layout: bool) {
         let is_code = self.dialect == Dialect::Code;
-        let leader = LEADER.find(line).map_or("", |leader| leader.as_str());
+        let leader =
+            if line.starts_with(char::is_alphabetic) { "" } else { LEADER.find(line).map_or("", |it| it.as_str()) };
         // In code, a line that opens with a sign goes on with a sum.
         let leader =
             if is_code && leader.trim().starts_with(['+', '-']) && leader.trim().len() == 1 { "" } else { leader };
@@ -164,7 +168,7 @@ impl Tokeniser {
         self.add_text(leader, number, true);
         let text = self.normalised(&line[leader.len()..]);
         let is_row = text.starts_with('|') || (!is_code && text.trim_end().ends_with('|'));
-        let text = if is_row { text.replace('|', " ") } else { text };
+        let text = if is_row { text.replace('|', " ").into() } else { text };
         for (at, piece) in text.split(OPTIONAL).enumerate() {
             self.add_text(piece, number, is_layout || at % 2 == 1);
         }
@@ -181,9 +185,12 @@ impl Tokeniser {
     }
 
     /// The text in one spelling, with [`OPTIONAL`] on each side of what is optional.
-    fn normalised(&self, text: &str) -> String {
-        if text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b" .,'\"-()".contains(&byte)) {
-            return text.to_owned();
+    fn normalised<'t>(&self, text: &'t str) -> Cow<'t, str> {
+        let is_plain = |byte: u8| {
+            byte.is_ascii_alphanumeric() | matches!(byte, b' ' | b'.' | b',' | b'\'' | b'"' | b'-' | b'(' | b')')
+        };
+        if !has_byte(text, |byte| !is_plain(byte)) {
+            return text.into();
         }
         let optional = format!("{OPTIONAL}$0{OPTIONAL}");
         let text = text.replace([RAISED, OPTIONAL], " ").replace("<sup>", &RAISED.to_string());
@@ -236,6 +243,10 @@ impl Tokeniser {
     fn add_text(&mut self, text: &str, line: usize, is_optional: bool) {
         let mut at = 0;
         while let Some(c) = text[at..].chars().next() {
+            if c == ' ' {
+                at += 1;
+                continue;
+            }
             let word = at..at + word_length(text, at);
             if !word.is_empty() {
                 at = word.end;
@@ -267,8 +278,8 @@ impl Tokeniser {
     fn add_word(&mut self, text: &str, range: Range<usize>, line: usize, is_optional: bool) {
         let word = &text[range];
         let is_number = word.trim_start_matches(['-', '.']).starts_with(|c: char| c.is_ascii_digit());
-        let is_short = word.len() <= 3 && !SHORT_WORDS.iter().any(|known| known.eq_ignore_ascii_case(word));
-        let is_unit = (self.follows_number && is_short) || (word.len() <= 5 && UNIT.is_match(word));
+        let is_short = || word.len() <= 3 && !SHORT_WORDS.iter().any(|known| known.eq_ignore_ascii_case(word));
+        let is_unit = (self.follows_number && is_short()) || is_prefixed_unit(word);
         if let Some(start) = self.broken.take_if(|_| !is_optional)
             && let Some(first_half) = self.tokens.iter_mut().rfind(|token| !token.is_optional)
         {
@@ -279,17 +290,20 @@ impl Tokeniser {
     }
 
     fn push(&mut self, text: &str, line: usize, is_optional: bool) -> &mut Token {
-        let lower =
-            if text.contains(char::is_uppercase) { text.to_lowercase().into() } else { std::borrow::Cow::from(text) };
+        let may_have_capital = text.bytes().any(|byte| byte.is_ascii_uppercase() || !byte.is_ascii());
+        let lower = (may_have_capital && text.contains(char::is_uppercase)).then(|| text.to_lowercase());
+        let as_written = hash(text);
+        let in_lower_case = lower.as_deref().map_or(as_written, hash);
+        let is_negation = NEGATION_HASHES.contains(&in_lower_case) || lower.as_deref().unwrap_or(text).ends_with("n't");
         let after = if is_optional { Break::None } else { std::mem::replace(&mut self.pending, Break::None) };
         self.follows_number &= is_optional;
         self.tokens.push_mut(Token {
-            hash: hash(&lower),
-            as_written: hash(text) as u32,
+            hash: in_lower_case,
+            as_written: as_written as u32,
             line: line as u32,
             is_optional,
             is_unit: false,
-            is_negation: !is_optional && (NEGATIONS.contains(&&*lower) || lower.ends_with("n't")),
+            is_negation: is_negation && !is_optional,
             is_capitalised: text.starts_with(char::is_uppercase),
             is_number: text.starts_with(|c: char| c.is_ascii_digit()),
             clings: false,
@@ -309,6 +323,12 @@ fn hash(word: &str) -> u64 {
     xxh3_64(word.as_bytes())
 }
 
+/// `mW`, `KiB` and their like.
+fn is_prefixed_unit(word: &str) -> bool {
+    let Some(rest) = word.strip_prefix(['k', 'K', 'm', 'M', 'G', 'T', 'P', 'μ']) else { return false };
+    matches!(rest.strip_prefix('i').unwrap_or(rest), "b" | "B" | "W" | "Wh" | "V" | "Hz" | "Pa" | "J" | "bps" | "Bps")
+}
+
 fn is_superscript(c: char) -> bool {
     matches!(c, '¹' | '²' | '³' | '⁰' | '⁴'..='⁻' | 'ⁿ')
 }
@@ -323,11 +343,11 @@ fn is_footnote(before: &str, after: &str) -> bool {
 fn word_length(text: &str, at: usize) -> usize {
     let (before, rest) = (&text[..at], &text[at..]);
     let is_digit = |c: char| c.is_ascii_digit();
-    let stands_apart = !before.ends_with(|c: char| is_word_char(c) || ".)]-".contains(c));
+    let stands_apart = || !before.ends_with(|c: char| is_word_char(c) || ".)]-".contains(c));
     let unsigned = rest.strip_prefix('-').unwrap_or(rest);
     let digits = unsigned.strip_prefix('.').unwrap_or(unsigned);
     let mut length = rest.len() - digits.len();
-    if digits.starts_with(is_digit) && (length == 0 || stands_apart) {
+    if digits.starts_with(is_digit) && (length == 0 || stands_apart()) {
         loop {
             length = rest.len() - rest[length..].trim_start_matches(is_digit).len();
             match rest[length..].strip_prefix(['.', ',', ':']) {
@@ -336,12 +356,11 @@ fn word_length(text: &str, at: usize) -> usize {
             }
         }
     }
-    let mut chars = rest.char_indices().peekable();
-    while let Some((offset, c)) = chars.next() {
-        let next = chars.peek().map_or(' ', |(_, next)| *next);
+    for (offset, c) in rest.char_indices() {
         let goes_on = match c {
+            'a'..='z' => true,
             _ if is_unspaced(c) => return if offset == 0 { c.len_utf8() } else { offset },
-            '\'' => offset > 0 && next.is_alphabetic(),
+            '\'' => offset > 0 && rest[offset + 1..].starts_with(char::is_alphabetic),
             _ => is_word_char(c),
         };
         if !goes_on {

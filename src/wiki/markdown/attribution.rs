@@ -46,6 +46,9 @@ static UNSPOKEN: LazyLock<Regex> = LazyLock::new(|| {
 
 /// Without citations, addresses and tags. A path or a word with a hyphen is one.
 pub fn words(text: &str) -> Vec<String> {
+    if text.is_empty() {
+        return Vec::new();
+    }
     let spoken = UNSPOKEN.replace_all(text, " ");
     let words = spoken.split_whitespace().map(|word| word.trim_matches(|c: char| !c.is_alphanumeric()));
     words.filter(|word| !word.is_empty()).map(str::to_owned).collect()
@@ -67,8 +70,8 @@ pub fn introduces(text: &str) -> bool {
 /// What may follow them: `— The policy`, `(p. 3)`, or `, said the user`.
 pub fn attributes(text: &str) -> bool {
     let first_word = text.find(char::is_alphanumeric).unwrap_or(text.len());
-    let is_set_off = DASH.is_match(text) || text[..first_word].contains('(');
-    words(text).is_empty() || (is_set_off && is_name(text)) || tells_of_saying(text)
+    let is_set_off = || DASH.is_match(text) || text[..first_word].contains('(');
+    words(text).is_empty() || (is_set_off() && is_name(text)) || tells_of_saying(text)
 }
 
 fn tells_of_saying(text: &str) -> bool {

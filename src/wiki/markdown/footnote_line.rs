@@ -4,6 +4,8 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use crate::workspace::ascii::split_first;
+
 /// Opens the second link.
 pub const GITHUB_LINK: &str = " ([on GitHub](";
 pub const PLACE_MARK: &str = " · ";
@@ -23,14 +25,14 @@ pub fn without_place(footnote: &str) -> &str {
 pub fn link_end(definition: &str) -> Option<usize> {
     let line = definition.lines().next()?;
     let after_address = |address: &'_ str, mut depth: i32| {
-        let close = address.bytes().position(|byte| {
-            depth += i32::from(byte == b'(') - i32::from(byte == b')');
+        let close = memchr::memchr2_iter(b'(', b')', address.as_bytes()).find(|at| {
+            depth += if address[*at..].starts_with('(') { 1 } else { -1 };
             depth == 0
         })?;
         Some(line.len() - address.len() + close + 1)
     };
-    let text = line.split_once("]:")?.1.trim_start();
-    let end = after_address(text.strip_prefix('[')?.split_once("](")?.1, 1)?;
+    let text = split_first(line, b"]:")?.1.trim_start();
+    let end = after_address(split_first(text.strip_prefix('[')?, b"](")?.1, 1)?;
     let end = line[end..].strip_prefix(GITHUB_LINK).and_then(|address| after_address(address, 2)).unwrap_or(end);
     let place = line[end..].starts_with(PLACE_MARK).then(|| PLACE.find(&line[end..])).flatten();
     Some(end + place.map_or(0, |place| place.end()))

@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 use memchr::memmem::Finder;
 
 use super::{Ranges, Scan, covers, is_escaped};
+use crate::workspace::ascii::split_first;
 
 /// No name or address is longer. The bound keeps unclosed brackets from costing quadratic time.
 const LONGEST: usize = 1024;
@@ -43,7 +44,7 @@ impl Link {
     }
 
     pub(super) fn with_label_ending(mut self, body: &str, label_end: usize) -> Option<Self> {
-        let close = label_end + body.get(label_end..self.range.end)?.find("](")?;
+        let close = label_end + split_first(body.get(label_end..self.range.end)?, b"](")?.0.len();
         self.label = self.label.map(|label| label.start..close);
         self.target_range = destination(body, close + 2..self.range.end - 1);
         Some(self)
@@ -55,7 +56,10 @@ impl Link {
             |name: &str| name.len() > 1 && name.bytes().all(|b| b.is_ascii_alphanumeric() || b"+.-".contains(&b));
         match self.form {
             LinkForm::Wiki => self.target.contains("://"),
-            _ => self.target.starts_with("//") || self.target.split_once(':').is_some_and(|(name, _)| is_scheme(name)),
+            _ => {
+                self.target.starts_with("//")
+                    || split_first(&self.target, b":").is_some_and(|(name, _)| is_scheme(name))
+            }
         }
     }
 }
@@ -66,7 +70,7 @@ fn destination(body: &str, range: Range<usize>) -> Range<usize> {
     let start = range.end - text.len();
     match text.strip_prefix('<').and_then(|inner| inner.find('>')) {
         Some(length) => start + 1..start + 1 + length,
-        None => start..start + text.find(|c: char| c.is_ascii_whitespace()).unwrap_or(text.len()),
+        None => start..start + text.bytes().position(|byte| byte.is_ascii_whitespace()).unwrap_or(text.len()),
     }
 }
 

@@ -50,6 +50,7 @@ pub struct Scan {
     pub lists: Vec<Range<usize>>,
     pub tables: Vec<Range<usize>>,
     lead_ins: Vec<lead_ins::LeadIn>,
+    runs: Vec<plain::Run>,
     /// Blockquotes, and long quotes that a citation covers.
     pub quotes: Vec<Quote>,
     pub inline_code: Vec<Range<usize>>,

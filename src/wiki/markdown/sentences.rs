@@ -1,5 +1,6 @@
 //! The one sentence splitter. Where it can't tell, it doesn't split: half a sentence can say the opposite of the whole.
 
+use std::cell::LazyCell;
 use std::ops::Range;
 
 use super::quote_marks::quoted_in;
@@ -11,6 +12,8 @@ const ABBREVIATIONS: &[&str] = &[
     "см", "стр", "ул", "gen", "gov", "hon", "incl", "jr", "lt", "messrs", "mlle", "mme", "mr", "mrs", "mt", "mx",
     "prof", "resp", "rev", "sen", "sgt", "sr", "sra", "st", "vgl", "viz", "vs",
 ];
+/// In bytes, of any in these lists.
+const LONGEST_ABBREVIATION: usize = 6;
 /// These are abbreviations only when written with a capital: `ms` is also a unit.
 const TITLES: &[&str] = &["Ms", "Inc", "Ltd", "Co", "Corp", "Bros", "Univ", "Rep"];
 /// A full stop after one of these doesn't end a sentence if a number follows.
@@ -86,7 +89,7 @@ fn ends_of_quotes(body: &str, scan: &Scan, block: &Block) -> Vec<usize> {
 
 fn ends_of_sentences(body: &str, scan: &Scan, block: &Block) -> Vec<usize> {
     let (start, limit) = (block.range.start, block.range.end);
-    let unbroken = unbroken_parts(body, scan, block);
+    let unbroken = LazyCell::new(|| unbroken_parts(body, scan, block));
     let mut ends = Vec::<usize>::new();
     for (offset, stop) in stops_in(&body[start..limit]) {
         let at = start + offset;
@@ -97,6 +100,7 @@ fn ends_of_sentences(body: &str, scan: &Scan, block: &Block) -> Vec<usize> {
         let rest = &body[end..limit];
         let next = rest.trim_start_matches(|c: char| c.is_whitespace() || ">*_\"“‘([".contains(c));
         let is_end = match stop {
+            _ if rest.is_empty() => break,
             _ if unbroken.contains(end - 1) && unbroken.contains(end) => false,
             // The stop of `a.b.` in code, or in a link's address, is not the sentence's.
             _ if end == at + stop.len() && unbroken.contains(at) => false,
@@ -135,6 +139,9 @@ fn past_closers_and_marks(body: &str, scan: &Scan, mut end: usize, limit: usize)
 /// `before` ends just short of a full stop, and `next` starts with the word after it.
 pub fn is_abbreviation(before: &str, next: &str) -> bool {
     let word = before.rsplit(|c: char| !c.is_alphanumeric() && c != '.').next().unwrap_or_default();
+    if word.len() > LONGEST_ABBREVIATION && !word.contains('.') {
+        return false;
+    }
     let lower = word.to_lowercase();
     let is_short = |part: &str| part.chars().count() <= 2 && part.chars().all(char::is_alphabetic);
     // `J. Smith`, `Roe v. Wade`, `z. B.` and `г. Казань`; but `5 s.` and `in x.` end sentences.
@@ -144,8 +151,11 @@ pub fn is_abbreviation(before: &str, next: &str) -> bool {
         is_letter && (word != lower || word == "v" || precedes_letter || ('а'..='ю').any(|c| word.starts_with(c)));
     let is_day =
         word.len() <= 2 && word.parse::<u8>().is_ok() && GERMAN_MONTHS.iter().any(|month| next.starts_with(month));
-    let next_word = next.split(|c: char| !c.is_alphanumeric()).next().unwrap_or_default();
-    let is_roman = next_word.len() > 1 && next_word.chars().all(|c| "IVX".contains(c));
+    let precedes_number = || {
+        let next_word = next.split(|c: char| !c.is_alphanumeric()).next().unwrap_or_default();
+        let is_roman = next_word.len() > 1 && next_word.chars().all(|c| "IVX".contains(c));
+        is_roman || next.starts_with(|c: char| c.is_ascii_digit())
+    };
     // `e.g`, `U.S`, `Ph.D`, and the start of an ellipsis.
     let is_dotted = word.ends_with('.') || (word.contains('.') && word.split('.').all(is_short));
     is_initial
@@ -153,7 +163,7 @@ pub fn is_abbreviation(before: &str, next: &str) -> bool {
         || is_dotted
         || ABBREVIATIONS.contains(&lower.as_str())
         || TITLES.contains(&word)
-        || (BEFORE_NUMBERS.contains(&lower.as_str()) && (is_roman || next.starts_with(|c: char| c.is_ascii_digit())))
+        || (precedes_number() && BEFORE_NUMBERS.contains(&lower.as_str()))
 }
 
 /// Code, maths, links, citations, quotes and brackets, within which no sentence ends.
@@ -206,6 +216,13 @@ mod tests {
         assert_splits("It is false that Dr. Smith set the timeout to 30. ¦It waits 30 ms. ¦Ms. Lee vs. J. R. Doe won.");
         assert_splits("See Fig. 3 and No. 7 in the U.S. Senate, i.e. This. ¦The answer is no. ¦Wait... Then go.");
         assert_splits("Ongaro et al.[^a] showed it in v1.2. ¦It ran in the U.S.[^a] ¦Then it stopped.");
+    }
+
+    #[test]
+    fn every_listed_abbreviation_is_one() {
+        for word in [ABBREVIATIONS, TITLES, BEFORE_NUMBERS].concat() {
+            assert!(is_abbreviation(word, "7"), "{word}");
+        }
     }
 
     #[test]

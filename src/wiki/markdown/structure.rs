@@ -5,6 +5,7 @@ use std::ops::Range;
 use pulldown_cmark::{Event, LinkType, Parser, Tag, TagEnd};
 
 use super::footnote_line::link_end;
+use super::plain::add_runs;
 use super::{Block, BlockKind, Footnote, Heading, Link, LinkForm, OPTIONS, Scan};
 
 #[derive(Default)]
@@ -30,13 +31,16 @@ pub fn read(body: &str) -> Scan {
     let mut definitions = foldhash::HashSet::default();
     while let Some((event, range)) = events.next() {
         if let Event::Start(Tag::Link { id, dest_url, .. } | Tag::Image { id, dest_url, .. }) = &event
+            && !id.is_empty()
             && let Some(definition) = events.reference_definitions().get(id)
             && definitions.insert(definition.span.start)
         {
             reader.scan.links.extend(Link::defined(body, definition.span.clone(), dest_url));
         }
+        add_runs(body, &event, range.clone(), &mut reader.scan);
         reader.take(body, event, range);
     }
+    reader.scan.runs.sort_by_key(|run| run.range.start);
     reader.scan
 }
 
@@ -142,18 +146,17 @@ impl Reader {
             }
             Tag::FootnoteDefinition(label) => {
                 let whole = body[range.clone()].trim_end();
+                let link_end = link_end(whole);
                 // To Markdown, a line appended to the file continues the last footnote. Under a citation's, it is prose.
-                let first = whole
-                    .lines()
-                    .next()
-                    .filter(|line| line.contains("#L") && link_end(line) == Some(line.trim_end().len()));
+                let first =
+                    whole.lines().next().filter(|line| line.contains("#L") && link_end == Some(line.trim_end().len()));
                 let written = first.map_or(whole, str::trim_end);
                 let range = range.start..range.start + written.len();
                 self.in_footnote = first.is_none();
                 if !self.in_footnote {
                     self.whole_until = range.end + whole[written.len()..].find('\n').map_or(0, |at| at + 1);
                 }
-                let link_end = link_end(written).map(|end| range.start + end);
+                let link_end = link_end.map(|end| range.start + end);
                 scan.footnotes.push(Footnote { label: label.into_string(), range, link_end });
             }
             _ => {}
