@@ -198,6 +198,12 @@ mod tests {
     }
 
     #[test]
+    fn markup_in_a_comment_does_not_swallow_the_claims_after_it() {
+        assert_eq!(claims("One.[^a] %% a lone ` %% Two is `2`.[^b]"), ["One. <a>", "Two is 2. <b>"]);
+        assert_eq!(claims("%%\n```\n%%\n\nIt is **so**.[^a]\n"), ["It is so. <a>"]);
+    }
+
+    #[test]
     fn a_citation_covers_the_text_back_to_the_previous_one() {
         assert_eq!(
             claims("One. Two,[^a][^b] and more.[^c] Three.\n\nFour."),

@@ -108,8 +108,8 @@ pub fn list_claims(wiki: &Snapshot, targets: &Targets) -> ClaimList {
 /// The pages that can't be read, in whole or in their citations. If `paths` names a source, any of them may rest on it.
 pub fn unreadable_among(wiki: &Snapshot, pages: &[&Page], paths: &[RelPath]) -> Vec<FileError> {
     let mut unreadable = wiki.unreadable_so_far();
-    unreadable
-        .extend(pages.iter().filter(|page| !page.meta.is_archived()).filter_map(|page| page.unreadable_evidence()));
+    let judged = pages.par_iter().filter(|page| !page.meta.is_archived());
+    unreadable.par_extend(judged.filter_map(|page| page.unreadable_evidence()));
     let config = &wiki.workspace.config;
     let holds_only_pages = |path: &RelPath| wiki.has(path) || (path.is_in(&config.wiki) && !config.wiki.is_root());
     if paths.iter().all(holds_only_pages) {

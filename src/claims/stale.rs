@@ -124,7 +124,7 @@ pub fn stale_report(wiki: &Snapshot, targets: &Targets, before: Option<&Workspac
         checked: pages.len(),
         unreadable: unreadable_among(wiki, &all, paths),
         nearby: pages.par_iter().flat_map_iter(|freshness| nearby_reports(freshness, &history)).collect(),
-        pages: pages.par_iter_mut().filter_map(|freshness| page_report(freshness, &history)).collect(),
+        pages: pages.into_par_iter().filter_map(|mut freshness| page_report(&mut freshness, &history)).collect(),
     }
 }
 

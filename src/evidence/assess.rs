@@ -51,10 +51,12 @@ fn assess_with<'p>(wiki: &Snapshot, pages: &[&'p Page], needs_body: fn(&Freshnes
     check_own_files(wiki.workspace, &mut all);
     all.iter_mut().for_each(|freshness| freshness.note_replacements(wiki));
     all.par_iter_mut().filter(|freshness| needs_body(freshness)).for_each(Freshness::read_body);
-    search_for_lost(sources, &mut all);
-    follow_documents(wiki, &mut all);
-    // Again, as a replaced document is often moved to an archive.
-    all.iter_mut().for_each(|freshness| freshness.note_replacements(wiki));
+    if all.par_iter().any(Freshness::has_lost_something) {
+        search_for_lost(sources, &mut all);
+        follow_documents(wiki, &mut all);
+        // Again, as a replaced document is often moved to an archive.
+        all.iter_mut().for_each(|freshness| freshness.note_replacements(wiki));
+    }
     let now = wiki.workspace.now();
     all.par_iter_mut().for_each(|freshness| freshness.conclude(now));
     all
@@ -63,6 +65,7 @@ fn assess_with<'p>(wiki: &Snapshot, pages: &[&'p Page], needs_body: fn(&Freshnes
 fn check_own_files(workspace: &Workspace, all: &mut [Freshness]) {
     type Dependants<'a, 'p> = (Vec<&'a mut CheckedCitation<'p>>, Vec<(Fingerprint, &'a mut DocumentState)>);
     let mut by_file = HashMap::<RelPath, Dependants>::default();
+    by_file.reserve(all.len());
     for Freshness { page, citations, document, ties, .. } in all {
         for checked in citations {
             if let Some(path) = checked.citation.path.clone() {
@@ -122,10 +125,7 @@ fn search_for_lost(sources: &Sources, all: &mut [Freshness]) {
 }
 
 fn follow_documents(wiki: &Snapshot, all: &mut [Freshness]) {
-    let is_lost = |freshness: &&mut Freshness| {
-        freshness.documents().any(|(_, state)| matches!(state, DocumentState::Gone | DocumentState::Unavailable))
-    };
-    let mut lost: Vec<&mut Freshness> = all.iter_mut().filter(is_lost).collect();
+    let mut lost: Vec<&mut Freshness> = all.iter_mut().filter(|freshness| freshness.has_lost_a_document()).collect();
     if lost.is_empty() {
         return;
     }
@@ -161,6 +161,14 @@ fn follow_documents(wiki: &Snapshot, all: &mut [Freshness]) {
 }
 
 impl Freshness<'_> {
+    fn has_lost_a_document(&self) -> bool {
+        self.documents().any(|(_, state)| matches!(state, DocumentState::Gone | DocumentState::Unavailable))
+    }
+
+    fn has_lost_something(&self) -> bool {
+        self.has_lost_a_document() || self.citations.iter().any(|checked| checked.sought_pin().is_some())
+    }
+
     /// A document's own page goes on saying what that document says.
     fn note_replacements(&mut self, wiki: &Snapshot) {
         let own = self.document.as_ref().map(|(path, _)| path);

@@ -33,9 +33,9 @@ impl Clues {
 
     /// Also for the pages whose cited text has moved into a source, and that name its old file still.
     pub fn add_source(&mut self, workspace: &Workspace, path: &RelPath) {
-        // A document may be named without its extension. Code never is, and its stem is often an everyday word.
-        let name = if workspace.role(path) == Role::Code { path.name() } else { path.stem() };
-        self.names.push(names::squashed_name(name));
+        // A document or a note may be named without its extension. Code never is, and its stem is often an everyday word.
+        let is_code = workspace.role(path) == Role::Code && !source::is_markdown(path);
+        self.names.push(names::squashed_name(if is_code { path.name() } else { path.stem() }));
         if let Ok(text) = source::read(workspace, path) {
             self.lines.extend(line_hashes(path, &text));
             self.names.push(names::squashed_name(&text.fingerprint().to_string()));

@@ -14,9 +14,8 @@ use crate::workspace::{FileError, RelPath};
 
 pub fn plan_new(planner: &Planner, plan: &mut Plan) {
     let workspace = planner.sources.workspace;
-    let owned = owned_documents(planner.wiki);
+    let (owned, listing) = rayon::join(|| owned_documents(planner.wiki), || workspace.documents());
     let renamed: HashSet<&RelPath> = planner.pages.iter().flat_map(Freshness::documents_now).collect();
-    let listing = workspace.documents();
     let is_chosen = |path: &RelPath| planner.request.selects(path);
     plan.unusable.extend(listing.unusable.into_iter().filter(|error| is_chosen(&error.path)));
     let new = listing
@@ -29,6 +28,9 @@ pub fn plan_new(planner: &Planner, plan: &mut Plan) {
         Ok((path, (!text.is_blank()).then(|| (title_of(&inside, &text), whole_file(path, &text)))))
     };
     let documents: Vec<Result<_, FileError>> = new.map(read).collect();
+    if documents.is_empty() {
+        return;
+    }
     let unreadable: HashSet<&RelPath> = plan.unusable.iter().map(|error| &error.path).collect();
     let mut namer =
         Namer::new(&workspace.config, planner.wiki.paths().iter().filter(|path| !unreadable.contains(path)));

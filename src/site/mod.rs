@@ -23,6 +23,7 @@ mod redact;
 mod sanitise;
 mod selection;
 
+use std::borrow::Cow;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
@@ -118,9 +119,10 @@ pub fn build(workspace: &Workspace, options: &Options) -> Result<Built> {
         }
     }
     let hidden = left_out.iter().map(|left| &left.page).collect();
-    let copies: Vec<Page> =
+    let copies: Vec<Cow<Page>> =
         published.par_iter().map(|freshness| selection.published_copy(freshness, &hidden)).collect();
-    let site = Site::new(&selection, &copies, options)?;
+    drop(originals);
+    let site = Site::new(&selection, &Vec::from_iter(copies.iter().map(Cow::as_ref)), options)?;
     let site = Site { left_out: left_out.len(), ..site };
     let folder = Folder::prepare(workspace, options.out)?;
     let write_page = |at: usize| {
@@ -145,9 +147,9 @@ pub fn build(workspace: &Workspace, options: &Options) -> Result<Built> {
 }
 
 impl<'a> Site<'a> {
-    fn new(selection: &'a Selection<'a>, published: &'a [Page], options: &Options) -> Result<Self> {
+    fn new(selection: &'a Selection<'a>, published: &[&'a Page], options: &Options) -> Result<Self> {
         let (wiki, workspace) = (selection.wiki, selection.wiki.workspace);
-        let mut pages = assess(wiki, &Vec::from_iter(published));
+        let mut pages = assess(wiki, published);
         let history = GitHistory::new(&wiki.sources);
         pages.par_iter_mut().filter(|freshness| freshness.is_stale()).for_each(|freshness| history.refine(freshness));
 

@@ -1,6 +1,7 @@
 //! The copy of a page that is published. Every part of the site is made from these copies, so what is taken out
 //! here is in no page, list or search index.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use foldhash::HashSet;
@@ -13,7 +14,7 @@ use crate::wiki::{Edits, Page, Target, names};
 use crate::workspace::RelPath;
 
 impl Selection<'_> {
-    pub fn published_copy(&self, freshness: &Freshness, left_out: &HashSet<&RelPath>) -> Page {
+    pub fn published_copy<'p>(&self, freshness: &Freshness<'p>, left_out: &HashSet<&RelPath>) -> Cow<'p, Page> {
         let (page, mut edits) = (freshness.page, Edits::default());
         let (scan, end) = (page.scan(), page.body().len());
         let odd_header = page.odd_header().map(|header| 0..header.length);
@@ -24,9 +25,9 @@ impl Selection<'_> {
         if self.disclosure == Disclosure::Nothing {
             self.drop_private_quotes(freshness, &mut edits);
         }
-        let mut copy = page.clone();
-        if !page.is_placeholder() {
-            copy.edit_body(edits);
+        let mut copy = Cow::Borrowed(page);
+        if !page.is_placeholder() && !edits.is_empty() {
+            copy.to_mut().edit_body(edits);
         }
         for (key, text) in [("title", &page.meta.title), ("description", &page.meta.description)] {
             let Some(text) = text.as_ref().filter(|text| text.contains(['%', '[', '<'])) else { continue };
@@ -35,7 +36,7 @@ impl Selection<'_> {
             let shown =
                 one_line(&edits.apply(alone.body())).replace("*(a ", "(a ").replace("published)*", "published)");
             if shown != one_line(text) {
-                copy.edit(|frontmatter| frontmatter.set(key, &shown));
+                copy.to_mut().edit(|frontmatter| frontmatter.set(key, &shown));
             }
         }
         copy

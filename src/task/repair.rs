@@ -49,7 +49,7 @@ pub fn stage_repairs(lock: &Lock, repairs: &[(RelPath, Repair)]) -> Result<Stagi
     }
     if !jobs.is_empty() {
         // A killed run may have written a prompt for a task that it never staged.
-        super::stage::sweep(lock, &wiki)?;
+        super::stage::sweep(lock, &wiki, &lock.files_in(&prompts::folder()))?;
         write_jobs(lock, &planner, &jobs, &[], &mut staging)?;
     }
     Ok(staging)

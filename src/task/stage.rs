@@ -12,7 +12,7 @@ use crate::plan::{Job, JobPage, Plan, Planner, Request, outline};
 use crate::prompt::Prompter;
 use crate::wiki::rewrite::{self, Rewrite, Saved};
 use crate::wiki::{Author, Page, Snapshot, Task, TaskKind, index, prompts};
-use crate::workspace::{Cause, Fault, FileError, Lock};
+use crate::workspace::{Cause, Fault, FileError, Listing, Lock};
 
 /// What one verdict is reckoned at in an estimate.
 const VERDICT_BYTES: usize = 150;
@@ -44,6 +44,8 @@ fn try_stage(lock: &Lock, request: &Request, limit: usize, dry_run: bool, stagin
         review::finish_interrupted(lock)?;
     }
     let wiki = Snapshot::new(lock);
+    // Each is a walk on one thread, and with many tasks pending they are of a size.
+    let (prompt_files, _) = rayon::join(|| lock.files_in(&prompts::folder()), || wiki.paths());
     let mut planner = Planner::new(&wiki, request);
     let Plan { mut new, kept, withdrawn, unusable, notes } = planner.plan();
     let staged: HashSet<Option<Uuid>> = staging.staged.iter().map(|task| task.uuid).collect();
@@ -58,7 +60,7 @@ fn try_stage(lock: &Lock, request: &Request, limit: usize, dry_run: bool, stagin
     let pending =
         |page: &&Page| task_of(page, &wiki.sources).map(|(uuid, task)| Summary::new(&page.path, &task, Some(uuid)));
     staging.deferred = new.split_off(limit.min(new.len())).iter().map(unstaged).collect();
-    staging.waiting = older.iter().filter_map(pending).collect();
+    staging.waiting = older.par_iter().filter_map(pending).collect();
     staging.withdrawn.retain(|earlier| withdrawn.iter().all(|page| page.path != earlier.page));
     staging.withdrawn.extend(withdrawn.iter().filter_map(pending));
     (staging.unusable, staging.notes) = (unusable, notes);
@@ -79,13 +81,13 @@ fn try_stage(lock: &Lock, request: &Request, limit: usize, dry_run: bool, stagin
         staging.sizes = jobs.into_par_iter().map_init(|| prompter.matcher(), size).collect();
         return Ok(());
     }
-    let on_disk = sweep(lock, &wiki)?;
+    let on_disk = sweep(lock, &wiki, &prompt_files)?;
     withdrawn.iter().try_for_each(|page| withdraw(lock, page))?;
     follow_renamed_documents(lock, &planner, &new)?;
     let lost = kept
         .iter()
-        .filter_map(|page| Some((*page, task_of(page, &wiki.sources)?)))
-        .filter(|(_, (uuid, _))| !on_disk.contains(uuid));
+        .filter(|page| page.sentinel.is_some_and(|uuid| !on_disk.contains(&uuid)))
+        .filter_map(|page| Some((*page, task_of(page, &wiki.sources)?)));
     let lost = lost.filter(|(_, (_, task))| task.evidence.iter().all(|evidence| lock.exists(&evidence.path)));
     let lost: Vec<Job> = lost.map(|(page, (_, task))| Job { page: JobPage::Existing(page), task }).collect();
     if !new.is_empty() || !lost.is_empty() {
@@ -166,11 +168,11 @@ fn follow_renamed_documents(lock: &Lock, planner: &Planner, staged: &[Job]) -> R
     rewrite::save_all(lock, planner.wiki, rewrites.collect(), &mut Saved::default())
 }
 
-/// Finishes landings that were cut short, and removes stray prompts and temporary files. Returns the prompts that remain.
-pub(super) fn sweep(lock: &Lock, wiki: &Snapshot) -> Result<HashSet<Uuid>> {
+/// Finishes landings that were cut short, and removes stray prompts and temporary files. `listing` is of the
+/// prompts' folder. Returns the prompts that remain.
+pub(super) fn sweep(lock: &Lock, wiki: &Snapshot, listing: &Listing) -> Result<HashSet<Uuid>> {
     let pending: HashSet<Uuid> = wiki.pages().iter().filter_map(|page| page.sentinel).collect();
-    let listing = lock.files_in(&prompts::folder());
-    let (live, stray): (Vec<_>, Vec<_>) = prompts::among(&listing).partition(|(uuid, _)| pending.contains(uuid));
+    let (live, stray): (Vec<_>, Vec<_>) = prompts::among(listing).partition(|(uuid, _)| pending.contains(uuid));
     let landed: Vec<(Uuid, Page)> =
         stray.iter().filter_map(|(uuid, _)| Some((*uuid, land::interrupted(lock, *uuid)?))).collect();
     land::finish(

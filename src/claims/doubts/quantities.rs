@@ -113,7 +113,7 @@ pub fn may_have_number(text: &str) -> bool {
 
 fn value_of_word(word: &str) -> Option<f64> {
     // Every word of the cited lines is looked up, so none is allocated for.
-    let mut small = [0; 11];
+    let mut small = [0; "seventeenfold".len()];
     let small = small.get_mut(..word.len())?;
     small.copy_from_slice(word.as_bytes());
     small.make_ascii_lowercase();
@@ -261,5 +261,20 @@ fn add_products(text: &str, all: &mut [Quantity]) {
                 .for_each(|factor| factor.product = Some(product));
         }
         start = end;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_number_word_escapes_the_quick_look() {
+        for word in WORDS.keys() {
+            assert!(may_have_number(&format!("Often, someone says {word}.")), "{word}");
+            assert!(may_have_number(&format!("É-{}", word.to_uppercase())), "{word}");
+        }
+        assert!(may_have_number("half is ½") && may_have_number("v2"));
+        assert!(!may_have_number("Someone often tends a network of weights."));
     }
 }
