@@ -56,7 +56,7 @@ use output::Text;
 /// Put documents in raw/, run `llmwiki synth`, and let an agent or a backend write the pages. Every citation and
 /// quote is verified before a page lands, and `llmwiki stale` says which claims a later change puts in doubt.
 #[derive(Parser)]
-#[command(name = "llmwiki", version, max_term_width = 100)]
+#[command(name = "llmwiki", bin_name = "llmwiki", version, max_term_width = 100)]
 #[command(after_help = "Exit status: 0 fine; 1 findings, a refusal or a failed task; 2 could not run.")]
 struct Arguments {
     #[command(subcommand)]

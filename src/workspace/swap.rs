@@ -30,16 +30,17 @@ impl From<io::Error> for Failure {
 ///
 /// A killed process leaves the old content or the new. Replacing a file syncs first, so a power cut does too.
 /// A new file is not synced: it replaces nothing, and its command can be run again.
-pub fn replace(file: &Path, expected: Option<Digest>, content: &mut impl Read) -> Result<Digest, Failure> {
+pub fn replace(file: &Path, expected: Option<Digest>, mut content: impl Read) -> Result<Digest, Failure> {
     let temporary = temporary_for(file);
-    let mut write = || {
+    let write = || {
         let mut out = create(&temporary)?;
-        let written = Digest::while_copying(content, &mut out)?;
+        let written = Digest::while_copying(&mut content, &mut out)?;
         if let Ok(old) = file.symlink_metadata() {
             out.set_permissions(old.permissions())?;
             out.sync_data()?;
         }
-        drop(out);
+        // Windows may not replace a file that is open, and `content` may be reading the old one.
+        drop((out, content));
         match expected {
             Some(expected) => exchange_if_unchanged(&temporary, file, expected)?,
             None => move_to_free_name(&temporary, file)?,

@@ -33,7 +33,7 @@ impl Lock {
                 Some(_) => Box::new(fs::File::open(&file)?),
                 None => Box::new(opening.as_bytes()),
             };
-            self.replace(&file, &mut old.chain(more))
+            self.replace(&file, old.chain(more))
         };
         append().map_err(|failure| failed("write", path, failure))
     }
@@ -126,10 +126,10 @@ impl Lock {
             self.ledger().note_written(file, Digest::of(content));
             return Ok(false);
         }
-        self.replace(file, &mut &*content).map(|()| true)
+        self.replace(file, content).map(|()| true)
     }
 
-    fn replace(&self, file: &Path, content: &mut impl Read) -> Result<(), Failure> {
+    fn replace(&self, file: &Path, content: impl Read) -> Result<(), Failure> {
         self.note_writing();
         let written = swap::replace(file, self.ledger().expected(file), content)?;
         self.ledger().note_written(file, written);

@@ -144,8 +144,8 @@ impl Project {
             [Path::new(PROGRAM).parent().unwrap().to_owned()].into_iter().chain(std::env::split_paths(&search));
         let mut command = Command::new(program);
         command.current_dir(&self.root).env_clear().env("PATH", std::env::join_paths(folders).unwrap());
-        // Windows has its own name for the home folder, and programs there need to know where the system is.
-        command.env("USERPROFILE", self.outside("home"));
+        // Windows has its own names for the home and temporary folders, and programs there need to know where the system is.
+        command.env("USERPROFILE", self.outside("home")).env("TMP", self.scratch.path());
         command.envs(["SystemRoot", "PATHEXT"].into_iter().filter_map(|name| Some((name, std::env::var_os(name)?))));
         command.env("HOME", self.outside("home")).env("LLMWIKI_NOW", NOW).env("GIT_CONFIG_NOSYSTEM", "1");
         for role in ["AUTHOR", "COMMITTER"] {

@@ -152,7 +152,7 @@ fn every_line_of_a_long_document_is_shown_or_listed() {
     let mut seen = project.read(&project.tasks()[0].prompt);
     assert!(seen.len() < 24_000, "{}", seen.len());
     for command in seen.clone().lines().filter_map(|line| line.strip_prefix("    llmwiki show ")) {
-        seen += &project.ok(&["show", command.trim_matches('\'')]).stdout;
+        seen += &project.ok(&["show", command.trim_matches(['\'', '"'])]).stdout;
     }
     assert_eq!(seen.lines().filter(|line| line.ends_with("long document.")).count(), 3000);
 }

@@ -177,6 +177,7 @@ fn private_things_are_redacted_before_anything_is_written() {
     let home = project.outside("builder7").display().to_string();
     project
         .set("HOME", &home)
+        .set("USERPROFILE", &home)
         .prepend("llmwiki.toml", "redact = ['TICKET-\\d+']\n")
         .write("../in.jsonl", lines(&records))
         .ok(&["sync", "--from", "../in.jsonl"]);
