@@ -122,7 +122,8 @@ fn a_citation_of_a_private_source_survives_a_refresh_in_a_clone() {
         .ok(&["pin"]);
     let clone = project.commit().cloned();
     refresh(clone.edit("src/http.rs", "1 <<", "2 <<"));
-    clone.land(PAGE, &shown(&clone)).write("raw/transcripts/chat.md", RETRIES).assert_clean();
+    clone.land(PAGE, &shown(&clone).replace("one second", "two seconds"));
+    clone.write("raw/transcripts/chat.md", RETRIES).assert_clean();
     assert_has(&clone.read(PAGE), "We agreed.[^chat-1]");
 }
 
@@ -132,7 +133,7 @@ fn fixing_and_renaming_do_not_spoil_a_task() {
     let task = refresh(project.edit("src/http.rs", "1 <<", "2 <<").prepend("src/http.rs", "\n"));
     project.ok(&["lint", "--fix"]);
     project.ok(&["mv", "other", "renamed"]);
-    project.complete(&task, &shown(&project)).exits(0);
+    project.complete(&task, &shown(&project).replace("one second", "two seconds")).exits(0);
     project.assert_clean();
 }
 

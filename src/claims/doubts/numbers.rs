@@ -144,7 +144,11 @@ fn is_asserted(claim: &str, number: &Quantity, near: &Numbers) -> bool {
     let (value, word) = (number.values[0], &claim[number.range.clone()]);
     let is_in_name = before.ends_with(|c: char| c == '_' || c.is_alphanumeric())
         || after.starts_with(|c: char| c == '_' || c.is_alphanumeric());
-    if value < 2.0
+    let measures_alike =
+        |unit: &Unit| near.all.iter().any(|other| other.unit.is_some_and(|own| own.dimension == unit.dimension));
+    // `one` is mostly a pronoun, and `the first day` no measure.
+    let is_measure = word.eq_ignore_ascii_case("one") && number.unit.is_some_and(measures_alike);
+    if (value < 2.0 && !is_measure)
         || is_in_name
         || (word.eq_ignore_ascii_case("third") && after.starts_with(['-', ' ']) && after[1..].starts_with("part"))
     {
@@ -327,7 +331,11 @@ impl Numbers {
             named
                 .any(|own| own.dimension == unit.dimension && self.is_equal((value, Some(unit), 0.0), (1.0, Some(own))))
         };
-        synonyms.any(|word| has(word) && !(has_digits && value <= 1.0 && word.len() <= 2))
+        // Nor is an article a measure, in a text that names no unit.
+        let is_bare_article = |word: &str| {
+            matches!(word, "a" | "an") && unit.is_some() && self.words().all(|word| unit_called(word).is_none())
+        };
+        synonyms.any(|word| has(word) && !(has_digits && value <= 1.0 && word.len() <= 2) && !is_bare_article(word))
             || unit.is_some_and(is_one_of)
     }
 

@@ -57,6 +57,7 @@ const IRREGULAR: &[(&str, f64)] = &[
     ("twelfth", 12.0),
     ("dozen", 12.0),
 ];
+const LARGE: &[&str] = &["hundred", "thousand", "million", "billion", "trillion"];
 const MONTHS: &[&str] = &[
     "January",
     "February",
@@ -98,13 +99,14 @@ static WORDS: LazyLock<foldhash::HashMap<String, f64>> = LazyLock::new(|| {
 /// Every claim is asked this, so it takes one pass, and looks up a word only if it starts as a number does.
 pub fn may_have_number(text: &str) -> bool {
     static STARTS: LazyLock<AhoCorasick> = LazyLock::new(|| {
-        let starts = ONES.iter().chain(TENS).chain(IRREGULAR.iter().map(|(word, _)| word));
+        let starts = ONES.iter().chain(TENS).chain(LARGE).chain(IRREGULAR.iter().map(|(word, _)| word));
         let mut builder = AhoCorasick::builder();
         builder.match_kind(MatchKind::LeftmostFirst).build(starts).expect("a few short words always fit")
     });
     let is_number = |start: usize| {
         let word = text[start..].split(|c: char| !c.is_ascii_alphabetic()).next().unwrap_or_default();
-        !text[..start].ends_with(|c: char| c.is_ascii_alphabetic()) && value_of_word(word).is_some()
+        !text[..start].ends_with(|c: char| c.is_ascii_alphabetic())
+            && (value_of_word(word).is_some() || LARGE.contains(&word))
     };
     has_byte(text, |byte| byte.is_ascii_digit())
         || (!text.is_ascii() && text.contains(char::is_numeric))
@@ -133,6 +135,13 @@ fn scale_of(word: &str) -> Option<f64> {
     })
 }
 
+/// `a hundred` is a number, and `several hundred` is none.
+fn one_of_a_scale(text: &str, word: Range<usize>) -> Option<f64> {
+    let before = text[..word.start].strip_suffix(' ')?.strip_suffix(['a', 'A'])?;
+    let is_counted = !before.ends_with(char::is_alphanumeric) && !before.ends_with("half ");
+    scale_of(&text[word.clone()]).filter(|_| is_counted && LARGE.contains(&&text[word]))
+}
+
 pub fn quantities_in(text: &str) -> Vec<Quantity> {
     let mut found = Vec::<Quantity>::new();
     for token in TOKEN.find_iter(text) {
@@ -144,8 +153,10 @@ pub fn quantities_in(text: &str) -> Vec<Quantity> {
         let is_stop = token.as_str().starts_with('.')
             && text[..token.start()].ends_with(|c: char| c.is_alphanumeric() || ".)]".contains(c));
         let range = token.start() + usize::from(is_stop)..token.end();
-        let values =
-            if is_in_words { Vec::from_iter(value_of_word(token.as_str())) } else { values_of(&text[range.clone()]) };
+        let values = match is_in_words {
+            true => Vec::from_iter(value_of_word(token.as_str()).or_else(|| one_of_a_scale(text, range.clone()))),
+            false => values_of(&text[range.clone()]),
+        };
         if is_in_words && values.is_empty() {
             continue;
         }
