@@ -7,6 +7,7 @@ use foldhash::{HashMap, HashSet};
 use super::affected::{Clues, assess_paths};
 use crate::check::rules::{
     ambiguous_link, broken_link, duplicate_page, index_outdated, moved_citation, orphan_page, stale_page,
+    unknown_identifier,
 };
 use crate::check::{Finding, Rule, check_pages, levels};
 use crate::claims::{OldDoubts, claims_in_doubt};
@@ -102,11 +103,12 @@ impl Reach {
             return Self::Everything;
         }
         let (mut affected, mut alike) = (Clues::default(), Clues::default());
+        let is_gone = |path: &RelPath| !after.workspace.exists(path) || after.workspace.is_beside_commit(path);
         for path in &commit.changed {
             let roles = [head.role(path), after.workspace.role(path)];
             if roles.contains(&Role::Page) {
                 let (old, new) = (Page::load(head, path).ok(), after.page(path));
-                if !old.as_ref().zip(new).is_some_and(|(old, new)| keeps_links_sound(old, new)) {
+                if is_gone(path) || !old.as_ref().zip(new).is_some_and(|(old, new)| keeps_links_sound(old, new)) {
                     affected.add_path(path);
                     old.iter().chain(new).for_each(|page| affected.add_names_of(page));
                 }
@@ -123,10 +125,11 @@ impl Reach {
                 affected.add_source(head, path);
             }
             // A link may lead to any file, or to a folder that its last file takes along.
-            let places = std::iter::successors(Some(path.clone()), |place| Some(place.parent()));
-            places.take_while(|place| !after.workspace.exists(place)).for_each(|gone| affected.add_path(&gone));
+            with_folders(path).take_while(is_gone).for_each(|gone| affected.add_path(&gone));
         }
-        let judged = affected.pages(after).into_iter().chain(&commit.changed).cloned().collect();
+        // A folder is at fault if its name hides the pages in it.
+        let judged =
+            affected.pages(after).into_iter().cloned().chain(commit.changed.iter().flat_map(with_folders)).collect();
         Self::Only { judged, alike: alike.pages(after).into_iter().cloned().collect() }
     }
 
@@ -145,6 +148,11 @@ impl Reach {
     }
 }
 
+/// A path, and then each folder that it lies in.
+fn with_folders(path: &RelPath) -> impl Iterator<Item = RelPath> {
+    std::iter::successors(Some(path.clone()), |place| Some(place.parent())).take_while(|place| !place.is_root())
+}
+
 /// Whether the settings make a rule about all pages so loud that the hook reports it on pages that it can't foresee.
 fn reports_on_whole_wiki(config: &Config) -> bool {
     let is_raised = |rule: &Rule, loudest_unreported: Level| {
@@ -152,7 +160,7 @@ fn reports_on_whole_wiki(config: &Config) -> bool {
         tables.filter_map(|levels| levels.get(rule.name)).any(|level| *level < loudest_unreported)
     };
     is_raised(&orphan_page::RULE, Level::Info)
-        || [&duplicate_page::RULE, &index_outdated::RULE, &ambiguous_link::RULE]
+        || [&duplicate_page::RULE, &index_outdated::RULE, &ambiguous_link::RULE, &unknown_identifier::RULE]
             .iter()
             .any(|rule| is_raised(rule, Level::Warning))
 }

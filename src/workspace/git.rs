@@ -165,6 +165,18 @@ impl Git<'_> {
         RelPath::parse(from_top.strip_prefix(&self.prefix)?)
     }
 
+    /// Like [`Self::path`], for an entry of the index or of a commit. A name that no page may have is kept as a listing
+    /// of the folder has it, so that it can be reported. Windows has no such files, and takes `\` for a separator.
+    pub fn entry_path(&self, from_top: &str) -> Option<RelPath> {
+        let inside = from_top.strip_prefix(&self.prefix)?;
+        let is_name = |part: &str| !matches!(part, "" | "." | "..");
+        if cfg!(unix) && inside.split('/').all(is_name) {
+            Some(RelPath::root().join(inside))
+        } else {
+            self.path(from_top)
+        }
+    }
+
     /// The contents of objects, `None` for those that Git lacks.
     pub fn blobs(&self, names: &[String]) -> Result<Vec<Option<Vec<u8>>>> {
         if names.is_empty() {

@@ -85,6 +85,12 @@ impl Workspace {
         Self { view: Some(View { tracked: None, replaced }), ..self.reopened() }
     }
 
+    /// Whether this is the root as a commit has it, and `path` is an ignored file that only this clone has.
+    pub fn is_beside_commit(&self, path: &RelPath) -> bool {
+        let is_untracked = |view: &View| view.tracked.is_some() && view.has(self, path).is_none();
+        self.view.as_ref().is_some_and(is_untracked) && self.is_git_ignored(path)
+    }
+
     /// The root as `view` has it, with `changes` undone. Settings come first, as they say which other files are read.
     fn with_old_contents(&self, mut view: View, changes: &[Change]) -> Result<Self> {
         let git = self.git()?;
@@ -141,7 +147,7 @@ impl Commit {
 fn tracked(git: &Git) -> Result<Tracked> {
     let mut tracked = Tracked::default();
     for entry in git.fields(&["ls-files", "--stage"])? {
-        let Some(path) = entry.split_once('\t').and_then(|(_, path)| git.path(path)) else { continue };
+        let Some(path) = entry.split_once('\t').and_then(|(_, path)| git.entry_path(path)) else { continue };
         let mut folder = path.folder();
         while !folder.is_empty() && !tracked.folders.contains(folder) {
             tracked.folders.insert(RelPath::root().join(folder));
@@ -159,7 +165,7 @@ fn tracked(git: &Git) -> Result<Tracked> {
 fn changes(git: &Git, arguments: &[&str]) -> Result<Vec<Change>> {
     let mut all = Vec::new();
     for [details, path] in git.fields(arguments)?.as_chunks().0 {
-        let Some(path) = git.path(path) else { continue };
+        let Some(path) = git.entry_path(path) else { continue };
         let object = details.split(' ').nth(2).filter(|object| object.bytes().any(|digit| digit != b'0'));
         match object.filter(|_| details.starts_with(":160000")) {
             Some(commit) => all.extend(changes_in_submodule(git, &path, commit)),
@@ -216,9 +222,18 @@ impl View {
         }
     }
 
+    /// Whether `path` is a folder of the index that has none of its files in this view.
+    fn empties(&self, path: &RelPath) -> bool {
+        let Some(tracked) = self.tracked.as_ref().filter(|tracked| tracked.folders.contains(path)) else {
+            return false;
+        };
+        let mut inside = tracked.files.iter().chain(self.replaced.keys()).filter(|file| file.is_in(path));
+        inside.all(|file| self.replaced.get(file).is_some_and(Option::is_none))
+    }
+
     pub fn adjust(&self, workspace: &Workspace, listing: &mut Listing, wanted: impl Fn(&RelPath) -> bool) {
         listing.files.retain(|path| self.has(workspace, path) != Some(false));
-        listing.unusable.retain(|error| self.has(workspace, &error.path) != Some(false));
+        listing.unusable.retain(|error| self.has(workspace, &error.path) != Some(false) && !self.empties(&error.path));
         let restored = self.replaced.iter().filter(|(path, content)| content.is_some() && wanted(path));
         listing.files.extend(restored.map(|(path, _)| path.clone()));
     }

@@ -178,3 +178,47 @@ fn an_edit_that_makes_a_page_a_copy_of_another_is_pointed_out() {
     let said = commit(project.write("wiki/pauses.md", words), &["-a"]).exits(0);
     said.says("wiki/pauses.md:1").says("the same text as wiki/backoff.md");
 }
+
+#[test]
+fn a_link_to_a_file_that_git_ignores_fails_as_it_would_in_a_clone() {
+    let project = hooked();
+    project.write(".gitignore", "*.png\nown*.md\n").write("wiki/shot.png", "x").write("wiki/own.md", "[[own-too]]\n");
+    project.write("wiki/own-too.md", "Mine.\n").git(&["add", "-A"]);
+    commit(&project, &[]).exits(0);
+    for link in ["![A shot](shot.png)\n", "[[own]]\n"] {
+        project.write("wiki/c.md", link).git(&["add", "-A"]);
+        commit(&project, &[]).exits(1).says("wiki/c.md:1").says("which Git ignores");
+    }
+    project.append("wiki/c.md", "![A shot](shot.png)\n").git(&["add", "--force", "wiki/c.md", "wiki/shot.png"]);
+    project.write("wiki/own.md", "Shared.\n").git(&["add", "--force", "wiki/own.md"]);
+    commit(&project, &[]).exits(0);
+    for file in ["wiki/shot.png", "wiki/own.md"] {
+        project.git(&["rm", "-q", "--cached", file]);
+        commit(&project, &[]).exits(1).says(&format!("{file}, which Git ignores"));
+        project.commit();
+    }
+    commit(project.append("wiki/c.md", "More.\n"), &["-a"]).exits(0);
+}
+
+#[test]
+fn a_name_that_goes_from_an_uncited_file_fails_where_the_settings_say_so() {
+    let project = hooked();
+    project
+        .append("llmwiki.toml", "\n[rules]\nunknown-identifier = \"error\"\n")
+        .write("src/pool.rs", "fn take_slot() {}\n");
+    project.page("wiki/c.md", "It calls `take_slot` too.^[src/http.rs:3]").commit();
+    commit(project.edit("src/pool.rs", "take_slot", "acquire"), &["-a"]).exits(1).says("take_slot");
+}
+
+#[cfg(unix)]
+#[test]
+fn a_name_that_no_page_may_have_fails() {
+    for name in ["wiki/c\\d.md", "wiki/c\td.md", "wiki/c\\d/e.md"] {
+        let project = hooked();
+        project.write(name, "Text.\n");
+        commit(project.append("wiki/a.md", "More.\n"), &["-a"]).exits(0);
+        project.git(&["add", "-A"]);
+        commit(&project, &[]).exits(1).says("unreadable-page");
+        commit(project.commit().append(name, "More.\n"), &["-a"]).exits(0);
+    }
+}

@@ -1,7 +1,7 @@
 use crate::check::rule::{Check, Reporter, Rule};
 use crate::check::subject::{Landing, LinkFault, Subject};
-use crate::wiki::{LinkState, outbound};
-use crate::workspace::Level;
+use crate::wiki::{LinkState, Outbound, outbound};
+use crate::workspace::{Level, RelPath};
 
 pub static RULE: Rule = Rule {
     name: "broken-link",
@@ -11,7 +11,7 @@ pub static RULE: Rule = Rule {
     explanation: r"A link leads to no page and no file.
 
 The reader meets a dead end, and whatever the link once meant is lost. A link that a writer made in order to ask for a
-page is `wanted-page` instead.
+page is `wanted-page` instead. The hook also reports a link to a file that Git ignores, which other clones lack.
 
     See [[retry-polcy]].    broken
     See [[retry-policy]].   corrected",
@@ -28,6 +28,22 @@ fn check(subject: &Subject, report: &mut Reporter) {
             None => "correct the link, write the page, or make it plain text".into(),
         };
         report.page(subject.page, outbound.line, format!("the link to \"{name}\" leads nowhere"), hint).about(&name);
+    }
+    check_ignored_targets(subject, report);
+}
+
+/// A link to a file that Git ignores works here, and is dead in every other clone of the commit.
+fn check_ignored_targets(subject: &Subject, report: &mut Reporter) {
+    let stays_here = |path: &RelPath| subject.wiki.workspace.is_beside_commit(path);
+    for Outbound { line, link, resolved, .. } in subject.links() {
+        let Some(target) = resolved.path().filter(|target| stays_here(target)) else { continue };
+        let works_elsewhere =
+            !resolved.rivals.iter().all(stays_here) || subject.wiki.wanted_as(subject.page, link).is_some();
+        if !works_elsewhere && !stays_here(&subject.page.path) {
+            let message = format!("it links to {target}, which Git ignores, so in other clones it leads nowhere");
+            let hint = "remove the link, or commit that file with `git add --force`";
+            report.page(subject.page, *line, message, hint).about(&link.name());
+        }
     }
 }
 
