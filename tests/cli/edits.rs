@@ -322,3 +322,27 @@ fn edits_of_a_proposal_are_accepted_as_the_reviewers() {
     assert_has(&project.read(PAGE), "publish: false");
     refreshed(&project, "Ask the night shift first.", "").exits(1).says("dropped-text");
 }
+
+#[test]
+fn a_rewording_may_not_reverse_renumber_or_hide_a_persons_sentence() {
+    let project = landed();
+    let [ban, count] = ["Do not use this in production.", "Our team keeps 4 spare workers."];
+    project.edit(PAGE, "The delay", &format!("{ban} {count}\n\nThe delay")).ok(&["synth", "--force", PAGE]);
+    let (task, shown) = (project.task(PAGE), project.shown(PAGE));
+    for (own, changed) in [
+        (ban, "Do use this in production."),
+        (count, "Our team never keeps 4 spare workers."),
+        (count, "Our team keeps 8 spare workers."),
+        (count, &format!("\n\n<!-- {count} -->")),
+        (count, &format!("<!-- {count} -->")),
+        (count, &format!("%% {count} %%")),
+        (count, &format!("\n\n%% {count} %%")),
+    ] {
+        let output = project.complete(&task, &shown.replace(own, changed));
+        assert_eq!(output.rules("error"), ["dropped-text"], "{changed}");
+        output.exits(1).says(own);
+    }
+    let reworded =
+        shown.replace(ban, "In production, don’t use this.").replace(count, "Our team keeps four spare workers.");
+    project.complete(&task, &reworded).exits(0);
+}

@@ -2,7 +2,7 @@ use foldhash::{HashMap, HashSet};
 
 use crate::check::rule::{Check, Reporter, Rule};
 use crate::check::subject::{Landing, Subject};
-use crate::claims::words_of;
+use crate::claims::{Rewordings, words_of};
 use crate::evidence::{CitationRecord, Freshness, brief};
 use crate::source::{Span, SpanSet};
 use crate::wiki::{Page, Part, TaskKind, names};
@@ -15,8 +15,9 @@ pub static RULE: Rule = Rule {
     check: Check::Landing(check),
     explanation: r"The body leaves out text of the page, or of the page that it folds in, that was not in doubt.
 
-It is a refusal if a person wrote that text, and a warning otherwise. Rewording is fine. `complete --force` goes on,
-and keeps the old page in `.llmwiki/history/`.",
+It is a refusal if a person wrote that text, and a warning otherwise. Rewording is fine, unless it gives a person's
+sentence another number, or adds or drops a negation. `complete --force` goes on, and keeps the old page in
+`.llmwiki/history/`.",
 };
 
 fn check(subject: &Subject, landing: &Landing, report: &mut Reporter) {
@@ -71,7 +72,8 @@ fn dropped(old: &Freshness, relation: Relation, new: &Page, records: &[CitationR
         return Vec::new();
     }
     let (parts, by_hand) = (page.parts(), page.keys_by_hand());
-    let body = NewBody::new(page, &parts, relation, new, records);
+    let new_parts = new.parts();
+    let body = NewBody::new(page, &parts, relation, (new, &new_parts), records);
     let mut uses = [old.uses(), old.link_uses()].concat();
     uses.sort_by_key(|(offset, _)| *offset);
     // With no record of who wrote what, a repair or a doubt on the whole page may be about any of it.
@@ -133,17 +135,25 @@ fn without_links(page: &Page, part: &Part) -> String {
 }
 
 /// The new body, ready to be asked what it keeps.
-struct NewBody {
-    keys: HashSet<String>,
+struct NewBody<'p> {
+    keys: HashSet<&'p str>,
     /// For each word, the paragraphs whose new or changed sentences hold it. Only those can be a rewording: a
     /// sentence that was there before is itself, however like another it is.
     reworded: HashMap<String, Vec<usize>>,
     /// What those sentences cite.
     evidence: SpanSet,
+    /// Those sentences, one by one.
+    rewordings: Rewordings<'p>,
 }
 
-impl NewBody {
-    fn new(old: &Page, old_parts: &[Part], relation: Relation, new: &Page, records: &[CitationRecord]) -> Self {
+impl<'p> NewBody<'p> {
+    fn new(
+        old: &Page,
+        old_parts: &[Part],
+        relation: Relation,
+        (new, new_parts): (&Page, &'p [Part]),
+        records: &[CitationRecord],
+    ) -> Self {
         let mut known = HashSet::default();
         if relation != Relation::FoldedIn {
             known.extend(old_parts.iter().map(|part| part.key.as_str()));
@@ -152,27 +162,37 @@ impl NewBody {
         }
         let spans: HashMap<&str, &Span> =
             records.iter().filter_map(|record| Some((record.id.as_deref()?, &record.span))).collect();
-        let mut body = Self { keys: HashSet::default(), reworded: HashMap::default(), evidence: SpanSet::new([]) };
-        let mut evidence = Vec::<&Span>::new();
-        for part in new.parts() {
-            if !known.contains(part.key.as_str()) {
-                for word in words_of(&part) {
-                    let paragraphs = body.reworded.entry(word).or_default();
-                    if paragraphs.last() != Some(&part.paragraph) {
-                        paragraphs.push(part.paragraph);
-                    }
+        // Words in a comment are lost to the reader, so they reword nothing.
+        let hidden = || new.scan().comments.iter().chain(&new.scan().hidden);
+        let is_hidden =
+            |part: &Part| hidden().any(|range| range.start <= part.range.start && part.range.end <= range.end);
+        let is_changed = |part: &&Part| !known.contains(part.key.as_str()) && !is_hidden(part);
+        let changed = Vec::from_iter(new_parts.iter().filter(|part| !part.is_verbatim).filter(is_changed));
+        let (mut reworded, mut evidence) = (HashMap::<String, Vec<usize>>::default(), Vec::<&Span>::new());
+        for part in &changed {
+            for word in words_of(part) {
+                let paragraphs = reworded.entry(word).or_default();
+                if paragraphs.last() != Some(&part.paragraph) {
+                    paragraphs.push(part.paragraph);
                 }
-                let marks = &new.scan().marks[new.scan().marks_in(&part.range)];
-                evidence.extend(marks.iter().filter_map(|mark| spans.get(mark.label()?)));
             }
-            body.keys.insert(part.key);
+            let marks = &new.scan().marks[new.scan().marks_in(&part.range)];
+            evidence.extend(marks.iter().filter_map(|mark| spans.get(mark.label()?)));
         }
-        Self { evidence: SpanSet::new(evidence), ..body }
+        Self {
+            keys: new_parts.iter().map(|part| part.key.as_str()).collect(),
+            reworded,
+            evidence: SpanSet::new(evidence),
+            rewordings: Rewordings::among(changed),
+        }
     }
 
     fn keeps(&self, part: &Part, evidence: &[&Span], is_by_hand: bool) -> bool {
-        if part.is_verbatim || self.keys.contains(&part.key) {
-            return self.keys.contains(&part.key);
+        if part.is_verbatim || self.keys.contains(part.key.as_str()) {
+            return self.keys.contains(part.key.as_str());
+        }
+        if is_by_hand && self.rewordings.alter(part) {
+            return false;
         }
         if evidence.iter().any(|old| self.evidence.overlaps(old)) {
             return true;
