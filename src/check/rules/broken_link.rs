@@ -42,7 +42,7 @@ fn check_ignored_targets(subject: &Subject, report: &mut Reporter) {
         if !works_elsewhere && !stays_here(&subject.page.path) {
             let message = format!("it links to {target}, which Git ignores, so in other clones it leads nowhere");
             let hint = "remove the link, or commit that file with `git add --force`";
-            report.page(subject.page, *line, message, hint).about(&link.name());
+            report.page(subject.page, *line, message, hint).about(link.name());
         }
     }
 }
