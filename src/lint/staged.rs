@@ -125,11 +125,15 @@ impl Reach {
                 affected.add_source(head, path);
             }
             // A link may lead to any file, or to a folder that its last file takes along.
-            with_folders(path).take_while(is_gone).for_each(|gone| affected.add_path(&gone));
+            path.ancestors().take_while(is_gone).for_each(|gone| affected.add_path(&gone));
         }
         // A folder is at fault if its name hides the pages in it.
-        let judged =
-            affected.pages(after).into_iter().cloned().chain(commit.changed.iter().flat_map(with_folders)).collect();
+        let judged = affected
+            .pages(after)
+            .into_iter()
+            .cloned()
+            .chain(commit.changed.iter().flat_map(RelPath::ancestors))
+            .collect();
         Self::Only { judged, alike: alike.pages(after).into_iter().cloned().collect() }
     }
 
@@ -146,11 +150,6 @@ impl Reach {
             Self::Only { judged, alike } => assess_paths(wiki, judged.iter().chain(alike)),
         }
     }
-}
-
-/// A path, and then each folder that it lies in.
-fn with_folders(path: &RelPath) -> impl Iterator<Item = RelPath> {
-    std::iter::successors(Some(path.clone()), |place| Some(place.parent())).take_while(|place| !place.is_root())
 }
 
 /// Whether the settings make a rule about all pages so loud that the hook reports it on pages that it can't foresee.

@@ -148,8 +148,7 @@ impl Workspace {
     /// Whether a `.gitignore` names this page or a folder of it within the wiki, other than by a rule that fits `any`.
     pub(super) fn is_singled_out(&self, page: &RelPath, any: &RelPath) -> bool {
         let is_named = |path: &RelPath, is_folder| self.folder(path.folder()).git.name(path, is_folder);
-        let folders = std::iter::successors(Some(page.parent()), |folder| Some(folder.parent()));
-        let mut inside = folders.take_while(|folder| !folder.is_root() && *folder != self.config.wiki);
+        let mut inside = page.parent().ancestors().take_while(|folder| *folder != self.config.wiki);
         !is_named(any, false) && (is_named(page, false) || inside.any(|folder| is_named(&folder, true)))
     }
 

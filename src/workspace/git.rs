@@ -197,8 +197,7 @@ impl Git<'_> {
 
     /// What `path` holds in the index, and held in its last `most` commits, newest first. The index has no commit.
     pub fn versions(&self, path: &RelPath, most: usize) -> Vec<(Option<String>, Vec<u8>)> {
-        let mut folders =
-            std::iter::successors(Some(path.parent()), |it| Some(it.parent())).take_while(|it| !it.is_root());
+        let mut folders = path.parent().ancestors();
         if let Some(folder) = folders.find(|it| !self.is_submodule && self.workspace.absolute(it).join(".git").exists())
         {
             return self

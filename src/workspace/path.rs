@@ -100,6 +100,11 @@ impl RelPath {
         Self(self.folder().into())
     }
 
+    /// This path, and then each folder that it lies in, but for the root.
+    pub fn ancestors(&self) -> impl Iterator<Item = Self> + use<> {
+        std::iter::successors(Some(self.clone()), |path| Some(path.parent())).take_while(|path| !path.is_root())
+    }
+
     pub fn name(&self) -> &str {
         split_last(&self.0, b"/").map_or(&self.0, |(_, name)| name)
     }
