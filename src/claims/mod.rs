@@ -18,7 +18,7 @@ pub use doubts::DoubtKind;
 pub use examine::{ExaminedClaim, examine, examine_draft, is_checked, rejection};
 pub use listing::{ListedClaim, ListedDoubt, ShownClaim, ShownLines, count_claims, list_claims, shown_claims};
 pub use record::{carry_verdicts, record_landing, record_verdicts, to_repair};
-pub use rewording::{Rewordings, still_by_hand, words_of};
+pub use rewording::{Rewordings, still_by_hand};
 pub use since::OldDoubts;
 pub use stale::{CitationReport, NearbyReport, PageReport, StaleReport, stale_report, unchecked};
 pub use state::{ClaimCounts, ClaimState, backed_claims, claims_in_doubt, claims_near_changes};

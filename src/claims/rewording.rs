@@ -7,7 +7,7 @@ use crate::search::terms;
 use crate::wiki::markdown::readable;
 use crate::wiki::{Page, Part};
 
-pub fn words_of(part: &Part) -> HashSet<String> {
+fn words_of(part: &Part) -> HashSet<String> {
     let shown = readable(&part.text).replace('’', "'").replace("won't", "will not").replace("can't", "cannot");
     let shown = terms(&shown.replace("n't", " not"));
     // HTML shows nothing here, and its words count all the same.
@@ -38,6 +38,16 @@ impl<'p> Rewordings<'p> {
         }
         let (count, closest) = shared.into_iter().map(|(at, count)| (count, at)).max()?;
         (2 * count >= words.len()).then(|| self.parts[closest])
+    }
+
+    /// Whether those of one paragraph, between them, have this share of the words of `old`.
+    pub fn a_paragraph_keeps(&self, old: &Part, share: f32) -> bool {
+        let (words, mut shared) = (words_of(old), HashMap::<usize, usize>::default());
+        for holders in words.iter().filter_map(|word| self.holders.get(word)) {
+            let paragraphs: HashSet<usize> = holders.iter().map(|at| self.parts[*at].paragraph).collect();
+            paragraphs.into_iter().for_each(|paragraph| *shared.entry(paragraph).or_default() += 1);
+        }
+        shared.into_values().max().unwrap_or(0) as f32 >= words.len() as f32 * share
     }
 
     /// Whether the closest one plainly says something else: it gains or loses a negation, or has another number.

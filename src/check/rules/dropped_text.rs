@@ -2,7 +2,7 @@ use foldhash::{HashMap, HashSet};
 
 use crate::check::rule::{Check, Reporter, Rule};
 use crate::check::subject::{Landing, Subject};
-use crate::claims::{Rewordings, words_of};
+use crate::claims::Rewordings;
 use crate::evidence::{CitationRecord, Freshness, brief};
 use crate::source::{Span, SpanSet};
 use crate::wiki::{Page, Part, TaskKind, names};
@@ -137,13 +137,11 @@ fn without_links(page: &Page, part: &Part) -> String {
 /// The new body, ready to be asked what it keeps.
 struct NewBody<'p> {
     keys: HashSet<&'p str>,
-    /// For each word, the paragraphs whose new or changed sentences hold it. Only those can be a rewording: a
-    /// sentence that was there before is itself, however like another it is.
-    reworded: HashMap<String, Vec<usize>>,
+    /// Its new or changed sentences. Only those can be a rewording: a sentence that was there before is itself,
+    /// however like another it is.
+    rewordings: Rewordings<'p>,
     /// What those sentences cite.
     evidence: SpanSet,
-    /// Those sentences, one by one.
-    rewordings: Rewordings<'p>,
 }
 
 impl<'p> NewBody<'p> {
@@ -168,20 +166,10 @@ impl<'p> NewBody<'p> {
             |part: &Part| hidden().any(|range| range.start <= part.range.start && part.range.end <= range.end);
         let is_changed = |part: &&Part| !known.contains(part.key.as_str()) && !is_hidden(part);
         let changed = Vec::from_iter(new_parts.iter().filter(|part| !part.is_verbatim).filter(is_changed));
-        let (mut reworded, mut evidence) = (HashMap::<String, Vec<usize>>::default(), Vec::<&Span>::new());
-        for part in &changed {
-            for word in words_of(part) {
-                let paragraphs = reworded.entry(word).or_default();
-                if paragraphs.last() != Some(&part.paragraph) {
-                    paragraphs.push(part.paragraph);
-                }
-            }
-            let marks = &new.scan().marks[new.scan().marks_in(&part.range)];
-            evidence.extend(marks.iter().filter_map(|mark| spans.get(mark.label()?)));
-        }
+        let marks = changed.iter().flat_map(|part| &new.scan().marks[new.scan().marks_in(&part.range)]);
+        let evidence: Vec<&Span> = marks.filter_map(|mark| spans.get(mark.label()?).copied()).collect();
         Self {
             keys: new_parts.iter().map(|part| part.key.as_str()).collect(),
-            reworded,
             evidence: SpanSet::new(evidence),
             rewordings: Rewordings::among(changed),
         }
@@ -197,11 +185,6 @@ impl<'p> NewBody<'p> {
         if evidence.iter().any(|old| self.evidence.overlaps(old)) {
             return true;
         }
-        let (words, mut shared) = (words_of(part), HashMap::<usize, usize>::default());
-        for paragraph in words.iter().filter_map(|word| self.reworded.get(word)).flatten() {
-            *shared.entry(*paragraph).or_default() += 1;
-        }
-        let most = shared.into_values().max().unwrap_or(0);
-        most as f32 >= words.len() as f32 * if is_by_hand { KEPT_OF_PERSON } else { KEPT_OF_WRITER }
+        self.rewordings.a_paragraph_keeps(part, if is_by_hand { KEPT_OF_PERSON } else { KEPT_OF_WRITER })
     }
 }
