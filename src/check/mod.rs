@@ -8,4 +8,4 @@ mod subject;
 
 pub use rule::{Finding, Rule};
 pub use run::{check_draft, check_pages, levels};
-pub use subject::{Landing, LinkFault, Subject};
+pub use subject::{HandTextPolicy, Landing, LinkFault, Subject};

@@ -1,10 +1,11 @@
 //! What rules are given to judge.
 
 use std::cell::OnceCell;
+use std::ops::Range;
 
-use crate::claims::{ExaminedClaim, examine, examine_draft, is_checked};
+use crate::claims::{ExaminedClaim, HandText, examine, examine_draft, is_checked};
 use crate::evidence::{CitationProblem, CitationRecord, Freshness, PlacedCitation, ProblemKind, unsupported_quotes};
-use crate::wiki::{Author, Outbound, Page, Snapshot, Task, names, outbound};
+use crate::wiki::{Author, Authorship, Outbound, Page, Snapshot, Task, names, outbound};
 use crate::workspace::{Fault, RelPath};
 
 /// One text: a stored page, or a draft at the gate.
@@ -19,6 +20,7 @@ pub struct Subject<'a> {
     links: OnceCell<Vec<Outbound<'a>>>,
     claims: OnceCell<Vec<ExaminedClaim<'a>>>,
     quotes: OnceCell<Vec<CitationProblem>>,
+    by_hand: OnceCell<Vec<Range<usize>>>,
 }
 
 /// The citations whose lines exist, and what is wrong with the other citations and with quotes.
@@ -28,7 +30,10 @@ pub type Verified = (Vec<PlacedCitation>, Vec<CitationProblem>);
 pub struct Landing<'a> {
     pub task: &'a Task,
     pub author: &'a Author,
-    pub is_forced: bool,
+    pub hand_text: &'a HandText,
+    pub policy: HandTextPolicy,
+    /// Where a person's text stands in the draft.
+    pub by_hand: &'a [Range<usize>],
     /// The body's file as it was handed in, with any wrapping.
     pub handed_in: &'a str,
     pub verified: &'a Verified,
@@ -43,6 +48,14 @@ pub struct Landing<'a> {
     pub is_outdated: bool,
 }
 
+/// What happens to a body that doesn't keep a person's text.
+#[derive(Clone, Copy, PartialEq)]
+pub enum HandTextPolicy {
+    Refuse,
+    Review,
+    Force,
+}
+
 pub enum LinkFault {
     DeadLink(Fault),
     DeadAnchor(Fault),
@@ -50,8 +63,8 @@ pub enum LinkFault {
 
 impl<'a> Subject<'a> {
     pub fn stored(wiki: &'a Snapshot<'a>, freshness: &'a Freshness<'a>) -> Self {
-        let (links, claims, quotes) = Default::default();
-        Self { wiki, page: freshness.page, freshness, landing: None, links, claims, quotes }
+        let (links, claims, quotes, by_hand) = Default::default();
+        Self { wiki, page: freshness.page, freshness, landing: None, links, claims, quotes, by_hand }
     }
 
     pub fn draft(wiki: &'a Snapshot<'a>, draft: &'a Page, old: &'a Freshness<'a>, landing: &'a Landing<'a>) -> Self {
@@ -66,12 +79,28 @@ impl<'a> Subject<'a> {
     pub fn claims(&self) -> &[ExaminedClaim<'a>] {
         self.claims.get_or_init(|| match self.landing {
             Some(landing) if *landing.author == Author::Extract => Vec::new(),
-            Some(landing) => examine_draft(self.wiki, self.page, self.placed(), self.document(), landing.after),
+            Some(landing) => {
+                let mut claims = examine_draft(self.wiki, self.page, self.placed(), self.document(), landing.after);
+                // The writer may not change a person's claim, so a doubt about it can't count against the body.
+                claims.iter_mut().filter(|it| self.is_by_hand(it.claim.range.start)).for_each(|it| it.doubts.clear());
+                claims
+            }
             None if is_checked(self.freshness) || !self.page.meta.verdicts.is_empty() => {
                 examine(self.wiki, self.freshness)
             }
             None => Vec::new(),
         })
+    }
+
+    /// Whether a byte of the body is known to lie in a person's text.
+    pub fn is_by_hand(&self, offset: usize) -> bool {
+        let of_stored = || match self.page.meta.landed() {
+            Some(_) => Authorship::of(self.page).by_hand().map(|part| part.range.clone()).collect(),
+            None => Vec::new(),
+        };
+        let ranges =
+            self.landing.map_or_else(|| self.by_hand.get_or_init(of_stored).as_slice(), |landing| landing.by_hand);
+        ranges.iter().any(|range| range.contains(&offset))
     }
 
     /// A draft's citations whose lines exist.
@@ -93,7 +122,7 @@ impl<'a> Subject<'a> {
     }
 
     pub fn is_overview(&self) -> bool {
-        self.page.path == names::overview_path(&self.wiki.workspace.config)
+        names::is_overview(&self.wiki.workspace.config, &self.page.path)
     }
 }
 

@@ -1,24 +1,26 @@
 //! Claims: what a page says, piece by piece, with the citations that each piece rests on and its state.
 
+mod batch;
 mod cases;
 mod claim;
 mod doubts;
 mod examine;
+mod hand_text;
 mod listing;
 mod record;
-mod rewording;
 mod since;
 mod stale;
 mod state;
 mod targets;
 
+pub use batch::{LONGEST_DIFF, batch_of, next_batch};
 pub use cases::{Case, Docket, cases, cases_of_task};
 pub use claim::{Claim, ClaimKind, claim_at, claims_of};
 pub use doubts::DoubtKind;
 pub use examine::{ExaminedClaim, examine, examine_draft, is_checked, rejection};
+pub use hand_text::{HandText, Loss, LossKind};
 pub use listing::{ListedClaim, ListedDoubt, ShownClaim, ShownLines, count_claims, list_claims, shown_claims};
 pub use record::{carry_verdicts, record_landing, record_verdicts, to_repair};
-pub use rewording::{Rewordings, still_by_hand};
 pub use since::OldDoubts;
 pub use stale::{CitationReport, NearbyReport, PageReport, StaleReport, stale_report, unchecked};
 pub use state::{ClaimCounts, ClaimState, backed_claims, claims_in_doubt, claims_near_changes};

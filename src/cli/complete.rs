@@ -22,13 +22,13 @@ pub struct Arguments {
     page: String,
     /// The body in the writer's syntax, or a judge's verdicts; `-` for standard input
     body_file: PathBuf,
-    /// Go on even though the page was edited after staging, or the body leaves out what a person wrote
+    /// Go on even though the page was edited after staging, or the body changes what a person wrote
     #[arg(long)]
     force: bool,
     /// Refuse on warnings too, so that they can be mended before the page lands
     #[arg(long)]
     strict: bool,
-    /// Keep the body as a proposal for `llmwiki review`
+    /// Keep the body as a proposal for `llmwiki review`. It may then change what a person wrote
     #[arg(long)]
     propose: bool,
 }
@@ -42,6 +42,7 @@ pub fn run(context: &Context, arguments: Arguments) -> Result<Exit> {
         author: Author::Agent,
         force: arguments.force,
         strict: arguments.strict,
+        asks_for_review: arguments.propose,
     };
     let completion = task::complete(&workspace.lock()?, submission, Destination::new(&workspace, arguments.propose))?;
     context.emit(&completion, |text| {

@@ -1,14 +1,14 @@
 use anyhow::Result;
 
-use super::output::{GOOD, WARNING, count, report_skipped, say};
+use super::output::{GOOD, Text, WARNING, count, report_skipped, say};
 use super::{Context, Exit};
 use crate::setup::{self, Choices};
-use crate::workspace::Workspace;
+use crate::workspace::{RelPath, Workspace};
 
 /// Set up a wiki in this folder, or adopt the one that is here
 ///
 /// Writes llmwiki.toml, the wiki's index and log, ignore rules, and the commands for coding agents. It changes no
-/// page and overwrites nothing, so it is safe to run again. Git is optional.
+/// page, and replaces only agent commands that nobody has edited, so it is safe to run again. Git is optional.
 #[derive(clap::Args)]
 pub struct Arguments {
     /// A folder of code for topic pages to cover; `.` for the whole repository. May be repeated
@@ -49,6 +49,7 @@ pub fn run(context: &Context, arguments: Arguments) -> Result<Exit> {
         if text.is_empty() {
             say!(text, "Already set up; nothing changed.");
         }
+        name_edited_commands(text, &done.edited_commands);
         done.notes.iter().for_each(|note| say!(text, "\n{WARNING}Note:{WARNING:#} {note}"));
         let config = &workspace.config;
         match (done.pages, config.code.is_empty()) {
@@ -62,4 +63,12 @@ pub fn run(context: &Context, arguments: Arguments) -> Result<Exit> {
         }
     });
     Ok(Exit::Fine)
+}
+
+pub(super) fn name_edited_commands(text: &mut Text, files: &[RelPath]) {
+    if !files.is_empty() {
+        say!(text, "\n{WARNING}Note:{WARNING:#} These agent commands were edited, so they stay as they are:");
+        files.iter().for_each(|file| say!(text, "  {file}"));
+        say!(text, "See that none pre-approves `Bash(llmwiki *)`. To get today's, delete one and run `llmwiki init`.");
+    }
 }

@@ -130,10 +130,11 @@ fn list(text: &mut Text, proposals: &[Listed]) {
         return say!(text, "No proposals are waiting.");
     }
     say!(text, "{BOLD}{}{BOLD:#}", count(proposals.len(), "proposal"));
-    for Listed { page, kind, writer, findings, .. } in proposals {
+    for Listed { page, kind, writer, findings, changes_by_hand, .. } in proposals {
         let blocked =
             findings.first().map(|finding| format!("  {WARNING}{}{WARNING:#}", finding.rule)).unwrap_or_default();
-        say!(text, "  {kind:<8} {page}  {DIM}by {writer}{DIM:#}{blocked}");
+        let yours = if changes_by_hand.is_empty() { "" } else { "  changes a person's text" };
+        say!(text, "  {kind:<8} {page}  {DIM}by {writer}{DIM:#}{WARNING}{yours}{WARNING:#}{blocked}");
     }
     say!(text, "Next: `llmwiki review show PAGE`, then `llmwiki review accept PAGE` or `reject PAGE`.");
 }
@@ -153,6 +154,9 @@ fn show(text: &mut Text, Detail { listed, diff, claims }: &Detail) {
         say!(text, "  {NOTE}{}{NOTE:#}", claim.span);
         claim.text.lines().for_each(|line| say!(text, "  {line}"));
         say!(text);
+    }
+    for words in &listed.changes_by_hand {
+        say!(text, "{WARNING}It changes what a person wrote:{WARNING:#} {words}");
     }
     diagnostics::each(text, &listed.findings, |finding| finding.path.to_string());
 }

@@ -5,7 +5,7 @@ use super::output::{BOLD, DIM, NOTE, WARNING, say};
 use super::{Context, Exit};
 use crate::evidence::PageState;
 use crate::search::{Hit, Scope, search_pages, search_sources};
-use crate::wiki::Snapshot;
+use crate::wiki::{Audience, Reader, Snapshot};
 use crate::workspace::RelPath;
 
 /// Find the passages that best match some words
@@ -23,7 +23,10 @@ pub struct Arguments {
     /// Search only the implementation, with up to three passages of a file: no tests, examples, docs or changelogs
     #[arg(long)]
     code: bool,
-    /// Also search the pages that Git ignores
+    /// Leave out all that is private or unpublished
+    #[arg(long, conflicts_with = "include_ignored")]
+    public: bool,
+    /// Also search the pages that Git ignores outside the wiki's private/ folder
     #[arg(long, conflicts_with_all = ["sources", "code"])]
     include_ignored: bool,
     /// Show at most N passages
@@ -35,12 +38,15 @@ pub struct Arguments {
 
 pub fn run(context: &Context, arguments: Arguments) -> Result<Exit> {
     let workspace = context.workspace()?;
-    let (wiki, query) =
-        (Snapshot::new(&workspace).showing_private(arguments.include_ignored), arguments.words.join(" "));
+    let (wiki, query) = (Snapshot::new(&workspace), arguments.words.join(" "));
+    let reader = match arguments.public {
+        true => Reader::Writer(Audience::Public),
+        false => Reader::User { include_ignored: arguments.include_ignored },
+    };
     let hits = match arguments.sources {
-        _ if arguments.code => search_sources(&wiki, Scope::Implementation, &query, arguments.limit),
-        true => search_sources(&wiki, Scope::All, &query, arguments.limit),
-        false => search_pages(&wiki, &query, arguments.limit),
+        _ if arguments.code => search_sources(&wiki, reader, Scope::Implementation, &query, arguments.limit),
+        true => search_sources(&wiki, reader, Scope::All, &query, arguments.limit),
+        false => search_pages(&wiki, reader, &query, arguments.limit),
     };
     context.emit(&json!({ "hits": hits }), |text| {
         for hit in &hits {

@@ -18,12 +18,18 @@ pub struct Arguments {
     /// The site's name [default: the title of index.md, or else the root folder's name]
     #[arg(long)]
     title: Option<String>,
-    /// Leave out every line of every source, and quotes of sources that Git ignores
+    /// Leave out every line of every source
     #[arg(long, conflicts_with = "include_ignored")]
     no_evidence: bool,
     /// Also publish pages, images and cited lines that Git ignores, such as those of transcripts
     #[arg(long)]
     include_ignored: bool,
+    /// Show what changed as a diff, with the words that were removed from a source
+    #[arg(long, conflicts_with = "no_evidence")]
+    history: bool,
+    /// Also publish, whole, each PDF whose conversion is cited
+    #[arg(long, conflicts_with = "no_evidence")]
+    originals: bool,
 }
 
 pub fn run(context: &Context, arguments: Arguments) -> Result<Exit> {
@@ -34,8 +40,9 @@ pub fn run(context: &Context, arguments: Arguments) -> Result<Exit> {
     };
     let out = arguments.out.map(|out| context.start.join(out));
     let workspace = context.workspace()?;
-    let built =
-        site::build(&workspace, &Options { out: out.as_deref(), title: arguments.title.as_deref(), disclosure })?;
+    let Arguments { history, originals, .. } = arguments;
+    let options = Options { out: out.as_deref(), title: arguments.title.as_deref(), disclosure, history, originals };
+    let built = site::build(&workspace, &options)?;
     if !cfg!(feature = "renderers") {
         let lack =
             crate::workspace::features::lack_of("renderers", "diagrams, maths and code are shown as plain source");
@@ -45,7 +52,14 @@ pub fn run(context: &Context, arguments: Arguments) -> Result<Exit> {
     context.emit(&built, |text| {
         if !built.left_out.is_empty() {
             say!(text, "Left out {}", count(built.left_out.len(), "page"));
-            text.list(&built.left_out, |left| format!("{}: {}", left.page, left.reason));
+            text.list(&built.left_out, |left| format!("{}: {}", left.page, left.why()));
+            if built.left_out.iter().any(|left| left.source.is_some()) {
+                say!(text, "To publish such pages, list their sources under `share` in llmwiki.toml.");
+            }
+        }
+        if !built.files.is_empty() {
+            say!(text, "Published {} whole", count(built.files.len(), "file"));
+            built.files.iter().for_each(|file| say!(text, "  {file}"));
         }
         if built.pages == 0 && built.left_out.is_empty() {
             let wiki = &workspace.config.wiki;

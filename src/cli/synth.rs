@@ -3,6 +3,7 @@ use anyhow::Result;
 use super::output::{BOLD, ERROR, Text, WARNING, complain, count, report_skipped, say};
 use super::progress::Meter;
 use super::{Context, Exit, backend, diagnostics, selection};
+use crate::edit;
 use crate::plan::Asked;
 use crate::task::{Summary, Tally};
 use crate::wiki::TaskKind;
@@ -39,6 +40,7 @@ pub fn run(context: &Context, arguments: Arguments) -> Result<Exit> {
     let workspace = context.rooted_workspace()?;
     let (chosen, meter) = (arguments.backend.choose(context, &workspace, arguments.dry_run)?, Meter::new());
     let show = |progress: writer::Progress| meter.show(progress);
+    let moved = if arguments.dry_run { Vec::new() } else { edit::follow_privacy(&workspace)? };
     let options = Options {
         paths: selection(&workspace, &arguments.paths, false)?,
         subjects: arguments.topic.into_iter().map(Asked::Topic).collect(),
@@ -50,7 +52,7 @@ pub fn run(context: &Context, arguments: Arguments) -> Result<Exit> {
     };
     let report = writer::synth(&workspace, &options);
     meter.clear();
-    let report = report?;
+    let report = Report { moved, ..report? };
     context.emit(&report, |text| {
         describe(text, &report);
         if text.is_empty() && crate::wiki::Snapshot::new(&workspace).paths().is_empty() {
@@ -100,6 +102,10 @@ pub fn describe(text: &mut Text, report: &Report) {
         .map(|task| &task.page)
         .collect();
     let staged: Vec<Summary> = report.staged.iter().filter(|task| !done.contains(&task.page)).cloned().collect();
+    if !report.moved.is_empty() {
+        say!(text, "{BOLD}Moved {}{BOLD:#}, as what is private has changed", count(report.moved.len(), "page"));
+        text.list(&report.moved, |moved| format!("{} to {}", moved.from, moved.to));
+    }
     if !report.converted.is_empty() {
         say!(
             text,
@@ -131,12 +137,18 @@ pub fn describe(text: &mut Text, report: &Report) {
         say!(text, "{BOLD}Warnings{BOLD:#} on {}", findings[0].path);
         diagnostics::each(text, findings, |finding| format!("line {}", finding.line));
     }
-    if !report.private.is_empty() {
-        let (pages, verb) = (count(report.private.len(), "page"), if report.dry_run { "would go" } else { "went" });
+    if !report.made_private.is_empty() {
+        let pages = count(report.made_private.len(), "page");
         say!(
             text,
-            "{WARNING}Private text {verb} into {pages} that Git would track.{WARNING:#} Read before you commit:"
+            "{BOLD}Kept private{BOLD:#}: {pages} of documents that Git ignores. Neither Git nor the site gets them."
         );
+        let setting = toml::Value::from(Vec::from_iter(report.to_share.iter().map(ToString::to_string)));
+        say!(text, "  To share them, put `share = {setting}` in llmwiki.toml, and run `llmwiki synth` again.");
+    }
+    if !report.private.is_empty() {
+        let (pages, verb) = (count(report.private.len(), "page"), if report.dry_run { "would go" } else { "went" });
+        say!(text, "{WARNING}Private text {verb} into {pages} that Git tracks.{WARNING:#} Read before you commit:");
         text.list(&report.private, |exposure| {
             let sources: Vec<&str> = exposure.sources.iter().map(|source| source.as_str()).collect();
             format!("{}, from git-ignored {}", exposure.page, sources.join(", "))

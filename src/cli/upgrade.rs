@@ -8,7 +8,7 @@ use crate::setup::upgrade;
 ///
 /// Citations that are intact or moved get pins that know their language. No prose changes, and what is stale stays
 /// stale. Older releases refuse the wiki afterwards, so everyone who shares it should install this one first. Until
-/// then it is written in the format that it has.
+/// then it is written in the format that it has. Agent commands that nobody has edited are replaced.
 #[derive(clap::Args)]
 pub struct Arguments {}
 
@@ -17,14 +17,12 @@ pub fn run(context: &Context, _: Arguments) -> Result<Exit> {
     report_skipped(&upgraded.left);
     context.emit(&upgraded, |text| {
         if upgraded.updated.is_empty() {
-            return say!(text, "The wiki is already of format {}.", upgraded.to);
+            say!(text, "The wiki is already of format {}.", upgraded.to);
+        } else {
+            say!(text, "{GOOD}Upgraded{GOOD:#} to format {}", upgraded.to);
+            text.list(&upgraded.updated, ToString::to_string);
         }
-        say!(text, "{GOOD}Upgraded{GOOD:#} to format {}", upgraded.to);
-        text.list(&upgraded.updated, ToString::to_string);
-        say!(
-            text,
-            "Next: `llmwiki lint` now warns of unsupported claims, and `llmwiki init` adds the newer agent commands."
-        );
+        super::init::name_edited_commands(text, &upgraded.edited_commands);
     });
     Ok(Exit::Fine)
 }

@@ -3,6 +3,7 @@
 mod add;
 mod mark;
 mod pin;
+mod privacy;
 mod redirect;
 mod references;
 mod rename;
@@ -12,6 +13,7 @@ mod supersede;
 pub use add::add;
 pub use mark::{Marking, mark};
 pub use pin::pin;
+pub use privacy::follow_privacy;
 pub use rename::{Rewritten, merge, rename};
 pub use revert::revert;
 pub use supersede::{Superseded, supersede};

@@ -85,7 +85,16 @@ impl Redirect<'_> {
             {
                 Some(target.clone())
             }
-            Target::Dead if page_moves && !is_wikilink => page.path.parent().resolve(&link.name()),
+            Target::Dead if page_moves && !is_wikilink => {
+                let (config, target) = (&self.wiki.workspace.config, page.path.parent().resolve(&link.name())?);
+                // A page asks for topics in its own part of the wiki.
+                let changes_part = config.top_of(place) != config.top_of(&page.path);
+                Some(if changes_part && self.wiki.wanted_as(page, link).is_some() {
+                    config.counterpart(&target)
+                } else {
+                    target
+                })
+            }
             _ => None,
         }
     }

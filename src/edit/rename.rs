@@ -13,8 +13,8 @@ use crate::plan::repair::Repair;
 use crate::source::{Fingerprint, fold};
 use crate::task::{self, Summary};
 use crate::wiki::rewrite::{self, Rewrite, Saved};
-use crate::wiki::{Page, Snapshot, history, index, log, names, prompts, proposal};
-use crate::workspace::{Lock, RelPath, Role, Workspace, fault};
+use crate::wiki::{Page, Snapshot, history, index, keys, log, names, prompts, proposal};
+use crate::workspace::{CONFIG_FILE, Lock, RelPath, Role, Workspace, fault};
 
 #[derive(Serialize)]
 pub struct Rewritten {
@@ -59,7 +59,23 @@ fn try_rename(lock: &Lock, old: &str, new: &str, dry_run: bool, saved: &mut Save
         wiki.leave_out(&new);
     }
     let (redirect, old) = (Redirect { wiki: &wiki, old: &old, new: &new, survivor: None }, wiki.find(old.as_str())?);
-    let moved = redirect.moved(old);
+    let restrictions = wiki.restrictions_of(old);
+    if let Some(source) =
+        restrictions.private.first().filter(|_| lock.is_private_page(&old.path) && !lock.is_private_page(&new))
+    {
+        let hint = format!("list it under `share` in {CONFIG_FILE} first, if Git may track what is made from it");
+        return Err(fault(
+            format!("{} is made from {source}, which is private, and Git would track {new}", old.path),
+            hint,
+        ));
+    }
+    let mut moved = redirect.moved(old);
+    if lock.config.is_in_private_folder(&new) {
+        moved.remember(restrictions);
+    } else if lock.config.is_in_private_folder(&old.path) {
+        // Nothing that it remembers as private is so any more, or else is shared.
+        moved.edit(|frontmatter| frontmatter.remove(keys::PRIVATE));
+    }
     moved.check_storable()?;
     for taken in wiki.paths().iter().filter(|path| **path != old.path && fold(path.as_str()) == fold(new.as_str())) {
         if !wiki.page(taken).is_some_and(|page| page.path == new && page.text() == moved.text()) {
@@ -136,16 +152,16 @@ fn redirect_all<'w>(
     }
     let is_unpublished =
         |page: &RelPath| lock.is_left_out(page) || wiki.page(page).is_some_and(Page::is_marked_unpublished);
-    let stays_unpublished =
-        is_unpublished(new) || (survivor.is_none() && wiki.page(old).is_some_and(Page::is_marked_unpublished));
-    let exposes =
-        !lock.is_private_page(new) && (lock.is_private_page(old) || (is_unpublished(old) && !stays_unpublished));
+    let stays_unpublished = is_unpublished(new) || wiki.page(old).is_some_and(Page::is_marked_unpublished);
+    let exposes = survivor.is_none()
+        && !lock.is_private_page(new)
+        && (lock.is_private_page(old) || (is_unpublished(old) && !stays_unpublished));
     Ok(Rewritten { from: old.clone(), to: new.clone(), rewritten, left, exposes, task: None, dry_run })
 }
 
 /// Rewrites the proposals and kept versions of other pages, so that accepting or reverting brings back no dead link.
 fn in_other_versions(lock: &Lock, redirect: &Redirect) -> Result<()> {
-    let proposals = proposal::pages(lock).into_iter().map(|page| (page.clone(), proposal::file(&page)));
+    let proposals = proposal::pages(lock).into_iter().map(|page| (page.clone(), proposal::file(lock, &page)));
     let mut versions: Vec<(RelPath, RelPath)> = proposals.chain(history::all(lock)).collect();
     versions.retain(|(page, _)| redirect.survivor.is_some() || (page != redirect.old && page != redirect.new));
     versions.par_iter().try_for_each(|(page, file)| {
@@ -185,6 +201,12 @@ fn try_merge(lock: &Lock, from: &str, into: &str, dry_run: bool, saved: &mut Sav
         return Err(fault(
             format!("{} has a proposal waiting", page.path),
             "accept or reject it first, with `llmwiki review`",
+        ));
+    }
+    if lock.is_private_page(&from.path) != lock.is_private_page(&into.path) {
+        return Err(fault(
+            format!("only one of {} and {} is private", from.path, into.path),
+            "move one with `llmwiki mv` first, so that both are private or neither is",
         ));
     }
     // Both pages get keys of ours before the merge is over, so find out now if one can't.
@@ -235,6 +257,6 @@ fn destination(wiki: &Snapshot, old: &RelPath, typed: &str) -> Result<RelPath> {
     if path.stem().contains(['[', ']', '|', '^']) {
         return Err(fault(format!("no wikilink can name {path}"), "leave `[`, `]`, `|` and `^` out of the name"));
     }
-    let is_reserved = path.parent() == *top && names::is_reserved(path.stem());
+    let is_reserved = path.parent() == workspace.config.top_of(&path) && names::is_reserved(path.stem());
     (workspace.role(&path) == Role::Page && !is_reserved).then_some(path).ok_or_else(outside)
 }

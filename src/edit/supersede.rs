@@ -41,6 +41,12 @@ fn document(wiki: &Snapshot, typed: &str) -> Result<RelPath> {
 pub fn supersede(lock: &Lock, old: &str, new: Option<&str>) -> Result<Superseded> {
     let wiki = Snapshot::new(lock);
     let (old, new) = (document(&wiki, old)?, new.map(|new| document(&wiki, new)).transpose()?);
+    if let Some(new) = new.as_ref().filter(|new| wiki.audience_of_source(new) > wiki.audience_of_source(&old)) {
+        return Err(fault(
+            format!("{new} is private or unpublished, and the pages that cite {old} would be told of it"),
+            "list it under `share` in llmwiki.toml first",
+        ));
+    }
     let page_of = |document: &RelPath| {
         let own = wiki.pages().into_iter().filter(|page| document_of(page, &wiki.sources).as_ref() == Some(document));
         own.min_by_key(|page| (page.meta.replaced_by.is_none(), page.meta.is_archived()))
@@ -56,7 +62,8 @@ pub fn supersede(lock: &Lock, old: &str, new: Option<&str>) -> Result<Superseded
         Some(page) => page.clone(),
         None if new.is_none() => return Err(fault(format!("{old} has no page"), "so nothing is recorded of it")),
         None => {
-            let path = Namer::new(&lock.config, wiki.paths().iter()).source_path(&old);
+            let path = Namer::new(&lock.config, wiki.paths().iter())
+                .source_path(&wiki.top_for(wiki.audience_of_source(&old)), &old);
             Page::placeholder(&path, PageKind::Source, &title_of(&old, &*wiki.sources.get(&old)?), Some(&old))
         }
     };
@@ -72,6 +79,7 @@ pub fn supersede(lock: &Lock, old: &str, new: Option<&str>) -> Result<Superseded
             new.iter().for_each(|new| frontmatter.set(keys::REPLACED_BY, &repo_uri(new, None)));
             hash.iter().for_each(|hash| frontmatter.set(keys::REPLACEMENT_HASH, hash));
         });
+        page.remember(wiki.restrictions_from([&old].into_iter().chain(&new)));
         page.check_storable()?;
         index::update(lock, &[&page], &[])?;
         page.save(lock)?;

@@ -120,7 +120,13 @@ fn search_for_lost(sources: &Sources, all: &mut [Freshness]) {
     let census = census::take(workspace, &files, passages.iter());
     lost.par_iter_mut().for_each(|checked| {
         let is_private = checked.state == CitationState::Unavailable;
-        checked.check_elsewhere(sources, &census, |path| !is_private || workspace.is_git_ignored(path));
+        // A transcript that quotes a deleted line is not where that line went.
+        let was_private = checked.citation.path.as_ref().is_some_and(|path| workspace.is_private_source(path));
+        let may_hold = |path: &RelPath| match is_private {
+            true => workspace.is_git_ignored(path),
+            false => was_private || !workspace.is_private_source(path),
+        };
+        checked.check_elsewhere(sources, &census, may_hold);
     });
 }
 

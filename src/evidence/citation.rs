@@ -45,6 +45,11 @@ impl<'p> Citation<'p> {
         self.lines.and_then(|_| Pin::parse(self.entry()?.pin.as_ref()?))
     }
 
+    /// Whether it was pinned, and the pin or its lines can no longer be read.
+    pub fn has_damaged_pin(&self) -> bool {
+        self.entry().is_some_and(|entry| entry.pin.is_some() && entry.unknown_pin().is_none()) && self.pin().is_none()
+    }
+
     pub fn pinned_hash(&self) -> Option<Fingerprint> {
         self.pin().map(|pin| pin.evidence(None))
     }

@@ -120,6 +120,11 @@ impl<'p> CheckedCitation<'p> {
         pinned.or_else(|| evidence_hash(sources, self.now.as_ref()?))
     }
 
+    /// What a task calls it by.
+    pub fn key(&self) -> Fingerprint {
+        Fingerprint::of_parts([self.citation.identity()])
+    }
+
     pub fn is_doubtful(&self) -> bool {
         self.state.is_lost() || self.names_old_path || self.replaced_by.is_some()
     }
@@ -139,6 +144,12 @@ impl<'p> CheckedCitation<'p> {
             Err(error) => return self.note_unreadable(workspace, error),
         };
         let (Some(pin), Some(was)) = (&citation.pin(), citation.lines) else {
+            if citation.has_damaged_pin() {
+                // Nothing says what the lines held, so they count as changed until someone has looked.
+                self.now = citation.lines.filter(|lines| text.has(*lines)).map(|lines| Span::new(file.path, lines));
+                (self.state, self.change) = (CitationState::Changed, Some(Change::Code));
+                return;
+            }
             let lines = (!citation.lacks_lines()).then(|| citation.lines.unwrap_or(text.all()));
             self.fault = missing_lines(file.path, text, lines).map(Box::new);
             self.now = lines.filter(|_| self.fault.is_none()).map(|lines| Span::new(file.path, lines));
@@ -182,9 +193,8 @@ impl<'p> CheckedCitation<'p> {
 
     fn note_unreadable(&mut self, workspace: &Workspace, error: &FileError) {
         let is_source = workspace.role(&error.path).is_source();
-        let is_elsewhere = workspace.is_unavailable(error) || (!is_source && workspace.is_git_ignored(&error.path));
-        self.state = match self.citation.pin() {
-            _ if is_elsewhere => CitationState::Unavailable,
+        self.state = match self.citation.entry().and_then(|entry| entry.pin.as_ref()) {
+            _ if workspace.is_unavailable(error) => CitationState::Unavailable,
             Some(_) if error.is_missing() || !is_source => CitationState::Gone,
             Some(_) => {
                 self.change = Some(Change::Code);

@@ -3,7 +3,7 @@
 use foldhash::{HashMap, HashSet};
 
 use crate::source::yaml::{Mapping, Value};
-use crate::source::{Sources, Span, yaml};
+use crate::source::{Fingerprint, Sources, Span, yaml};
 use crate::wiki::markdown::{GITHUB_LINK, without_place};
 use crate::wiki::{
     Edits, Item, LinkPin, Page, SourceEntry, footnote_for, footnote_place, is_format_2_pin, keys, names, repo_uri,
@@ -18,11 +18,18 @@ pub struct CitationRecord {
     pub span: Span,
     pub pin: Option<String>,
     pub link: Option<LinkPin>,
+    /// See [`SourceEntry::sentence`].
+    pub sentence: Option<Fingerprint>,
 }
 
 impl CitationRecord {
+    pub fn new(id: Option<String>, span: Span) -> Self {
+        Self { id, replaces: None, span, pin: None, link: None, sentence: None }
+    }
+
     pub fn replacing(entry: &SourceEntry, span: Span, pin: Option<String>) -> Self {
-        Self { id: entry.id.clone(), replaces: Some(entry.resource.clone()), span, pin, link: entry.link.clone() }
+        let (link, sentence) = (entry.link.clone(), entry.sentence);
+        Self { id: entry.id.clone(), replaces: Some(entry.resource.clone()), span, pin, link, sentence }
     }
 }
 
@@ -33,20 +40,36 @@ pub enum Retain {
     OnlyThese,
 }
 
+/// What tells one item of `sources` from the others.
+#[derive(PartialEq, Eq, Hash)]
+struct ItemKey {
+    /// Its id, or else its resource.
+    name: Option<String>,
+    link: Option<String>,
+    sentence: Option<Fingerprint>,
+}
+
+impl ItemKey {
+    fn of(item: &Item) -> Self {
+        let field = |name: &str| yaml::text(item.value[name].clone());
+        Self {
+            name: field("id").or(field("resource")),
+            link: field(keys::LINK),
+            sentence: field(keys::SENTENCE).as_deref().and_then(Fingerprint::parse),
+        }
+    }
+}
+
 /// Writes `records` into the frontmatter and the footnotes. What is already right keeps its bytes. Without
 /// `sources`, a footnote has the place in the original that it had.
 pub fn store(page: &mut Page, records: &[CitationRecord], retain: Retain, sources: Option<&Sources>) {
     store_footnotes(page, records, sources);
     page.edit(|frontmatter| {
         let mut items = frontmatter.items("sources");
-        let key = |id: Option<&str>, resource: Option<&str>, link: Option<&str>| {
-            (id.or(resource).map(str::to_owned), link.map(str::to_owned))
-        };
-        let item_key = |Item { value, .. }: &Item| {
-            key(yaml::text(value["id"].clone()).as_deref(), value["resource"].as_str(), value[keys::LINK].as_str())
-        };
-        let record_key = |record: &CitationRecord| {
-            key(record.id.as_deref(), record.replaces.as_deref(), record.link.as_ref().map(LinkPin::as_str))
+        let record_key = |record: &CitationRecord| ItemKey {
+            name: record.id.clone().or(record.replaces.clone()),
+            link: record.link.as_ref().map(|link| link.as_str().to_owned()),
+            sentence: record.sentence,
         };
         if retain == Retain::OnlyThese {
             let kept: HashSet<_> = records.iter().map(record_key).collect();
@@ -54,10 +77,10 @@ pub fn store(page: &mut Page, records: &[CitationRecord], retain: Retain, source
                 item.value["resource"].as_str().is_some_and(|uri| uri.starts_with("repo://") && uri.contains("#L"))
             };
             items.retain(|item| {
-                !is_citation(item) || item.value.get(keys::LINK).is_some() || kept.contains(&item_key(item))
+                !is_citation(item) || item.value.get(keys::LINK).is_some() || kept.contains(&ItemKey::of(item))
             });
         }
-        let places: HashMap<_, usize> = items.iter().enumerate().map(|(at, item)| (item_key(item), at)).collect();
+        let places: HashMap<_, usize> = items.iter().enumerate().map(|(at, item)| (ItemKey::of(item), at)).collect();
         for record in records {
             let at = places.get(&record_key(record)).copied().unwrap_or_else(|| {
                 items.push(Item::new(Value::Mapping(Mapping::new())));
@@ -65,9 +88,13 @@ pub fn store(page: &mut Page, records: &[CitationRecord], retain: Retain, source
             });
             let resource = repo_uri(&record.span.path, Some(record.span.lines));
             let link = record.link.as_ref().map(|link| link.as_str().to_owned());
-            for (field, value) in
-                [("id", &record.id), ("resource", &Some(resource)), (keys::LINK, &link), (keys::PIN, &record.pin)]
-            {
+            for (field, value) in [
+                ("id", &record.id),
+                ("resource", &Some(resource)),
+                (keys::LINK, &link),
+                (keys::SENTENCE, &record.sentence.map(|hash| hash.to_string())),
+                (keys::PIN, &record.pin),
+            ] {
                 value.iter().for_each(|value| items[at].set(field, value));
             }
         }
@@ -80,17 +107,15 @@ pub fn forget(page: &mut Page, entries: &[&SourceEntry]) {
     if entries.is_empty() {
         return;
     }
-    let is_forgotten = |Item { value, .. }: &Item| {
-        let (resource, link) = (value["resource"].as_str(), value[keys::LINK].as_str());
-        entries.iter().any(|entry| {
-            yaml::text(value["id"].clone()) == entry.id
-                && resource == Some(&entry.resource)
-                && link == entry.link.as_ref().map(LinkPin::as_str)
-        })
+    let key = |entry: &&SourceEntry| ItemKey {
+        name: entry.id.clone().or(Some(entry.resource.clone())),
+        link: entry.link.as_ref().map(|link| link.as_str().to_owned()),
+        sentence: entry.sentence,
     };
+    let forgotten: HashSet<ItemKey> = entries.iter().map(key).collect();
     page.edit(|frontmatter| {
         let mut items = frontmatter.items("sources");
-        items.retain(|item| !is_forgotten(item));
+        items.retain(|item| !forgotten.contains(&ItemKey::of(item)));
         frontmatter.set_items("sources", &items);
     });
 }

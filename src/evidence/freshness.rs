@@ -219,6 +219,9 @@ impl<'p> Freshness<'p> {
             first_of(&mut chosen.map(|(path, state)| state.place_of(path).unwrap_or(path).to_string()))
         };
         let explain = |reason: &Reason| match reason {
+            Reason::CitationChanged if self.citations.iter().any(|c| c.citation.has_damaged_pin()) => {
+                format!("the pin of {} is damaged", places(&|c| c.citation.has_damaged_pin()))
+            }
             Reason::CitationChanged => {
                 format!("cited text changed at {}", places(&|c| c.state == CitationState::Changed))
             }

@@ -36,7 +36,7 @@ pub use freshness::{Freshness, PageState, Reason, parse_time};
 pub use git_history::{EvidenceChange, GitHistory};
 pub use links::{UnpinnedLink, links_of, unpinned_links};
 pub use pin::{PinKind, evidence_hash, line_hashes, pinned_lines};
-pub use quote::{Quotation, Searchable, has_negation};
+pub use quote::{Quotation, Searchable};
 pub use reconversion::follow_reconversions;
 pub use repin::{confirm, follow_moves, pin_pages, record_document, record_ties, settle_links, upgrade_pins};
 pub use task::{task_of, whole_file};

@@ -36,7 +36,7 @@ pub fn follow_reconversions(sources: &Sources, pages: &[Freshness], all: &[Recon
         for (checked, span) in
             found.iter().filter(|(checked, _)| checked.citation.id().is_none_or(|id| !misquoted.contains(id)))
         {
-            update.repin(freshness.page, checked, span);
+            update.repin(checked, span);
         }
         if let Some((path, state)) = &freshness.document {
             update.document = by_path.get(path).map(|(it, _)| it.now.clone());

@@ -15,7 +15,7 @@ use super::pin::{Pin, PinKind};
 use super::ties::{rehashed, store_ties};
 use super::verify::{CitationProblem, PlacedCitation, PlacesById, ProblemKind, verify};
 use crate::source::{Fingerprint, Sources, Span};
-use crate::wiki::{Edits, Page, Snapshot, StoredTie, keys, repo_uri, weighing};
+use crate::wiki::{Edits, Page, Snapshot, SourceEntry, StoredTie, keys, repo_uri, weighing};
 use crate::workspace::{Fault, RelPath};
 
 /// What `pin` made of one page.
@@ -31,6 +31,8 @@ pub struct PinOutcome<'p> {
 #[derive(Default)]
 pub(super) struct Update {
     edits: Edits,
+    /// The items whose links are to lead to new lines.
+    repointed: Vec<(SourceEntry, Span)>,
     records: Vec<CitationRecord>,
     pub document: Option<RelPath>,
     /// Also take the document's present hash.
@@ -44,25 +46,27 @@ pub(super) struct Update {
 
 impl Update {
     /// Pins a citation again, at `span`.
-    pub fn repin(&mut self, page: &Page, checked: &CheckedCitation, span: &Span) {
+    pub fn repin(&mut self, checked: &CheckedCitation, span: &Span) {
         let Some(entry) = checked.citation.entry() else { return };
-        repoint(page, entry, span, &mut self.edits);
+        self.repointed.extend(entry.link.is_some().then(|| (entry.clone(), span.clone())));
         self.records.push(CitationRecord::replacing(entry, span.clone(), None));
     }
 
     /// Like [`Self::repin`], for text that only moved.
-    fn follow(&mut self, page: &Page, checked: &CheckedCitation) {
+    fn follow(&mut self, checked: &CheckedCitation) {
         let Some((now, pin)) = checked.now.as_ref().zip(checked.citation.pin()) else { return };
         self.followed.insert(self.records.len(), (pin, checked.nearby.is_some()));
-        self.repin(page, checked, now);
+        self.repin(checked, now);
     }
 
     /// Adds the links that have no pin, and returns why any can't have one.
     fn pin_links(&mut self, wiki: &Snapshot, page: &Page) -> Vec<CitationProblem> {
         let (mut problems, mut seen) = (Vec::new(), foldhash::HashSet::default());
         for unpinned in unpinned_links(wiki, page) {
-            match unpinned.record(wiki) {
-                Ok(record) if seen.insert((record.span.clone(), record.pin.clone())) => self.records.push(record),
+            match unpinned.record(wiki, page) {
+                Ok(record) if seen.insert((record.span.clone(), record.pin.clone(), record.sentence)) => {
+                    self.records.push(record)
+                }
                 Ok(_) => {}
                 Err(fault) => problems.push(CitationProblem {
                     kind: ProblemKind::BadCitation,
@@ -96,11 +100,21 @@ impl<'p> Freshness<'p> {
 /// The pages whose moved citations or renamed document can simply be followed, with that done.
 pub fn follow_moves<'f, 'p: 'f>(sources: &Sources, pages: impl IntoIterator<Item = &'f Freshness<'p>>) -> Vec<Page> {
     let plan = |freshness: &'f Freshness<'p>| {
-        let mut update = Update::default();
+        let (workspace, mut update) = (sources.workspace, Update::default());
+        // A document that was moved to where Git ignores it may have been given a telling name there.
+        let has_gone_private = |(old, state): (&RelPath, &DocumentState)| {
+            state
+                .place_of(old)
+                .is_some_and(|now| now != old && workspace.is_private_source(now) && !workspace.is_shared(now))
+                && !workspace.is_private_source(old)
+        };
+        if freshness.documents().any(has_gone_private) && !workspace.is_private_page(&freshness.page.path) {
+            return (freshness.page, update);
+        }
         for checked in
             freshness.citations.iter().filter(|checked| checked.state == CitationState::Moved && !checked.is_doubtful())
         {
-            update.follow(freshness.page, checked);
+            update.follow(checked);
         }
         if freshness.ties.iter().any(|tie| matches!(tie.state, DocumentState::Renamed { .. })) {
             update.ties = Some(freshness.ties.iter().filter_map(|tie| tie.stored()).collect());
@@ -126,28 +140,26 @@ pub fn upgrade_pins(sources: &Sources, pages: &[Freshness]) -> Vec<Option<Page>>
         let is_old = checked.citation.pin().is_some_and(|pin| pin.kind == PinKind::Lines);
         is_old && checked.state.holds() && !checked.is_doubtful()
     };
-    let due = pages
-        .iter()
-        .map(|freshness| (freshness.page, repinning(freshness.page, freshness.citations.iter().filter(is_due))));
+    let due = pages.iter().map(|freshness| (freshness.page, repinning(freshness.citations.iter().filter(is_due))));
     apply_all(sources, due.collect(), PinKind::Parsed)
 }
 
-fn repinning<'c>(page: &Page, citations: impl Iterator<Item = &'c CheckedCitation<'c>>) -> Update {
+fn repinning<'c>(citations: impl Iterator<Item = &'c CheckedCitation<'c>>) -> Update {
     let mut update = Update::default();
     for checked in citations {
-        checked.now.iter().for_each(|now| update.repin(page, checked, now));
+        checked.now.iter().for_each(|now| update.repin(checked, now));
     }
     update
 }
 
 /// The page with these of its citations pinned where they stand today.
 pub fn confirm(sources: &Sources, page: &Page, citations: &[&CheckedCitation]) -> Page {
-    apply(sources, page, repinning(page, citations.iter().copied()))
+    apply(sources, page, repinning(citations.iter().copied()))
 }
 
 /// For a page with pinned links whose body has been replaced: forgets the links that it has lost, and pins its new
-/// ones. If its writer `was_told` how their lines changed, the links that it kept are pinned again.
-pub fn settle_links(wiki: &Snapshot, page: &mut Page, was_told: bool) {
+/// ones. Those in doubt that it kept are pinned again if they are among the keys that its writer was `shown`.
+pub fn settle_links(wiki: &Snapshot, page: &mut Page, shown: &[Fingerprint]) {
     let before = page.clone();
     let pinned = Vec::from_iter(before.meta.sources.iter().filter(|entry| entry.link.is_some()));
     if pinned.is_empty() {
@@ -155,10 +167,8 @@ pub fn settle_links(wiki: &Snapshot, page: &mut Page, was_told: bool) {
     }
     let mut freshness = assess(wiki, &[&before]).remove(0);
     GitHistory::new(&wiki.sources).refine(&mut freshness);
-    let is_due = |checked: &&CheckedCitation| {
-        was_told && checked.citation.is_link() && (checked.is_doubtful() || checked.nearby.is_some())
-    };
-    let mut update = repinning(&before, freshness.citations.iter().filter(is_due));
+    let is_due = |checked: &&CheckedCitation| checked.citation.is_link() && shown.contains(&checked.key());
+    let mut update = repinning(freshness.citations.iter().filter(is_due));
     update.pin_links(wiki, &before);
     forget(page, &Vec::from_iter(pinned.into_iter().filter(|entry| links_of(&before, entry).next().is_none())));
     *page = apply(&wiki.sources, page, update);
@@ -184,6 +194,9 @@ pub fn pin_pages<'p>(wiki: &Snapshot, pages: &[Freshness<'p>], force: bool) -> V
     }
     for (outcome, after) in outcomes.iter_mut().zip(apply_all(&wiki.sources, updates, PinKind::of(wiki.workspace))) {
         outcome.after = after;
+        if let Some(after) = &mut outcome.after {
+            after.remember(wiki.restrictions_of(after));
+        }
     }
     outcomes
 }
@@ -215,8 +228,8 @@ fn plan_pins(wiki: &Snapshot, freshness: &Freshness, force: bool) -> (Update, Ve
         let corrected =
             placed.iter().find(|placed| placed.id.is_some() && placed.id.as_deref() == checked.citation.id());
         match &checked.now {
-            Some(_) if !force && checked.state.holds() => update.follow(page, checked),
-            Some(now) => update.repin(page, checked, corrected.map_or(now, |placed| &placed.span)),
+            Some(_) if !force && checked.state.holds() => update.follow(checked),
+            Some(now) => update.repin(checked, corrected.map_or(now, |placed| &placed.span)),
             None => problems.push(unplaceable(page, checked)),
         }
     }
@@ -262,13 +275,7 @@ fn replace_markers(
         for PlacedCitation { span, .. } in mark {
             let id = by_span.entry(span).or_insert_with(|| {
                 let id = ids.next(&span.path);
-                update.records.push(CitationRecord {
-                    id: Some(id.clone()),
-                    replaces: None,
-                    span: span.clone(),
-                    pin: None,
-                    link: None,
-                });
+                update.records.push(CitationRecord::new(Some(id.clone()), span.clone()));
                 id
             });
             named.push(id.clone());
@@ -307,6 +314,9 @@ pub(super) fn apply_all(sources: &Sources, updates: Vec<(&Page, Update)>, kind: 
             return None;
         }
         let mut page = before.clone();
+        for (entry, now) in &update.repointed {
+            repoint(sources.workspace, before, entry, now, &mut update.edits);
+        }
         page.edit_body(update.edits);
         if !update.records.is_empty() {
             for (at, record) in update.records.iter_mut().enumerate().filter(|(_, record)| record.pin.is_none()) {

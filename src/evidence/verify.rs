@@ -198,7 +198,9 @@ impl<'a> Verifier<'a> {
                 Err(Fault { message, hint }) => (message, hint),
             },
             Some((Err(error), path)) => {
-                match self.sources.with_name(path.name()).first().filter(|_| error.is_missing()) {
+                let mut namesakes = self.sources.with_name(path.name()).iter();
+                match namesakes.find(|it| !self.sources.workspace.is_private_source(it)).filter(|_| error.is_missing())
+                {
                     Some(other) => (error.to_string(), format!("did you mean {other}")),
                     None => (error.to_string(), error.hint()),
                 }

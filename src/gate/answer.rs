@@ -21,14 +21,7 @@ pub fn check_answer(
     author: &Author,
     strict: bool,
 ) -> (Option<Answer>, Vec<Finding>) {
-    let submission = Submission {
-        uuid: None,
-        page: page.path.clone(),
-        body: Ok(body.into()),
-        author: author.clone(),
-        force: false,
-        strict,
-    };
+    let submission = Submission { strict, ..Submission::new(None, &page.path, body.into(), author.clone()) };
     let GateResult { accepted, findings } = check_unstaged(wiki, page, task, &submission);
     let answer = accepted.map(|accepted| {
         let (page, mut edits) = (&accepted.after, Edits::default());

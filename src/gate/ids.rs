@@ -5,7 +5,7 @@ use foldhash::{HashMap, HashSet};
 use crate::evidence::{
     CheckedCitation, CitationRecord, CitationState, Freshness, Ids, PlacedCitation, PlacesById, markers, reference,
 };
-use crate::source::Span;
+use crate::source::{Fingerprint, Span};
 use crate::wiki::{Edits, Page, markdown};
 
 fn unavailable<'f, 'p>(freshness: &'f Freshness<'p>) -> impl Iterator<Item = &'f CheckedCitation<'p>> {
@@ -93,7 +93,7 @@ pub struct Standing {
     pub is_answered_for: bool,
 }
 
-pub fn standing(old: &Freshness, after: &Page) -> Vec<Standing> {
+pub fn standing(old: &Freshness, after: &Page, shown: &[Fingerprint]) -> Vec<Standing> {
     // A stale page handed back unchanged must still merge with another branch's, so it changes no more than it must.
     let is_reviewed = !old.is_stale() || !after.reads_like(old.page);
     let stands = |checked: &CheckedCitation| {
@@ -103,10 +103,24 @@ pub fn standing(old: &Freshness, after: &Page) -> Vec<Standing> {
         (was.path == now.path || old.document_now() != Some(&now.path)).then(|| Standing {
             record: CitationRecord::replacing(entry, was, entry.pin.clone()),
             now,
-            is_answered_for: is_reviewed && checked.nearby.is_some(),
+            is_answered_for: is_reviewed && checked.nearby.is_some() && shown.contains(&checked.key()),
         })
     };
     old.citations.iter().filter_map(stands).collect()
+}
+
+/// Gives its old pin back to each citation in doubt that the writer was not shown, and so only copied.
+pub fn keep_unshown_stale(records: &mut [CitationRecord], old: &Freshness, is_own_page: bool, shown: &[Fingerprint]) {
+    for checked in old.citations.iter().filter(|checked| checked.is_doubtful() && !shown.contains(&checked.key())) {
+        let Some((entry, was)) = checked.citation.entry().zip(checked.was()) else { continue };
+        // The citations of a page that is folded in get new ids.
+        let is_copy = |record: &&mut CitationRecord| {
+            checked.now.as_ref() == Some(&record.span) && (!is_own_page || record.id == entry.id)
+        };
+        for record in records.iter_mut().filter(|record| record.pin.is_none()).filter(is_copy) {
+            (record.span, record.pin) = (was.clone(), entry.pin.clone());
+        }
+    }
 }
 
 struct Assigner<'a> {
@@ -156,13 +170,7 @@ impl<'a> Assigner<'a> {
         let id =
             old.and_then(|checked| checked.citation.id()).map_or_else(|| self.fresh.next(&span.path), str::to_owned);
         if self.recorded.insert(id.clone()) {
-            self.records.push(CitationRecord {
-                id: Some(id.clone()),
-                replaces: None,
-                span: span.clone(),
-                pin: None,
-                link: None,
-            });
+            self.records.push(CitationRecord::new(Some(id.clone()), span.clone()));
         }
         self.assigned.insert(span.clone(), id.clone());
         id

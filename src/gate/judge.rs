@@ -7,10 +7,10 @@ use super::draft::Draft;
 use super::ids;
 use super::render::{Rendered, render};
 use crate::check::rules::{bad_body, empty_body, not_pending, page_changed, source_changed, uuid_mismatch};
-use crate::check::{Finding, Landing, Subject, check_draft};
-use crate::evidence::{CitationRecord, assess_closely, task_of, verify};
-use crate::wiki::markdown::{BlockKind, one_line};
-use crate::wiki::{Author, Page, Snapshot, Task};
+use crate::check::{Finding, HandTextPolicy, Landing, Subject, check_draft};
+use crate::claims::{HandText, batch_of};
+use crate::evidence::{CitationRecord, GitHistory, ProblemKind, assess_closely, task_of, verify};
+use crate::wiki::{Author, Page, Part, Snapshot, Task};
 use crate::workspace::{Fault, Level, RelPath, Role};
 
 /// A body handed in for a task.
@@ -25,6 +25,15 @@ pub struct Submission {
     pub force: bool,
     /// A warning refuses it too, so that the writer hears of it while it can still act.
     pub strict: bool,
+    /// The writer holds a person's text to be out of date, and leaves that for a reviewer to decide.
+    pub asks_for_review: bool,
+}
+
+impl Submission {
+    /// With none of the options.
+    pub fn new(uuid: Option<Uuid>, page: &RelPath, body: String, author: Author) -> Self {
+        Self { uuid, page: page.clone(), body: Ok(body), author, force: false, strict: false, asks_for_review: false }
+    }
 }
 
 /// A body that passed, as the page that it makes. Its new citations still lack their pins.
@@ -38,6 +47,8 @@ pub struct Accepted {
     pub was_told: bool,
     /// The page's citations whose text stands, wherever it has moved.
     pub standing: Vec<ids::Standing>,
+    /// It changes a person's text, so it can only be a proposal.
+    pub needs_review: bool,
 }
 
 pub struct GateResult {
@@ -123,24 +134,30 @@ fn judge(
     let merged = task.merges.as_ref().and_then(|merged| wiki.page(merged)).map(|merged| assess_closely(wiki, merged));
     let shown: Vec<RelPath> = task.evidence.iter().map(|evidence| evidence.path.clone()).collect();
     let mut verified = verify(draft.page.body(), draft.page.scan(), &wiki.sources, &ids::known(&old), Some(&shown));
-    let notes: HashSet<String> = [&old]
-        .into_iter()
-        .chain(&merged)
-        .flat_map(|old| uncited_blockquotes(old.page))
-        .map(|(_, words)| words)
-        .collect();
-    let kept: HashSet<usize> =
-        uncited_blockquotes(&draft.page).filter(|(_, words)| notes.contains(words)).map(|(start, _)| start).collect();
-    // An uncited blockquote that the page already had is a person's note, which a refresh must be able to keep.
+    let old_pages = Vec::from_iter([&old].into_iter().chain(&merged));
+    let batch = batch_of(&task, &old_pages, &GitHistory::new(&wiki.sources));
+    let task = Task { doubts: Some(batch.clone()), ..task };
+    let Rendered { after, mut records, link_faults, hand_text } =
+        render(wiki, &draft, &verified.0, &old, merged.as_ref(), &task, &submission.author);
+    let by_hand = hand_written_parts(&draft.page, &after, &hand_text);
+    // A person's uncited note may be in quotation marks or a blockquote, and a refresh must be able to keep it.
     verified.1.retain(|problem| {
-        !draft.page.scan().block_at(problem.offset).is_some_and(|block| kept.contains(&block.range.start))
+        problem.kind != ProblemKind::UnsupportedQuote
+            || !by_hand.iter().any(|part| !part.is_cited && part.range.contains(&problem.offset))
     });
-
-    let Rendered { after, records, link_faults } = render(wiki, &draft, &verified.0, &old, &task, &submission.author);
+    let policy = if submission.force {
+        HandTextPolicy::Force
+    } else if submission.asks_for_review || hand_text.losses.iter().all(|loss| loss.is_in_doubt) {
+        HandTextPolicy::Review
+    } else {
+        HandTextPolicy::Refuse
+    };
     let landing = Landing {
         task: &task,
         author: &submission.author,
-        is_forced: submission.force,
+        hand_text: &hand_text,
+        policy,
+        by_hand: &Vec::from_iter(by_hand.iter().map(|part| part.range.clone())),
         handed_in: text,
         verified: &verified,
         after: &after,
@@ -150,9 +167,13 @@ fn judge(
         is_outdated: edited.is_some(),
     };
     findings.extend(check_draft(&Subject::draft(wiki, &draft.page, &old, &landing)));
-    let standing = ids::standing(&old, &after);
+    for page in &old_pages {
+        ids::keep_unshown_stale(&mut records, page, page.page.path == after.path, &batch);
+    }
+    let standing = ids::standing(&old, &after, &batch);
     let uuid = submission.uuid.unwrap_or_default();
-    Some(Accepted { uuid, task, after, records, standing, before: page, was_told: true })
+    let needs_review = policy == HandTextPolicy::Review && !hand_text.losses.is_empty();
+    Some(Accepted { uuid, task, after, records, standing, before: page, was_told: true, needs_review })
 }
 
 pub(super) fn edited_since_staging(page: &Page, edited: &Page) -> Finding {
@@ -165,12 +186,12 @@ pub(super) fn edited_since_staging(page: &Page, edited: &Page) -> Finding {
     page_changed::RULE.finding(&page.path, 1, format!("{} was edited after this task was staged", edited.path), hint)
 }
 
-/// Where each starts, and its words.
-fn uncited_blockquotes(page: &Page) -> impl Iterator<Item = (usize, String)> {
-    let scan = page.scan();
-    let blocks = scan
-        .blocks
-        .iter()
-        .filter(|block| block.kind == BlockKind::Blockquote && scan.marks_in(&block.range).is_empty());
-    blocks.map(|block| (block.range.start, one_line(&page.body()[block.range.clone()])))
+/// The parts of a draft that are a person's. `after` is the page that it makes.
+fn hand_written_parts<'p>(draft: &'p Page, after: &Page, hand_text: &HandText) -> Vec<Part<'p>> {
+    if !hand_text.is_by_hand.contains(&true) {
+        return Vec::new();
+    }
+    let stored = after.parts().into_iter().zip(&hand_text.is_by_hand).filter(|(_, is_by_hand)| **is_by_hand);
+    let contents: HashSet<String> = stored.map(|(part, _)| part.content).collect();
+    draft.parts().into_iter().filter(|part| contents.contains(&part.content)).collect()
 }

@@ -35,7 +35,9 @@ impl<'a> Linker<'a> {
         let names_page = link.form == LinkForm::Wiki || name.to_lowercase().ends_with(".md");
         if resolved.target == Target::Dead && link.form == LinkForm::Inline && names_page {
             // A writer can't know where pages are kept, so a guessed path is read as a name.
-            let guessed = self.wiki.answering_to(name.rsplit('/').next().unwrap_or_default().trim_end_matches(".md"));
+            let guessed = self
+                .wiki
+                .answering_from(&self.draft.path, name.rsplit('/').next().unwrap_or_default().trim_end_matches(".md"));
             resolved.target = guessed.into_iter().next().map_or(Target::Dead, Target::Page);
         }
         if let Some(successor) = resolved.page().and_then(|path| self.wiki.successor(self.wiki.page(path)?))
@@ -98,12 +100,13 @@ impl<'a> Linker<'a> {
 
     fn want(&mut self, name: &str, label: &str, in_table: bool) -> String {
         let config = &self.wiki.workspace.config;
-        let path = names::topic_path(config, name);
+        let top = config.top_of(&self.draft.path);
+        let path = names::topic_path(&top, name);
         if self.wanted_paths.insert(path.clone()) {
             self.wanted.push(name.to_owned());
         }
-        let full_name = self.wiki.full_name(&path);
-        self.spell(&path, full_name.strip_prefix("topics/").unwrap_or(&full_name), None, label, in_table)
+        let inside = path.below(&top.join("topics")).unwrap_or_default();
+        self.spell(&path, inside.trim_end_matches(".md"), None, label, in_table)
     }
 
     fn spell(

@@ -8,10 +8,13 @@ use super::draft::Draft;
 use super::ids;
 use super::links::Linker;
 use crate::check::LinkFault;
-use crate::claims::still_by_hand;
+use crate::claims::HandText;
 use crate::evidence::{CitationRecord, Freshness, PlacedCitation, Reason, WriterView, record_document, record_ties};
 use crate::wiki::markdown::{BlockKind, one_line};
-use crate::wiki::{Author, Edits, Event, Page, PageKind, Snapshot, Target, Task, TaskKind, keys, names, weighing};
+use crate::wiki::{
+    Author, Edits, Event, Page, PageKind, Restrictions, Snapshot, Target, Task, TaskKind, keys, names, outbound,
+    weighing,
+};
 use crate::workspace::RelPath;
 
 /// The overview remembers its files only until its entries have passed them on, which takes a round or two.
@@ -22,6 +25,7 @@ pub struct Rendered {
     pub after: Page,
     pub records: Vec<CitationRecord>,
     pub link_faults: Vec<(usize, LinkFault)>,
+    pub hand_text: HandText,
 }
 
 pub fn render(
@@ -29,6 +33,7 @@ pub fn render(
     draft: &Draft,
     placed: &[PlacedCitation],
     old: &Freshness,
+    merged: Option<&Freshness>,
     task: &Task,
     author: &Author,
 ) -> Rendered {
@@ -49,25 +54,48 @@ pub fn render(
     if let Some(document) = old.document_now() {
         record_document(&mut after, &wiki.sources, document, true);
     }
+    let files = records.iter().map(|record| &record.span.path).chain(task.evidence.iter().map(|shown| &shown.path));
+    after.remember(wiki.restrictions_from(files));
+    if wiki.is_made_private(before) {
+        // Its links hold the titles of other private pages.
+        for linked in outbound(wiki, &after.clone()).iter().filter_map(|link| wiki.page(link.page()?)) {
+            after.remember(Restrictions { private: wiki.restrictions_of(linked).private, ..Restrictions::default() });
+        }
+    }
     record_ties(&mut after, &wiki.sources, old);
-    record_weighed(wiki, &mut after, &records, task);
-    if let Some(merged) = task.merges.as_ref().and_then(|merged| wiki.page(merged)) {
-        after.set_verdicts(&[before.meta.verdicts.as_slice(), &merged.meta.verdicts].concat());
+    record_weighed(wiki, &mut after, old, &records, task);
+    if let Some(merged) = merged {
+        after.set_verdicts(&[before.meta.verdicts.as_slice(), &merged.page.meta.verdicts].concat());
     }
     stamp(wiki, &mut after, old, task, author, &wanted);
-    if after.path == names::overview_path(&wiki.workspace.config)
+    let hand_text = HandText::compare(wiki, &Vec::from_iter([old].into_iter().chain(merged)), &after, task);
+    // A body that is handed back as it was keeps its record.
+    if before.is_placeholder() || before.meta.extract.is_some() || !has_same_parts(before, &after) {
+        let is_described_by_hand = before.is_described_by_hand() || task.is_redescribed(before);
+        after.record_authors(&hand_text.is_by_hand, is_described_by_hand, *author == Author::Extract);
+    }
+    if names::is_overview(&wiki.workspace.config, &after.path)
         && matches!(task.kind, TaskKind::Outline | TaskKind::Refresh)
     {
         let unlisted = wiki.unlisted_in(&after).len();
         after.edit(|frontmatter| frontmatter.set(keys::UNLISTED, &unlisted));
     }
-    Rendered { after, records, link_faults }
+    Rendered { after, records, link_faults, hand_text }
+}
+
+fn has_same_parts(before: &Page, after: &Page) -> bool {
+    let [old, new] = [before, after].map(|page| Vec::from_iter(page.parts().into_iter().map(|part| part.content)));
+    old == new && after.reads_like(before) && before.meta.description == after.meta.description
 }
 
 /// A page that cites a replaced document is stale until a writer who was shown the newer one has stood by that.
-fn record_weighed(wiki: &Snapshot, page: &mut Page, records: &[CitationRecord], task: &Task) {
+fn record_weighed(wiki: &Snapshot, page: &mut Page, before: &Freshness, records: &[CitationRecord], task: &Task) {
+    let lists_all_claims = |new: &RelPath| {
+        let mut replaced = before.citations.iter().filter(|checked| checked.replaced_by.as_ref() == Some(new));
+        replaced.all(|checked| task.doubts.iter().flatten().any(|key| *key == checked.key()))
+    };
     let was_shown = |new: &RelPath| {
-        task.evidence.iter().any(|shown| shown.path == *new && !shown.lines.is_empty())
+        (task.evidence.iter().any(|shown| shown.path == *new && !shown.lines.is_empty()) && lists_all_claims(new))
             || wiki.sources.get(new).is_err()
     };
     let others =
@@ -131,21 +159,15 @@ fn describe(page: &mut Page, before: &Page, draft: &Draft, task: &Task) {
         .description
         .as_ref()
         .filter(|new| !is_theirs && meta.description.as_deref().map(one_line).as_ref() != Some(new));
-    let mut tags = meta.tags.clone();
-    for tag in &draft.tags {
-        if !tags.iter().any(|known| names::slug_path(known) == *tag) {
-            tags.push(tag.clone());
-        }
-    }
+    let mut known: HashSet<String> = meta.tags.iter().map(|tag| names::slug_path(tag)).collect();
+    let new_tags = Vec::from_iter(draft.tags.iter().filter(|tag| known.insert((*tag).clone())).cloned());
     page.edit(|frontmatter| {
         if meta.kind.is_none() && !frontmatter.has("type") {
             frontmatter.set("type", &PageKind::Topic);
         }
         draft.title.iter().filter(|_| is_first_body).for_each(|title| frontmatter.set("title", title));
         description.into_iter().for_each(|description| frontmatter.set_after("description", description, "title"));
-        if tags != meta.tags {
-            frontmatter.set_after("tags", &tags, "description");
-        }
+        frontmatter.add_tags(&meta.tags, &new_tags);
     });
 }
 
@@ -190,13 +212,4 @@ fn stamp(wiki: &Snapshot, page: &mut Page, old: &Freshness, task: &Task, author:
         }
         frontmatter.remove(keys::DECLINED);
     });
-    if is_rewritten || meta.extract.is_some() {
-        let merged = task.merges.as_ref().and_then(|merged| wiki.page(merged));
-        let mut by_hand: HashSet<String> =
-            [before].into_iter().chain(merged).flat_map(|old| still_by_hand(old, page)).collect();
-        if task.is_redescribed(before) {
-            by_hand.extend(before.description_key());
-        }
-        page.record_landing(&by_hand, *author == Author::Extract);
-    }
 }

@@ -186,8 +186,8 @@ pub fn check_verdicts(wiki: &Snapshot, submission: &Submission) -> Result<(Page,
     }
     // A reason repeats the evidence, and the page may be one that Git tracks.
     for ruling in rulings.values_mut().filter(|ruling| !ruling.supported) {
-        let private = wiki.workspace.private_among(hearing.cases[&ruling.claim].places().map(|span| &span.path));
-        ruling.reason.take_if(|_| !private.is_empty() && !wiki.workspace.is_private(path));
+        let is_private = hearing.cases[&ruling.claim].places().any(|span| wiki.workspace.is_private_source(&span.path));
+        ruling.reason.take_if(|_| is_private && !wiki.workspace.is_private(path));
     }
     let verdicts =
         rulings.values().map(|ruling| ruling.verdict(hearing.cases[&ruling.claim], &submission.author)).collect();

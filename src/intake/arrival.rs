@@ -7,7 +7,7 @@ use anyhow::Result;
 use super::originals::{Wishes, convert_originals, move_beside};
 use super::receipt::{self, Receipt, hash_of_original};
 use super::sameness::Original;
-use super::store::{Addition, Additions, Incoming, Replacing, Store, origin_line};
+use super::store::{Addition, Additions, Incoming, Replacing, Store, origin_line, refuse_credentials};
 use super::{Converter, Format, Settings, Unusable};
 use crate::source::{self, Fingerprint, Reconversion, Text, origin_of};
 use crate::wiki::names;
@@ -105,6 +105,11 @@ impl<'a> Receiver<'a> {
             return Ok(());
         }
         if was_kept || (self.keep && is_original(&place)) {
+            // The original is what Git would track, and only its conversion shows what it holds.
+            if !self.lock.is_private(&place) && is_same != Some(true) {
+                let converted = self.converter.convert(format, &original.bytes, &Settings::default()).ok();
+                converted.map_or(Ok(()), |it| refuse_credentials(self.lock, &origin, &Text::new(it.text)))?;
+            }
             let moving = earlier.filter(|_| is_same == Some(true) || is_refresh || self.wishes.again);
             // With any other hash, the conversion that moves is made again.
             let moving = moving.map(|was| (was, if is_same == Some(true) { hash } else { Fingerprint(0) }));

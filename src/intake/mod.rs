@@ -17,6 +17,7 @@ use serde::Serialize;
 pub use add::Adder;
 pub use convert::{Converter, Format, Settings, convert_here};
 pub use originals::{Wishes, convert_originals, unconverted};
+pub use receipt::hide_private_receipts;
 pub use sameness::{ChangedOriginal, changed_originals};
 pub use store::{Addition, Additions, Replacing};
 pub use sync::{Filter, Project, Synced, sync};

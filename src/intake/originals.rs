@@ -87,6 +87,11 @@ pub fn unconverted(workspace: &Workspace) -> Vec<RelPath> {
 /// Converts the originals at `paths`, or all, that are new or have changed.
 pub fn convert_originals(lock: &Lock, converter: &Converter, paths: &[RelPath], wishes: &Wishes) -> Conversions {
     let originals = if wishes.again { lock.originals() } else { convertible(lock) };
+    if let Err(error) = exclude_private_conversions(lock, &originals) {
+        let unusable = originals.iter().filter(|original| lock.is_private(original));
+        let unusable = unusable.map(|original| FileError::from_failure(original, &error)).collect();
+        return Conversions { unusable, ..Conversions::default() };
+    }
     let left_behind = if originals.is_empty() { HashMap::default() } else { left_behind(lock) };
     let chosen = originals
         .par_iter()
@@ -105,6 +110,21 @@ pub fn convert_originals(lock: &Lock, converter: &Converter, paths: &[RelPath], 
         }
     }
     done
+}
+
+/// A conversion holds all of its original's text, so Git ignores it for as long as it ignores that.
+fn exclude_private_conversions(lock: &Lock, originals: &[RelPath]) -> Result<()> {
+    let conversions = Vec::from_iter(originals.iter().map(conversion_of));
+    let ignored = lock.private_among(originals.iter().chain(&conversions));
+    let (mut private, mut no_longer) = (Vec::new(), Vec::new());
+    for (original, conversion) in originals.iter().zip(&conversions) {
+        match (ignored.contains(original), ignored.contains(conversion)) {
+            (true, false) if !lock.is_tracked(conversion) => private.push(conversion.clone()),
+            (false, true) => no_longer.push(conversion.clone()),
+            _ => {}
+        }
+    }
+    lock.exclude(&private, &no_longer)
 }
 
 /// The converter's notes, or `None` if there was nothing to do.

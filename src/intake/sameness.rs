@@ -13,7 +13,7 @@ use super::wrap::is_noise;
 use super::{Converter, Format, Settings};
 use crate::source::{self, origin_of};
 use crate::wiki::Page;
-use crate::workspace::{OWN_DIR, RelPath, SOURCE_LIMIT, Workspace, conversion_of, net, read_limited};
+use crate::workspace::{RelPath, SOURCE_LIMIT, Workspace, conversion_of, net, read_limited};
 
 /// A file or a download, before it is converted.
 pub struct Original {
@@ -79,17 +79,17 @@ pub struct ChangedOriginal {
 pub fn changed_originals(workspace: &Workspace, home: Option<&Path>) -> Vec<ChangedOriginal> {
     let beside = unconverted(workspace).into_iter().map(|original| (conversion_of(&original), original.to_string()));
     let beside = beside.filter(|(conversion, _)| workspace.exists(conversion));
-    let receipts = RelPath::root().join(OWN_DIR).join("origins");
-    let elsewhere = |record: &RelPath| {
-        let document = RelPath::parse(record.below(&receipts)?.strip_suffix(".original")?)?;
+    let elsewhere = |(document, record): (RelPath, RelPath)| {
+        record.has_extension(&["original"]).then_some(())?;
         let kept_from = receipt::origin(workspace, &document).filter(|_| workspace.exists(&document));
         let conversion = if kept_from.is_some() { conversion_of(&document) } else { document.clone() };
         let origin = kept_from.or_else(|| origin_of(&source::read(workspace, &document).ok()?))?;
         let bytes = read_limited(&file_at(&origin, workspace, home)?, SOURCE_LIMIT).ok()?;
         (receipt::original(workspace, &document)? != hash_of_original(&bytes)).then_some((conversion, origin))
     };
-    let records = workspace.files_in(&receipts).files;
-    let all = beside.map(|it| (it, true)).chain(records.iter().filter_map(elsewhere).map(|it| (it, false)));
+    let all = beside
+        .map(|it| (it, true))
+        .chain(receipt::all(workspace).into_iter().filter_map(elsewhere).map(|it| (it, false)));
     all.map(|((conversion, original), is_among_documents)| ChangedOriginal { original, conversion, is_among_documents })
         .collect()
 }

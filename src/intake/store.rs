@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::Unusable;
 use super::receipt::{self, Receipt};
-use crate::source::{self, Fingerprint, ORIGIN_KEY, Reconversion, Text, fold, origin_of, yaml};
+use crate::source::{self, Fingerprint, ORIGIN_KEY, Reconversion, Text, fold, origin_of, secrets, yaml};
 use crate::wiki::{Page, history};
 use crate::workspace::{
     Cause, FileError, Lock, RelPath, SOURCE_LIMIT, Workspace, decode, fault, is_original, is_text_original,
@@ -89,6 +89,22 @@ fn stored_text(workspace: &Workspace, path: &RelPath) -> Result<Text, FileError>
         true => identifying_text(path, &workspace.read(path, SOURCE_LIMIT)?).map_err(|cause| cause.at(path)),
         false => source::read(workspace, path),
     }
+}
+
+/// For text that is about to go where Git would track it.
+pub fn refuse_credentials(workspace: &Workspace, origin: &str, text: &Text) -> Result<()> {
+    let Some(secret) = secrets::find_unless_allowed(text.as_str(), &workspace.config.allow_secrets).into_iter().next()
+    else {
+        return Ok(());
+    };
+    let (line, id) = (text.line_at(secret.range.start), secret.id(text.as_str()));
+    Err(fault(
+        format!(
+            "{origin} holds a credential at line {line} of its text, and Git would track it: {} ({id})",
+            secret.kind
+        ),
+        format!("remove it; if it is only an example, add \"{id}\" to `allow_secrets` in llmwiki.toml"),
+    ))
 }
 
 pub fn origin_line(origin: &str) -> String {
@@ -191,6 +207,10 @@ impl<'a> Store<'a> {
                 self.write(&path, None, incoming)?;
                 done.added.push(addition(&path));
                 done.notes.extend(path.portability_note());
+                if self.comes_from_private_file(incoming) {
+                    done.notes
+                        .push(format!("Git ignores {origin}, so {path} is private too; `git add -f` would track it"));
+                }
                 let kept =
                     |old| format!("{old} came from the same place, and is kept; --refresh would have replaced it");
                 done.notes.extend(earlier.map(kept));
@@ -234,11 +254,23 @@ impl<'a> Store<'a> {
     }
 
     fn write(&self, path: &RelPath, replaced: Option<&Text>, incoming: &Incoming) -> Result<()> {
+        if self.comes_from_private_file(incoming) && !self.lock.is_private(path) && !self.lock.is_tracked(path) {
+            self.lock.exclude(std::slice::from_ref(path), &[])?;
+        }
+        if !self.lock.is_private(path) {
+            refuse_credentials(self.lock, &incoming.origin, &incoming.text)?;
+        }
         if incoming.is_copy {
             receipt::record_origin(self.lock, path, &incoming.origin)?;
         }
         Receipt::write(self.lock, path, replaced, &incoming.text)?;
         self.lock.write(path, &incoming.content).map(drop)
+    }
+
+    /// Whether its origin is a file under the root that Git ignores.
+    fn comes_from_private_file(&self, incoming: &Incoming) -> bool {
+        RelPath::parse(&incoming.origin)
+            .is_some_and(|origin| self.lock.exists(&origin) && self.lock.is_private(&origin))
     }
 
     fn free_name(&mut self, wanted: &RelPath) -> RelPath {

@@ -38,7 +38,7 @@ pub fn find(wiki: &Snapshot, pages: &[RelPath]) -> Value {
         let (body, scan) = view(wiki, page);
         let describe = |link: &Link| {
             let sentence = scan.block_at(link.range.start).map(|block| readable(&body[block.range.clone()]));
-            json!({ "page": page.path, "link": link.target, "in": sentence, "nearest": wiki.closest(&link.name()) })
+            json!({ "page": page.path, "link": link.target, "in": sentence, "nearest": wiki.closest(&page.path, &link.name()) })
         };
         scan.links.iter().filter(|link| is_dead(wiki, page, link)).map(describe).collect::<Vec<_>>()
     };

@@ -4,16 +4,17 @@ use anyhow::Result;
 use serde::Deserialize;
 use serde_json::Value;
 
+use super::outcome::Outcome;
 use super::outcome::Status;
 use super::session::{Job, Session, Step};
 use super::tool::Tool;
-use super::tools::Arguments;
+use super::tools::{Arguments, audience_of};
 use super::workflow::Scope;
 use crate::source::secrets;
-use crate::wiki::Snapshot;
 use crate::wiki::markdown::fenced;
 use crate::wiki::reply::json_in;
-use crate::workspace::{Fault, fault};
+use crate::wiki::{Audience, Snapshot};
+use crate::workspace::{Fault, RelPath, fault};
 use crate::writer::{Message, Model};
 
 const LONGEST_RESULT: usize = 16_000;
@@ -26,6 +27,19 @@ pub fn steer(session: &mut Session, job: &mut Job, model: &Model, words: &str) {
     let protocol = include_str!("../../prompts/maintain/steer.md");
     let system =
         format!("{protocol}\n## Tools\n\nYou have {limit} calls.\n\n{tools}\n## Policy\n\n{}", workflow.policy);
+    // One model can't work on both: what it read of a private page could reach a tracked one.
+    let wiki = Snapshot::new(session.workspace);
+    if audience_of(job, &wiki) != Audience::Owner {
+        let is_private = |page: &RelPath, _: &mut Vec<String>| wiki.workspace.is_private_page(page);
+        let private = Vec::from_iter(job.scope.extract_if(.., is_private).map(|(page, _)| page));
+        for page in private.iter().filter(|_| workflow.scope != Scope::Wiki) {
+            session.record(
+                page,
+                Outcome::Skipped,
+                "it is private, and the others aren't; run the workflow again for it",
+            );
+        }
+    }
     let scope = match workflow.scope {
         Scope::Wiki => "Every page.".into(),
         _ => job.scope.iter().map(|(page, faults)| format!("- {page}: {}\n", faults.join("; "))).collect::<String>(),

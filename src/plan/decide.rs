@@ -8,13 +8,16 @@ use super::need::Need;
 use super::planner::{Job, JobPage, Plan, Planner, existing_page};
 use super::repair::{self, Repair};
 use super::request::Asked;
+use super::searches::Searches;
 use super::topic::Wanted;
-use super::topic_evidence::gather_offers;
+use super::topic_evidence::{FOR_ANSWER, gather_offers};
 use super::{declined, documents, refresh};
+use crate::claims::next_batch;
 use crate::evidence::Freshness;
 use crate::search::{Scope, SourceSearch};
 use crate::wiki::names::{self, Namer};
-use crate::wiki::{Page, PageKind, Task, TaskKind, TaskSubject};
+use crate::wiki::{Audience, Page, PageKind, Reader, Restrictions, Task, TaskKind, TaskSubject};
+use crate::workspace::RelPath;
 
 impl<'a> Planner<'a> {
     pub fn plan(&mut self) -> Plan<'a> {
@@ -35,10 +38,10 @@ impl<'a> Planner<'a> {
         let (new_pages, new_needs): (Vec<Page>, Vec<Need>) = self.new_pages(&mut plan.notes).into_iter().unzip();
         let unwritten: Vec<Freshness> = new_pages.iter().map(Freshness::of_nothing).collect();
         let all = || self.pages.par_iter().zip(&needs).chain(unwritten.par_iter().zip(&new_needs));
-        let queries: Vec<String> = all().flat_map_iter(|(freshness, need)| self.queries(freshness, need)).collect();
-        let search = SourceSearch::new(self.wiki, Scope::All, &queries);
+        let queries: Vec<_> = all().map(|(freshness, need)| (freshness.page, self.queries(freshness, need))).collect();
+        let searches = Searches::new(self.wiki, queries);
         let mut tasks: Vec<Option<Task>> =
-            all().map(|(freshness, need)| self.task_for(freshness, need, &search)).collect();
+            all().map(|(freshness, need)| self.task_for(freshness, need, &searches)).collect();
         for (page, task) in new_pages.iter().zip(tasks.split_off(self.pages.len())) {
             match task {
                 Some(task) => plan.new.push(Job { page: JobPage::New(page.clone().into()), task }),
@@ -65,13 +68,12 @@ impl<'a> Planner<'a> {
 
     /// The task of answering a question, on a page that is never stored. `None` if the sources say nothing of it.
     pub fn unsaved_answer(&self, question: &str) -> Option<(Page, Task)> {
-        let path = Namer::new(&self.wiki.workspace.config, self.wiki.paths().iter()).answer_path(question);
+        // Only the user reads it, so it may draw on all that is theirs.
+        let top = self.wiki.top_for(Audience::Owner);
+        let path = Namer::new(&self.wiki.workspace.config, self.wiki.paths().iter()).answer_path(&top, question);
         let (page, need) = (Page::placeholder(&path, PageKind::Answer, question, None), Need::Answer(question.into()));
-        let task = self.task_for(
-            &Freshness::of_nothing(&page),
-            &need,
-            &SourceSearch::new(self.wiki, Scope::All, &[question]),
-        )?;
+        let searches = Searches::new(self.wiki, [(&page, vec![question.to_owned()])]);
+        let task = self.task_for(&Freshness::of_nothing(&page), &need, &searches)?;
         Some((page, task))
     }
 
@@ -107,37 +109,61 @@ impl<'a> Planner<'a> {
     /// The overview, topics and answers that don't exist yet, as placeholders.
     fn new_pages(&self, notes: &mut Vec<String>) -> Vec<(Page, Need)> {
         let (workspace, mut pages) = (self.wiki.workspace, Vec::new());
-        if let Some(new) = (!self.wiki.has(&self.overview)).then(|| self.outline_due(None)).flatten() {
-            pages.push((Page::placeholder(&self.overview, PageKind::Overview, "Overview", None), Need::Outline(new)));
+        for top in [workspace.config.wiki.clone(), workspace.config.private_folder()] {
+            let path = names::overview_path(&top);
+            if let Some(new) = (!self.wiki.has(&path)).then(|| self.outline_due(&path)).flatten() {
+                pages.push((Page::placeholder(&path, PageKind::Overview, "Overview", None), Need::Outline(new)));
+                break;
+            }
         }
         let mut topics = Vec::new();
         for subject in self.request.subjects.iter().filter(|subject| existing_page(self.wiki, subject).is_none()) {
             match subject {
                 Asked::Topic(name) => {
-                    let twin = self.wiki.near_name(name).filter(|(near, page)| page.title() == *near);
+                    let (top, restrictions) = self.place_for(subject);
+                    let twin = self.wiki.near_name(name, Audience::Owner).filter(|(near, page)| page.title() == *near);
                     notes.extend(twin.map(|(_, twin)| {
                         format!(
                             "{} has nearly the name \"{name}\"; if it is on that subject, cancel the new task",
                             twin.path
                         )
                     }));
-                    topics.push(Wanted::topic(self, names::topic_path(&workspace.config, name), name));
+                    topics.push(Wanted { restrictions, ..Wanted::topic(self, names::topic_path(&top, name), name) });
                 }
                 Asked::Question(question) => {
-                    let path = Namer::new(&workspace.config, self.wiki.paths().iter()).answer_path(question);
-                    pages.push((
-                        Page::placeholder(&path, PageKind::Answer, question, None),
-                        Need::Answer(question.clone()),
-                    ));
+                    let (top, restrictions) = self.place_for(subject);
+                    let path = Namer::new(&workspace.config, self.wiki.paths().iter()).answer_path(&top, question);
+                    let mut page = Page::placeholder(&path, PageKind::Answer, question, None);
+                    page.remember(restrictions);
+                    pages.push((page, Need::Answer(question.clone())));
                 }
             }
         }
-        for Wanted { path, subject, title } in topics.into_iter().chain(self.wanted_topics(notes)) {
-            pages.push((Page::placeholder(&path, PageKind::Topic, &title, None), Need::Topic(subject)));
+        for Wanted { path, subject, title, restrictions } in topics.into_iter().chain(self.wanted_topics(notes)) {
+            let mut page = Page::placeholder(&path, PageKind::Topic, &title, None);
+            page.remember(restrictions);
+            pages.push((page, Need::Topic(subject)));
         }
         let mut seen = HashSet::default();
         pages.retain(|(page, _)| !workspace.exists(&page.path) && seen.insert(page.path.clone()));
         pages
+    }
+
+    /// The part of the wiki where a page goes that the user asks for, and what it takes on from its evidence. A topic
+    /// is public if public sources know it. An answer draws on all that `query` finds.
+    fn place_for(&self, asked: &Asked) -> (RelPath, Restrictions) {
+        let (Asked::Topic(words) | Asked::Question(words)) = asked;
+        let wiki = self.wiki;
+        let search = |audience| SourceSearch::new(wiki, Reader::Writer(audience), Scope::All, &[words]);
+        let is_all_public = wiki.sources_for(Reader::Writer(Audience::Public)).len() == wiki.sources.paths().len();
+        let audience = match asked {
+            _ if is_all_public => None,
+            Asked::Topic(_) => Audience::ALL.into_iter().find(|audience| search(*audience).knows(words)),
+            Asked::Question(_) => Some(Audience::Owner),
+        };
+        let found = audience.map(|audience| search(audience).gather(words, FOR_ANSWER, |_| true)).unwrap_or_default();
+        let restrictions = wiki.restrictions_from(found.iter().map(|span| &span.path));
+        (wiki.top_for(if restrictions.private.is_empty() { Audience::Public } else { Audience::Owner }), restrictions)
     }
 
     /// Whether a refresh should look for more on the page's subject, as the user named it and forced it.
@@ -151,7 +177,7 @@ impl<'a> Planner<'a> {
         match need {
             Need::Refresh { .. } | Need::Outline(_) => {
                 let is_searched = self.offers.contains_key(&page.path) || self.is_searched_anew(page);
-                let own = is_searched.then(|| self.topic_query(&page.path, page.title()));
+                let own = is_searched.then(|| self.topic_query(page, page.title()));
                 let doubted = repair::doubted_words(self, freshness);
                 refresh::queries(freshness, &self.history)
                     .into_iter()
@@ -160,7 +186,7 @@ impl<'a> Planner<'a> {
                     .chain(refresh::replaced_claims(freshness).into_iter().map(|(_, words)| words))
                     .collect()
             }
-            Need::Topic(name) => vec![self.topic_query(&page.path, name)],
+            Need::Topic(name) => vec![self.topic_query(page, name)],
             Need::Answer(question) => vec![question.clone()],
             Need::Repair => {
                 let merged = page.meta.task.as_ref().and_then(|task| self.freshness(task.merges.as_ref()?));
@@ -171,8 +197,14 @@ impl<'a> Planner<'a> {
         }
     }
 
-    fn task_for(&self, freshness: &Freshness, need: &Need, search: &SourceSearch) -> Option<Task> {
-        let (page, mut evidence) = (freshness.page, Gathered::new(self.sources));
+    fn task_for(&self, freshness: &Freshness, need: &Need, searches: &Searches) -> Option<Task> {
+        if matches!(need, Need::Nothing | Need::Keep | Need::Withdraw | Need::NoSourceLeft) {
+            return None;
+        }
+        let (page, search) = (freshness.page, searches.of(freshness.page));
+        let mut evidence = Gathered::new(self.wiki, &[freshness]);
+        let is_edit = matches!(need, Need::Refresh { .. } | Need::Outline(_));
+        let batch = if is_edit { next_batch(&[freshness], &self.history) } else { Vec::new() };
         let (kind, subject) = match need {
             Need::Source(document) => {
                 self.sources.get(document).ok().filter(|text| !text.is_blank())?;
@@ -181,10 +213,10 @@ impl<'a> Planner<'a> {
             }
             Need::Refresh { forced } => {
                 self.gather_newer(&mut evidence, freshness, search);
-                refresh::gather(&mut evidence, freshness, &self.history, search, *forced);
+                refresh::gather(&mut evidence, freshness, &self.history, search, &batch, *forced);
                 repair::gather_doubted(&mut evidence, self, freshness, search);
                 if self.is_searched_anew(page) {
-                    self.gather_topic(&mut evidence, search, &page.path, page.title());
+                    self.gather_topic(&mut evidence, search, page, page.title());
                 }
                 (TaskKind::Refresh, TaskSubject::Name(page.title().into()))
             }
@@ -195,29 +227,23 @@ impl<'a> Planner<'a> {
             }
             Need::Outline(new) => {
                 self.gather_newer(&mut evidence, freshness, search);
-                refresh::gather(&mut evidence, freshness, &self.history, search, false);
-                self.gather_outline(&mut evidence, new);
+                refresh::gather(&mut evidence, freshness, &self.history, search, &batch, false);
+                self.gather_outline(&mut evidence, page, new);
                 (TaskKind::Outline, TaskSubject::Name(page.title().into()))
             }
             Need::Topic(name) => {
-                self.gather_topic(&mut evidence, search, &page.path, name);
+                self.gather_topic(&mut evidence, search, page, name);
                 (TaskKind::Topic, TaskSubject::Name(name.clone()))
             }
             Need::Answer(question) => {
-                self.gather_answer(&mut evidence, search, &page.path, question);
+                self.gather_answer(&mut evidence, search, page, question);
                 (TaskKind::Answer, TaskSubject::Question(question.clone()))
             }
             _ => return None,
         };
         if let Some(offers) = self.offers.get(&page.path) {
             evidence.next_tier();
-            gather_offers(
-                &mut evidence,
-                search,
-                &self.topic_query(&page.path, subject.as_str()),
-                subject.as_str(),
-                offers,
-            );
+            gather_offers(&mut evidence, search, &self.topic_query(page, subject.as_str()), subject.as_str(), offers);
         }
         if matches!(kind, TaskKind::Topic | TaskKind::Answer) && evidence.shows_nothing() {
             return None;
@@ -228,7 +254,8 @@ impl<'a> Planner<'a> {
         }
         let forced = self.request.force || self.named.contains(&page.path) && page.is_placeholder();
         let forced = forced || matches!(need, Need::Refresh { forced: true });
-        let mut task = Task { forced, ..Task::new(kind, &subject, page, evidence.finish()) };
+        let doubts = Some(batch).filter(|batch| !batch.is_empty());
+        let mut task = Task { forced, doubts, ..Task::new(kind, &subject, page, evidence.finish()) };
         if matches!(need, Need::Support | Need::Refresh { .. } | Need::Outline(_)) {
             repair::list_doubts(&mut task, self, freshness);
         }

@@ -24,6 +24,7 @@ pub fn plan_new(planner: &Planner, plan: &mut Plan) {
         .filter(|path| !owned.contains(*path) && !renamed.contains(path) && is_chosen(path) && !is_temporary(path));
     let read = |path| {
         let text = source::read(workspace, path)?;
+        planner.wiki.note_text(path, text.as_str());
         let inside = RelPath::root().join(path.below(&workspace.config.documents).unwrap_or_default());
         Ok((path, (!text.is_blank()).then(|| (title_of(&inside, &text), whole_file(path, &text)))))
     };
@@ -37,7 +38,10 @@ pub fn plan_new(planner: &Planner, plan: &mut Plan) {
     let mut named = Vec::new();
     for document in documents {
         match document {
-            Ok((path, Some((title, shown)))) => named.push((namer.source_path(path), title, shown)),
+            Ok((path, Some((title, shown)))) => {
+                let top = planner.wiki.top_for(planner.wiki.audience_of_source(path));
+                named.push((namer.source_path(&top, path), title, shown));
+            }
             Ok((path, None)) => plan.notes.push(format!("{path} is empty, so it gets no page")),
             Err(error) => plan.unusable.push(error),
         }
@@ -46,7 +50,8 @@ pub fn plan_new(planner: &Planner, plan: &mut Plan) {
     named.retain(|(page, ..)| !planner.wiki.has(page) && !workspace.is_symlink(page));
     plan.notes.extend(namesakes(planner, named.iter().map(|(_, title, shown)| (title.as_str(), &shown.path))));
     plan.new.par_extend(named.into_par_iter().map(|(path, title, shown)| {
-        let page = Page::placeholder(&path, PageKind::Source, &title, Some(&shown.path));
+        let mut page = Page::placeholder(&path, PageKind::Source, &title, Some(&shown.path));
+        page.remember(planner.wiki.restrictions_from([&shown.path]));
         let task = Task::new(TaskKind::Source, &TaskSubject::Document(shown.path.clone()), &page, vec![shown]);
         Job { page: JobPage::New(page.into()), task }
     }));

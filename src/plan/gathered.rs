@@ -1,7 +1,8 @@
 //! Building the list of sources that a task rests on.
 
+use crate::evidence::Freshness;
 use crate::source::{Fingerprint, Lines, Sources, Span};
-use crate::wiki::Evidence;
+use crate::wiki::{Audience, Evidence, Snapshot};
 use crate::workspace::RelPath;
 
 /// Passages of one tier are shown by file and line, with neighbours joined.
@@ -10,13 +11,26 @@ const TIER_BYTES: usize = 3_500;
 /// Files in the order that they were first added, which is the order of their importance.
 pub struct Gathered<'a> {
     sources: &'a Sources<'a>,
+    wiki: &'a Snapshot<'a>,
+    /// Of the page that the task is for.
+    audience: Audience,
+    /// What that page already rests on, which its writer is shown whatever it is.
+    own_files: Vec<RelPath>,
     files: Vec<Evidence>,
     tier: u8,
 }
 
 impl<'a> Gathered<'a> {
-    pub fn new(sources: &'a Sources<'a>) -> Self {
-        Self { sources, files: Vec::new(), tier: 0 }
+    /// For a task on the first of `pages`, which folds in any other.
+    pub fn new(wiki: &'a Snapshot<'a>, pages: &[&Freshness]) -> Self {
+        let own_files = pages.iter().flat_map(|page| page.files_now().into_iter().chain(page.page.cited_files()));
+        let audience = wiki.audience_of(pages[0].page);
+        Self { sources: &wiki.sources, wiki, audience, own_files: own_files.collect(), files: Vec::new(), tier: 0 }
+    }
+
+    /// Every source that goes into a task passes this.
+    pub fn may_show(&self, path: &RelPath) -> bool {
+        self.own_files.contains(path) || self.wiki.audience_of_source(path) <= self.audience
     }
 
     /// What is shown from now on comes after all that has been, in whatever file.
@@ -24,10 +38,10 @@ impl<'a> Gathered<'a> {
         self.tier = self.tier.saturating_add(self.files.iter().any(|file| file.tiers.contains(&self.tier)).into());
     }
 
-    /// Records a file's hash without showing any of it. A file that can't be read is passed over.
+    /// Records a file's hash without showing any of it. A file that can't be read or shown is passed over.
     pub fn name(&mut self, path: &RelPath) -> Option<&mut Evidence> {
         if !self.files.iter().any(|file| file.path == *path) {
-            let hash = self.sources.get(path).ok()?.fingerprint();
+            let hash = self.sources.get(path).ok().filter(|_| self.may_show(path))?.fingerprint();
             self.files.push(Evidence { path: path.clone(), hash, lines: Vec::new(), tiers: Vec::new(), new: false });
         }
         self.files.iter_mut().find(|file| file.path == *path)

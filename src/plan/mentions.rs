@@ -25,7 +25,7 @@ pub struct Mention {
 pub struct Mentions {
     by_target: HashMap<RelPath, Vec<Mention>>,
     /// In the order of the pages that first ask for them.
-    wanted: Vec<String>,
+    wanted: Vec<RelPath>,
     by_near_name: HashMap<String, Vec<RelPath>>,
 }
 
@@ -33,13 +33,13 @@ impl Mentions {
     /// Reads the overview, the pages of documents, and any other page that wants something.
     pub fn new(wiki: &Snapshot, pages: &[Freshness]) -> Self {
         let config = &wiki.workspace.config;
-        let overview = names::overview_path(config);
-        let shown = wiki.shown_paths();
+        let private = wiki.workspace.private_pages(wiki.paths());
         let of_page = |(from, freshness): (usize, &Freshness)| {
             let page = freshness.page;
-            let speaks = page.path == overview || freshness.document.is_some() || !page.meta.wanted.is_empty();
+            let speaks =
+                names::is_overview(config, &page.path) || freshness.document.is_some() || !page.meta.wanted.is_empty();
             let is_read = speaks
-                && shown.binary_search(&&page.path).is_ok()
+                && (!private.contains(&page.path) || wiki.is_made_private(page))
                 && !page.is_placeholder()
                 && !page.meta.is_archived();
             let links = if is_read { outbound(wiki, page) } else { Vec::new() };
@@ -57,7 +57,7 @@ impl Mentions {
         for (target, mention) in pages.par_iter().enumerate().flat_map_iter(of_page).collect::<Vec<_>>() {
             let known = all.by_target.entry(target.clone()).or_default();
             if let Some(name) = mention.wanted.as_ref().filter(|_| known.is_empty()) {
-                all.wanted.push(name.clone());
+                all.wanted.push(target.clone());
                 all.by_near_name.entry(near_key(name)).or_default().push(target);
             }
             let page = pages[mention.from].page;
@@ -81,7 +81,7 @@ impl Mentions {
         Vec::from_iter(twins.filter(|twin| *twin != page)).into_iter().flat_map(|twin| self.of(twin))
     }
 
-    pub fn wanted(&self) -> impl Iterator<Item = &String> {
+    pub fn wanted(&self) -> impl Iterator<Item = &RelPath> {
         self.wanted.iter()
     }
 

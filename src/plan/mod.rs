@@ -11,6 +11,7 @@ mod planner;
 mod refresh;
 pub mod repair;
 mod request;
+mod searches;
 mod status;
 mod topic;
 mod topic_evidence;
@@ -18,4 +19,5 @@ mod verify;
 
 pub use planner::{Job, JobPage, Plan, Planner};
 pub use request::{Asked, Request};
+pub use searches::Searches;
 pub use status::{coverage, status};

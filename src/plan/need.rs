@@ -1,5 +1,6 @@
 //! What one page needs.
 
+use super::gathered::Gathered;
 use super::planner::Planner;
 use crate::claims::to_repair;
 use crate::evidence::Freshness;
@@ -37,9 +38,9 @@ impl Planner<'_> {
         }
         if !self.covers(freshness) && !self.offers.contains_key(&page.path) {
             // New code is offered to the overview even by a run that names only that code.
-            let is_idle_overview = page.path == self.overview && page.sentinel.is_none();
+            let is_idle_overview = self.is_overview(page) && page.sentinel.is_none();
             return is_idle_overview
-                .then(|| self.outline_due(Some(freshness)))
+                .then(|| self.outline_due(&page.path))
                 .flatten()
                 .map_or(Need::Nothing, Need::Outline);
         }
@@ -61,7 +62,7 @@ impl Planner<'_> {
     fn need_afresh(&self, freshness: &Freshness, outdated: Option<&Task>) -> Need {
         let page = freshness.page;
         let was = |kind: TaskKind| outdated.is_some_and(|task| task.kind == kind);
-        let (is_overview, is_offered) = (page.path == self.overview, self.offers.contains_key(&page.path));
+        let (is_overview, is_offered) = (self.is_overview(page), self.offers.contains_key(&page.path));
         let forced = self.request.force || outdated.is_some_and(|task| task.forced);
         let is_due = forced || is_offered || freshness.is_stale();
         // Any real writer replaces an extract. The extract backend replaces its own only for a reason.
@@ -77,7 +78,7 @@ impl Planner<'_> {
         }
         // A stale overview is put right before it is given more to place.
         if is_overview && (!is_due || is_unwritten || was(TaskKind::Outline)) {
-            match self.outline_due(Some(freshness)) {
+            match self.outline_due(&page.path) {
                 Some(new) => return Need::Outline(new),
                 None if is_unwritten && !page.is_placeholder() => return Need::Outline(Vec::new()),
                 None => {}
@@ -124,7 +125,14 @@ impl Planner<'_> {
             }
             _ => !is_for_doubts(task) || !to_repair(self.wiki, freshness).is_empty(),
         };
+        // A source may have been made private since.
+        let may_show = || {
+            let merged = task.merges.as_ref().and_then(|merged| self.freshness(merged));
+            let gathered = Gathered::new(self.wiki, &Vec::from_iter([freshness].into_iter().chain(merged)));
+            task.evidence.iter().all(|evidence| gathered.may_show(&evidence.path))
+        };
         has_reason
+            && (task.kind == TaskKind::Source || may_show())
             && task.is_on(freshness.page)
             && task.edited_merge(self.wiki).is_none()
             && task.evidence.iter().all(is_unchanged)

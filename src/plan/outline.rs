@@ -9,18 +9,26 @@ use super::planner::Planner;
 use crate::evidence::Freshness;
 use crate::source::{Fingerprint, Lines, Purpose, Span, Syntax, Text, is_prose, read_handwritten};
 use crate::wiki::seen::{self, Seen};
-use crate::wiki::{Page, Task, TaskKind};
-use crate::workspace::{Lock, RelPath, Workspace};
+use crate::wiki::{Audience, Page, Snapshot, Task, TaskKind};
+use crate::workspace::{Lock, RelPath};
 
 /// A wiki with no code gets an overview once it has this many written pages.
 const FEWEST_PAGES: usize = 5;
 const MOST_OFFERED: usize = 40;
 const MOST_READMES: usize = 6;
 
-/// Something of each code file that a person wrote, by path.
-pub fn map_code<T: Send>(workspace: &Workspace, describe: impl Fn(&RelPath, &Text) -> T + Sync) -> Vec<(RelPath, T)> {
-    let read = |path: RelPath| read_handwritten(workspace, &path).map(|text| (path.clone(), describe(&path, &text)));
-    workspace.code().into_par_iter().filter_map(read).collect()
+/// The code that the writer of the overview may be told of.
+pub fn public_code(wiki: &Snapshot) -> Vec<RelPath> {
+    let mut code = wiki.workspace.code();
+    code.retain(|path| !wiki.is_unpublished(path) || wiki.workspace.is_shared(path));
+    code
+}
+
+/// Something of each of those files that a person wrote, by path.
+pub fn map_code<T: Send>(wiki: &Snapshot, describe: impl Fn(&RelPath, &Text) -> T + Sync) -> Vec<(RelPath, T)> {
+    let read =
+        |path: RelPath| read_handwritten(wiki.workspace, &path).map(|text| (path.clone(), describe(&path, &text)));
+    public_code(wiki).into_par_iter().filter_map(read).collect()
 }
 
 /// Whether a task outlines everything, rather than placing a few new files.
@@ -33,7 +41,7 @@ impl Planner<'_> {
     pub fn uncited_code(&self) -> &[(RelPath, Fingerprint)] {
         self.uncited.get_or_init(|| {
             let workspace = self.wiki.workspace;
-            let code = workspace.code();
+            let code = public_code(self.wiki);
             let pages = if code.is_empty() { &[] } else { self.pages.as_slice() };
             let cited: HashSet<RelPath> = pages.iter().flat_map(Freshness::files_now).collect();
             let hashed = |path: RelPath| read_handwritten(workspace, &path).map(|text| (path, text.fingerprint()));
@@ -42,8 +50,8 @@ impl Planner<'_> {
     }
 
     /// The new files to offer, which are none for a first outline; or `None` if no outline is due.
-    pub fn outline_due(&self, overview: Option<&Freshness>) -> Option<Vec<RelPath>> {
-        let (workspace, page) = (self.wiki.workspace, overview.map(|overview| overview.page));
+    pub fn outline_due(&self, overview: &RelPath) -> Option<Vec<RelPath>> {
+        let (workspace, page) = (self.wiki.workspace, self.wiki.page(overview));
         let standing = page.and_then(|page| page.meta.task.as_ref()).filter(|task| task.kind == TaskKind::Outline);
         if standing.is_some_and(is_first) {
             return Some(Vec::new());
@@ -54,7 +62,20 @@ impl Planner<'_> {
             return None;
         }
         let starts_over = page.is_none_or(is_unwritten) || (is_draft && !self.request.is_for_extract());
-        let is_chosen = |path: &RelPath| self.request.selects(path) || self.request.selects(&self.overview);
+        let has_enough_pages = |audience| {
+            let is_written = |page: &&Page| !page.is_placeholder() && !page.meta.is_archived();
+            let written = self.pages.iter().map(|other| other.page).filter(is_written);
+            let is_counted = |page: &&Page| self.wiki.is_context_for(page, audience);
+            starts_over
+                && self.request.selects(overview)
+                && (is_draft || written.filter(is_counted).nth(FEWEST_PAGES - 1).is_some())
+        };
+        if workspace.config.is_in_private_folder(overview) {
+            // A wiki that has a shared overview needs no second one.
+            let is_wanted = page.is_some() || self.shared_overview().is_none();
+            return (is_wanted && has_enough_pages(Audience::Owner)).then(Vec::new);
+        }
+        let is_chosen = |path: &RelPath| self.request.selects(path) || self.request.selects(overview);
         match Seen::load(workspace).ok()?.filter(|_| !starts_over) {
             Some(seen) => {
                 let again = standing.iter().flat_map(|task| &task.evidence).filter(|evidence| evidence.new);
@@ -69,19 +90,14 @@ impl Planner<'_> {
                 Some(new.take(MOST_OFFERED).collect::<Vec<_>>()).filter(|new| !new.is_empty())
             }
             None if self.uncited_code().iter().any(|(path, _)| is_chosen(path)) => Some(Vec::new()),
-            None => {
-                let written =
-                    self.pages.iter().filter(|other| !other.page.is_placeholder() && !other.page.meta.is_archived());
-                let is_due = is_draft || written.count() >= FEWEST_PAGES;
-                (starts_over && is_due && self.request.selects(&self.overview)).then(Vec::new)
-            }
+            None => has_enough_pages(Audience::Public).then(Vec::new),
         }
     }
 
     /// Whether enough pages have been written since the overview that it doesn't link. It waits for those being written.
     pub(super) fn has_pages_to_list(&self, overview: &Page) -> bool {
         let meta = &overview.meta;
-        if overview.path != self.overview || !meta.is_ours() {
+        if !self.is_overview(overview) || !meta.is_ours() {
             return false;
         }
         let unlisted = self.wiki.unlisted_in(overview);
@@ -108,9 +124,9 @@ impl Planner<'_> {
         !is_minor && names().is_some_and(|names| !seen.has(path, names))
     }
 
-    pub fn gather_outline(&self, evidence: &mut Gathered, new: &[RelPath]) {
+    pub fn gather_outline(&self, evidence: &mut Gathered, overview: &Page, new: &[RelPath]) {
         new.iter().for_each(|path| evidence.offer(path));
-        if !new.is_empty() {
+        if !new.is_empty() || self.wiki.is_made_private(overview) {
             return;
         }
         let workspace = self.wiki.workspace;
@@ -119,7 +135,7 @@ impl Planner<'_> {
                 && Purpose::of(workspace, path) == Purpose::Documentation
                 && read_handwritten(workspace, path).is_some()
         };
-        let mut readmes: Vec<RelPath> = workspace.code().into_iter().filter(is_readme).collect();
+        let mut readmes: Vec<RelPath> = public_code(self.wiki).into_iter().filter(is_readme).collect();
         readmes.sort_by_key(|path| path.as_str().matches('/').count());
         for (at, path) in readmes.iter().take(MOST_READMES).enumerate() {
             evidence.show(&Span::new(path, Lines::new(1, if at == 0 { 150 } else { 25 })), 0);
@@ -143,7 +159,9 @@ pub fn record_seen(lock: &Lock, task: &Task, just_staged: bool) -> Result<()> {
     let mut seen = old.filter(|_| !is_first(task)).unwrap_or_default();
     if is_first(task) {
         let hashes = |path: &RelPath, text: &Text| (text.fingerprint(), public_names(path, text));
-        map_code(lock, hashes).into_iter().for_each(|(path, (hash, names))| seen.insert(&path, hash, names));
+        map_code(&Snapshot::new(lock), hashes)
+            .into_iter()
+            .for_each(|(path, (hash, names))| seen.insert(&path, hash, names));
     }
     for new in task.evidence.iter().filter(|evidence| evidence.new) {
         seen.insert(

@@ -5,7 +5,7 @@ use super::planner::Planner;
 use crate::claims::claims_in_doubt;
 use crate::evidence::{DocumentState, Freshness, GitHistory, Reason};
 use crate::search::SourceSearch;
-use crate::source::{Lines, Span};
+use crate::source::{Fingerprint, Lines, Span};
 use crate::workspace::RelPath;
 
 /// Lines shown on each side of a changed passage.
@@ -31,10 +31,12 @@ pub fn gather(
     freshness: &Freshness,
     history: &GitHistory,
     search: &SourceSearch,
+    batch: &[Fingerprint],
     forced: bool,
 ) {
     let doubts_all = forced || freshness.reasons.contains(&Reason::Expired);
-    for checked in freshness.citations.iter().filter(|checked| checked.is_doubtful()) {
+    let in_batch = || freshness.citations.iter().filter(|checked| batch.contains(&checked.key()));
+    for checked in in_batch().filter(|checked| checked.is_doubtful()) {
         checked.now.iter().for_each(|now| evidence.show(now, MARGIN));
     }
     let changes = if doubts_all { Vec::new() } else { history.document_changes(freshness) };
@@ -47,7 +49,7 @@ pub fn gather(
             None => {}
         }
     }
-    for checked in &freshness.citations {
+    for checked in in_batch() {
         let function = checked.nearby.as_ref().and_then(|nearby| nearby.function.as_ref());
         let Some((now, (_, lines))) = checked.now.as_ref().zip(function) else { continue };
         let near = now.lines.widened(MOST_OF_FUNCTION, lines.end);

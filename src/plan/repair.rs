@@ -3,7 +3,7 @@
 use super::gathered::Gathered;
 use super::planner::Planner;
 use super::refresh;
-use crate::claims::{claim_at, claims_of, to_repair};
+use crate::claims::{claim_at, claims_of, next_batch, to_repair};
 use crate::evidence::{Freshness, ProblemKind, brief, verify};
 use crate::search::SourceSearch;
 use crate::wiki::{Task, TaskKind, TaskSubject};
@@ -45,13 +45,13 @@ pub fn task(planner: &Planner, freshness: &Freshness, search: &SourceSearch, rep
         Repair::Merge(other) => (Some(other), Vec::new(), 0),
         Repair::Mend(faults) => (None, faults.clone(), MARGIN),
     };
-    let (page, mut evidence) = (freshness.page, Gathered::new(planner.sources));
+    let both = || [freshness].into_iter().chain(merges.and_then(|other| planner.freshness(other)));
+    let (page, mut evidence) = (freshness.page, Gathered::new(planner.wiki, &Vec::from_iter(both())));
     for query in queries(planner, freshness) {
         search.gather(&query, FOR_UNSUPPORTED, |_| true).iter().for_each(|span| evidence.show(span, 0));
     }
-    let both = || [freshness].into_iter().chain(merges.and_then(|other| planner.freshness(other)));
-    // Landing pins all anew, so the writer must be shown all that has changed under either page.
-    both().for_each(|freshness| refresh::gather(&mut evidence, freshness, &planner.history, search, false));
+    let batch = next_batch(&Vec::from_iter(both()), &planner.history);
+    both().for_each(|freshness| refresh::gather(&mut evidence, freshness, &planner.history, search, &batch, false));
     both()
         .flat_map(|freshness| &freshness.citations)
         .flat_map(|checked| &checked.now)
@@ -62,6 +62,7 @@ pub fn task(planner: &Planner, freshness: &Freshness, search: &SourceSearch, rep
     let mut task = Task {
         mend,
         merges: merges.cloned(),
+        doubts: Some(batch).filter(|batch| !batch.is_empty()),
         ..Task::new(TaskKind::Repair, &TaskSubject::Name(page.title().into()), page, evidence.finish())
     };
     if let Some(merged) = merges.and_then(|other| planner.wiki.page(other)) {

@@ -1,6 +1,6 @@
 //! Which topics are asked for, and the new evidence that a topic is offered.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::mentions::Mention;
 use super::planner::{Offer, Planner};
@@ -8,7 +8,7 @@ use crate::evidence::Freshness;
 use crate::source::{Fingerprint, Span};
 use crate::wiki::markdown::{one_line, readable};
 use crate::wiki::near_names::near_key;
-use crate::wiki::{PageKind, names};
+use crate::wiki::{Audience, PageKind, Restrictions, names};
 use crate::workspace::{RelPath, quote};
 
 /// More new sources than this wait for the next round.
@@ -19,43 +19,77 @@ pub struct Wanted {
     pub path: RelPath,
     pub subject: String,
     pub title: String,
+    /// What it takes on from the pages that ask for it.
+    pub restrictions: Restrictions,
 }
 
 impl Wanted {
     pub fn topic(planner: &Planner, path: RelPath, name: &str) -> Self {
         // `[[storage/wal|Write-ahead log]]` names the file, and its label names the page.
         let is_file_name = names::nests(name) || name == names::slug(name);
-        let label = planner.mentions.of(&path).first().map(|mention| readable(&mention.label));
+        let audience =
+            if planner.wiki.workspace.config.is_in_private_folder(&path) { Audience::Owner } else { Audience::Public };
+        let mut mentions = planner.mentions.of(&path).iter();
+        let label =
+            mentions.find(|mention| planner.may_tell(mention, audience)).map(|mention| readable(&mention.label));
         let title = label.filter(|label| is_file_name && label.trim() != name);
         let last_part = name.trim_end_matches('/').rsplit('/').next().filter(|_| names::nests(name));
         let title = title.unwrap_or_else(|| last_part.unwrap_or(name).to_owned());
-        Self { path, subject: name.trim().to_owned(), title: one_line(&title) }
+        Self { path, subject: name.trim().to_owned(), title: one_line(&title), restrictions: Restrictions::default() }
     }
 }
 
 impl<'a> Planner<'a> {
-    pub(super) fn is_overview(&self, mention: &Mention) -> bool {
-        self.pages[mention.from].page.path == self.overview
+    pub(super) fn is_from_overview(&self, mention: &Mention) -> bool {
+        self.is_overview(self.pages[mention.from].page)
     }
 
-    /// The pages that the overview wants, or that the pages of two documents do. A twin of another gets only a note.
+    /// The pages that ask for a topic at this path, and have a say: the overview, and those of documents.
+    fn asking_for(&self, path: &RelPath) -> Vec<&Mention> {
+        let has_say =
+            |mention: &&Mention| self.is_from_overview(mention) || self.pages[mention.from].document.is_some();
+        self.mentions.of(path).iter().filter(|mention| mention.wanted.is_some()).filter(has_say).collect()
+    }
+
+    /// The topic that the overview wants at this path or its counterpart, or that the pages of two documents do. It
+    /// gets the widest audience for which enough of them ask.
+    fn wanted_topic(&self, path: &RelPath) -> Option<Wanted> {
+        let (wiki, config) = (self.wiki, &self.wiki.workspace.config);
+        let mut places = [path.clone(), config.counterpart(path)];
+        places.sort_by_key(|place| config.is_in_private_folder(place));
+        let [shared, private] = places;
+        let all = [self.asking_for(&shared), self.asking_for(&private)].concat();
+        let enough_for = |audience| {
+            let asking = Vec::from_iter(all.iter().copied().filter(|mention| self.may_tell(mention, audience)));
+            (asking.len() >= 2 || asking.iter().any(|mention| self.is_from_overview(mention))).then_some(asking)
+        };
+        let asking = Audience::ALL.into_iter().find_map(enough_for).filter(|_| !wiki.has(&shared))?;
+        let pages = || asking.iter().map(|mention| &self.pages[mention.from]);
+        let mut restrictions = Restrictions::default();
+        pages().for_each(|from| restrictions.include(wiki.restrictions_passed_on_by(from.page)));
+        let is_private = !restrictions.private.is_empty() || pages().any(|from| wiki.is_made_private(from.page));
+        let path = if is_private { private } else { shared };
+        let is_chosen = self.request.selects(&path) || pages().any(|from| self.covers(from));
+        let name = asking[0].wanted.as_ref().filter(|_| is_chosen && !wiki.has(&path))?;
+        Some(Wanted { restrictions, ..Wanted::topic(self, path, name) })
+    }
+
+    /// The topics that are due. A twin of another gets only a note.
     pub fn wanted_topics(&self, notes: &mut Vec<String>) -> Vec<Wanted> {
-        let wanted = self.mentions.targets().into_iter().filter_map(|(path, mentions)| {
-            let has_say = |mention: &&Mention| self.is_overview(mention) || self.pages[mention.from].document.is_some();
-            let asking: Vec<&Mention> =
-                mentions.iter().filter(|mention| mention.wanted.is_some()).filter(has_say).collect();
-            let is_due = asking.len() >= 2 || asking.iter().any(|mention| self.is_overview(mention));
-            let is_chosen =
-                self.request.selects(path) || asking.iter().any(|mention| self.covers(&self.pages[mention.from]));
-            (is_due && is_chosen).then(|| Some(Wanted::topic(self, path.clone(), asking[0].wanted.as_ref()?)))?
-        });
-        let mut wanted = Vec::from_iter(wanted);
+        let asked_for = self.mentions.targets().into_iter().filter(|(_, all)| all.iter().any(|it| it.wanted.is_some()));
+        let mut seen = HashSet::default();
+        let wanted = asked_for.filter_map(|(path, _)| self.wanted_topic(path));
+        let mut wanted = Vec::from_iter(wanted.filter(|wanted| seen.insert(wanted.path.clone())));
+        // What only this machine has must not keep a tracked topic away.
+        let is_private = |path: &RelPath| self.wiki.workspace.config.is_in_private_folder(path);
+        wanted.sort_by_key(|wanted| is_private(&wanted.path));
         let subjects = self.pages.iter().map(|it| it.page).filter(|page| !wanted.is_empty() && page.is_on_a_subject());
-        let mut known = HashMap::from_iter(
-            subjects.map(|page| (near_key(page.title()), (page.title().to_owned(), page.path.clone()))),
-        );
-        wanted.retain(|Wanted { path, subject, title }| {
-            let (near, twin) = known.entry(near_key(title)).or_insert((title.clone(), path.clone()));
+        let mut known = HashMap::from_iter(subjects.map(|page| {
+            ((near_key(page.title()), is_private(&page.path)), (page.title().to_owned(), page.path.clone()))
+        }));
+        wanted.retain(|Wanted { path, subject, title, .. }| {
+            let is_apart = is_private(path) && !known.contains_key(&(near_key(title), false));
+            let (near, twin) = known.entry((near_key(title), is_apart)).or_insert((title.clone(), path.clone()));
             let is_twin = twin != path && names::slug(near) != names::slug(title);
             let asking = quote::for_shell(&format!("--topic={subject}"));
             notes.extend(is_twin.then(|| {
@@ -77,14 +111,23 @@ impl<'a> Planner<'a> {
                 let meta = &from.page.meta;
                 let is_settled = meta.is_ours() && from.page.sentinel.is_none() && !from.is_stale();
                 let (document, hash) = from.document_now().zip(meta.document_hash).filter(|_| is_settled)?;
-                (self.covers(from) || self.covers(topic)).then(|| (document.clone(), hash, all_cited(mention, from)))
+                (self.covers(from) || self.covers(topic)).then_some((mention, document, hash))
             });
-            let code = placed.remove(path).into_iter().flatten().map(|(file, hash)| (file, hash, Vec::new()));
             let cited = topic.files_now();
-            let new = documents.chain(code).filter(|(file, hash, _)| {
+            let is_new = |file: &RelPath, hash: &Fingerprint| {
                 !topic.page.meta.offered.contains(hash) && cited.binary_search(file).is_err()
-            });
-            let new: Vec<Offer> = new.map(|(file, _, cited)| (file, cited)).take(MOST_OFFERED).collect();
+            };
+            let may_show = |mention: &Mention, document: &RelPath| {
+                let audience = self.wiki.audience_of(topic.page);
+                self.may_tell(mention, audience) && self.wiki.audience_of_source(document) <= audience
+            };
+            let documents =
+                documents.filter(|(mention, document, hash)| is_new(document, hash) && may_show(mention, document));
+            let documents = documents
+                .map(|(mention, document, _)| (document.clone(), all_cited(mention, &self.pages[mention.from])));
+            let code = placed.remove(path).into_iter().flatten().filter(|(file, hash)| is_new(file, hash));
+            let new: Vec<Offer> =
+                documents.chain(code.map(|(file, _)| (file, Vec::new()))).take(MOST_OFFERED).collect();
             offers.extend((!new.is_empty()).then(|| (path.clone(), new)));
         }
         offers
@@ -92,24 +135,23 @@ impl<'a> Planner<'a> {
 
     pub fn is_topic(&self, freshness: &Freshness) -> bool {
         let page = freshness.page;
-        let is_filed_as_one = page.path.is_in(&self.wiki.workspace.config.wiki.join("topics"));
-        (page.meta.is_a(PageKind::Topic) || is_filed_as_one)
-            && freshness.document.is_none()
-            && page.path != self.overview
+        let is_filed_as_one = page.path.is_in(&self.wiki.workspace.config.top_of(&page.path).join("topics"));
+        (page.meta.is_a(PageKind::Topic) || is_filed_as_one) && freshness.document.is_none() && !self.is_overview(page)
     }
 
     /// Each file that a recent outline was offered goes to the entries that name it most closely.
     fn placed_files(&self) -> HashMap<RelPath, Vec<(RelPath, Fingerprint)>> {
         let mut placed = HashMap::<RelPath, Vec<_>>::default();
-        let Some(overview) = self.freshness(&self.overview).filter(|overview| !overview.page.meta.offered.is_empty())
-        else {
+        let Some(overview) = self.shared_overview().filter(|overview| !overview.page.meta.offered.is_empty()) else {
             return placed;
         };
         let entries: Vec<(&RelPath, Vec<RelPath>)> = self
             .mentions
             .targets()
             .into_iter()
-            .filter_map(|(page, mentions)| Some((page, mentions.iter().find(|mention| self.is_overview(mention))?)))
+            .filter_map(|(page, mentions)| {
+                Some((page, mentions.iter().find(|mention| self.pages[mention.from].page.path == overview.page.path)?))
+            })
             .map(|(page, mention)| (page, mention.paths(overview, self.sources)))
             .collect();
         for (file, hash) in self.uncited_code().iter().filter(|(_, hash)| overview.page.meta.offered.contains(hash)) {

@@ -8,7 +8,7 @@ use crate::claims::backed_claims;
 use crate::evidence::assess;
 use crate::search::{MOST_PAGES, SourceSearch, best_passages, terms};
 use crate::source::{Lines, Span, read_handwritten};
-use crate::wiki::{Page, names};
+use crate::wiki::{Page, Reader, names};
 use crate::workspace::RelPath;
 
 /// Bytes of evidence. A topic gets about what an agent's prompt and one or two further reads hold, and a search fills
@@ -19,19 +19,20 @@ const FROM_USED: usize = 9_000;
 const FROM_DOCUMENT: usize = 1_500;
 const FROM_SECTIONS: usize = 12_000;
 const FROM_SEARCH: usize = 14_000;
+pub(super) const FOR_ANSWER: usize = FROM_SEARCH * 2 / 3;
 
 impl Planner<'_> {
-    fn bullet(&self, page: &RelPath) -> Option<&Mention> {
-        self.mentions.of(page).iter().find(|mention| self.is_overview(mention))
+    fn bullet(&self, page: &Page) -> Option<&Mention> {
+        self.mentions_of(page).into_iter().find(|mention| self.is_from_overview(mention))
     }
 
     /// The files and folders that the overview names for a topic.
-    pub fn named_for(&self, page: &RelPath) -> Vec<RelPath> {
+    pub fn named_for(&self, page: &Page) -> Vec<RelPath> {
         self.bullet(page).map(|bullet| bullet.paths(&self.pages[bullet.from], self.sources)).unwrap_or_default()
     }
 
     /// The topic's name, with what the overview says that it covers.
-    pub fn topic_query(&self, page: &RelPath, name: &str) -> String {
+    pub fn topic_query(&self, page: &Page, name: &str) -> String {
         let Some((bullet, overview)) = self.bullet(page).map(|bullet| (bullet, self.pages[bullet.from].page)) else {
             return name.to_owned();
         };
@@ -51,12 +52,14 @@ impl Planner<'_> {
     }
 
     /// Shows the evidence for a topic. It shows nothing if the sources say nothing of it.
-    pub fn gather_topic(&self, evidence: &mut Gathered, search: &SourceSearch, page: &RelPath, name: &str) {
+    pub fn gather_topic(&self, evidence: &mut Gathered, search: &SourceSearch, page: &Page, name: &str) {
         let (query, named) = (self.topic_query(page, name), self.named_for(page));
         self.gather_named(evidence, search, &query, &named);
         // The folders in a name say where its page goes, and need not be words of any source.
         let subject = name.rsplit('/').next().filter(|_| names::nests(name)).unwrap_or(name);
-        let mentions = self.mentions.of(page).iter().chain(self.mentions.near(page, name));
+        let audience = self.wiki.audience_of(page);
+        let is_told = |mention: &&Mention| self.wiki.is_context_for(self.pages[mention.from].page, audience);
+        let mentions = self.mentions_of(page).into_iter().chain(self.mentions.near(&page.path, name).filter(is_told));
         let linking = mentions.filter_map(|mention| Some((mention, self.pages[mention.from].document_now()?)));
         let linking = Vec::from_iter(linking.take(MOST_OFFERED));
         let offers = linking.iter().map(|(mention, document)| ((*document).clone(), self.cited_on(mention, subject)));
@@ -75,7 +78,7 @@ impl Planner<'_> {
             evidence.show_within(&found, 0, usize::MAX);
         }
         // What the outline has just placed here is shown now, and needs no refresh later.
-        let just_placed = self.freshness(&self.overview).map_or(&[][..], |overview| &overview.page.meta.offered);
+        let just_placed = self.shared_overview().map_or(&[][..], |overview| &overview.page.meta.offered);
         evidence.offer_all(|hash| just_placed.contains(&hash));
     }
 
@@ -123,10 +126,10 @@ impl Planner<'_> {
     }
 
     /// Shows the evidence for an answer: the best passages of the sources, and what the best pages cite.
-    pub fn gather_answer(&self, evidence: &mut Gathered, search: &SourceSearch, own: &RelPath, question: &str) {
-        search.gather(question, FROM_SEARCH * 2 / 3, |_| true).iter().for_each(|span| evidence.show(span, 0));
-        let mut best = best_passages(self.wiki, question, MOST_PAGES);
-        best.retain(|passage| passage.page.path != *own);
+    pub fn gather_answer(&self, evidence: &mut Gathered, search: &SourceSearch, own: &Page, question: &str) {
+        search.gather(question, FOR_ANSWER, |_| true).iter().for_each(|span| evidence.show(span, 0));
+        let mut best = best_passages(self.wiki, Reader::Writer(self.wiki.audience_of(own)), question, MOST_PAGES);
+        best.retain(|passage| passage.page.path != own.path);
         let pages: Vec<&Page> = best.iter().map(|passage| passage.page).collect();
         for (passage, freshness) in best.iter().zip(assess(self.wiki, &pages)) {
             let cited = freshness.cited_in(passage.lines);

@@ -43,7 +43,7 @@ impl<'a> Planner<'a> {
     }
 
     fn judges_task(&self, freshness: &Freshness, docket: Docket) -> Option<Task> {
-        let (page, mut evidence) = (freshness.page, Gathered::new(self.sources));
+        let (page, mut evidence) = (freshness.page, Gathered::new(self.wiki, &[freshness]));
         // An extract only quotes, and the gate has checked every word of that.
         let cases = if page.is_unedited_extract() { Vec::new() } else { cases(self.wiki, freshness, docket) };
         for span in cases.iter().flat_map(|case| case.places()) {

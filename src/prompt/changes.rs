@@ -1,12 +1,13 @@
-//! The part of a prompt that says what has changed under a page. Landing pins every citation anew, so what isn't
-//! said here is never noticed again.
+//! The part of a prompt that says what has changed under a page. The task's doubts are all here, whatever room
+//! they take, since landing pins those anew.
 
 use std::collections::BTreeSet;
 
 use foldhash::HashMap;
 
-use crate::claims::{claims_in_doubt, claims_near_changes};
+use crate::claims::{LONGEST_DIFF, claims_in_doubt, claims_near_changes};
 use crate::evidence::{CheckedCitation, Freshness, GitHistory, markers};
+use crate::source::Fingerprint;
 use crate::wiki::markdown::{fenced, marker};
 use crate::workspace::Workspace;
 
@@ -18,23 +19,25 @@ pub struct Changes<'a> {
     freshness: &'a Freshness<'a>,
     history: &'a GitHistory<'a>,
     markers: HashMap<&'a str, String>,
+    batch: &'a [Fingerprint],
     text: String,
     room: usize,
     has_left_out: bool,
 }
 
 impl<'a> Changes<'a> {
-    /// In at most `room` bytes. `of_what` follows each heading, where the prompt has two pages.
+    /// What is not of `batch` is added while it fits in `room` bytes. `of_what` follows each heading, where the prompt has two pages.
     pub fn describe(
         workspace: &'a Workspace,
         freshness: &'a Freshness<'a>,
         history: &'a GitHistory<'a>,
+        batch: &'a [Fingerprint],
         of_what: &str,
         room: usize,
     ) -> String {
         let markers = markers(freshness);
         let mut changes =
-            Self { workspace, freshness, history, markers, text: String::new(), room, has_left_out: false };
+            Self { workspace, freshness, history, markers, batch, text: String::new(), room, has_left_out: false };
         if freshness.is_stale() {
             changes.text +=
                 &format!("## Claims in doubt{of_what}\n\nThe page is stale: {}.\n\n", freshness.explanation());
@@ -59,6 +62,16 @@ impl<'a> Changes<'a> {
         self.text.extend(fitting);
     }
 
+    /// Adds one of the task's doubts.
+    fn add_doubt(&mut self, head: String, diff: Option<String>) {
+        self.text += &head;
+        match diff {
+            Some(diff) if diff.len() <= LONGEST_DIFF => self.text += &fenced("diff", &diff),
+            Some(_) => self.text += "The diff is too long to show. Read today's lines in the evidence.\n\n",
+            None => {}
+        }
+    }
+
     fn heading(&self, checked: &CheckedCitation, claims: &[String]) -> String {
         let name = match checked.citation.id().and_then(|id| self.markers.get(id)) {
             Some(marker) => marker.clone(),
@@ -78,7 +91,13 @@ impl<'a> Changes<'a> {
 
     fn add_citations(&mut self) {
         let mut shown = BTreeSet::new();
-        for (checked, claims) in claims_in_doubt(self.freshness) {
+        let (listed, later): (Vec<_>, Vec<_>) =
+            claims_in_doubt(self.freshness).into_iter().partition(|(checked, _)| self.batch.contains(&checked.key()));
+        if !later.is_empty() {
+            self.text +=
+                &format!("{} more citations are in doubt. They stay stale, for the next task.\n\n", later.len());
+        }
+        for (checked, claims) in listed {
             let diff = self.history.change(checked).diff.filter(|_| self.may_show(checked));
             let what = match (&checked.now, &diff) {
                 (Some(now), _) if checked.names_old_path => {
@@ -98,10 +117,12 @@ impl<'a> Changes<'a> {
                 (None, Some(_)) => "These lines are gone. The evidence has what looks closest.",
                 (None, None) => "Its lines are gone, and Git doesn't have them. The evidence has what looks closest.",
             };
-            self.add(format!("{}{what}\n\n", self.heading(checked, &claims)), diff);
+            self.add_doubt(format!("{}{what}\n\n", self.heading(checked, &claims)), diff);
             let around =
                 self.history.nearby_diff(checked).filter(|diff| self.may_show(checked) && shown.insert(diff.clone()));
-            around.into_iter().for_each(|diff| self.add("More of their function changed:\n\n".into(), Some(diff)));
+            around
+                .into_iter()
+                .for_each(|diff| self.add_doubt("More of their function changed:\n\n".into(), Some(diff)));
         }
     }
 
@@ -119,11 +140,12 @@ impl<'a> Changes<'a> {
     }
 
     fn add_nearby(&mut self, of_what: &str) {
-        let near = claims_near_changes(self.freshness);
+        let mut near = claims_near_changes(self.freshness);
+        near.retain(|(checked, _)| self.batch.contains(&checked.key()));
         if !near.is_empty() {
             let advice =
                 "These claims' own lines stand, but the function around them changed. Check that each still holds.";
-            self.add(format!("## Changes nearby{of_what}\n\n{advice}\n\n"), None);
+            self.add_doubt(format!("## Changes nearby{of_what}\n\n{advice}\n\n"), None);
         }
         let mut shown = BTreeSet::new();
         for (checked, claims) in near {
@@ -133,7 +155,7 @@ impl<'a> Changes<'a> {
             let what = function.map_or("They are in no function now.".into(), |(name, lines)| {
                 format!("`{name}`, at lines {lines}, changed.")
             });
-            self.add(format!("{}{what}\n\n", self.heading(checked, &claims)), diff);
+            self.add_doubt(format!("{}{what}\n\n", self.heading(checked, &claims)), diff);
         }
     }
 

@@ -3,9 +3,11 @@
 use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
+use crate::plan::outline::public_code;
 use crate::source::{Definition, DefinitionKind, Purpose, Syntax, Text, is_in_identifier, read_handwritten};
+use crate::wiki::Snapshot;
 use crate::wiki::markdown::fenced;
-use crate::workspace::{RelPath, Workspace};
+use crate::workspace::RelPath;
 
 /// The files nearest the top are parsed, up to this many.
 const MOST_FILES: usize = 2_000;
@@ -31,8 +33,8 @@ impl File {
     }
 }
 
-pub fn definitions(workspace: &Workspace, room: usize) -> String {
-    let mut paths = workspace.code();
+pub fn definitions(wiki: &Snapshot, room: usize) -> String {
+    let (workspace, mut paths) = (wiki.workspace, public_code(wiki));
     paths.retain(|path| Purpose::of(workspace, path) == Purpose::Implementation);
     paths.sort_by_key(|path| path.as_str().matches('/').count());
     let read = |path: RelPath| {

@@ -36,12 +36,12 @@ pub struct NearestClaims<'a> {
 }
 
 impl<'a> NearestClaims<'a> {
-    pub fn new(planner: &'a Planner<'a>) -> Self {
-        let shown = planner.wiki.shown_paths();
-        let pages = planner
-            .pages
+    /// Of these pages.
+    pub fn new(planner: &'a Planner<'a>, pages: &[&Page]) -> Self {
+        let pages = pages
             .par_iter()
-            .filter(|it| shown.binary_search(&&it.page.path).is_ok() && !it.page.is_unedited_extract());
+            .filter(|page| !page.is_unedited_extract())
+            .filter_map(|page| planner.freshness(&page.path));
         let cited = pages.flat_map_iter(|freshness| {
             backed_claims(freshness).into_iter().filter(|it| it.claim.kind != ClaimKind::Code).filter_map(|backed| {
                 let evidence = backed.citations.iter().find_map(|checked| checked.now.clone())?;
@@ -69,7 +69,7 @@ impl<'a> NearestClaims<'a> {
         });
         for Known { page, text, evidence: Span { path, lines }, .. } in varied.take(MOST_CLAIMS) {
             let Some(source) =
-                wiki.sources.get(path).ok().filter(|text| text.has(*lines) && !wiki.workspace.is_private(path))
+                wiki.sources.get(path).ok().filter(|text| text.has(*lines) && !wiki.workspace.is_private_source(path))
             else {
                 continue;
             };

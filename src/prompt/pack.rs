@@ -6,7 +6,7 @@ use crate::claims::{ListedClaim, examine};
 use crate::evidence::{Freshness, PageState, assess, markers};
 use crate::search::{MOST_PAGES, Scope, SourceSearch, best_passages};
 use crate::source::{Lines, Span, Text, numbered, secrets};
-use crate::wiki::{Edits, Page, Snapshot};
+use crate::wiki::{Edits, Page, Reader, Snapshot};
 use crate::workspace::RelPath;
 
 /// Bytes of each kind of passage. Together they stay under what an agent host shows of a command's output.
@@ -46,9 +46,9 @@ pub struct SourceExcerpt {
 }
 
 pub fn pack(wiki: &Snapshot, question: &str) -> Pack {
-    let pages = page_excerpts(wiki, question);
+    let pages = page_excerpts(wiki, Reader::USER, question);
     let budget = FROM_SOURCES.saturating_sub(pages.iter().map(|page| page.text.len()).sum());
-    let search = SourceSearch::new(wiki, Scope::All, &[question]);
+    let search = SourceSearch::new(wiki, Reader::USER, Scope::All, &[question]);
     let spans = search.gather(question, budget, |_| true);
     let excerpt = |span: Span| {
         let text = wiki.sources.get(&span.path).ok()?;
@@ -63,8 +63,8 @@ pub fn pack(wiki: &Snapshot, question: &str) -> Pack {
     Pack { question: question.to_owned(), pages, sources: spans.into_iter().filter_map(excerpt).collect() }
 }
 
-pub fn page_excerpts(wiki: &Snapshot, question: &str) -> Vec<PageExcerpt> {
-    let best = best_passages(wiki, question, MOST_PAGES);
+pub fn page_excerpts(wiki: &Snapshot, reader: Reader, question: &str) -> Vec<PageExcerpt> {
+    let best = best_passages(wiki, reader, question, MOST_PAGES);
     let pages: Vec<&Page> = best.iter().map(|passage| passage.page).collect();
     let mut used = 0;
     let excerpts = best.iter().zip(assess(wiki, &pages)).map(|(passage, freshness)| {

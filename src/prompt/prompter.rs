@@ -8,12 +8,12 @@ use super::judge::{CLAIMS_HEADING, CaseWriter, OF_STALE_CLAIMS};
 use super::model::ModelPrompt;
 use super::nearest::NearestClaims;
 use super::{excerpts, map, sections, survey};
-use crate::claims::cases_of_task;
+use crate::claims::{batch_of, cases_of_task};
 use crate::evidence::{WriterView, assess_closely};
 use crate::plan::{Planner, outline};
 use crate::search::{Matcher, Related};
 use crate::source::{self, Span};
-use crate::wiki::{Page, Task, TaskKind, TaskSubject, prompts, proposal};
+use crate::wiki::{Audience, Page, Task, TaskKind, TaskSubject, prompts, proposal};
 use crate::workspace::{OWN_DIR, RelPath, Workspace};
 
 /// Agent hosts cut what they read at about this many bytes, or lines.
@@ -75,10 +75,30 @@ pub struct Prompter<'a> {
     planner: &'a Planner<'a>,
     wordings: foldhash::HashMap<&'static str, Wording>,
     brief: Wording,
+    /// For the writers of pages that Git tracks, and for those of private pages if there are any.
+    shared: Neighbours<'a>,
+    private: Option<Neighbours<'a>>,
+}
+
+/// The pages that a writer may be told of.
+struct Neighbours<'a> {
     related: Related<'a>,
     /// Only if a document's page is to be written.
     nearest: Option<NearestClaims<'a>>,
 }
+
+impl<'a> Neighbours<'a> {
+    fn new(planner: &'a Planner<'a>, audience: Audience, new_pages: &[&'a Page], has_document: bool) -> Self {
+        let mut pages = planner.wiki.context_for(audience);
+        let nearest = has_document.then(|| NearestClaims::new(planner, &pages));
+        pages.retain(|page| !page.meta.is_archived());
+        pages.extend(new_pages.iter().filter(|page| planner.wiki.is_context_for(page, audience)));
+        Self { related: Related::new(pages), nearest }
+    }
+}
+
+/// What one thread keeps between prompts, for each of the two sets of neighbours.
+pub struct Matchers<'a>(Matcher<'a>, Option<Matcher<'a>>);
 
 impl<'a> Prompter<'a> {
     /// `new_pages` are being staged in the same run, and can already be linked to.
@@ -87,26 +107,27 @@ impl<'a> Prompter<'a> {
         let load = |(name, text): &(&'static str, &str)| {
             Ok((*name, Wording::load(workspace, &format!("prompts/{name}.md"), text)?))
         };
-        let existing = planner.wiki.shown_pages().into_iter().filter(|page| !page.meta.is_archived());
         let new_pages = Vec::from_iter(new_pages);
         let is_unwritten =
             |page: &Page| page.meta.document.is_some() && (page.is_placeholder() || page.is_unedited_extract());
         let has_document = new_pages.iter().copied().chain(planner.pages.iter().map(|it| it.page)).any(is_unwritten);
+        let paths = planner.wiki.paths().iter().chain(new_pages.iter().map(|page| &page.path));
+        let has_private = !workspace.private_pages(paths).is_empty();
         Ok(Self {
             planner,
-            nearest: has_document.then(|| NearestClaims::new(planner)),
+            shared: Neighbours::new(planner, Audience::Public, &new_pages, has_document),
+            private: has_private.then(|| Neighbours::new(planner, Audience::Owner, &new_pages, has_document)),
             wordings: BUILT_IN.iter().map(load).collect::<Result<_>>()?,
             brief: Wording::load(workspace, "instructions.md", "")?,
-            related: Related::new(existing.chain(new_pages).collect()),
         })
     }
 
-    pub fn matcher(&self) -> Matcher<'_> {
-        self.related.matcher()
+    pub fn matcher(&self) -> Matchers<'_> {
+        Matchers(self.shared.related.matcher(), self.private.as_ref().map(|private| private.related.matcher()))
     }
 
     /// The prompt for an agent, who can read on with `llmwiki show` and hands the body in with `complete`.
-    pub fn for_agent(&self, matcher: &mut Matcher, page: &Page, task: &Task, uuid: Uuid) -> String {
+    pub fn for_agent(&self, matcher: &mut Matchers, page: &Page, task: &Task, uuid: Uuid) -> String {
         if task.kind == TaskKind::Verify {
             return [prompts::header(&page.path), self.for_judge(page, task), judges_ending(&page.path, uuid)]
                 .join("\n");
@@ -114,7 +135,7 @@ impl<'a> Prompter<'a> {
         let shown = excerpts::Shown::read(self.planner.wiki.workspace, task);
         let mut prompt =
             format!("{}\n{}", prompts::header(&page.path), self.instructions(page, task, LONGEST_OWN_TEXT));
-        let ending = ending(&page.path, uuid);
+        let ending = ending(&page.path, self.planner.wiki.audience_of(page), uuid);
         let room = |prompt: &str| AGENT_BYTES.saturating_sub(prompt.len() + ending.len() + excerpts::LISTING_BYTES);
         prompt += &self.context(matcher, page, task, &shown, room(&prompt));
         let lines = AGENT_LINES.saturating_sub(prompt.matches('\n').count());
@@ -123,7 +144,7 @@ impl<'a> Prompter<'a> {
     }
 
     /// The prompt for a model whose context takes `bytes`. `None` if the task leaves no room there for evidence.
-    pub fn for_model(&self, matcher: &mut Matcher, page: &Page, task: &Task, bytes: usize) -> Option<ModelPrompt> {
+    pub fn for_model(&self, matcher: &mut Matchers, page: &Page, task: &Task, bytes: usize) -> Option<ModelPrompt> {
         let shown = excerpts::Shown::read(self.planner.wiki.workspace, task);
         let mut opening = self.instructions(page, task, usize::MAX);
         let room = bytes.checked_sub(opening.len())?;
@@ -179,27 +200,40 @@ impl<'a> Prompter<'a> {
     }
 
     /// Related pages, the present body and its doubts, in at most `room` bytes.
-    fn context(&self, matcher: &mut Matcher, page: &Page, task: &Task, shown: &excerpts::Shown, room: usize) -> String {
+    fn context(
+        &self,
+        matcher: &mut Matchers,
+        page: &Page,
+        task: &Task,
+        shown: &excerpts::Shown,
+        room: usize,
+    ) -> String {
         let planner = self.planner;
         let about = format!("{} {} {}", page.title(), task.subject().as_str(), shown.opening());
+        let audience = planner.wiki.audience_of(page);
+        let (neighbours, matcher) = match (&self.private, matcher) {
+            (Some(private), Matchers(_, Some(matcher))) if audience == Audience::Owner => (private, matcher),
+            (_, Matchers(matcher, _)) => (&self.shared, matcher),
+        };
         let related = |matcher| {
-            sections::related(planner.wiki, &self.related.to(matcher, &about, 16), page, (room / 6).min(3_000))
+            sections::related(planner.wiki, &neighbours.related.to(matcher, &about, 16), page, (room / 6).min(3_000))
         };
         let mut text = match task.kind {
+            TaskKind::Outline if audience == Audience::Owner => survey::tree(planner, page, room * 3 / 4),
             TaskKind::Outline => {
                 let is_first = outline::is_first(task);
                 let mut files = survey::files(planner, task, if is_first { room / 4 } else { room * 2 / 5 });
-                files.extend(is_first.then(|| map::definitions(planner.wiki.workspace, room * 3 / 10)));
+                files.extend(is_first.then(|| map::definitions(planner.wiki, room * 3 / 10)));
                 let tree = survey::tree(planner, page, if files.is_empty() { room * 3 / 4 } else { room / 6 });
                 files + &tree
             }
             TaskKind::Source => {
                 let document = task.evidence.first().and_then(|shown| planner.sources.get(&shown.path).ok());
                 let claims =
-                    self.nearest.as_ref().zip(document).map(|(nearest, text)| nearest.to(page, &text, room / 4));
-                related(matcher) + &survey::wanted(planner, room / 30) + &claims.unwrap_or_default()
+                    neighbours.nearest.as_ref().zip(document).map(|(nearest, text)| nearest.to(page, &text, room / 4));
+                related(matcher) + &survey::wanted(planner, audience, room / 30) + &claims.unwrap_or_default()
             }
-            TaskKind::Refresh if page.path == planner.overview => survey::unlisted(planner, page, room / 4),
+            TaskKind::Refresh if planner.is_overview(page) => survey::unlisted(planner, page, room / 4),
             TaskKind::Topic => survey::mentions(planner, page, room / 6) + &related(matcher),
             TaskKind::Refresh if task.evidence.iter().any(|evidence| evidence.new) => {
                 survey::mentions(planner, page, room / 10) + &related(matcher)
@@ -220,11 +254,13 @@ impl<'a> Prompter<'a> {
             };
             text += &body("The page as it stands", freshness);
             text.extend(merged.map(|other| body(&format!("The page to fold in: {}", other.page.path), other)));
+            text += &sections::by_hand([freshness].into_iter().chain(merged).map(|it| it.page), room / 12);
+            let batch = batch_of(task, &Vec::from_iter([freshness].into_iter().chain(merged)), &planner.history);
             for (changed, of_what) in
                 [(freshness, "")].into_iter().chain(merged.map(|it| (it, ", on the page to fold in")))
             {
                 let room = room.saturating_sub(text.len()) / 2;
-                text += &Changes::describe(planner.wiki.workspace, changed, &planner.history, of_what, room);
+                text += &Changes::describe(planner.wiki.workspace, changed, &planner.history, &batch, of_what, room);
             }
         }
         text += &sections::replaced(planner.wiki, task);
@@ -244,7 +280,7 @@ fn judges_ending(page: &RelPath, uuid: Uuid) -> String {
     let body = prompts::scratch_body(uuid);
     format!(
         "## Hand it in\n\nSave the JSON as `{body}`, then run this from the wiki's root:\n\n    \
-         llmwiki complete {uuid} {} {body}\n\n\
+         llmwiki complete -- {uuid} {} {body}\n\n\
          If it is refused, mend what it lists and run it again. Don't edit the page itself.\n\n\
          <!-- end of prompt -->\n",
         page.for_shell()
@@ -256,12 +292,18 @@ fn starts_afresh(page: &Page, task: &Task) -> bool {
     page.is_placeholder() || (page.is_unedited_extract() && task.kind != TaskKind::Repair)
 }
 
-fn ending(page: &RelPath, uuid: Uuid) -> String {
+fn ending(page: &RelPath, audience: Audience, uuid: Uuid) -> String {
     let body = prompts::scratch_body(uuid);
+    let (search, caution) = match audience {
+        Audience::Owner => {
+            ("--sources", " This page is private: carry nothing from this prompt into a page that isn't.")
+        }
+        _ => ("--public --sources", ""),
+    };
     format!(
-        "## Hand it in\n\nIf you need more than is shown here, use `llmwiki show PATH:FIRST-LAST` and `llmwiki search --sources WORDS`.\n\n\
+        "## Hand it in\n\nIf you need more than is shown here, use `llmwiki show PATH:FIRST-LAST` and `llmwiki search {search} WORDS`.{caution}\n\n\
          Save the body as `{body}`, then run this from the wiki's root:\n\n    \
-         llmwiki complete {uuid} {} {body} --strict\n\n\
+         llmwiki complete --strict -- {uuid} {} {body}\n\n\
          `complete --strict` refuses on warnings too. If it is refused, mend all that it lists and run it again. If only warnings are left that you have checked \
          against the evidence and find wrong, or on your third try, leave out `--strict`. Don't edit the page itself.\n\n\
          <!-- end of prompt -->\n",

@@ -2,7 +2,7 @@
 
 use crate::evidence::{Freshness, GitHistory, WriterView};
 use crate::wiki::markdown::{fenced, one_line};
-use crate::wiki::{Page, Snapshot, Task, TaskKind, TaskSubject};
+use crate::wiki::{Authorship, Page, Snapshot, Task, TaskKind, TaskSubject, as_written};
 
 pub fn heading(page: &Page, task: &Task) -> String {
     let subject = match task.subject() {
@@ -60,6 +60,29 @@ pub fn body(heading: &str, wiki: &Snapshot, freshness: &Freshness, room: usize) 
             format!("## {heading}\n\nIt is too long to show here. Start from what this prints:\n\n    {command}\n\n")
         }
     }
+}
+
+/// The openings of what people wrote on these pages, so that the writer knows what it may not touch.
+pub fn by_hand<'p>(pages: impl Iterator<Item = &'p Page>, room: usize) -> String {
+    let mut list = String::new();
+    // With no record of authors it is all of the uncited text, and a rule says that in fewer words.
+    let (recorded, unrecorded): (Vec<&Page>, Vec<&Page>) = pages.partition(|page| page.meta.landed().is_some());
+    if unrecorded.iter().any(|page| Authorship::of(page).by_hand().next().is_some()) {
+        list += "- Every heading, and all text that has no citation of its own.\n";
+    }
+    for page in recorded {
+        let authorship = Authorship::of(page);
+        let lines = authorship.by_hand().map(|part| format!("- {}\n", shortened(&as_written(page, part), 70)));
+        for line in lines {
+            if list.len() + line.len() > room {
+                list += "- And more, which the gate names if you change it.\n";
+                break;
+            }
+            list += &line;
+        }
+    }
+    let rule = "Hand this back word for word and in its order. If you change some of it that is in doubt, the body waits for review.";
+    if list.is_empty() { list } else { format!("## A person's text\n\n{rule}\n\n{list}\n") }
 }
 
 /// A warning for each file of the evidence that a newer document replaces.

@@ -8,7 +8,7 @@ use crate::plan::Planner;
 use crate::plan::outline::{is_first, map_code};
 use crate::source::{Text, gist, is_prose};
 use crate::wiki::markdown::fenced;
-use crate::wiki::{Page, Task};
+use crate::wiki::{Audience, Page, Reader, Task};
 use crate::workspace::RelPath;
 
 /// The code, or for a later outline only its new files, in as much detail as fits.
@@ -16,7 +16,7 @@ pub fn files(planner: &Planner, task: &Task, room: usize) -> String {
     let describe = |text: &Text| (text.line_count(), gist(text));
     let new = task.evidence.iter().filter(|evidence| evidence.new);
     let files = match is_first(task) {
-        true => map_code(planner.wiki.workspace, |_, text| describe(text)),
+        true => map_code(planner.wiki, |_, text| describe(text)),
         false => {
             new.filter_map(|new| Some((new.path.clone(), describe(&*planner.sources.get(&new.path).ok()?)))).collect()
         }
@@ -80,9 +80,9 @@ fn within<T: AsRef<str>>(lines: impl Iterator<Item = T>, room: usize) -> String 
 
 /// Every page, topics first.
 pub fn tree(planner: &Planner, own: &Page, room: usize) -> String {
-    let listed = planner.pages.iter().filter(|other| other.page.path != own.path && !other.page.meta.is_archived());
-    let shown = planner.wiki.shown_paths();
-    let mut pages: Vec<_> = listed.filter(|other| shown.binary_search(&&other.page.path).is_ok()).collect();
+    let listed = planner.wiki.context_for(planner.wiki.audience_of(own)).into_iter();
+    let listed = listed.filter(|other| other.path != own.path && !other.meta.is_archived());
+    let mut pages = Vec::from_iter(listed.filter_map(|other| planner.freshness(&other.path)));
     pages.sort_by_key(|freshness| freshness.document.is_some());
     let share = room / pages.len().max(1);
     let lines = pages.iter().map(|freshness| {
@@ -114,9 +114,9 @@ pub fn unlisted(planner: &Planner, overview: &Page, room: usize) -> String {
 }
 
 /// The names that writers have asked for, so that the next one spells them the same.
-pub fn wanted(planner: &Planner, room: usize) -> String {
+pub fn wanted(planner: &Planner, audience: Audience, room: usize) -> String {
     let mut size = 0;
-    let names = planner.mentions.wanted().map(|name| format!("[[{name}]]"));
+    let names = planner.wanted_names(audience).map(|name| format!("[[{name}]]"));
     let names = Vec::from_iter(names.take_while(|name| {
         size += name.len() + 2;
         size <= room
@@ -129,7 +129,7 @@ pub fn wanted(planner: &Planner, room: usize) -> String {
 }
 
 pub fn mentions(planner: &Planner, page: &Page, room: usize) -> String {
-    let mut mentions: Vec<_> = planner.mentions.of(&page.path).iter().collect();
+    let mut mentions = planner.mentions_of(page);
     mentions.sort_by_key(|mention| planner.pages[mention.from].document.is_some());
     let lines = mentions.iter().map(|mention| {
         let from = planner.pages[mention.from].page;
@@ -145,7 +145,8 @@ pub fn mentions(planner: &Planner, page: &Page, room: usize) -> String {
 /// The best passages of other pages on a question.
 pub fn knowledge(planner: &Planner, own: &Page, question: &str, room: usize) -> String {
     let mut text = String::new();
-    for excerpt in page_excerpts(planner.wiki, question).iter().filter(|found| found.span.path != own.path) {
+    let reader = Reader::Writer(planner.wiki.audience_of(own));
+    for excerpt in page_excerpts(planner.wiki, reader, question).iter().filter(|found| found.span.path != own.path) {
         let name = planner.wiki.link_name(&excerpt.span.path);
         let part = format!("### [[{name}]] ({})\n\n{}", excerpt.state, fenced("markdown", &excerpt.text));
         if text.len() + part.len() <= room {

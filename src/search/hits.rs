@@ -12,7 +12,7 @@ use super::tokens::Vocabulary;
 use crate::evidence::{PageState, assess};
 use crate::source::{Purpose, Span, Text, secrets};
 use crate::wiki::markdown::readable;
-use crate::wiki::{Page, Snapshot};
+use crate::wiki::{Page, Reader, Snapshot};
 use crate::workspace::RelPath;
 
 /// A file of code does many things, so a search of code gives several of its passages.
@@ -37,8 +37,8 @@ pub struct Hit {
     pub superseded_by: Option<RelPath>,
 }
 
-pub fn search_pages(wiki: &Snapshot, query: &str, limit: usize) -> Vec<Hit> {
-    let (best, vocabulary) = (best_passages(wiki, query, limit), Vocabulary::of([query]));
+pub fn search_pages(wiki: &Snapshot, reader: Reader, query: &str, limit: usize) -> Vec<Hit> {
+    let (best, vocabulary) = (best_passages(wiki, reader, query, limit), Vocabulary::of([query]));
     let pages: Vec<&Page> = best.iter().map(|passage| passage.page).collect();
     let hits = best.iter().zip(assess(wiki, &pages)).filter_map(|(passage, freshness)| {
         let text = Text::new(passage.page.text().to_owned());
@@ -60,8 +60,8 @@ pub fn search_pages(wiki: &Snapshot, query: &str, limit: usize) -> Vec<Hit> {
     hits.collect()
 }
 
-pub fn search_sources(wiki: &Snapshot, scope: Scope, query: &str, limit: usize) -> Vec<Hit> {
-    let (search, workspace) = (SourceSearch::new(wiki, scope, &[query]), wiki.workspace);
+pub fn search_sources(wiki: &Snapshot, reader: Reader, scope: Scope, query: &str, limit: usize) -> Vec<Hit> {
+    let (search, workspace) = (SourceSearch::new(wiki, reader, scope, &[query]), wiki.workspace);
     let ranked = search.rank(query, limit, if scope == Scope::All { 1 } else { MOST_OF_A_CODE_FILE }, |_| true);
     let hits = ranked.into_iter().filter_map(|Ranked { span, score }| {
         let name = search.name_of(&span);

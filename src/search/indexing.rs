@@ -4,9 +4,8 @@ use anyhow::Result;
 use serde::Serialize;
 
 use super::meaning::{Meaning, ModelFiles};
-use super::sources::Scope;
 use super::{pages, sources};
-use crate::wiki::Snapshot;
+use crate::wiki::{Reader, Snapshot};
 
 #[derive(Serialize)]
 pub struct Indexed {
@@ -17,7 +16,7 @@ pub struct Indexed {
 
 pub fn build_index(wiki: &Snapshot, model: &ModelFiles) -> Result<Indexed> {
     let mut meaning = Meaning::choose(wiki.workspace, model)?;
-    let of_pages = pages::similarity(wiki, &mut meaning, &[])?.passages();
-    let passages = of_pages + sources::similarity(wiki, Scope::All, &mut meaning, &[])?.passages();
+    let of_pages = pages::similarity(wiki, &wiki.pages_for(Reader::USER), &mut meaning, &[])?.passages();
+    let passages = of_pages + sources::similarity(wiki, &wiki.sources_for(Reader::USER), &mut meaning, &[])?.passages();
     Ok(Indexed { passages, embedded: meaning.finish()? })
 }

@@ -9,7 +9,7 @@ use super::tokens::{Matcher, Vocabulary};
 use super::variety::put_last;
 use crate::source::{Fingerprint, Lines, Text, secrets};
 use crate::wiki::markdown::{readable, without_place};
-use crate::wiki::{Page, Snapshot};
+use crate::wiki::{Page, Reader, Snapshot};
 use crate::workspace::RelPath;
 
 /// How many pages a question is answered from.
@@ -23,7 +23,7 @@ pub struct PagePassage<'w> {
 }
 
 /// The best passage of each of the best `limit` pages. The page of a document that another replaces comes last.
-pub fn best_passages<'w>(wiki: &'w Snapshot, query: &str, limit: usize) -> Vec<PagePassage<'w>> {
+pub fn best_passages<'w>(wiki: &'w Snapshot, reader: Reader, query: &str, limit: usize) -> Vec<PagePassage<'w>> {
     let vocabulary = Vocabulary::of([query]);
     // Pages are read and dropped one by one, so memory doesn't grow with the wiki.
     let read = |matcher: &mut Matcher, path: &'w RelPath| {
@@ -32,10 +32,11 @@ pub fn best_passages<'w>(wiki: &'w Snapshot, query: &str, limit: usize) -> Vec<P
         let passages = passages.into_iter().map(|lines| (lines, "", text.slice(lines)));
         Some((Counted::new(matcher, path, &names_of(&page), passages), page.meta.replaced_by.as_ref().map(|_| path)))
     };
-    let pages = wiki.shown_paths().into_par_iter().with_min_len(64).map_init(|| vocabulary.matcher(), read);
+    let paths = wiki.pages_for(reader);
+    let pages = paths.par_iter().copied().with_min_len(64).map_init(|| vocabulary.matcher(), read);
     let (counted, replaced): (Vec<Counted>, Vec<_>) = pages.flatten().unzip();
     let mut ranked = Index::new(&vocabulary, &counted).rank(&vocabulary.query(query), Unit::File);
-    if let Some(similarity) = Meaning::compare(wiki.workspace, |meaning| similarity(wiki, meaning, &[query])) {
+    if let Some(similarity) = Meaning::compare(wiki.workspace, |meaning| similarity(wiki, &paths, meaning, &[query])) {
         ranked = similarity.blend(query, ranked, |_| true);
     }
     let replaced = Vec::from_iter(replaced.into_iter().flatten());
@@ -47,9 +48,14 @@ pub fn best_passages<'w>(wiki: &'w Snapshot, query: &str, limit: usize) -> Vec<P
     .collect()
 }
 
-pub(super) fn similarity(wiki: &Snapshot, meaning: &mut Meaning, queries: &[&str]) -> anyhow::Result<Similarity> {
+pub(super) fn similarity(
+    wiki: &Snapshot,
+    shown: &[&RelPath],
+    meaning: &mut Meaning,
+    queries: &[&str],
+) -> anyhow::Result<Similarity> {
     let versions = wiki.skim(|_, text| Fingerprint::of_parts([text]));
-    let (shown, all) = (wiki.shown_paths(), wiki.paths().iter().zip(versions));
+    let all = wiki.paths().iter().zip(versions);
     let pieces = |path: &RelPath| {
         let page = Page::load(wiki.workspace, path).ok()?;
         let (text, passages) = passages_of(&page)?;

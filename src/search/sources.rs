@@ -13,7 +13,7 @@ use super::rank::{Counted, Index, Ranked, Unit, best_of_each_file, sort};
 use super::tokens::{Vocabulary, terms};
 use super::variety::vary;
 use crate::source::{DefinitionKind, Lines, Purpose, Span, Text, find_word, is_prose, read_handwritten};
-use crate::wiki::Snapshot;
+use crate::wiki::{Reader, Snapshot};
 use crate::workspace::RelPath;
 
 /// Files that are parsed to rank their passages, and to find the definition of a name.
@@ -48,21 +48,20 @@ fn title(path: &RelPath) -> String {
     format!("{} {}", path.parent().name(), path.stem())
 }
 
-fn in_scope<'w>(wiki: &'w Snapshot, scope: Scope) -> Vec<&'w RelPath> {
-    let is_wanted =
-        |path: &&RelPath| scope == Scope::All || Purpose::of(wiki.workspace, path) == Purpose::Implementation;
-    wiki.sources.paths().iter().filter(is_wanted).collect()
+fn in_scope<'w>(wiki: &'w Snapshot, reader: Reader, scope: Scope) -> Vec<&'w RelPath> {
+    let mut paths = wiki.sources_for(reader);
+    paths.retain(|path| scope == Scope::All || Purpose::of(wiki.workspace, path) == Purpose::Implementation);
+    paths
 }
 
 pub(super) fn similarity(
     wiki: &Snapshot,
-    scope: Scope,
+    paths: &[&RelPath],
     meaning: &mut Meaning,
     queries: &[&str],
 ) -> anyhow::Result<Similarity> {
     let read = |path: &RelPath| read_handwritten(wiki.workspace, path);
-    let versions: Vec<_> =
-        in_scope(wiki, scope).into_par_iter().filter_map(|path| Some((path, read(path)?.fingerprint()))).collect();
+    let versions: Vec<_> = paths.par_iter().filter_map(|path| Some((*path, read(path)?.fingerprint()))).collect();
     let pieces = |path: &RelPath| {
         let Some(text) = read(path) else { return Vec::new() };
         let masked = text.masked(&[]);
@@ -77,9 +76,9 @@ pub(super) fn similarity(
 
 impl<'a> SourceSearch<'a> {
     /// Reads the sources once, for all of `queries`.
-    pub fn new<T: AsRef<str>>(wiki: &'a Snapshot<'a>, scope: Scope, queries: &[T]) -> Self {
+    pub fn new<T: AsRef<str>>(wiki: &'a Snapshot<'a>, reader: Reader, scope: Scope, queries: &[T]) -> Self {
         let vocabulary = Vocabulary::of(queries);
-        let paths = if vocabulary.size() == 0 { Vec::new() } else { in_scope(wiki, scope) };
+        let paths = if vocabulary.size() == 0 { Vec::new() } else { in_scope(wiki, reader, scope) };
         let counted = paths.par_iter().with_min_len(64).map_init(
             || vocabulary.matcher(),
             |matcher, path| {
@@ -90,7 +89,7 @@ impl<'a> SourceSearch<'a> {
         );
         let rough = Index::new(&vocabulary, &counted.flatten().collect::<Vec<_>>());
         let queries = Vec::from_iter(queries.iter().map(T::as_ref));
-        let compare = || Meaning::compare(wiki.workspace, |meaning| similarity(wiki, scope, meaning, &queries));
+        let compare = || Meaning::compare(wiki.workspace, |meaning| similarity(wiki, &paths, meaning, &queries));
         let similarity = if paths.is_empty() { None } else { compare() };
         Self { wiki, vocabulary, rough, parsed: Mutex::default(), similarity }
     }

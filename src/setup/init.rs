@@ -5,19 +5,14 @@ use serde::Serialize;
 
 use super::agent_hook;
 use super::block::{Markers, appended};
+use super::commands::{self, Missing};
 use crate::evidence::owned_documents;
 use crate::wiki::{Snapshot, index, log, names, seen};
 use crate::workspace::{
     CONFIG_FILE, Cause, Config, FORMAT, FileError, IGNORE_FILE, Listing, Lock, OWN_DIR, PAGE_LIMIT, PROMPTS_DIR,
-    RelPath, Workspace, conversion_of, fault,
+    RelPath, Workspace, conversion_of, fault, literal_pattern,
 };
 
-const COMMANDS: &[(&str, &str)] = &[
-    ("wiki-sync", include_str!("../../.claude/commands/wiki-sync.md")),
-    ("wiki-verify", include_str!("../../.claude/commands/wiki-verify.md")),
-    ("wiki-query", include_str!("../../.claude/commands/wiki-query.md")),
-    ("wiki-maintain", include_str!("../../.claude/commands/wiki-maintain.md")),
-];
 const AGENTS_BLOCK: &str = include_str!("../../prompts/setup/agents-block.md");
 const INSTRUCTIONS: &str = include_str!("../../prompts/setup/instructions.md");
 
@@ -36,6 +31,8 @@ pub struct Initialised {
     pub updated: Vec<RelPath>,
     /// Files of the user's that could not be added to.
     pub skipped: Vec<FileError>,
+    /// Agent commands that someone has edited, which stay as they are.
+    pub edited_commands: Vec<RelPath>,
     /// How many pages the wiki already had, apart from any index and log.
     pub pages: usize,
     /// What to know before going on.
@@ -62,16 +59,18 @@ pub fn init(workspace: &mut Workspace, choices: &Choices) -> Result<Initialised>
         lock.read_optional(file)?;
         lock.remove(file)?;
     }
-    let private = [PROMPTS_DIR.to_owned(), format!("{OWN_DIR}/history"), documents.join("transcripts").to_string()];
-    setup.add_lines(".gitignore", &private.map(|folder| format!("/{}/", pattern(&folder))))?;
+    let [transcripts, pages] = [documents.join("transcripts"), lock.config.private_folder()].map(|it| it.to_string());
+    let private = [PROMPTS_DIR.to_owned(), format!("{OWN_DIR}/history"), transcripts, pages];
+    setup.add_lines(".gitignore", &private.map(|folder| format!("/{}/", literal_pattern(&folder))))?;
     let listings = [index::path(&lock), log::path(&lock)].into_iter().filter(|file| lock.is_reserved(file));
     let merged = listings.chain([seen::path()]).map(|file| format!("{} merge=union", attribute_pattern(file.as_str())));
     setup.add_lines(".gitattributes", &Vec::from_iter(merged))?;
     setup.create(&format!("{OWN_DIR}/instructions.md"), INSTRUCTIONS)?;
-    for (name, text) in COMMANDS {
-        setup.create(&format!(".claude/commands/{name}.md"), text)?;
-        setup.create(&format!(".agents/skills/{name}/SKILL.md"), text)?;
-    }
+    let commands = commands::install(&lock, Missing::Create)?;
+    setup.done.created.extend(commands.created);
+    setup.done.updated.extend(commands.updated);
+    setup.done.skipped.extend(commands.skipped);
+    setup.done.edited_commands = commands.edited;
     setup.add_agent_blocks()?;
     if choices.agent_hook {
         setup.add_agent_hook()?;
@@ -156,14 +155,9 @@ pub(super) fn new_settings(config: &Config) -> Result<String> {
     ))
 }
 
-/// A path as a gitignore pattern that matches only itself.
-fn pattern(path: &str) -> String {
-    path.chars().flat_map(|c| "*?[".contains(c).then_some('\\').into_iter().chain([c])).collect()
-}
-
-/// The same for a file of attributes, from its own folder.
+/// A pattern that matches only this path, for a file of attributes in the folder that it starts from.
 pub(super) fn attribute_pattern(path: &str) -> String {
-    format!("/{}", pattern(path).replace(' ', "[[:space:]]"))
+    format!("/{}", literal_pattern(path).replace(' ', "[[:space:]]"))
 }
 
 struct Setup<'a> {

@@ -1,7 +1,8 @@
-//! Setting a repository up: `init` and the Git hook. Both add to what is there, and overwrite nothing.
+//! Setting a repository up: `init` and the Git hook. Both add to what is there, and overwrite nothing of the user's.
 
 mod agent_hook;
 mod block;
+mod commands;
 pub mod hook;
 mod init;
 mod merge_driver;

@@ -3,6 +3,7 @@
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
+use super::commands::{self, Missing};
 use super::init::new_settings;
 use crate::claims::carry_verdicts;
 use crate::evidence::{assess, upgrade_pins};
@@ -17,11 +18,20 @@ pub struct Upgraded {
     pub updated: Vec<RelPath>,
     /// Pages whose frontmatter would have been damaged. Their older pins go on working.
     pub left: Vec<FileError>,
+    /// Agent commands that someone has edited, which stay as they are.
+    pub edited_commands: Vec<RelPath>,
 }
 
 pub fn upgrade(lock: &Lock) -> Result<Upgraded> {
     let (file, from) = (RelPath::root().join(CONFIG_FILE), lock.config.format);
-    let mut upgraded = Upgraded { from, to: FORMAT, updated: Vec::new(), left: Vec::new() };
+    let commands = commands::install(lock, Missing::Leave)?;
+    let mut upgraded = Upgraded {
+        from,
+        to: FORMAT,
+        updated: commands.updated,
+        left: commands.skipped,
+        edited_commands: commands.edited,
+    };
     if from < FORMAT {
         let settings =
             lock.read_optional(&file)?.map_or_else(|| new_settings(&lock.config), |old| with_newest_format(&old))?;
@@ -32,7 +42,7 @@ pub fn upgrade(lock: &Lock) -> Result<Upgraded> {
     let mut saved = Saved::default();
     lock.retrying(|| upgrade_pages(lock, &mut saved))?;
     upgraded.updated.extend(saved.changed);
-    upgraded.left = saved.left;
+    upgraded.left.extend(saved.left);
     Ok(upgraded)
 }
 

@@ -11,7 +11,7 @@ use super::html::signs::{BLOCK, CITATION, CLAIM, LINK, MATHS, NOTE};
 use super::html::{self, Body, Destination, Tokenised};
 use super::sanitise::escape;
 use super::{Site, obsidian};
-use crate::claims::{Claim, ClaimKind, ClaimState, ExaminedClaim, examine};
+use crate::claims::{Claim, ClaimKind, ClaimState, ExaminedClaim};
 use crate::evidence::Freshness;
 use crate::wiki::markdown::{self, LinkForm, encode_path, html_links};
 use crate::wiki::{Edits, Outbound, Page, Target, outbound};
@@ -119,7 +119,7 @@ impl Site<'_> {
         if is_loop || open().count() > DEEPEST_EMBED || outer.embeds.replace(outer.embeds.get() + 1) >= MOST_EMBEDS {
             return None;
         }
-        let claims = if page.meta.is_archived() { Vec::new() } else { examine(self.wiki, freshness) };
+        let claims = self.claims(at).shown;
         let body =
             self.framed(&Frame { page: at, part, outer: Some(outer), ..*outer }, &claims, &self.exhibits(freshness));
         let Destination::Page(address) = self.destination(page, link, outer.root, true) else { return None };

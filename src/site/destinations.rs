@@ -71,8 +71,8 @@ impl Site<'_> {
     pub(super) fn pdf(&self, file: &RelPath, conversion: &RelPath) -> Option<String> {
         let text = file.has_extension(&["pdf"]).then(|| self.wiki.sources.get(conversion).ok())?;
         let is_source = text.is_some() || self.wiki.workspace.role(file) == Role::Document;
-        let is_withheld = is_source
-            && (self.selection.disclosure == Disclosure::Nothing || self.selection.is_private_source(conversion));
+        let is_withheld =
+            is_source && (self.selection.disclosure == Disclosure::Nothing || self.selection.withholds(conversion));
         let is_attached = || self.attachments.lock().is_ok_and(|all| all.contains(file));
         let is_clean = || text.is_none_or(|text| self.mask(text.as_str()) == text.as_str());
         (self.may_publish(file) && !is_withheld && (is_attached() || is_clean())).then(|| self.attach(file))

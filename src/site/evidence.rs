@@ -40,7 +40,7 @@ impl Site<'_> {
         match self.selection.disclosure {
             Disclosure::Nothing => Some("This site leaves out the lines of sources."),
             _ => files
-                .any(|file| self.selection.is_private_source(file))
+                .any(|file| self.selection.withholds(file))
                 .then_some("This source is private, so its lines are left out."),
         }
     }
@@ -77,7 +77,7 @@ impl Site<'_> {
             let in_original = shown.and_then(|now| self.wiki.sources.in_original(now));
             let mut exhibit = Exhibit {
                 original_address: shown
-                    .zip(in_original.as_ref())
+                    .zip(in_original.as_ref().filter(|_| self.options.originals))
                     .and_then(|(now, it)| Some(self.pdf(it.original.as_ref()?, &now.path)? + &it.fragment)),
                 on_host: self
                     .host
@@ -115,20 +115,19 @@ impl Site<'_> {
                     exhibit.note = more.or(is_cut.then(|| "A line of over 100 kB is cut.".into()));
                 }
             }
-            exhibit.place = self.without_names_among(checked.files(), &exhibit.place);
             if exhibit.in_doubt {
-                exhibit.change = self.change(checked, withheld);
+                exhibit.change = self.change(checked, withheld, &exhibit.lines);
             }
             exhibit
         };
         freshness.citations.iter().map(exhibit).collect()
     }
 
-    fn change(&self, checked: &CheckedCitation, withheld: Option<&str>) -> String {
+    fn change(&self, checked: &CheckedCitation, withheld: Option<&str>, lines: &[(usize, String)]) -> String {
         if checked.replaced_by.is_some() && !checked.state.is_lost() {
             return "<p><strong>A newer document supersedes this one.</strong></p>".into();
         }
-        let doubt = withheld.is_none().then(|| self.history.change(checked));
+        let doubt = (withheld.is_none() && self.options.history).then(|| self.history.change(checked));
         let shown = doubt.as_ref().and_then(|doubt| doubt.diff.as_ref().or(doubt.text.as_ref()));
         let has_comment = shown.is_some_and(|shown| !self.may_show(shown, checked.files()));
         let detail = match doubt.map(|doubt| (doubt.diff, doubt.text)) {
@@ -141,17 +140,22 @@ impl Site<'_> {
                 "<p>Git doesn't have the earlier text, so the change can't be shown. It now reads:</p>{}",
                 diff_html(&text.lines().map(|line| format!(" {line}\n")).collect::<String>())
             ),
+            None if !lines.is_empty() => {
+                let lines = String::from_iter(lines.iter().map(|(_, line)| format!("<span>{line}\n</span>")));
+                format!("<p>It now reads:</p><pre class=\"diff\">{lines}</pre>")
+            }
+            None if withheld.is_none() && checked.now.is_some() => String::new(),
             _ => format!("<p>{}</p>", withheld.unwrap_or("Nothing like the cited text is there now.")),
         };
         let what = if checked.state == CitationState::Gone { "is gone" } else { "changed" };
-        let place = escape(&self.mask(&self.without_names_among(checked.files(), &checked.citation.label())));
+        let place = escape(&self.mask(&checked.citation.label()));
         format!(
             "<details class=\"change\" open><summary>The evidence at <code>{place}</code> {what}</summary>{detail}</details>"
         )
     }
 
     /// Why a claim is unsupported. A judge's reason may repeat the evidence, so it is shown only where that is.
-    pub(super) fn objections(&self, freshness: &Freshness, examined: &ExaminedClaim) -> Vec<String> {
+    pub(super) fn objections(&self, examined: &ExaminedClaim) -> Vec<String> {
         let files = || examined.citations.iter().flat_map(|checked| checked.files());
         let has_comment = |checked: &&CheckedCitation| {
             let (Some(now), true) = (&checked.now, checked.files().any(is_markdown)) else { return false };
@@ -162,7 +166,7 @@ impl Site<'_> {
         let reason = examined.verdict.and_then(|verdict| verdict.reason.as_deref()).filter(|_| is_shown);
         let why = examined.objections().map(|doubt| match doubt.kind {
             DoubtKind::Rejected => format!("A judge rejected it. {}", reason.unwrap_or_default()),
-            _ => self.without_private_names(freshness, &doubt.fault.message),
+            _ => doubt.fault.message.clone(),
         });
         why.collect()
     }
@@ -170,8 +174,9 @@ impl Site<'_> {
     /// HTML: how the page's whole document changed, where no single claim shows it.
     pub(super) fn document_change(&self, freshness: &Freshness) -> Option<String> {
         let files = freshness.document_paths();
-        let is_shown =
-            self.withholds(files.clone()).is_none() && !freshness.citations.iter().any(CheckedCitation::is_doubtful);
+        let is_shown = self.options.history
+            && self.withholds(files.clone()).is_none()
+            && !freshness.citations.iter().any(CheckedCitation::is_doubtful);
         let diff = is_shown.then(|| self.history.documents_diff(freshness))??;
         self.may_show(&diff, files).then(|| diff_html(&diff))
     }

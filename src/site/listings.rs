@@ -76,10 +76,8 @@ impl Site<'_> {
         let cited = |at: usize| {
             let files = BTreeSet::from_iter(self.pages[at].files_cited());
             self.mask(
-                &Vec::from_iter(
-                    files.iter().filter(|file| !self.selection.is_private_source(file)).map(RelPath::as_str),
-                )
-                .join("\n"),
+                &Vec::from_iter(files.iter().filter(|file| !self.selection.withholds(file)).map(RelPath::as_str))
+                    .join("\n"),
             )
         };
         let searched = (0..self.pages.len()).filter(|at| !self.pages[*at].page.meta.is_archived());
@@ -122,12 +120,11 @@ impl Site<'_> {
                 .for_each(|name| wanted.entry(name).or_default().push(self.card(at)));
         }
         let in_state = |state| self.cards((0..nodes.len()).filter(|at| nodes[*at].state == state));
-        let stale = (0..nodes.len())
-            .filter(|at| self.pages[*at].is_stale())
-            .map(|at| (self.card(at), self.without_private_names(&self.pages[at], &self.pages[at].explanation())));
-        let contradicted = Vec::from_iter(self.listed().filter(|at| self.pages[*at].page.contradiction().is_some()));
+        let stored = |at: &usize| &self.originals[*at].freshness;
+        let stale = (0..nodes.len()).filter(|at| stored(at).is_stale()).map(|at| (self.card(at), self.why_stale(at)));
+        let contradicted = Vec::from_iter(self.listed().filter(|at| stored(at).page.contradiction().is_some()));
         let mut coverage = coverage(&self.wiki.sources, &self.pages);
-        coverage.uncited.retain(|source| !self.selection.is_private_source(source));
+        coverage.uncited.retain(|source| !self.selection.withholds(source));
         let claims = ClaimCounts::from_iter(gists.iter().flat_map(|gist| gist.claims.iter().copied()));
         let health = json!({
             "claims": claims.total,
@@ -141,7 +138,7 @@ impl Site<'_> {
             "sources": coverage.cited + coverage.uncited.len(),
             "uncited": coverage.uncited[..coverage.uncited.len().min(MOST_UNCITED)],
             "more_uncited": coverage.uncited.len().saturating_sub(MOST_UNCITED),
-            "stale_in_another_state": (0..nodes.len()).filter(|at| self.pages[*at].is_stale() && nodes[*at].state != PageState::Stale).count(),
+            "stale_in_another_state": (0..nodes.len()).filter(|at| stored(at).is_stale() && nodes[*at].state != PageState::Stale).count(),
             "contradicted_in_another_state": contradicted.iter().filter(|at| nodes[**at].state != PageState::Contradicted).count(),
             "stale": Vec::from_iter(stale),
             "groups": [
@@ -186,11 +183,7 @@ impl Site<'_> {
                 .and_then(|rest| rest.split_once("-->"))
                 .map_or(view.as_str(), |(_, body)| body);
             let Card { href, title, state, .. } = self.card(at);
-            self.mask(&format!(
-                "\n---\n\n# {}\n\nPage: {href}\nState: {state}\n\n{}\n",
-                escape(title),
-                self.without_private_names(&self.pages[at], body).trim()
-            ))
+            self.mask(&format!("\n---\n\n# {}\n\nPage: {href}\nState: {state}\n\n{}\n", escape(title), body.trim()))
         };
         self.mask(&self.opening()) + &Vec::from_iter(self.listed()).into_par_iter().map(page).collect::<String>()
     }

@@ -1,6 +1,7 @@
 //! The wiki as a static site. Only what [`Site`] selects is published, and all of it passes the credential detector.
 
 mod body;
+mod copy;
 mod destinations;
 mod diff;
 #[cfg(feature = "renderers")]
@@ -19,11 +20,10 @@ mod no_renderers;
 mod obsidian;
 mod page;
 mod properties;
-mod redact;
 mod sanitise;
 mod selection;
+mod states;
 
-use std::borrow::Cow;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
@@ -32,20 +32,23 @@ use anyhow::Result;
 use foldhash::{HashMap, HashSet};
 use minijinja::value::Serde;
 use minijinja::{Environment, Value, context};
+use rayon::iter::Either::{Left, Right};
 use rayon::prelude::*;
 use serde::Serialize;
 
 pub use selection::Disclosure;
 
-use crate::evidence::{CheckedCitation, Freshness, GitHistory, PageState, assess};
+use crate::evidence::{Freshness, GitHistory, PageState, assess};
 use crate::source::{fold, secrets};
 use crate::wiki::markdown::encode_path;
 use crate::wiki::{Page, Snapshot, index, names};
 use crate::workspace::{FileError, RelPath, SOURCE_LIMIT, Workspace};
+use copy::PublishedCopy;
 use folder::Folder;
 use graph::Graph;
 use host::Host;
 use selection::{LeftOut, Selection};
+use states::{Original, assess_copies};
 #[cfg(not(feature = "renderers"))]
 use {no_renderers as drawing, no_renderers as highlight};
 
@@ -62,6 +65,10 @@ pub struct Options<'a> {
     pub out: Option<&'a Path>,
     pub title: Option<&'a str>,
     pub disclosure: Disclosure,
+    /// Whether diffs show the words that were removed.
+    pub history: bool,
+    /// Whether the originals of cited conversions are published.
+    pub originals: bool,
 }
 
 #[derive(Serialize)]
@@ -69,15 +76,20 @@ pub struct Built {
     pub out: PathBuf,
     pub pages: usize,
     pub left_out: Vec<LeftOut>,
+    /// The images and PDFs that were copied whole.
+    pub files: Vec<RelPath>,
     /// Pages and images that could not be read.
     pub skipped: Vec<FileError>,
 }
 
 struct Site<'a> {
     wiki: &'a Snapshot<'a>,
+    options: &'a Options<'a>,
     history: GitHistory<'a>,
-    /// The published pages, by path. The graph's nodes are in the same order.
+    /// The published copies, by path. The graph's nodes are in the same order.
     pages: Vec<Freshness<'a>>,
+    /// What each is a copy of.
+    originals: Vec<Original<'a>>,
     /// The index of each in `pages`.
     places: HashMap<&'a RelPath, usize>,
     graph: Graph,
@@ -109,21 +121,14 @@ struct Card<'a> {
 
 pub fn build(workspace: &Workspace, options: &Options) -> Result<Built> {
     let wiki = Snapshot::new(workspace);
-    let originals = assess(&wiki, &wiki.pages());
-    let selection = Selection::new(&wiki, &originals, options.disclosure);
-    let (mut published, mut left_out) = (Vec::new(), Vec::new());
-    for freshness in &originals {
-        match selection.reason_to_leave_out(freshness) {
-            Some(reason) => left_out.push(LeftOut { page: freshness.page.path.clone(), reason }),
-            None => published.push(freshness),
-        }
-    }
+    let assessed = assess(&wiki, &wiki.pages());
+    let selection = Selection::new(&wiki, &assessed, options.disclosure);
+    let (published, left_out): (Vec<Freshness>, Vec<LeftOut>) =
+        assessed.into_par_iter().partition_map(|page| selection.left_out(&page).map_or(Left(page), Right));
     let hidden = left_out.iter().map(|left| &left.page).collect();
-    let copies: Vec<Cow<Page>> =
-        published.par_iter().map(|freshness| selection.published_copy(freshness, &hidden)).collect();
-    drop(originals);
-    let site = Site::new(&selection, &Vec::from_iter(copies.iter().map(Cow::as_ref)), options)?;
-    let site = Site { left_out: left_out.len(), ..site };
+    let copies: Vec<PublishedCopy> =
+        published.par_iter().map(|it| selection.published_copy(it.page, &hidden)).collect();
+    let site = Site { left_out: left_out.len(), ..Site::new(&selection, published, &copies, options)? };
     let folder = Folder::prepare(workspace, options.out)?;
     let write_page = |at: usize| {
         let file = site.file_of(&site.pages[at].page.path);
@@ -135,7 +140,8 @@ pub fn build(workspace: &Workspace, options: &Options) -> Result<Built> {
     site.write_listings(&folder, &gists)?;
     ASSETS.iter().try_for_each(|(name, text)| folder.write(&format!("assets/{name}"), text))?;
     let mut skipped = wiki.unreadable();
-    for file in site.attachments.lock().unwrap_or_else(PoisonError::into_inner).iter() {
+    let files = Vec::from_iter(site.attachments.lock().unwrap_or_else(PoisonError::into_inner).iter().cloned());
+    for file in &files {
         match workspace.read(file, SOURCE_LIMIT) {
             Ok(bytes) => folder.write(&format!("files/{file}"), bytes)?,
             Err(error) => skipped.push(error),
@@ -143,15 +149,22 @@ pub fn build(workspace: &Workspace, options: &Options) -> Result<Built> {
     }
     workspace.require_privacy_known()?;
     let pages = site.pages.len();
-    Ok(Built { out: folder.finish(workspace)?, pages, left_out, skipped })
+    Ok(Built { out: folder.finish(workspace)?, pages, left_out, files, skipped })
 }
 
 impl<'a> Site<'a> {
-    fn new(selection: &'a Selection<'a>, published: &[&'a Page], options: &Options) -> Result<Self> {
+    fn new(
+        selection: &'a Selection<'a>,
+        published: Vec<Freshness<'a>>,
+        copies: &'a [PublishedCopy<'a>],
+        options: &'a Options<'a>,
+    ) -> Result<Self> {
         let (wiki, workspace) = (selection.wiki, selection.wiki.workspace);
-        let mut pages = assess(wiki, published);
         let history = GitHistory::new(&wiki.sources);
+        let mut pages = assess_copies(wiki, &published, copies);
         pages.par_iter_mut().filter(|freshness| freshness.is_stale()).for_each(|freshness| history.refine(freshness));
+        let originals = published.into_iter().zip(copies);
+        let originals = Vec::from_iter(originals.map(|(freshness, copy)| Original { freshness, edits: &copy.edits }));
 
         let mut templates = Environment::new();
         TEMPLATES.iter().try_for_each(|(name, text)| templates.add_template(name, text))?;
@@ -167,14 +180,15 @@ impl<'a> Site<'a> {
         });
         let named = Page::load(workspace, &index::path(workspace))
             .ok()
-            .filter(|index| selection.reason_to_leave_out(&Freshness::of_nothing(index)).is_none())
+            .filter(|index| selection.left_out(&Freshness::of_nothing(index)).is_none())
             .and_then(|index| index.meta.title.clone());
         let title = options
             .title
             .map(str::to_owned)
             .or(named)
             .or_else(|| Some(workspace.root().file_name()?.to_string_lossy().into()));
-        let (graph, mut titles) = (Graph::new(wiki, &pages), HashSet::default());
+        let (mut graph, mut titles) = (Graph::new(wiki, &pages), HashSet::default());
+        graph.nodes.iter_mut().zip(&originals).for_each(|(node, original)| node.state = original.freshness.state());
         let tags_of = |freshness: &Freshness<'a>| {
             let (page, mut seen) = (freshness.page, HashSet::default());
             let inline = obsidian::tags(page).into_iter().map(|tag| &page.body()[tag.start + 1..tag.end]);
@@ -191,7 +205,7 @@ impl<'a> Site<'a> {
             is_vault: [&RelPath::root(), &workspace.config.wiki]
                 .iter()
                 .any(|top| workspace.is_folder(&top.join(".obsidian"))),
-            places: published.iter().map(|page| &page.path).zip(0..).collect(),
+            places: copies.iter().map(|copy| &copy.page.path).zip(0..).collect(),
             host: Host::of(workspace),
             graph,
             title: title.unwrap_or("Wiki".into()),
@@ -199,28 +213,16 @@ impl<'a> Site<'a> {
             left_out: 0,
             attachments: Mutex::default(),
             wiki,
+            options,
             history,
             pages,
+            originals,
             templates,
         })
     }
 
     fn mask(&self, text: &str) -> String {
         secrets::mask(text, &self.wiki.workspace.config.allow_secrets).into_owned()
-    }
-
-    /// Text of ours about a page, with the names of its private sources taken out. A transcript is named for its
-    /// first words.
-    fn without_private_names(&self, freshness: &Freshness, text: &str) -> String {
-        let cited = freshness.citations.iter().flat_map(CheckedCitation::files);
-        let files = cited.chain(freshness.document_paths());
-        self.without_names_among(files, text)
-    }
-
-    fn without_names_among<'p>(&self, files: impl Iterator<Item = &'p RelPath>, text: &str) -> String {
-        let private = files.filter(|file| self.selection.is_private_source(file));
-        let spellings = private.flat_map(|file| [file.to_string(), encode_path(file.as_str()).replace(',', "%2C")]);
-        spellings.fold(text.to_owned(), |text, name| text.replace(&name, "a private source"))
     }
 
     fn find(&self, page: &RelPath) -> Option<usize> {
@@ -251,7 +253,9 @@ impl<'a> Site<'a> {
 
     /// The overview, or an index that a person keeps, or else the list of pages.
     fn home(&self) -> Result<String> {
-        let overview = self.find(&names::overview_path(&self.wiki.workspace.config)).filter(|at| self.is_listed(*at));
+        let config = &self.wiki.workspace.config;
+        let overview_in = |top: RelPath| self.find(&names::overview_path(&top)).filter(|at| self.is_listed(*at));
+        let overview = [config.wiki.clone(), config.private_folder()].into_iter().find_map(overview_in);
         let is_own_index = |at: &usize| {
             let page = self.pages[*at].page;
             page.path.parent() == self.wiki.workspace.config.wiki

@@ -6,8 +6,9 @@ use serde::Serialize;
 use super::evidence::Exhibit;
 use super::html::Heading;
 use super::properties::Properties;
+use super::states::Claims;
 use super::{Card, Site};
-use crate::claims::{ClaimCounts, ClaimState, ExaminedClaim, examine};
+use crate::claims::{ClaimCounts, ClaimState};
 use crate::evidence::PageState;
 use crate::wiki::Event;
 use crate::wiki::markdown::encode_path;
@@ -87,7 +88,7 @@ impl Site<'_> {
         let freshness = &self.pages[index];
         let (page, exhibits) = (freshness.page, self.exhibits(freshness));
         let meta = &page.meta;
-        let claims = if meta.is_archived() { Vec::new() } else { examine(self.wiki, freshness) };
+        let Claims { states, shown: claims } = self.claims(index);
         let body = if page.is_placeholder() { Default::default() } else { self.body(index, &claims, &exhibits, root) };
         let (properties, values) = self.properties(page, root);
         let writer = |event: &Event| match &meta.writer {
@@ -114,9 +115,9 @@ impl Site<'_> {
             name: self.card(index).name,
             folders: self.folders(inside),
             properties,
-            state: freshness.state(),
+            state: self.graph.nodes[index].state,
             is_written: !page.is_placeholder(),
-            why_stale: self.without_private_names(freshness, &freshness.explanation()),
+            why_stale: self.why_stale(index),
             document_change: self.document_change(freshness),
             successor: self.wiki.successor(page).and_then(|path| self.find(&path)).map(|at| self.card(at)),
             written: meta.generated.as_ref().map(writer),
@@ -127,17 +128,17 @@ impl Site<'_> {
                 .map(|tag| (*tag, encode_path(&self.tag_id(tag))))
                 .collect(),
             body: body.html,
-            claim_counts: ClaimCounts::from_iter(claims.iter().map(ExaminedClaim::state)).by_state(),
+            claim_counts: ClaimCounts::from_iter(states.iter().copied()).by_state(),
             unsupported: claims
                 .iter()
                 .filter(|examined| examined.state() == ClaimState::Unsupported)
-                .map(|examined| (examined.claim.text.as_str(), self.objections(freshness, examined)))
+                .map(|examined| (examined.claim.text.as_str(), self.objections(examined)))
                 .collect(),
             contents: body.contents,
             backlinks: inbound.map(|from| self.card(*from)).collect(),
             exhibits,
         };
-        let gist = Gist { words: body.words + &values, claims: claims.iter().map(ExaminedClaim::state).collect() };
+        let gist = Gist { words: body.words + &values, claims: states };
         Ok(Rendered { html: self.render("page.html", root, view)?, gist })
     }
 }

@@ -1,20 +1,19 @@
 //! What may be published. When in doubt, a page or a file stays private.
 
-use std::fmt;
+use std::collections::BTreeSet;
 use std::sync::OnceLock;
 
 use foldhash::{HashMap, HashSet};
-use rayon::prelude::*;
 use serde::Serialize;
 
 use crate::evidence::Freshness;
 use crate::source::{fold, is_markdown};
-use crate::wiki::{Page, Snapshot};
+use crate::wiki::{Restrictions, Snapshot};
 use crate::workspace::{RelPath, is_attachment};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Disclosure {
-    /// No line of any source, and no quote of a private one.
+    /// No line of any source.
     Nothing,
     /// Nothing that Git ignores.
     Tracked,
@@ -25,6 +24,9 @@ pub enum Disclosure {
 pub struct LeftOut {
     pub page: RelPath,
     pub reason: Reason,
+    /// The file that the page is made from, if the reason lies there.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub source: Option<RelPath>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -34,27 +36,26 @@ pub enum Reason {
     /// By `.llmwikiignore`.
     Ignored,
     Unpublished,
-    PrivateExtract,
-    PrivatePlaceholder,
+    PrivateSource,
+    UnpublishedSource,
 }
 
-impl fmt::Display for Reason {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.write_str(match self {
-            Self::GitIgnored => "Git ignores it",
-            Self::Ignored => ".llmwikiignore lists it",
-            Self::Unpublished => "its frontmatter says `publish: false` or `draft: true`",
-            Self::PrivateExtract => "it is an extract of a private source",
-            Self::PrivatePlaceholder => "it is not written yet, and its title comes from a private source",
-        })
+impl LeftOut {
+    pub fn why(&self) -> String {
+        let source = self.source.as_ref().map_or("", RelPath::as_str);
+        match self.reason {
+            Reason::GitIgnored => "Git ignores it".into(),
+            Reason::Ignored => ".llmwikiignore lists it".into(),
+            Reason::Unpublished => "its frontmatter says `publish: false` or `draft: true`".into(),
+            Reason::PrivateSource => format!("it is made from {source}, which is not in Git"),
+            Reason::UnpublishedSource => format!("it is made from {source}, which is not for publishing"),
+        }
     }
 }
 
 pub struct Selection<'a> {
     pub wiki: &'a Snapshot<'a>,
     pub disclosure: Disclosure,
-    /// The cited sources whose own frontmatter says that they are not for publishing.
-    unpublished: HashSet<RelPath>,
     /// What Git ignores, by folded file name.
     ignored: OnceLock<HashMap<String, RelPath>>,
 }
@@ -64,11 +65,7 @@ impl<'a> Selection<'a> {
         // One question to Git about all of them saves one for each.
         let named: HashSet<RelPath> = pages.iter().flat_map(sources_of).collect();
         wiki.workspace.private_among(wiki.paths().iter().chain(&named).chain(&wiki.workspace.linkable_files()));
-        let is_marked = |source: &&RelPath| {
-            is_markdown(source) && Page::load(wiki.workspace, source).is_ok_and(|source| source.is_marked_unpublished())
-        };
-        let unpublished: Vec<RelPath> = Vec::from_iter(&named).into_par_iter().filter(is_marked).cloned().collect();
-        Self { wiki, disclosure, unpublished: unpublished.into_iter().collect(), ignored: OnceLock::new() }
+        Self { wiki, disclosure, ignored: OnceLock::new() }
     }
 
     /// No link leads into a folder that Git ignores, so one that names a note there seems dead, and would show its name.
@@ -92,40 +89,61 @@ impl<'a> Selection<'a> {
         ignored.get(&name).or(ignored.get(&format!("{name}.md"))).cloned()
     }
 
-    pub fn is_private_source(&self, source: &RelPath) -> bool {
-        let workspace = self.wiki.workspace;
-        self.unpublished.contains(source)
-            || workspace.is_left_out(source)
-            || (self.disclosure != Disclosure::Everything && workspace.is_private(source))
+    /// Whether a source's lines stay off the site. Sharing it publishes its pages, and not its lines.
+    pub fn withholds(&self, source: &RelPath) -> bool {
+        self.wiki.is_unpublished(source)
+            || (self.disclosure != Disclosure::Everything && self.wiki.workspace.is_private_source(source))
     }
 
     /// For an image or another file that a page links to.
     pub fn is_private_file(&self, file: &RelPath) -> bool {
         let workspace = self.wiki.workspace;
         // An attachment in a wiki that Git ignores as a whole goes with its pages.
-        let is_ignored = match file.is_in(&workspace.config.wiki) && !file.is_in(&workspace.config.documents) {
-            true => workspace.is_private_page(file),
-            false => workspace.is_private(file),
-        };
-        workspace.is_left_out(file) || (is_ignored && self.disclosure != Disclosure::Everything)
+        let is_attachment = file.is_in(&workspace.config.wiki) && !file.is_in(&workspace.config.documents);
+        let is_ignored =
+            if is_attachment { workspace.is_private_page(file) } else { workspace.is_private_source(file) };
+        self.wiki.is_unpublished(file) || (is_ignored && self.disclosure != Disclosure::Everything)
     }
 
-    pub fn reason_to_leave_out(&self, freshness: &Freshness) -> Option<Reason> {
+    pub fn left_out(&self, freshness: &Freshness) -> Option<LeftOut> {
         let (page, workspace) = (freshness.page, self.wiki.workspace);
-        let rests_on_private = || sources_of(freshness).iter().any(|source| self.is_private_source(source));
-        if page.is_marked_unpublished() {
-            Some(Reason::Unpublished)
+        let keeps_private = self.disclosure != Disclosure::Everything;
+        let mut restrictions = self.restrictions_of(freshness);
+        let (reason, source) = if page.is_marked_unpublished() {
+            (Reason::Unpublished, None)
         } else if workspace.is_left_out(&page.path) {
-            Some(Reason::Ignored)
-        } else if self.disclosure != Disclosure::Everything && workspace.is_private_page(&page.path) {
-            Some(Reason::GitIgnored)
-        } else if page.is_placeholder() && rests_on_private() {
-            Some(Reason::PrivatePlaceholder)
-        } else if page.began_as_extract() && rests_on_private() {
-            Some(Reason::PrivateExtract)
+            (Reason::Ignored, None)
+        } else if let Some(source) = restrictions.unpublished.pop_first() {
+            (Reason::UnpublishedSource, Some(source))
+        } else if keeps_private && let Some(source) = restrictions.private.pop_first() {
+            (Reason::PrivateSource, Some(source))
+        } else if keeps_private && workspace.is_private_page(&page.path) {
+            (Reason::GitIgnored, None)
         } else {
-            None
+            return None;
+        };
+        Some(LeftOut { page: page.path.clone(), reason, source })
+    }
+
+    /// A source may have been restricted only after its page was written, and then have gone. Git is the witness of that.
+    fn restrictions_of(&self, freshness: &Freshness) -> Restrictions {
+        let (wiki, workspace, page) = (self.wiki, self.wiki.workspace, freshness.page);
+        let mut all = wiki.restrictions_of(page);
+        all.include(wiki.restrictions_from(&sources_of(freshness)));
+        let Ok(git) = workspace.git() else { return all };
+        let pinned = freshness.citations.iter().filter(|checked| checked.citation.pinned_hash().is_some());
+        let lost = pinned.filter(|checked| checked.now.is_none()).filter_map(|checked| checked.citation.path.clone());
+        let document = page.meta.document.clone().filter(|_| freshness.document_now().is_none());
+        let unjudged = page.cited_files().filter(|_| page.meta.is_archived() && page.meta.is_ours());
+        let files: BTreeSet<RelPath> = lost.chain(document).chain(unjudged).collect();
+        for file in files.into_iter().filter(|file| !workspace.exists(file) && !workspace.is_shared(file)) {
+            if wiki.was_unpublished(&file) {
+                all.unpublished.insert(file);
+            } else if !git.has_ever_had(&file) {
+                all.private.insert(file);
+            }
         }
+        all
     }
 }
 

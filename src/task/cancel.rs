@@ -57,12 +57,19 @@ pub fn cancel(lock: &Lock, uuids: &[String], skip: bool) -> Result<Vec<Summary>>
 
 /// Takes a page's task away. A page that staging made, and that nobody has added to, goes with it.
 pub(super) fn withdraw(lock: &Lock, page: &Page) -> Result<()> {
-    if let Some(task) = page.meta.task.as_ref().filter(|task| task.kind == TaskKind::Outline) {
+    if let Some(task) = page
+        .meta
+        .task
+        .as_ref()
+        .filter(|task| task.kind == TaskKind::Outline && !lock.config.is_in_private_folder(&page.path))
+    {
         outline::forget_seen(lock, task)?;
     }
     let mut restored = page.clone();
     restored.clear_task();
-    let is_ours = |line: &str| ["type:", "title:", "resource:"].iter().any(|key| line.starts_with(key));
+    let is_ours = |line: &str| {
+        ["type:", "title:", "resource:", keys::PRIVATE, keys::UNPUBLISHED].iter().any(|key| line.starts_with(key))
+    };
     let is_retitled = page.meta.task.as_ref().is_some_and(|task| task.is_retitled(page));
     // The page goes last: while it holds the task, the same command finds it again.
     page.sentinel.map_or(Ok(()), |uuid| prompts::remove(lock, uuid))?;

@@ -33,12 +33,12 @@ pub(super) fn store_citations(wiki: &Snapshot, results: &mut [GateResult]) {
         PinKind::of(wiki.workspace),
     );
     results.par_iter_mut().for_each(|result| {
-        let Some(Accepted { after, records, was_told, .. }) = &mut result.accepted else { return };
+        let Some(Accepted { after, records, was_told, task, .. }) = &mut result.accepted else { return };
         for record in records.iter_mut().filter(|record| record.pin.is_none()) {
             record.pin = pins.get(&record.span).map(ToString::to_string);
         }
         store(after, records, Retain::OnlyThese, Some(&wiki.sources));
-        settle_links(wiki, after, *was_told);
+        settle_links(wiki, after, task.doubts.as_deref().unwrap_or_default());
         record_landing(wiki, after, *was_told);
         if let Err(error) = after.check_storable() {
             let Fault { message, hint } = Fault::from(&error);
@@ -133,6 +133,6 @@ pub(super) fn finish(lock: &Lock, landed: &[(Uuid, &Page, Option<log::Entry>)]) 
 /// The page of a task whose prompt is still there although the page has been written.
 pub(super) fn interrupted(lock: &Lock, uuid: Uuid) -> Option<Page> {
     let path = prompts::page_of(lock, uuid)
-        .filter(|path| lock.role(path) == Role::Page && !lock.exists(&proposal::file(path)))?;
+        .filter(|path| lock.role(path) == Role::Page && !lock.exists(&proposal::file(lock, path)))?;
     Page::load(lock, &path).ok().filter(|page| page.sentinel.is_none() && !page.is_placeholder())
 }

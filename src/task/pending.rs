@@ -34,6 +34,7 @@ pub fn pending(wiki: &Snapshot) -> Vec<Summary> {
         .filter(|page| !page.meta.is_archived() && !wiki.is_proposed(&page.path))
         .filter_map(summary)
         .collect();
-    tasks.sort_by_key(|task| task.kind);
+    // An agent that writes them in this order has read nothing private while it writes what Git tracks.
+    tasks.sort_by_cached_key(|task| (wiki.workspace.config.is_in_private_folder(&task.page), task.kind));
     tasks
 }

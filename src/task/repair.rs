@@ -9,8 +9,7 @@ use super::submit::{Destination, conclude};
 use crate::evidence::Freshness;
 use crate::gate::{self, Submission};
 use crate::plan::repair::{self, Repair};
-use crate::plan::{Job, JobPage, Planner, Request};
-use crate::search::{Scope, SourceSearch};
+use crate::plan::{Job, JobPage, Planner, Request, Searches};
 use crate::wiki::{Author, Page, Snapshot, Task, TaskKind, TaskSubject, prompts};
 use crate::workspace::{Lock, RelPath, fault};
 
@@ -30,15 +29,14 @@ pub fn stage_repairs(lock: &Lock, repairs: &[(RelPath, Repair)]) -> Result<Stagi
         None => Err(fault(format!("{page} can't be read"), "`llmwiki lint` says why")),
     };
     let pages: Vec<&Freshness> = repairs.iter().map(judged).collect::<Result<_>>()?;
-    let concerned = planner.pages.iter().filter(|freshness| is_concerned(&freshness.page.path));
-    let search = SourceSearch::new(
-        &wiki,
-        Scope::All,
-        &Vec::from_iter(concerned.flat_map(|freshness| repair::queries(&planner, freshness))),
-    );
+    let queries = pages.iter().zip(repairs).map(|(freshness, (_, repair))| {
+        let merged = if let Repair::Merge(other) = repair { planner.freshness(other) } else { None };
+        (freshness.page, [*freshness].into_iter().chain(merged).flat_map(|it| repair::queries(&planner, it)).collect())
+    });
+    let searches = Searches::new(&wiki, queries);
     let (mut staging, mut jobs) = (Staging::default(), Vec::new());
     for (freshness, (_, wanted)) in pages.into_iter().zip(repairs) {
-        let (page, task) = (freshness.page, repair::task(&planner, freshness, &search, wanted));
+        let (page, task) = (freshness.page, repair::task(&planner, freshness, searches.of(freshness.page), wanted));
         match page
             .sentinel
             .filter(|uuid| page.meta.task.as_ref() == Some(&task) && lock.exists(&prompts::prompt(*uuid)))
@@ -58,16 +56,12 @@ pub fn stage_repairs(lock: &Lock, repairs: &[(RelPath, Repair)]) -> Result<Stagi
 /// Puts a body that code has edited through the gate, with no task staged, so that a refusal leaves no trace.
 pub fn amend(lock: &Lock, page: &Page, body: String, destination: Destination) -> Result<Completion> {
     let wiki = Snapshot::new(lock);
-    let task = Task::new(TaskKind::Repair, &TaskSubject::Name(page.title().into()), page, Vec::new());
+    let mut task = Task::new(TaskKind::Repair, &TaskSubject::Name(page.title().into()), page, Vec::new());
+    // No writer is shown anything, so what is stale stays so.
+    task.doubts = Some(Vec::new());
     let uuid = Some(uuid::Uuid::new_v4());
-    let submission = Submission {
-        uuid,
-        page: page.path.clone(),
-        body: Ok(body),
-        author: Author::of(page),
-        force: false,
-        strict: false,
-    };
+    // Code has changed only the links that the user confirmed, and those may be a person's.
+    let submission = Submission { force: true, ..Submission::new(uuid, &page.path, body, Author::of(page)) };
     let mut result = gate::check_unstaged(&wiki, page, &task, &submission);
     result.accepted.iter_mut().for_each(|accepted| accepted.was_told = false);
     Ok(conclude(lock, &wiki, vec![result], &[submission], destination)?.remove(0))

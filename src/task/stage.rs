@@ -11,7 +11,7 @@ use crate::evidence::{DocumentState, follow_moves, task_of};
 use crate::plan::{Job, JobPage, Plan, Planner, Request, outline};
 use crate::prompt::Prompter;
 use crate::wiki::rewrite::{self, Rewrite, Saved};
-use crate::wiki::{Author, Page, Snapshot, Task, TaskKind, index, prompts};
+use crate::wiki::{Author, Page, Snapshot, Task, TaskKind, index, names, prompts};
 use crate::workspace::{Cause, Fault, FileError, Listing, Lock};
 
 /// What one verdict is reckoned at in an estimate.
@@ -93,8 +93,10 @@ fn try_stage(lock: &Lock, request: &Request, limit: usize, dry_run: bool, stagin
     if !new.is_empty() || !lost.is_empty() {
         write_jobs(lock, &planner, &new, &lost, staging)?;
     }
-    let outlines = new.iter().map(|job| (&job.task, true));
-    let outlines = outlines.chain(kept.iter().flat_map(|page| &page.meta.task).map(|task| (task, false)));
+    let overview = names::overview_path(&lock.config.wiki);
+    let outlines = new.iter().filter(|job| job.page.path == overview).map(|job| (&job.task, true));
+    let pending = kept.iter().filter(|page| page.path == overview).flat_map(|page| &page.meta.task);
+    let outlines = outlines.chain(pending.map(|task| (task, false)));
     for (task, just_staged) in outlines.filter(|(task, _)| task.kind == TaskKind::Outline) {
         outline::record_seen(lock, task, just_staged)?;
     }
@@ -130,6 +132,7 @@ pub(super) fn write_jobs(
                     return lock.overwrite(&prompts::prompt(uuid), prompt).map(|_| Ok(None));
                 }
                 let mut page = Page::clone(&job.page);
+                page.remember(planner.restrictions_of(&job.page, &job.task));
                 page.set_task(uuid, &job.task);
                 if let Err(error) = page.check_storable() {
                     let Fault { message, hint } = Fault::from(&error);

@@ -9,7 +9,8 @@ use super::review;
 use super::verdicts;
 use crate::evidence::WriterView;
 use crate::gate::{self, Accepted, Draft, GateResult, Submission};
-use crate::wiki::{Edits, Page, Snapshot, prompts, proposal, prose_hash};
+use crate::wiki::markdown::readable;
+use crate::wiki::{Page, Snapshot, prompts, proposal};
 use crate::workspace::{Lock, Workspace};
 
 /// Where a body goes once it has passed.
@@ -69,18 +70,19 @@ pub(super) fn conclude(
     destination: Destination,
 ) -> Result<Vec<Completion>> {
     store_citations(wiki, &mut results);
-    let accepted: Vec<&Accepted> = results.iter().flat_map(|result| &result.accepted).collect();
-    let (passed, overtaken) = match destination {
-        Destination::Page => (Outcome::Completed, land(lock, &accepted)?),
-        Destination::Proposal => {
-            accepted.iter().try_for_each(|accepted| review::propose(lock, accepted))?;
-            (Outcome::Proposed, Vec::new())
-        }
-    };
+    let is_proposed = |accepted: &Accepted| destination == Destination::Proposal || accepted.needs_review;
+    let (proposed, landing): (Vec<&Accepted>, Vec<&Accepted>) =
+        results.iter().flat_map(|result| &result.accepted).partition(|accepted| is_proposed(accepted));
+    proposed.iter().try_for_each(|accepted| review::propose(lock, accepted))?;
+    let overtaken = land(lock, &landing)?;
     let completion = |(GateResult { accepted, mut findings }, submission): (GateResult, &Submission)| {
         let late = overtaken.iter().find(|finding| finding.path == submission.page);
         findings.splice(..0, late.cloned());
-        let outcome = if accepted.is_some() && late.is_none() { passed } else { Outcome::Refused };
+        let outcome = match accepted {
+            Some(accepted) if is_proposed(&accepted) => Outcome::Proposed,
+            Some(_) if late.is_none() => Outcome::Completed,
+            _ => Outcome::Refused,
+        };
         Completion::new(outcome, &submission.page, findings)
     };
     Ok(results.into_iter().zip(submissions).map(completion).collect())
@@ -89,11 +91,6 @@ pub(super) fn conclude(
 /// Whether a page already says what `body` says.
 fn holds(lock: &Lock, page: &Page, body: &str) -> bool {
     let wiki = Snapshot::new(lock);
-    let prose = |text: &str| {
-        let (draft, mut edits) = (Draft::new(&page.path, text, str::to_owned), Edits::default());
-        draft.directives.iter().for_each(|directive| edits.replace(directive.clone(), ""));
-        let body = edits.apply(draft.page.body());
-        prose_hash(&body, &crate::wiki::markdown::scan(&body))
-    };
-    prose(&WriterView::of(&wiki, page).text) == prose(body)
+    let words = |text: &str| readable(Draft::new(&page.path, text, str::to_owned).page.body());
+    words(&WriterView::of(&wiki, page).text) == words(body)
 }

@@ -1,127 +1,155 @@
-//! Who wrote each part of a body. A landing records a short hash of each part that the writer supplied, so every
+//! Telling a person's text from a writer's. A landing records a hash of each part that the writer supplied, so every
 //! other part is a person's.
 
-use std::ops::Range;
+use foldhash::HashMap;
 
-use foldhash::HashSet;
-
-use super::markdown::{BlockKind, sentences};
-use super::meta::Landed;
-use super::{Edits, Event, Page};
+use super::edits::Edits;
+use super::meta::{Event, Landed};
+use super::page::Page;
+use super::parts::{Part, on_one_line, task_box};
 use crate::source::Fingerprint;
 
-/// Hexadecimal digits in the key of one part.
-const KEY_LENGTH: usize = 6;
 /// A page with more parts gets no record, which would crowd out its citations.
 const MOST_PARTS: usize = 4_000;
 
-fn key_of(text: &str) -> String {
-    format!("{:016x}", Fingerprint::of_parts([text]).0)[..KEY_LENGTH].to_owned()
+/// Whose a part is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Hand {
+    Writer,
+    Person,
+    /// Cited text on a page that no program says it wrote. It may have been adopted from another tool.
+    Unknown,
+}
+
+/// The parts of a page, each with its author.
+pub struct Authorship<'p> {
+    pub parts: Vec<(Part<'p>, Hand)>,
+    /// The writer's parts that a person has since changed or deleted, by key.
+    removed: HashMap<String, usize>,
+    scheme: KeyScheme,
+}
+
+/// How the keys of a record were made.
+#[derive(Clone, Copy, PartialEq)]
+enum KeyScheme {
+    /// Six digits, from the Markdown as it is written. Headings have none.
+    Written,
+    /// Eight digits, from [`Part::content`].
+    Content,
+}
+
+impl KeyScheme {
+    const PREFIX: &str = "v2:";
+
+    fn split(record: &str) -> (Self, Vec<&str>) {
+        let (scheme, keys) =
+            record.strip_prefix(Self::PREFIX).map_or((Self::Written, record), |it| (Self::Content, it));
+        let length = scheme.length();
+        (scheme, (0..keys.len()).step_by(length).filter_map(|at| keys.get(at..at + length)).collect())
+    }
+
+    fn join(self, keys: impl Iterator<Item = String>) -> String {
+        String::from(if self == Self::Content { Self::PREFIX } else { "" }) + &String::from_iter(keys)
+    }
+
+    fn length(self) -> usize {
+        if self == Self::Content { 8 } else { 6 }
+    }
+
+    fn key(self, page: &Page, part: &Part) -> String {
+        let hash = match self {
+            Self::Content => {
+                let targets = part.links.iter().map(|link| link.target.as_str());
+                Fingerprint::of_parts([part.content.as_str()].into_iter().chain(targets))
+            }
+            Self::Written => Fingerprint::of_parts([as_written(page, part)]),
+        };
+        digits(hash, self.length())
+    }
 }
 
 impl Landed {
-    pub fn keys(&self) -> HashSet<&str> {
-        (0..self.parts.len()).step_by(KEY_LENGTH).filter_map(|at| self.parts.get(at..at + KEY_LENGTH)).collect()
+    /// Counts the parts of another landing as a writer's too. Keys of another scheme can't be, and so stay a person's.
+    pub fn include(&mut self, other: &Self) {
+        let [(scheme, own), (other_scheme, theirs)] = [&self.parts, &other.parts].map(|it| KeyScheme::split(it));
+        let more = theirs.into_iter().filter(|key| scheme == other_scheme && !own.contains(key));
+        self.parts += &String::from_iter(std::collections::BTreeSet::from_iter(more));
     }
 }
 
-/// A sentence, a table row, a quote, a code block, a piece of HTML, a comment, a block's id or a ticked box.
-pub struct Part {
-    pub range: Range<usize>,
-    /// Where the paragraph or other block starts that holds it. A verbatim part counts as a paragraph of its own.
-    pub paragraph: usize,
-    /// Without citation marks, on one line.
-    pub text: String,
-    pub key: String,
-    /// It is not a matter of words, so no rewording keeps it.
-    pub is_verbatim: bool,
+fn digits(hash: Fingerprint, length: usize) -> String {
+    format!("{:016x}", hash.0)[..length].to_owned()
+}
+
+/// A part's Markdown on one line, with any tick and without its citation marks.
+pub fn as_written(page: &Page, part: &Part) -> String {
+    let (scan, mut edits) = (page.scan(), Edits::default());
+    let tick = task_box(page.body(), part.range.start).filter(|mark| *mark != "[ ] ").unwrap_or_default();
+    let range = part.range.start - tick.len()..part.range.end;
+    for mark in scan.marks[scan.marks_in(&range)].iter().filter(|mark| mark.range.end <= range.end) {
+        edits.replace(mark.range.start - range.start..mark.range.end - range.start, "");
+    }
+    on_one_line(&edits.apply(&page.body()[range]))
+}
+
+impl<'p> Authorship<'p> {
+    pub fn of(page: &'p Page) -> Self {
+        let (scheme, keys) =
+            page.meta.landed().map_or((KeyScheme::Content, Vec::new()), |it| KeyScheme::split(&it.parts));
+        let mut unmatched = HashMap::<String, usize>::default();
+        keys.into_iter().for_each(|key| *unmatched.entry(key.to_owned()).or_default() += 1);
+        let is_extract = page.is_unedited_extract();
+        let mut hand_of = |part: &Part| match unmatched.get_mut(&scheme.key(page, part)) {
+            Some(count) if *count > 0 => {
+                *count -= 1;
+                Hand::Writer
+            }
+            _ if is_extract => Hand::Writer,
+            // With no record: what is cited can be written again from its source, and the rest exists nowhere else.
+            _ if page.meta.landed().is_some() || !part.is_cited => Hand::Person,
+            _ if page.meta.is_generated() => Hand::Writer,
+            _ => Hand::Unknown,
+        };
+        let parts = page.parts();
+        let hands = Vec::from_iter(parts.iter().map(&mut hand_of));
+        for part in &parts {
+            unmatched.remove(&scheme.key(page, part));
+        }
+        Self { parts: parts.into_iter().zip(hands).collect(), removed: unmatched, scheme }
+    }
+
+    /// Whether a part of another version of the page is one that a person took out of this one.
+    pub fn was_removed(&self, other: &Page, part: &Part) -> bool {
+        !self.removed.is_empty() && self.removed.contains_key(&self.scheme.key(other, part))
+    }
+
+    /// The parts that are a person's.
+    pub fn by_hand(&self) -> impl Iterator<Item = &Part<'p>> {
+        self.parts.iter().filter(|(_, hand)| *hand == Hand::Person).map(|(part, _)| part)
+    }
 }
 
 impl Page {
-    /// All of the body but its headings and the footnotes of citations, in order.
-    pub fn parts(&self) -> Vec<Part> {
-        let (body, scan) = (self.body(), self.scan());
-        let mut places = Vec::new();
-        let mut verbatim: Vec<Range<usize>> = scan.comments.iter().chain(&scan.hidden).cloned().collect();
-        for block in scan.blocks.iter().filter(|block| block.kind != BlockKind::Heading) {
-            if self.is_in_citation_footnote(block.range.start) {
-                continue;
-            }
-            let sentences = sentences(body, scan, block);
-            let (before, text) = (&body[..block.range.start], body[block.range.clone()].trim_end());
-            if let Some(first) = sentences.first().filter(|_| before.ends_with("[x] ") || before.ends_with("[X] ")) {
-                verbatim.push(block.range.start - "[x] ".len()..first.end);
-            }
-            let is_id =
-                |id: &str| !id.is_empty() && id.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-');
-            if let Some((words, _)) = text.rsplit_once(" ^").filter(|(_, id)| is_id(id)) {
-                verbatim.push(block.range.start + words.len() + 1..block.range.start + text.len());
-            }
-            places.extend(sentences.into_iter().map(|range| (range, block.range.start, false)));
-        }
-        let is_comment = |html: &&Range<usize>| {
-            body[(*html).clone()].trim().starts_with("<!--") && body[(*html).clone()].trim().ends_with("-->")
-        };
-        let standing_alone = scan.code_blocks.iter().chain(scan.html.iter().filter(|html| !is_comment(html)));
-        for range in standing_alone.filter(|range| scan.block_at(range.start).is_none()) {
-            places.push((range.clone(), range.start, false));
-        }
-        places.extend(verbatim.into_iter().map(|range| (range.clone(), range.start + 1, true)));
-        places.sort_by_key(|(range, paragraph, _)| (*paragraph, range.start));
-        let part = |(range, paragraph, is_verbatim): (Range<usize>, usize, bool)| {
-            let mut edits = Edits::default();
-            for mark in scan.marks[scan.marks_in(&range)].iter().filter(|mark| mark.range.end <= range.end) {
-                edits.replace(mark.range.start - range.start..mark.range.end - range.start, "");
-            }
-            let text = edits.apply(&body[range.clone()]);
-            let text = text.split_whitespace().filter(|word| *word != ">").collect::<Vec<_>>().join(" ");
-            Part { range, paragraph, key: key_of(&text), text, is_verbatim }
-        };
-        places.into_iter().map(part).collect()
-    }
-
-    /// The keys of the parts that a person wrote, as far as that can be told.
-    pub fn keys_by_hand(&self) -> HashSet<String> {
-        let mut parts = self.parts();
-        if let Some(landed) = self.meta.landed() {
-            let by_writer = landed.keys();
-            parts.retain(|part| !by_writer.contains(part.key.as_str()));
-        } else if self.is_placeholder() || self.meta.is_generated() {
-            // Some program wrote the page, and nothing says what was added since.
-            parts.clear();
-        } else {
-            // The page may have been adopted from another tool. What it cites can be written again from the
-            // source; the rest exists nowhere else.
-            let scan = self.scan();
-            let is_cited = |part: &Part| {
-                scan.block_at(part.paragraph)
-                    .is_some_and(|block| !scan.marks_in(&(part.range.start..block.range.end)).is_empty())
-            };
-            parts.retain(|part| !is_cited(part));
-        }
-        let description = self.description_key().filter(|_| self.is_described_by_hand());
-        parts.into_iter().map(|part| part.key).chain(description).collect()
-    }
-
-    pub fn description_key(&self) -> Option<String> {
-        self.meta.description.as_deref().map(key_of)
+    fn description_key(&self) -> Option<String> {
+        self.meta.description.as_ref().map(|text| digits(Fingerprint::of_parts([text]), 6))
     }
 
     /// Whether a person wrote the description, as far as that can be told.
     pub fn is_described_by_hand(&self) -> bool {
-        let Some(description) = &self.meta.description else { return false };
         match self.meta.landed() {
-            Some(landed) => landed.description != Some(key_of(description)),
+            _ if self.meta.description.is_none() => false,
+            Some(landed) => landed.description != self.description_key(),
             None => self.is_placeholder() || !self.meta.is_generated(),
         }
     }
 
-    /// Records that a writer has just supplied this body, apart from the parts with these keys.
-    pub fn record_landing(&mut self, by_hand: &HashSet<String>, is_extract: bool) {
-        let parts = self.parts();
+    /// Records that a writer has just supplied this body. `by_hand` says of each part whether it is a person's.
+    pub fn record_authors(&mut self, by_hand: &[bool], is_described_by_hand: bool, is_extract: bool) {
+        let (parts, scheme) = (self.parts(), KeyScheme::Content);
+        let supplied = parts.iter().zip(by_hand).filter(|(_, by_hand)| !**by_hand);
         let landed = (parts.len() <= MOST_PARTS).then(|| Landed {
-            parts: parts.into_iter().map(|part| part.key).filter(|key| !by_hand.contains(key)).collect(),
-            description: self.description_key().filter(|key| !by_hand.contains(key)),
+            parts: scheme.join(supplied.map(|(part, _)| scheme.key(self, part))),
+            description: self.description_key().filter(|_| !is_described_by_hand),
             extract: is_extract.then(|| self.extract_hash()),
         });
         self.set_landed(landed);
@@ -130,7 +158,8 @@ impl Page {
     /// For a body that was brought back from `old`.
     pub fn record_authors_as_in(&mut self, old: &Self) {
         if old.meta.landed().is_none() && !old.meta.is_generated() {
-            return self.record_landing(&old.keys_by_hand(), false);
+            let by_hand = Vec::from_iter(self.parts().iter().map(|part| !part.is_cited));
+            return self.record_authors(&by_hand, old.is_described_by_hand(), false);
         }
         let mut landed = old.meta.landed().cloned();
         if let Some(landed) = landed.as_mut().filter(|_| old.is_unedited_extract()) {
@@ -139,7 +168,24 @@ impl Page {
         self.set_landed(landed);
     }
 
-    pub(super) fn set_landed(&mut self, landed: Option<Landed>) {
+    /// For a body that llmwiki made from `before` by changing links or citations: each part keeps its author.
+    pub(super) fn carry_authors_from(&mut self, before: &Self) {
+        let Some(mut landed) = before.meta.landed().cloned() else { return };
+        let (old, new) = (before.parts(), self.parts());
+        if old.len() == new.len() {
+            let (scheme, keys) = KeyScheme::split(&landed.parts);
+            let pairs = old.iter().zip(&new).map(|(old, new)| (scheme.key(before, old), scheme.key(self, new)));
+            let renamed: HashMap<String, String> = pairs.collect();
+            let keys = keys.into_iter().map(|key| renamed.get(key).map_or(key, String::as_str).to_owned());
+            landed.parts = scheme.join(keys);
+        }
+        if landed.extract.is_some() && before.is_unedited_extract() {
+            landed.extract = Some(self.extract_hash());
+        }
+        self.set_landed(Some(landed));
+    }
+
+    fn set_landed(&mut self, landed: Option<Landed>) {
         if let Some(written) = self.meta.generated.clone().filter(|written| written.landed != landed) {
             self.edit(|frontmatter| frontmatter.set("generated", &Event { landed, ..written }));
         }

@@ -108,7 +108,7 @@ impl Page {
     }
 }
 
-pub fn prose_hash(body: &str, scan: &markdown::Scan) -> Fingerprint {
+fn prose_hash(body: &str, scan: &markdown::Scan) -> Fingerprint {
     let mut edits = Edits::default();
     for link in &scan.links {
         edits.replace(if link.form == LinkForm::Wiki { link.range.clone() } else { link.target_range.clone() }, "");

@@ -65,6 +65,23 @@ fn blocks(text: &str) -> Vec<(&str, Range<usize>)> {
     blocks
 }
 
+/// The comments among one key's lines. Only the parser knows whether a `#` is within a string.
+fn comments_in(block: &str) -> impl Iterator<Item = &str> {
+    let value = std::cell::LazyCell::new(|| yaml::parse(block).ok());
+    let mut searched = 0;
+    block.match_indices('#').filter_map(move |(at, _)| {
+        if at < searched || !block[..at].ends_with(char::is_whitespace) {
+            return None;
+        }
+        let end = block[at..].find(['\r', '\n']).map_or(block.len(), |length| at + length);
+        let is_comment = value.is_some() && yaml::parse(&[&block[..at], &block[end..]].concat()).ok() == *value;
+        is_comment.then(|| {
+            searched = end;
+            block[at..end].trim_end()
+        })
+    })
+}
+
 /// Whether every line is a key, belongs to one, or is a comment, so that another key can follow.
 pub fn is_list_of_keys(text: &str) -> bool {
     let mut lines =
@@ -229,7 +246,11 @@ pub struct Frontmatter {
 
 impl Frontmatter {
     fn put(&mut self, key: &str, lines: &str) {
-        let edited = replace(&self.yaml, key, lines);
+        let old = find(&self.yaml, key).map_or("", |range| &self.yaml[range]);
+        // A comment whose line goes stays, above the key.
+        let lost = comments_in(old).filter(|comment| !lines.contains(comment));
+        let kept: String = lost.flat_map(|comment| [comment, self.newline]).collect();
+        let edited = replace(&self.yaml, key, &(kept + lines));
         if edited != self.yaml {
             self.changes.keys.push(key.to_owned());
             self.yaml = edited;
@@ -279,25 +300,36 @@ impl Frontmatter {
     pub fn set_items(&mut self, key: &str, items: &[Item]) {
         let old = find(&self.yaml, key).map_or("", |range| &self.yaml[range]);
         let lines = list_lines(&self.yaml, key, items, self.newline);
-        let value = |lines: &str| yaml::parse(lines).map(|fields| fields[key].clone()).unwrap_or_default();
-        let (before, after) = (value(old), value(&lines));
-        if yaml::items(before.clone()) == yaml::items(after.clone()) {
+        let value = |lines: &str| yaml::parse(lines).map(|fields| fields[key].clone());
+        let before = value(old).unwrap_or_default();
+        // A list that is too long to parse is put in all the same, so that `damage` refuses it.
+        if value(&lines).is_ok_and(|after| yaml::items(after) == yaml::items(before.clone())) {
             return;
         }
         // Another tool may keep a count or a table under the same key.
         let is_list =
             matches!(before, Value::Sequence(_) | Value::Null | Value::String(_)) || before.get("resource").is_some();
-        let keeps_comment =
-            |line: &str| line.rsplit_once(" #").is_none_or(|(_, comment)| lines.contains(comment.trim_end()));
-        let loses_comment =
-            !old.lines().skip(1).any(|line| line.trim_start().starts_with('-')) && !old.lines().all(keeps_comment);
-        if !is_list || loses_comment {
+        if !is_list {
             self.changes.obstacle = Some(Fault {
                 message: format!("`{key}` is not a list with one item to a line, and citations are kept there"),
                 hint: "write it as such a list, or give that key another name".into(),
             });
         }
         self.put(key, &lines);
+    }
+
+    /// Adds tags after those that are there, in the style that the list has.
+    pub fn add_tags(&mut self, old: &[String], new: &[String]) {
+        if new.is_empty() {
+            return;
+        }
+        let block = find(&self.yaml, "tags").map_or("", |range| &self.yaml[range]);
+        if block.lines().any(|line| line.trim_start().starts_with('-')) {
+            let added = new.iter().map(|tag| Item::new(tag.as_str().into()));
+            self.set_items("tags", &Vec::from_iter(self.items("tags").into_iter().chain(added)));
+        } else {
+            self.set_after("tags", &[old, new].concat(), "description");
+        }
     }
 
     pub fn apply(&mut self, edits: Edits) {
@@ -333,6 +365,20 @@ mod tests {
         let text = "sources: [a.md, b.md]\n";
         let list = [items(text, "sources"), vec![Item::new("c".into())]].concat();
         assert_eq!(list_lines(text, "sources", &list, "\n"), "sources:\n  - a.md\n  - b.md\n  - c\n");
+    }
+
+    #[test]
+    fn no_edit_loses_a_comment() {
+        let edited = |yaml: &str, edit: fn(&mut Frontmatter)| {
+            let mut frontmatter = Frontmatter { yaml: yaml.into(), newline: "\n", changes: Changes::default() };
+            edit(&mut frontmatter);
+            frontmatter.yaml
+        };
+        let add_tag = |it: &mut Frontmatter| it.add_tags(&["a".into()], &["b".into()]);
+        assert_eq!(edited("tags:\n  - a # why\n", add_tag), "tags:\n  - a # why\n  - b\n");
+        assert_eq!(edited("tags: [a] # why\n", add_tag), "# why\ntags: [a, b]\n");
+        assert_eq!(edited("title: 'a #1' # why #2\n", |it| it.set("title", &"b")), "# why #2\ntitle: b\n");
+        assert_eq!(edited("status: draft # why\n", |it| it.remove("status")), "# why\n");
     }
 
     fn users_lines() -> impl Strategy<Value = String> {

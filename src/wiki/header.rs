@@ -1,9 +1,11 @@
 //! Frontmatter in a form that llmwiki doesn't read. No key is ever added to such a page.
 
+use std::borrow::Cow;
 use std::sync::LazyLock;
 
 use regex::Regex;
 
+use super::frontmatter;
 use crate::workspace::Fault;
 
 /// What other programs may take for frontmatter, and llmwiki reads as the start of the body.
@@ -49,8 +51,9 @@ impl OddHeader {
     }
 }
 
-/// Read line by line, so that the mark counts in frontmatter that is broken, or is TOML, too.
-pub(super) fn says_unpublished(header: &str) -> bool {
+/// Whether a file's frontmatter says `publish: false` or the like. It is read line by line, so that the mark counts in
+/// frontmatter that is broken, or is TOML, too.
+pub(super) fn says_unpublished(text: &str) -> bool {
     static MARK: LazyLock<Regex> = LazyLock::new(|| {
         let key = |names: &str, values: &str| {
             format!(r#"["']?(?:{names})["']?[ \t]*[:=][ \t]*["']?(?:{values})["']?[ \t]*(?:[,}}#\r\n]|$)"#)
@@ -58,7 +61,13 @@ pub(super) fn says_unpublished(header: &str) -> bool {
         let marks = [key("publish|published|dg-publish", "false|no|off"), key("draft", "true|yes|on")].join("|");
         Regex::new(&format!(r"(?im)(?:^[ \t]*|[{{,][ \t]*)(?:{marks})")).expect("the pattern is valid")
     });
-    MARK.is_match(header)
+    if !text.trim_start().starts_with(['-', '+', ';', '{']) {
+        return false;
+    }
+    let text =
+        if text.contains('\r') { Cow::Owned(text.replace("\r\n", "\n").replace('\r', "\n")) } else { text.into() };
+    let length = frontmatter::locate(&text).map(|(_, end)| end).or_else(|| Some(OddHeader::find(&text)?.length));
+    length.is_some_and(|length| MARK.is_match(&text[..length]))
 }
 
 /// Whether some YAML is a page's frontmatter, and not just any settings: it has the keys that pages have.

@@ -45,77 +45,114 @@ pub fn path(workspace: &Workspace) -> RelPath {
     workspace.config.wiki.join("index.md")
 }
 
+/// The wiki's index, or that of its private folder.
+struct Index<'w> {
+    workspace: &'w Workspace,
+    top: RelPath,
+}
+
 /// The index's new text, if it is ours and no longer lists these pages.
 pub fn outdated(workspace: &Workspace, pages: &[&Page]) -> Option<String> {
-    let old = match read(workspace, &path(workspace)) {
-        Stored::Foreign => return None,
-        Stored::Absent => String::new(),
-        Stored::Ours(text) => text,
-    };
-    if workspace.files_not_checked_out().any(|file| file.is_in(&workspace.config.wiki)) {
-        // The lines of the pages that aren't here stay.
-        return Some(with_lines_of(workspace, &old, pages, &[])).filter(|new| *new != old);
-    }
-    let pages = listable(workspace, pages);
-    let entry = |page: &&Page| Some((target(workspace, &page.path), line(workspace, page)?));
-    let lines: Vec<(String, String)> = pages.par_iter().filter_map(entry).collect();
-    let entries = lines.iter().map(|(target, line)| ((section(target), target.as_str()), line.as_str()));
-    Some(render(&old, &entries.collect())).filter(|new| *new != old)
+    Index::shared(workspace).outdated(pages)
 }
 
 /// Like [`outdated`], judging only the lines of a few pages.
 pub fn misstates(workspace: &Workspace, pages: &[&Page]) -> bool {
     let Stored::Ours(old) = read(workspace, &path(workspace)) else { return false };
-    with_lines_of(workspace, &old, pages, &[]) != old
+    Index::shared(workspace).with_lines_of(&old, pages, &[]) != old
 }
 
-/// Rewrites the index from all pages, and says whether it changed.
+/// Rewrites the indexes from all pages, and says whether the shared one changed.
 pub fn rebuild(lock: &Lock, pages: &[&Page]) -> Result<bool> {
-    lock.redoing(&path(lock), || outdated(lock, pages).map_or(Ok(false), |text| lock.write(&path(lock), text)))
+    let private = Index::private(lock);
+    if lock.exists(&private.path()) || private.listable(pages).iter().any(|page| page.meta.is_ours()) {
+        private.rebuild(lock, pages)?;
+    }
+    Index::shared(lock).rebuild(lock, pages)
 }
 
 /// Brings the lines of a few pages up to date without reading the others.
 pub fn update(lock: &Lock, changed: &[&Page], removed: &[RelPath]) -> Result<()> {
-    lock.redoing(&path(lock), || try_update(lock, changed, removed))
-}
-
-fn try_update(lock: &Lock, changed: &[&Page], removed: &[RelPath]) -> Result<()> {
-    let old = match read(lock, &path(lock)) {
-        Stored::Foreign => return Ok(()),
-        Stored::Absent => return rebuild(lock, &Snapshot::new(lock).pages()).map(drop),
-        Stored::Ours(text) => text,
-    };
-    lock.write(&path(lock), with_lines_of(lock, &old, changed, removed)).map(drop)
-}
-
-fn with_lines_of(workspace: &Workspace, old: &str, changed: &[&Page], removed: &[RelPath]) -> String {
-    let targets: Vec<String> =
-        changed.iter().map(|page| &page.path).chain(removed).map(|path| target(workspace, path)).collect();
-    let lines: Vec<String> = listable(workspace, changed).iter().filter_map(|page| line(workspace, page)).collect();
-    let mut all = entries(old.lines());
-    for target in &targets {
-        all.remove(&(section(target), target));
+    let private = Index::private(lock);
+    if lock.exists(&private.path()) || private.listable(changed).iter().any(|page| page.meta.is_ours()) {
+        private.update(lock, changed, removed)?;
     }
-    all.extend(entries(lines.iter().map(String::as_str)));
-    render(old, &all)
+    Index::shared(lock).update(lock, changed, removed)
 }
 
-/// The index is shared through Git, so it doesn't name a page that is kept from Git.
-fn listable<'p>(workspace: &Workspace, pages: &[&'p Page]) -> Vec<&'p Page> {
-    let private = workspace.private_pages(pages.iter().map(|page| &page.path));
-    pages.iter().copied().filter(|page| !private.contains(&page.path)).collect()
-}
-
-pub(super) fn target(workspace: &Workspace, page: &RelPath) -> String {
-    encode_path(page.below(&workspace.config.wiki).unwrap_or(page.as_str()))
-}
-
-fn line(workspace: &Workspace, page: &Page) -> Option<String> {
-    if page.is_placeholder() || page.meta.is_archived() {
-        return None;
+impl<'w> Index<'w> {
+    fn shared(workspace: &'w Workspace) -> Self {
+        Self { workspace, top: workspace.config.wiki.clone() }
     }
-    let description = page.meta.description.as_ref().map(|text| format!(" - {}", escape(text))).unwrap_or_default();
-    Some(format!("* [{}]({}){description}", escape(page.title()), target(workspace, &page.path)))
+
+    fn private(workspace: &'w Workspace) -> Self {
+        Self { workspace, top: workspace.config.private_folder() }
+    }
+
+    fn path(&self) -> RelPath {
+        self.top.join("index.md")
+    }
+
+    fn outdated(&self, pages: &[&Page]) -> Option<String> {
+        let old = match read(self.workspace, &self.path()) {
+            Stored::Foreign => return None,
+            Stored::Absent => String::new(),
+            Stored::Ours(text) => text,
+        };
+        if self.workspace.files_not_checked_out().any(|file| file.is_in(&self.top)) {
+            // The lines of the pages that aren't here stay.
+            return Some(self.with_lines_of(&old, pages, &[])).filter(|new| *new != old);
+        }
+        let entry = |page: &&Page| Some((target(&self.top, &page.path), self.line(page)?));
+        let lines: Vec<(String, String)> = self.listable(pages).par_iter().filter_map(entry).collect();
+        let entries = lines.iter().map(|(target, line)| ((section(target), target.as_str()), line.as_str()));
+        Some(render(&old, &entries.collect())).filter(|new| *new != old)
+    }
+
+    fn rebuild(&self, lock: &Lock, pages: &[&Page]) -> Result<bool> {
+        lock.redoing(&self.path(), || self.outdated(pages).map_or(Ok(false), |text| lock.write(&self.path(), text)))
+    }
+
+    fn update(&self, lock: &Lock, changed: &[&Page], removed: &[RelPath]) -> Result<()> {
+        lock.redoing(&self.path(), || match read(lock, &self.path()) {
+            Stored::Foreign => Ok(()),
+            Stored::Absent => self.rebuild(lock, &Snapshot::new(lock).pages()).map(drop),
+            Stored::Ours(old) => lock.write(&self.path(), self.with_lines_of(&old, changed, removed)).map(drop),
+        })
+    }
+
+    fn with_lines_of(&self, old: &str, changed: &[&Page], removed: &[RelPath]) -> String {
+        let paths = changed.iter().map(|page| &page.path).chain(removed);
+        let targets: Vec<String> = paths.map(|path| target(&self.top, path)).collect();
+        let lines: Vec<String> = self.listable(changed).iter().filter_map(|page| self.line(page)).collect();
+        let mut all = entries(old.lines());
+        for target in &targets {
+            all.remove(&(section(target), target));
+        }
+        all.extend(entries(lines.iter().map(String::as_str)));
+        render(old, &all)
+    }
+
+    /// The wiki's index is shared through Git, so it doesn't name a page that is kept from Git.
+    fn listable<'p>(&self, pages: &[&'p Page]) -> Vec<&'p Page> {
+        let inside = pages.iter().copied().filter(|page| page.path.is_in(&self.top));
+        let private = self.workspace.private_pages(inside.clone().map(|page| &page.path));
+        let is_private_index = self.top != self.workspace.config.wiki;
+        inside.filter(|page| private.contains(&page.path) == is_private_index).collect()
+    }
+
+    fn line(&self, page: &Page) -> Option<String> {
+        if page.is_placeholder() || page.meta.is_archived() {
+            return None;
+        }
+        let description = page.meta.description.as_ref().map(|text| format!(" - {}", escape(text))).unwrap_or_default();
+        Some(format!("* [{}]({}){description}", escape(page.title()), target(&self.top, &page.path)))
+    }
+}
+
+/// A page's address in the index or log of the folder `top`.
+pub(super) fn target(top: &RelPath, page: &RelPath) -> String {
+    encode_path(page.below(top).unwrap_or(page.as_str()))
 }
 
 fn entries<'a>(lines: impl Iterator<Item = &'a str>) -> Entries<'a> {

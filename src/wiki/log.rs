@@ -20,7 +20,7 @@ pub struct Entry {
 impl Entry {
     /// The same event gives the same line, so recording it again after a crash adds nothing.
     pub fn new(workspace: &Workspace, at: Timestamp, verb: &str, page: &Page) -> Self {
-        let link = format!("[{}]({})", escape(page.title()), index::target(workspace, &page.path));
+        let link = format!("[{}]({})", escape(page.title()), index::target(&workspace.config.wiki, &page.path));
         Self {
             page: page.path.clone(),
             day: at.strftime("%Y-%m-%d").to_string(),
@@ -54,7 +54,7 @@ pub fn tidy(lock: &Lock) -> Result<bool> {
 /// Points the entries of a renamed page at its new path.
 pub fn follow_rename(lock: &Lock, old: &RelPath, new: &RelPath) -> Result<bool> {
     let is_now_private = lock.is_private_page(new);
-    let [old, new] = [old, new].map(|page| format!("]({})", index::target(lock, page)));
+    let [old, new] = [old, new].map(|page| format!("]({})", index::target(&lock.config.wiki, page)));
     if is_now_private {
         return rewrite(lock, &[], |text| text.split_inclusive('\n').filter(|line| !line.contains(&old)).collect());
     }

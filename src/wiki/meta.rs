@@ -1,6 +1,9 @@
 //! The frontmatter keys that llmwiki reads. A value of the wrong shape is passed over, since the key may be another tool's.
 
+use std::collections::BTreeSet;
+
 use percent_encoding::percent_decode_str;
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 
@@ -16,6 +19,7 @@ use crate::workspace::ascii::split_first;
 pub mod keys {
     pub const PIN: &str = "x-llmwiki-pin";
     pub const LINK: &str = "x-llmwiki-link";
+    pub const SENTENCE: &str = "x-llmwiki-sentence";
     pub const TIES: &str = "x-llmwiki-ties";
     pub const TASK: &str = "x-llmwiki-task";
     pub const HASH: &str = "x-llmwiki-hash";
@@ -30,6 +34,8 @@ pub mod keys {
     pub const REPLACEMENT_HASH: &str = "x-llmwiki-superseded-hash";
     pub const WEIGHED: &str = "x-llmwiki-weighed";
     pub const UNLISTED: &str = "x-llmwiki-unlisted";
+    pub const PRIVATE: &str = "x-llmwiki-private";
+    pub const UNPUBLISHED: &str = "x-llmwiki-unpublished";
     pub const STOOD: &str = "x-llmwiki-stood";
 }
 
@@ -108,6 +114,24 @@ pub struct Origin {
     pub own_keys: Option<[Fingerprint; 2]>,
 }
 
+/// The files that keep something from Git, or from the site.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Restrictions {
+    pub private: BTreeSet<RelPath>,
+    pub unpublished: BTreeSet<RelPath>,
+}
+
+impl Restrictions {
+    pub fn is_empty(&self) -> bool {
+        self.private.is_empty() && self.unpublished.is_empty()
+    }
+
+    pub fn include(&mut self, other: Self) {
+        self.private.extend(other.private);
+        self.unpublished.extend(other.unpublished);
+    }
+}
+
 /// An item of `sources` that names a file of the repository.
 #[derive(Clone, Debug, PartialEq)]
 pub struct SourceEntry {
@@ -116,6 +140,8 @@ pub struct SourceEntry {
     pub pin: Option<String>,
     /// Set if it pins a link of the body, and no footnote.
     pub link: Option<LinkPin>,
+    /// For a link, a hash of the sentence that held it. That tells it from other links to the same numbers.
+    pub sentence: Option<Fingerprint>,
 }
 
 /// Which link an item of `sources` pins.
@@ -149,6 +175,8 @@ pub fn is_format_2_pin(pin: &str) -> bool {
 }
 
 const NEWEST_PIN: u32 = 2;
+/// No document has this hash, so a page whose own can't be read is stale.
+const DAMAGED_HASH: Fingerprint = Fingerprint(1);
 
 #[derive(Clone, Debug, Default)]
 pub struct Meta {
@@ -193,6 +221,10 @@ pub struct Meta {
     pub weighed: Vec<Fingerprint>,
     /// For the overview: how many pages its last writer chose not to link.
     pub unlisted: Option<usize>,
+    /// The private and unpublished files that it was made from, as they were then.
+    pub restrictions: Restrictions,
+    /// A list of ours with an item that can't be read.
+    pub damaged_key: Option<&'static str>,
 }
 
 impl Meta {
@@ -217,23 +249,27 @@ impl Meta {
                 "resource" if let Some((path, _)) = value.as_str().and_then(parse_repo_uri) => {
                     meta.document = Some(path)
                 }
-                keys::TIES => meta.ties = yaml::items(value).into_iter().filter_map(yaml::typed).collect(),
+                keys::TIES => meta.ties = meta.read_list(keys::TIES, value),
                 "sources" => {
                     let items = yaml::items(value);
                     meta.sources.reserve_exact(items.len());
                     items.into_iter().for_each(|item| meta.add_source(item));
                 }
-                keys::HASH => meta.document_hash = yaml::typed(value),
+                keys::HASH => meta.document_hash = Some(yaml::typed(value).unwrap_or(DAMAGED_HASH)),
                 keys::TASK => meta.task = yaml::typed(value),
                 keys::WANTED => meta.wanted = texts(value),
                 keys::OFFERED => meta.offered = yaml::typed(value).unwrap_or_default(),
                 keys::DECLINED => meta.declined = yaml::typed(value),
                 keys::EXTRACT => meta.extract = yaml::typed(value),
-                keys::VERDICTS => meta.verdicts = yaml::items(value).into_iter().filter_map(yaml::typed).collect(),
+                keys::VERDICTS => meta.verdicts = meta.read_list(keys::VERDICTS, value),
                 keys::REPLACED_BY => meta.replaced_by = value.as_str().and_then(parse_repo_uri).map(|(path, _)| path),
                 keys::REPLACEMENT_HASH => meta.replacement_hash = yaml::typed(value),
                 keys::WEIGHED => meta.weighed = yaml::typed(value).unwrap_or_default(),
                 keys::UNLISTED => meta.unlisted = yaml::typed(value),
+                keys::PRIVATE => meta.restrictions.private = meta.read_list(keys::PRIVATE, value).into_iter().collect(),
+                keys::UNPUBLISHED => {
+                    meta.restrictions.unpublished = meta.read_list(keys::UNPUBLISHED, value).into_iter().collect()
+                }
                 keys::STOOD => meta.stood = yaml::typed(value).unwrap_or_default(),
                 key if !key.starts_with("x-llmwiki-") => NamedFile::collect(key, value, &mut meta.named_files),
                 _ => {}
@@ -242,17 +278,26 @@ impl Meta {
         meta
     }
 
+    fn read_list<T: DeserializeOwned>(&mut self, key: &'static str, value: Value) -> Vec<T> {
+        let items: Vec<Option<T>> = yaml::items(value).into_iter().map(yaml::typed).collect();
+        if items.iter().any(Option::is_none) {
+            self.damaged_key = Some(key);
+        }
+        items.into_iter().flatten().collect()
+    }
+
     fn add_source(&mut self, mut item: Value) {
         let is_ours = item["resource"].as_str().is_some_and(|resource| resource.starts_with(REPO));
         let Some(fields) = item.as_mapping_mut().filter(|_| is_ours) else {
             return NamedFile::collect("sources", item, &mut self.named_files);
         };
-        let mut entry = SourceEntry { id: None, resource: String::new(), pin: None, link: None };
+        let mut entry = SourceEntry { id: None, resource: String::new(), pin: None, link: None, sentence: None };
         for (key, value) in std::mem::take(fields) {
             match (key.as_str().unwrap_or_default(), yaml::text(value)) {
                 ("id", id) => entry.id = id,
                 ("resource", Some(resource)) => entry.resource = resource,
-                (keys::PIN, pin) => entry.pin = pin,
+                (keys::PIN, pin) => entry.pin = Some(pin.unwrap_or_default()),
+                (keys::SENTENCE, hash) => entry.sentence = hash.as_deref().and_then(Fingerprint::parse),
                 (keys::LINK, Some(link)) if link == LinkPin::LIVE => entry.link = Some(LinkPin::Live),
                 (keys::LINK, address) => entry.link = address.map(LinkPin::Permanent),
                 _ => {}

@@ -112,8 +112,13 @@ pub fn is_reserved(stem: &str) -> bool {
     ["index", "log"].iter().any(|reserved| stem.eq_ignore_ascii_case(reserved))
 }
 
-pub fn overview_path(config: &Config) -> RelPath {
-    config.wiki.join("overview.md")
+/// `top` is the wiki, or its private folder. Each has its own overview, topics and so on.
+pub fn overview_path(top: &RelPath) -> RelPath {
+    top.join("overview.md")
+}
+
+pub fn is_overview(config: &Config, page: &RelPath) -> bool {
+    page.name() == "overview.md" && *page == overview_path(&config.top_of(page))
 }
 
 /// Whether a name's slashes are a path's, as in `storage/wal`, and not a part of its words, as in `CI/CD` and
@@ -125,19 +130,19 @@ pub fn nests(name: &str) -> bool {
 }
 
 /// Where the page for a topic goes.
-pub fn topic_path(config: &Config, name: &str) -> RelPath {
-    if nests(name) { nested_topic_path(config, name) } else { nested_topic_path(config, &name.replace('/', " ")) }
+pub fn topic_path(top: &RelPath, name: &str) -> RelPath {
+    if nests(name) { nested_topic_path(top, name) } else { nested_topic_path(top, &name.replace('/', " ")) }
 }
 
 /// The same with a folder for every slash. Pages of earlier releases link there, whatever the name.
-pub fn nested_topic_path(config: &Config, name: &str) -> RelPath {
+pub fn nested_topic_path(top: &RelPath, name: &str) -> RelPath {
     let name = name.trim().trim_end_matches(".md");
     let parts = name.split('/').filter(|part| !matches!(part.trim(), "" | "." | ".."));
     let mut parts: Vec<String> =
-        parts.map(file_slug).skip_while(|part| part == config.wiki.name() || part == "topics").collect();
+        parts.map(file_slug).skip_while(|part| part == top.name() || part == "topics").collect();
     let last = parts.pop().unwrap_or_else(|| file_slug(name));
     parts.push(if is_reserved(&last) { format!("{last}-topic.md") } else { format!("{last}.md") });
-    config.wiki.join("topics").join(&parts.join("/"))
+    top.join("topics").join(&parts.join("/"))
 }
 
 /// Hands out page paths that differ from all others by more than case or Unicode form.
@@ -152,15 +157,15 @@ impl<'a> Namer<'a> {
     }
 
     /// The page for a document, mirroring its folders. Only a clash adds the extension, and then a hash.
-    pub fn source_path(&mut self, document: &RelPath) -> RelPath {
+    pub fn source_path(&mut self, top: &RelPath, document: &RelPath) -> RelPath {
         let inside = RelPath::root().join(document.below(&self.config.documents).unwrap_or(document.as_str()));
         let folders = inside.folder().split('/').filter(|part| !part.is_empty());
-        let folder = folders.fold(self.config.wiki.join("sources"), |folder, part| folder.join(&file_slug(part)));
+        let folder = folders.fold(top.join("sources"), |folder, part| folder.join(&file_slug(part)));
         self.first_free(&folder, [file_slug(inside.stem()), file_slug(inside.name())], document.as_str())
     }
 
-    pub fn answer_path(&mut self, question: &str) -> RelPath {
-        self.first_free(&self.config.wiki.join("answers"), [file_slug(question)], question)
+    pub fn answer_path(&mut self, top: &RelPath, question: &str) -> RelPath {
+        self.first_free(&top.join("answers"), [file_slug(question)], question)
     }
 
     fn first_free<const N: usize>(&mut self, folder: &RelPath, stems: [String; N], identity: &str) -> RelPath {
@@ -198,7 +203,7 @@ mod tests {
         let config = Config::default();
         let mut namer = Namer::new(&config, [RelPath::from("wiki/sources/Taken.md")].iter());
         let documents = ["a.md", "A.md", "a.txt", "a.TXT", "index.md", "!!.md", "??.md", "taken.md", "nul.md"];
-        let pages = documents.map(|name| namer.source_path(&config.documents.join(name)));
+        let pages = documents.map(|name| namer.source_path(&config.wiki, &config.documents.join(name)));
         assert_eq!(pages.iter().collect::<HashSet<_>>().len(), documents.len());
         assert_eq!(pages[0].as_str(), "wiki/sources/a.md");
         assert_eq!(pages[4].as_str(), "wiki/sources/index-md.md");
@@ -219,7 +224,7 @@ mod tests {
             ("Index", "index-topic"),
             ("Topics", "topics"),
         ] {
-            assert_eq!(topic_path(&config, name).as_str(), format!("wiki/topics/{expected}.md"));
+            assert_eq!(topic_path(&config.wiki, name).as_str(), format!("wiki/topics/{expected}.md"));
         }
     }
 }

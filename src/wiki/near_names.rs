@@ -5,6 +5,7 @@ use rust_stemmers::{Algorithm, Stemmer};
 use super::meta::PageKind;
 use super::names::slug;
 use super::page::Page;
+use super::privacy::Audience;
 use super::snapshot::Snapshot;
 
 /// Without their last letter, these name something else.
@@ -62,15 +63,15 @@ impl Page {
 }
 
 impl Snapshot<'_> {
-    /// A near name that a page has, or has asked for, with that page.
-    pub fn near_name(&self, name: &str) -> Option<(&str, &Page)> {
+    /// A near name that a page has, or has asked for, with that page. It is for the writer of a page with this audience.
+    pub fn near_name(&self, name: &str, audience: Audience) -> Option<(&str, &Page)> {
         let (key, clue) = (near_key(name), near_clue(name));
         let all = self.paths().iter().zip(self.squashed());
         let likely = all.filter(|(_, text)| text.contains(&clue)).map(|(path, _)| path);
         let mut pages = self.pages_at(&Vec::from_iter(likely));
         let is_near = |other: &&str| near_key(other) == key && slug(other) != slug(name);
         pages.retain(|page| {
-            page.names_of_subjects().any(|other| is_near(&other)) && !self.workspace.is_private_page(&page.path)
+            page.names_of_subjects().any(|other| is_near(&other)) && self.is_context_for(page, audience)
         });
         let titled = pages.iter().find(|page| page.is_on_a_subject() && is_near(&page.title())).or(pages.first())?;
         Some((titled.names_of_subjects().find(is_near)?, titled))

@@ -36,7 +36,7 @@ pub fn outbound<'p>(wiki: &Snapshot, page: &'p Page) -> Vec<Outbound<'p>> {
         let mut resolved = wiki.resolve(&page.path, &link);
         let wanted = (resolved.target == Target::Dead).then(|| wiki.wanted_as(page, &link)).flatten();
         // The request may have been met since, by a page with another path.
-        if let Some(answer) = wanted.and_then(|name| wiki.answering_to(name).into_iter().next()) {
+        if let Some(answer) = wanted.and_then(|name| wiki.answering_from(&page.path, name).into_iter().next()) {
             (resolved.target, resolved.is_loose) = (Target::Page(answer), true);
         }
         let state = match &resolved.target {

@@ -1,14 +1,14 @@
 //! Proposals and the reasons for rejecting them. A proposal is the page as it would be stored, pins and all, in a
 //! file of its own; so it can be reviewed in any clone, and text that only moves doesn't spoil it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
 
 use super::meta::Origin;
 use super::{Page, frontmatter, history};
 use crate::source::{Fingerprint, yaml};
-use crate::workspace::{Cause, FileError, Lock, OWN_DIR, PAGE_LIMIT, RelPath, Role, Workspace};
+use crate::workspace::{Cause, FileError, Lock, PAGE_LIMIT, RelPath, Role, Workspace};
 
 pub struct Proposal {
     /// With the path of the page that it is for.
@@ -48,74 +48,81 @@ pub fn own_keys_hash(page: &Page) -> Fingerprint {
     Fingerprint::of_parts(own_keys(page).into_iter().flat_map(|(key, value)| [key, value]))
 }
 
-fn top(name: &str) -> RelPath {
-    RelPath::root().join(OWN_DIR).join(name)
+pub fn file(workspace: &Workspace, page: &RelPath) -> RelPath {
+    workspace.own_file(&format!("proposals/{page}"), || workspace.is_private_page(page))
 }
 
-pub fn file(page: &RelPath) -> RelPath {
-    top("proposals").join(page.as_str())
-}
-
-fn reasons_file(page: &RelPath) -> RelPath {
-    top("rejections").join(page.as_str())
+fn reasons_file(workspace: &Workspace, page: &RelPath) -> RelPath {
+    workspace.own_file(&format!("rejections/{page}"), || workspace.is_private_page(page))
 }
 
 /// The pages that have a proposal, sorted.
 pub fn pages(workspace: &Workspace) -> Vec<RelPath> {
-    let (top, files) = (top("proposals"), workspace.files_in(&top("proposals")).files);
-    let pages = files.iter().filter_map(|file| Some(RelPath::root().join(file.below(&top)?)));
-    pages.filter(|page| workspace.role(page) == Role::Page).collect()
+    let mut pages = BTreeSet::new();
+    for top in workspace.own_folders().map(|folder| folder.join("proposals")) {
+        let files = workspace.files_in(&top).files;
+        pages.extend(files.iter().filter_map(|file| Some(RelPath::root().join(file.below(&top)?))));
+    }
+    pages.into_iter().filter(|page| workspace.role(page) == Role::Page).collect()
 }
 
 pub fn load(workspace: &Workspace, page: &RelPath) -> Result<Proposal, FileError> {
-    let proposed = Page::load_as(workspace, &file(page), page)?;
-    let damaged =
-        || Cause::other("has lost its x-llmwiki-proposal line", "reject it, and run `llmwiki synth`").at(&file(page));
+    let proposed = Page::load_as(workspace, &file(workspace, page), page)?;
+    let damaged = || {
+        Cause::other("has lost its x-llmwiki-proposal line", "reject it, and run `llmwiki synth`")
+            .at(&file(workspace, page))
+    };
     Ok(Proposal { origin: *proposed.meta.proposal.clone().ok_or_else(damaged)?, page: proposed })
 }
 
 pub fn save(lock: &Lock, proposed: &Page) -> Result<()> {
-    proposed.save_as(lock, &file(&proposed.path)).map(drop)
+    proposed.save_as(lock, &file(lock, &proposed.path)).map(drop)
 }
 
 pub fn remove(lock: &Lock, page: &RelPath) -> Result<()> {
     // One that can't be read is rejected as a whole, whatever it holds.
-    if lock.read(&file(page), PAGE_LIMIT).is_ok() { lock.remove(&file(page)) } else { lock.discard(&file(page)) }
+    if lock.read(&file(lock, page), PAGE_LIMIT).is_ok() {
+        lock.remove(&file(lock, page))
+    } else {
+        lock.discard(&file(lock, page))
+    }
 }
 
 /// Why a reviewer turned down earlier proposals for a page, as a list.
 pub fn reasons(workspace: &Workspace, page: &RelPath) -> Option<String> {
-    workspace.read_optional(&reasons_file(page)).ok()?
+    workspace.read_optional(&reasons_file(workspace, page)).ok()?
 }
 
 pub fn add_reason(lock: &Lock, page: &RelPath, reason: &str) -> Result<()> {
     let (old, line) = (reasons(lock, page).unwrap_or_default(), format!("- {reason}"));
     if old.lines().all(|known| known != line) {
-        lock.write(&reasons_file(page), format!("{old}{line}\n"))?;
+        lock.write(&reasons_file(lock, page), format!("{old}{line}\n"))?;
     }
     Ok(())
 }
 
 pub fn forget_reasons(lock: &Lock, page: &RelPath) -> Result<()> {
-    if reasons(lock, page).is_some() { lock.remove(&reasons_file(page)) } else { Ok(()) }
+    if reasons(lock, page).is_some() { lock.remove(&reasons_file(lock, page)) } else { Ok(()) }
 }
 
 /// Moves a renamed page's proposal and reasons along with it. `moved` makes the proposal read rightly there.
 pub fn follow_rename(lock: &Lock, old: &RelPath, new: &RelPath, moved: impl Fn(&Page) -> Page) -> Result<()> {
-    if let Some(text) = reasons(lock, old).filter(|_| !lock.is_same_file(&reasons_file(old), &reasons_file(new))) {
+    if let Some(text) =
+        reasons(lock, old).filter(|_| !lock.is_same_file(&reasons_file(lock, old), &reasons_file(lock, new)))
+    {
         text.lines().try_for_each(|line| add_reason(lock, new, line.trim_start_matches("- ")))?;
-        lock.remove(&reasons_file(old))?;
+        lock.remove(&reasons_file(lock, old))?;
     }
-    let Ok(proposed) = Page::load_as(lock, &file(old), old) else { return Ok(()) };
-    if lock.is_same_file(&file(old), &file(new)) {
-        moved(&proposed).save_as(lock, &file(old))?;
-        return lock.rename(&file(old), &file(new));
+    let Ok(proposed) = Page::load_as(lock, &file(lock, old), old) else { return Ok(()) };
+    if lock.is_same_file(&file(lock, old), &file(lock, new)) {
+        moved(&proposed).save_as(lock, &file(lock, old))?;
+        return lock.rename(&file(lock, old), &file(lock, new));
     }
     let moved = moved(&proposed);
     // Usually the copy of an earlier try, but nothing proves that.
-    if let Some(other) = lock.read_optional(&file(new))?.filter(|other| other != moved.text()) {
-        history::keep_file(lock, &file(new), other.as_bytes())?;
+    if let Some(other) = lock.read_optional(&file(lock, new))?.filter(|other| other != moved.text()) {
+        history::keep_file(lock, &file(lock, new), other.as_bytes())?;
     }
-    moved.save_as(lock, &file(new))?;
-    lock.remove(&file(old))
+    moved.save_as(lock, &file(lock, new))?;
+    lock.remove(&file(lock, old))
 }

@@ -42,7 +42,9 @@ impl Snapshot<'_> {
             };
             Some(if self.workspace.exists(&new) { new } else { renamed().unwrap_or(new) })
         };
-        pages.filter_map(|page| page.meta.document.clone().zip(place(page))).collect()
+        let pairs = pages.filter_map(|page| page.meta.document.clone().zip(place(page)));
+        // Every page that cites the old document is told of the new one, so that may be no more private.
+        pairs.filter(|(old, new)| self.audience_of_source(new) <= self.audience_of_source(old)).collect()
     }
 
     /// The same for a page's own document.

@@ -150,7 +150,9 @@ impl Snapshot<'_> {
             }
         }
         // Most links are the bare name of one page, exactly as its file has it.
-        if let Some([only]) = self.stems().get(target).map(Vec::as_slice).filter(|_| !target.ends_with(".md")) {
+        if let Some([only]) = self.stems().get(target).map(Vec::as_slice).filter(|_| !target.ends_with(".md"))
+            && self.may_name(from, only)
+        {
             return Resolved::new(Target::Page(only.clone()), None);
         }
         // A name may hold `#`, so the whole is tried before each way of splitting off an anchor.
@@ -160,13 +162,13 @@ impl Snapshot<'_> {
         let searches: [Search; 3] = [
             (&|name| self.pages_called(from, name), Target::Page, false),
             (&|name| self.files_called(from, name), Target::File, false),
-            (&|name| if is_attachment { Vec::new() } else { self.loosely_called(name) }, Target::Page, true),
+            (&|name| if is_attachment { Vec::new() } else { self.loosely_called(from, name) }, Target::Page, true),
         ];
         for (search, kind, is_loose) in searches {
             for (name, anchor) in readings.clone() {
                 let mut rivals = search(name);
-                let sources = self.workspace.config.wiki.join("sources");
-                let rank = |path: &RelPath| (path == from, path.is_in(&sources), path.as_str().len());
+                let is_of_document = |path: &RelPath| path.is_in(&self.workspace.config.top_of(path).join("sources"));
+                let rank = |path: &RelPath| (path == from, is_of_document(path), path.as_str().len());
                 if let Some(best) = (0..rivals.len()).min_by_key(|at| rank(&rivals[*at])) {
                     let target = kind(rivals.remove(best));
                     return Resolved { is_loose, rivals, ..Resolved::new(target, anchor) };
@@ -190,7 +192,7 @@ impl Snapshot<'_> {
         let name = name.strip_suffix(".md").unwrap_or(&name);
         match self.stems().get(name.rsplit('/').next().unwrap_or(name)).map(Vec::as_slice) {
             None => Vec::new(),
-            Some([only]) if !name.contains('/') => vec![only.clone()],
+            Some([only]) if !name.contains('/') && self.may_name(from, only) => vec![only.clone()],
             Some(candidates) => self.narrow(from, &format!("{name}.md"), candidates),
         }
     }
@@ -209,29 +211,28 @@ impl Snapshot<'_> {
 
     /// Of files with the right name: the one at exactly that path, else all whose path ends with it.
     fn narrow(&self, from: &RelPath, path: &str, candidates: &[RelPath]) -> Vec<RelPath> {
+        let candidates = candidates.iter().filter(|candidate| self.may_name(from, candidate));
         for place in self.places(from, path).map(|place| fold(place.as_str())) {
             let at_place = |candidate: &&RelPath| *candidate != from && fold(candidate.as_str()) == place;
-            if let Some(exact) = candidates.iter().find(at_place) {
+            if let Some(exact) = candidates.clone().find(at_place) {
                 return vec![exact.clone()];
             }
         }
         let ending = format!("/{}", path.trim_start_matches("./").trim_start_matches('/'));
-        candidates
-            .iter()
-            .filter(|candidate| format!("/{}", fold(candidate.as_str())).ends_with(&ending))
-            .cloned()
-            .collect()
+        candidates.filter(|candidate| format!("/{}", fold(candidate.as_str())).ends_with(&ending)).cloned().collect()
     }
 
-    fn loosely_called(&self, name: &str) -> Vec<RelPath> {
+    fn loosely_called(&self, from: &RelPath, name: &str) -> Vec<RelPath> {
         let slug = names::slug_path(name);
-        let found = self.with_slug(&slug);
+        let with_slug =
+            |slug: &str| Vec::from_iter(self.with_slug(slug).into_iter().filter(|it| self.may_name(from, it)));
+        let found = with_slug(&slug);
         if !found.is_empty() {
             return found;
         }
-        let wanted = names::topic_path(&self.workspace.config, name);
+        let wanted = names::topic_path(&self.workspace.config.top_of(from), name);
         let ending = format!("/{slug}");
-        let nested = slug.rsplit_once('/').map(|(_, last)| self.with_slug(last)).unwrap_or_default();
+        let nested = slug.rsplit_once('/').map(|(_, last)| with_slug(last)).unwrap_or_default();
         let fits = |path: &&RelPath| {
             format!("/{}/{}", names::slug_path(path.folder()), names::slug(path.stem())).ends_with(&ending)
         };
@@ -267,10 +268,18 @@ impl Snapshot<'_> {
         candidates.map(|(path, _)| path).filter(|_| !slug.is_empty()).filter(has_slug).cloned().collect()
     }
 
-    /// The pages that go by a name: its file name or path, else its title, alias or slug.
+    /// The pages that the user could mean by a name. One outside the private folder goes before its namesakes there.
     pub fn answering_to(&self, name: &str) -> Vec<RelPath> {
-        let exact = self.pages_called(&self.workspace.config.wiki.join("index.md"), name.trim());
-        if exact.is_empty() { self.loosely_called(name) } else { exact }
+        let config = &self.workspace.config;
+        let found = self.answering_from(&config.wiki.join("index.md"), name);
+        if found.is_empty() { self.answering_from(&config.private_folder().join("index.md"), name) } else { found }
+    }
+
+    /// The pages that go by a name on the page `from`: by file name or path, else by title, alias or slug.
+    pub fn answering_from(&self, from: &RelPath, name: &str) -> Vec<RelPath> {
+        let from = self.workspace.config.top_of(from).join("index.md");
+        let exact = self.pages_called(&from, name.trim());
+        if exact.is_empty() { self.loosely_called(&from, name) } else { exact }
     }
 
     /// The page that the user means: by its path from the root or the wiki, or by any name that a link could use.
@@ -280,7 +289,9 @@ impl Snapshot<'_> {
             (Some(path), _) => path,
             (None, [only]) => only.clone(),
             (None, []) => {
-                let hint = self.closest(typed).map(|near| format!("did you mean {near}"));
+                let hint = self
+                    .closest(&self.workspace.config.private_folder().join("index.md"), typed)
+                    .map(|near| format!("did you mean {near}"));
                 return Err(fault(
                     format!("no page matches {typed}"),
                     hint.unwrap_or("list the pages with `llmwiki status --all`".into()),
@@ -302,7 +313,7 @@ impl Snapshot<'_> {
 
     /// The shortest wikilink target that can only mean this page.
     pub fn link_name(&self, path: &RelPath) -> String {
-        let shares_stem = self.with_stem(path.stem()).iter().any(|other| other != path);
+        let shares_stem = self.with_stem(path.stem()).iter().any(|other| other != path && self.may_name(path, other));
         if shares_stem { self.full_name(path) } else { path.stem().to_owned() }
     }
 
@@ -317,7 +328,7 @@ impl Snapshot<'_> {
         let config = &self.workspace.config;
         let meant = match link.form {
             _ if page.meta.wanted.is_empty() => return None,
-            LinkForm::Wiki => names::topic_path(config, &link.name()),
+            LinkForm::Wiki => names::topic_path(&config.top_of(&page.path), &link.name()),
             _ => page.path.parent().resolve(&link.name())?,
         };
         page.wants(config, &meant)
@@ -326,11 +337,11 @@ impl Snapshot<'_> {
     /// Where the page goes that a link asks for by this name.
     pub fn wanted_place(&self, page: &Page, link: &Link, name: &str) -> RelPath {
         let stored = page.path.parent().resolve(&link.name()).filter(|_| link.form != LinkForm::Wiki);
-        stored.unwrap_or_else(|| names::topic_path(&self.workspace.config, name))
+        stored.unwrap_or_else(|| names::topic_path(&self.workspace.config.top_of(&page.path), name))
     }
 
-    /// The page whose file name is a slip of the pen away.
-    pub fn closest(&self, name: &str) -> Option<RelPath> {
+    /// The page whose file name is a slip of the pen away, among those that the page `from` may name.
+    pub fn closest(&self, from: &RelPath, name: &str) -> Option<RelPath> {
         let near = self.lookups.near.get_or_init(|| {
             group(
                 self.paths()
@@ -341,7 +352,9 @@ impl Snapshot<'_> {
         let name = names::slug(name.rsplit('/').next()?.trim_end_matches(".md"));
         let candidates =
             shortenings(&name).into_iter().filter_map(|key| near.get(&key)).flat_map(|paths| paths.iter().take(20));
-        let distances = candidates.map(|path| (strsim::osa_distance(&name, &names::slug(path.stem())), path));
+        let distances = candidates
+            .filter(|path| self.may_name(from, path))
+            .map(|path| (strsim::osa_distance(&name, &names::slug(path.stem())), path));
         distances.filter(|(distance, _)| distance * 4 <= name.chars().count()).min().map(|(_, path)| path.clone())
     }
 }

@@ -25,20 +25,7 @@ impl<'p> Rewrite<'p> {
             task.take_up(&after);
             after.edit(|frontmatter| frontmatter.set(keys::TASK, &task));
         }
-        if let Some(mut landed) = before.meta.landed().cloned() {
-            let (old, new) = (before.parts(), after.parts());
-            if old.len() == new.len() {
-                let by_writer = landed.keys();
-                let kept = old.iter().zip(&new).filter(|(old, _)| by_writer.contains(old.key.as_str()));
-                if kept.clone().any(|(old, new)| old.key != new.key) {
-                    landed.parts = kept.map(|(_, new)| new.key.as_str()).collect();
-                }
-            }
-            if landed.extract.is_some() && before.is_unedited_extract() {
-                landed.extract = Some(after.extract_hash());
-            }
-            after.set_landed(Some(landed));
-        }
+        after.carry_authors_from(before);
         Self { before, after }
     }
 

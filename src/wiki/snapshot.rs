@@ -20,7 +20,8 @@ pub struct Snapshot<'a> {
     searches_by_title: AtomicUsize,
     files: OnceLock<PageFiles>,
     proposed: OnceLock<Vec<RelPath>>,
-    shows_private: bool,
+    /// For each file that was asked about, whether it is marked `publish: false`. `None` if it isn't there.
+    pub(super) marks: std::sync::Mutex<HashMap<RelPath, Option<bool>>>,
     levels: OnceLock<Levels>,
     pub(super) lookups: Lookups,
 }
@@ -71,26 +72,10 @@ impl<'a> Snapshot<'a> {
             searches_by_title: AtomicUsize::new(0),
             files: OnceLock::new(),
             proposed: OnceLock::new(),
-            shows_private: false,
+            marks: Default::default(),
             levels: OnceLock::new(),
             lookups: Lookups::default(),
         }
-    }
-
-    /// The same wiki, for a user who asks to see what Git ignores too.
-    pub fn showing_private(self, shows_private: bool) -> Self {
-        Self { shows_private, ..self }
-    }
-
-    /// The pages that may be searched, put into prompts and published. Sorted.
-    pub fn shown_paths(&self) -> Vec<&RelPath> {
-        let private = self.workspace.private_pages(self.paths().iter().filter(|_| !self.shows_private));
-        self.paths().iter().filter(|path| !private.contains(path)).collect()
-    }
-
-    pub fn shown_pages(&self) -> Vec<&Page> {
-        let shown = self.shown_paths();
-        self.pages().into_iter().filter(|page| shown.binary_search(&&page.path).is_ok()).collect()
     }
 
     /// Settings that are wrong choose nothing here. Lint reports them.

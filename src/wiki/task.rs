@@ -68,6 +68,10 @@ pub struct Task {
     /// The keys of the claims to judge, in the order of their numbers; or of the doubts that a repair is for.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub claims: Vec<Fingerprint>,
+    /// The citations in doubt that the prompt shows, by key. Any others stay stale when the task lands. Where this is
+    /// missing, they are those that a task staged now would show.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub doubts: Option<Vec<Fingerprint>>,
     /// The claims to judge are stale ones.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub stale: bool,

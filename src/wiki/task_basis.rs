@@ -20,6 +20,7 @@ impl Task {
             merged_body: Vec::new(),
             mend: Vec::new(),
             claims: Vec::new(),
+            doubts: None,
             stale: false,
         }
     }

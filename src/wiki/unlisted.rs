@@ -10,7 +10,7 @@ use super::snapshot::Snapshot;
 impl Snapshot<'_> {
     /// The pages of topics and of documents that this version of the overview doesn't link, the newest first.
     pub fn unlisted_in(&self, overview: &Page) -> Vec<&Page> {
-        let mut pages = self.shown_pages();
+        let mut pages = self.context_for(self.audience_of(overview));
         let links = outbound(self, overview);
         let linked = HashSet::from_iter(links.iter().filter_map(Outbound::page).chain([&overview.path]));
         let belongs = |page: &Page| page.meta.is_a(PageKind::Topic) || page.meta.is_a(PageKind::Source);

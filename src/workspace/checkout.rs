@@ -53,7 +53,9 @@ impl Workspace {
 
     /// Whether a file that can't be read here may well be whole in another clone.
     pub fn is_unavailable(&self, error: &FileError) -> bool {
-        let is_absent_by_choice = || self.is_git_ignored(&error.path) || self.is_not_checked_out(&error.path);
+        // Ignored code can't be cited, so code that is cited and ignored has left the repository.
+        let is_private_document = || error.path.is_in(&self.config.documents) && self.is_git_ignored(&error.path);
+        let is_absent_by_choice = || is_private_document() || self.is_not_checked_out(&error.path);
         error.cause == Cause::LfsPointer || (error.is_missing() && is_absent_by_choice())
     }
 }

@@ -20,6 +20,8 @@ pub struct Config {
     pub wiki: RelPath,
     pub documents: RelPath,
     pub code: Vec<RelPath>,
+    /// Private or unpublished sources whose pages may be tracked and published all the same.
+    pub share: Vec<RelPath>,
     pub links: LinkStyle,
     /// Every body becomes a proposal, for a person to accept.
     pub review: bool,
@@ -83,6 +85,7 @@ impl Default for Config {
             wiki: RelPath::root().join("wiki"),
             documents: RelPath::root().join("raw"),
             code: Vec::new(),
+            share: Vec::new(),
             links: LinkStyle::default(),
             review: false,
             model: None,
@@ -128,6 +131,26 @@ impl Config {
         let config: Self = toml::from_str(text).map_err(invalid)?;
         config.check()?;
         Ok(config)
+    }
+
+    /// Where the pages go that are made from private sources. Git ignores it.
+    pub fn private_folder(&self) -> RelPath {
+        self.wiki.join("private")
+    }
+
+    pub fn is_in_private_folder(&self, path: &RelPath) -> bool {
+        path.below(&self.wiki).is_some_and(|inside| inside == "private" || inside.starts_with("private/"))
+    }
+
+    /// The folder that holds the overview, the index, `topics/` and so on for this page: the wiki, or its private part.
+    pub fn top_of(&self, page: &RelPath) -> RelPath {
+        if self.is_in_private_folder(page) { self.private_folder() } else { self.wiki.clone() }
+    }
+
+    /// The same place in the other part of the wiki: the private one for a page outside it, and the other way round.
+    pub fn counterpart(&self, page: &RelPath) -> RelPath {
+        let other = if self.is_in_private_folder(page) { self.wiki.clone() } else { self.private_folder() };
+        other.join(page.below(&self.top_of(page)).unwrap_or(page.name()))
     }
 
     pub fn check(&self) -> Result<()> {

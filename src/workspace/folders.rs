@@ -17,6 +17,12 @@ pub(super) struct Folders {
     above: OnceLock<Option<Rules>>,
 }
 
+impl Folders {
+    pub fn forget(&self) {
+        self.known.write().unwrap_or_else(PoisonError::into_inner).clear();
+    }
+}
+
 #[derive(Clone, Default)]
 pub(super) struct Folder {
     pub behind_symlink: bool,
@@ -152,10 +158,17 @@ impl Workspace {
         !is_named(any, false) && (is_named(page, false) || inside.any(|folder| is_named(&folder, true)))
     }
 
-    /// Whether the `.gitignore` files ignore this file, which need not exist. Every clone has those, so verdicts may
-    /// rest on this. What may be shown is for [`Self::is_private`] to say.
+    /// Whether the `.gitignore` files keep this file, which need not exist, out of Git; or the original that it is the
+    /// conversion of. Every clone has those files, so verdicts may rest on this. What may be shown is for
+    /// [`Self::is_private`] to say.
     pub fn is_git_ignored(&self, path: &RelPath) -> bool {
-        self.folder(path.folder()).git.ignore(path, false)
+        let is_ignored = |path: &RelPath| self.folder(path.folder()).git.ignore(path, false) && !self.is_tracked(path);
+        is_ignored(path) || (self.original_of(path).is_some_and(|it| is_ignored(&it)) && !self.is_tracked(path))
+    }
+
+    /// The same for a folder. One that holds a tracked file is not ignored.
+    pub fn is_ignored_folder(&self, folder: &RelPath) -> bool {
+        self.folder(folder.as_str()).git.folder_ignored && !self.tracks_any_in(folder)
     }
 
     /// Whether `.llmwikiignore` leaves this file out.
@@ -168,10 +181,6 @@ impl Workspace {
 const MAX_DEPTH: usize = 256;
 
 impl Folder {
-    pub fn is_git_ignored(&self) -> bool {
-        self.git.folder_ignored
-    }
-
     pub fn is_left_out(&self) -> bool {
         self.own.folder_ignored
     }

@@ -134,20 +134,16 @@ impl Git<'_> {
         Ok(entries.iter().filter_map(|entry| self.path(entry.split_once('\t')?.1)).collect())
     }
 
-    /// Those of `paths` that Git ignores. A file that it tracks is not ignored, whatever the rules say.
+    /// Those of `paths` that an ignore rule matches, be they tracked or not.
     pub fn ignored_among<'p>(&self, paths: impl Iterator<Item = &'p RelPath>) -> Result<HashSet<RelPath>> {
         let asked: String = paths.map(|path| format!("./{}{path}\0", self.prefix)).collect();
+        if asked.is_empty() {
+            return Ok(HashSet::default());
+        }
         // With the index, Git would search all of it for each path.
         let matched = self.run_with_input(&["check-ignore", "--no-index", "--stdin", "-z"], asked.as_bytes())?;
         let matched = String::from_utf8_lossy(&matched);
-        let mut ignored: HashSet<RelPath> =
-            matched.split_terminator('\0').filter_map(|path| self.path(path.strip_prefix("./")?)).collect();
-        if !ignored.is_empty() {
-            for tracked in self.fields(&["ls-files"])?.iter().filter_map(|file| self.path(file)) {
-                ignored.remove(&tracked);
-            }
-        }
-        Ok(ignored)
+        Ok(matched.split_terminator('\0').filter_map(|path| self.path(path.strip_prefix("./")?)).collect())
     }
 
     /// The tracked files above the root or beside it that hold `words`, by their paths from the top.

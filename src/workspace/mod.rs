@@ -5,6 +5,7 @@ mod cache;
 mod checkout;
 mod config;
 mod error;
+mod exclude;
 pub mod features;
 mod folders;
 pub mod git;
@@ -20,6 +21,7 @@ mod remotes;
 mod roles;
 mod spelling;
 mod swap;
+mod tracked;
 mod view;
 mod write;
 
@@ -32,6 +34,7 @@ use jiff::Timestamp;
 pub use cache::{Cache, CacheEvent};
 pub use config::{CONFIG_FILE, Config, FORMAT, Level, LinkStyle};
 pub use error::{Cause, Fault, FileError, fault, is_collision};
+pub use exclude::literal_pattern;
 pub use folders::SITE_MARKER;
 pub use lock::Lock;
 pub use path::{RelPath, is_device};
@@ -73,8 +76,9 @@ pub struct Workspace {
     privacy: private::Privacy,
     left_out: OnceLock<checkout::LeftOut>,
     remotes: OnceLock<remotes::Remotes>,
-    /// Of the index, and of the log.
-    is_kept_by_code: [OnceLock<bool>; 2],
+    tracked: OnceLock<Vec<RelPath>>,
+    /// Of the index, the log and the private index.
+    is_kept_by_code: [OnceLock<bool>; 3],
     view: Option<view::View>,
     /// Only behind a [`Lock`].
     ledger: Option<ledger::Ledger>,
@@ -155,6 +159,7 @@ impl Workspace {
             privacy: Default::default(),
             left_out: OnceLock::new(),
             remotes: OnceLock::new(),
+            tracked: OnceLock::new(),
             is_kept_by_code: Default::default(),
             view: None,
             ledger: None,

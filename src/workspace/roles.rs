@@ -67,8 +67,8 @@ impl Workspace {
 
     /// Whether this is the index or the log that llmwiki keeps, or would make. One that a person keeps is a page.
     pub fn is_reserved(&self, path: &RelPath) -> bool {
-        let Some(at) = ["index.md", "log.md"].iter().position(|name| path.below(&self.config.wiki) == Some(name))
-        else {
+        let inside = path.below(&self.config.wiki);
+        let Some(at) = ["index.md", "log.md", "private/index.md"].iter().position(|name| inside == Some(name)) else {
             return false;
         };
         *self.is_kept_by_code[at].get_or_init(|| match self.read_text(path, SOURCE_LIMIT) {
@@ -89,7 +89,8 @@ impl Workspace {
 
     fn is_page(&self, path: &RelPath, inside: &str) -> bool {
         // A wiki at the root shares it with build output and dependencies, which are not its pages.
-        let foreign = || self.config.wiki.is_root() && (self.is_git_ignored(path) || inside.contains("node_modules/"));
+        let is_ignored = || !self.config.is_in_private_folder(path) && self.is_git_ignored(path);
+        let foreign = || self.config.wiki.is_root() && (is_ignored() || inside.contains("node_modules/"));
         path.has_extension(&["md"]) && !is_hidden(inside) && !foreign()
     }
 
@@ -112,7 +113,7 @@ impl Workspace {
         if self.config.wiki.is_root() {
             let private: Vec<RelPath> = self.private_pages(&listing.files).into_iter().cloned().collect();
             let private = foldhash::HashSet::from_iter(private);
-            listing.files.retain(|page| !private.contains(page));
+            listing.files.retain(|page| !private.contains(page) || self.config.is_in_private_folder(page));
         }
         listing
     }
@@ -131,6 +132,12 @@ impl Workspace {
             usize::MAX,
         )
         .files
+    }
+
+    /// The original that a document of this name is the conversion of. It need not exist.
+    pub fn original_of(&self, path: &RelPath) -> Option<RelPath> {
+        let may_be_one = path.stem().contains('.') && path.extension() == "md" && path.is_in(&self.config.documents);
+        may_be_one.then(|| path.parent().join(path.stem())).filter(is_original)
     }
 
     pub fn is_read_through_conversion(&self, document: &RelPath) -> bool {
@@ -198,8 +205,8 @@ impl Workspace {
     /// False for build output and dependencies.
     fn is_kept_by_people(&self, folder: &RelPath) -> bool {
         let is_ours = folder.is_in(&self.config.wiki) || folder.is_in(&self.config.documents);
-        let is_ignored = self.folder(folder.as_str()).is_git_ignored() || folder.name() == "node_modules";
-        !is_ignored || (is_ours && !self.config.wiki.is_root())
+        let is_ignored = self.is_ignored_folder(folder) || folder.name() == "node_modules";
+        !is_ignored || (is_ours && !self.config.wiki.is_root()) || self.config.is_in_private_folder(folder)
     }
 
     /// The files below `folder`, whatever their role.
@@ -217,9 +224,17 @@ impl Workspace {
         let enter = |path: &RelPath| {
             let folder = self.folder(path.as_str());
             let wanted = match role {
-                Role::Page => !(is_hidden(path.name()) || (config.wiki.is_root() && folder.is_git_ignored())),
+                Role::Page => {
+                    let may_be_foreign = config.wiki.is_root() && !config.is_in_private_folder(path);
+                    !(is_hidden(path.name()) || (may_be_foreign && self.is_ignored_folder(path)))
+                }
                 Role::Document => !is_hidden(path.name()) && !folder.is_left_out(),
-                _ => path.name() != ".git" && *path != config.wiki && !folder.is_git_ignored() && !folder.is_left_out(),
+                _ => {
+                    path.name() != ".git"
+                        && *path != config.wiki
+                        && !folder.is_left_out()
+                        && !self.is_ignored_folder(path)
+                }
             };
             wanted && !folder.in_site && *path != config.documents && !path.name().starts_with(OWN_DIR)
         };

@@ -14,6 +14,7 @@ impl Lock {
     /// Makes `path` hold `content`, and says whether that changed anything.
     pub fn write(&self, path: &RelPath, content: impl AsRef<[u8]>) -> Result<bool> {
         self.refuse_detours(path)?;
+        self.guard_private_folders(path)?;
         self.write_file(&self.absolute(path), content.as_ref()).map_err(|failure| failed("write", path, failure))
     }
 
@@ -41,6 +42,7 @@ impl Lock {
     /// Moves a file, with whatever it holds by now, to a name that is free.
     pub fn rename(&self, old: &RelPath, new: &RelPath) -> Result<()> {
         self.refuse_detours(old)?;
+        self.guard_private_folders(new)?;
         self.create_folder(&new.parent())?;
         self.note_writing();
         let (from, to) = (self.absolute(old), self.absolute(new));
@@ -94,15 +96,6 @@ impl Lock {
     pub fn create_folder(&self, path: &RelPath) -> Result<()> {
         self.refuse_detours(path)?;
         fs::create_dir_all(self.absolute(path)).map_err(|error| failed("create", path, error.into()))
-    }
-
-    /// Keeps a folder of scratch files out of Git, even where `init` never wrote a `.gitignore`.
-    pub fn keep_out_of_git(&self, folder: &RelPath) -> Result<()> {
-        let rules = folder.join(".gitignore");
-        if !self.folder(folder.as_str()).is_git_ignored() && !self.exists(&rules) {
-            self.write(&rules, "*\n")?;
-        }
-        Ok(())
     }
 
     /// Reads a file that Git named, which may lie outside the root, so that it can be written.

@@ -37,7 +37,7 @@ pub fn answer(workspace: &Workspace, backend: &Backend, question: &str) -> Resul
     };
     let outcome = match backend.model() {
         Some(model) => compose(model, &Prompter::new(&planner, std::iter::empty())?, &page, &task, judge),
-        None => judge(&extract::body(&planner, &page.path, &task).unwrap_or_default(), false),
+        None => judge(&extract::body(&planner, &page, &task).unwrap_or_default(), false),
     };
     match outcome {
         Ok((Answer { answer, citations }, findings)) => {

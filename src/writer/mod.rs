@@ -15,5 +15,5 @@ pub use answer::answer;
 pub use judge::rulings;
 pub use model::{Api, Endpoint, Key, Message, Model, Price, Transport, Usage};
 pub use options::{Backend, Options};
-pub use report::{Progress, Report};
+pub use report::{Move, Progress, Report};
 pub use run::synth;

@@ -16,7 +16,13 @@ pub struct Failure {
     pub findings: Vec<Finding>,
 }
 
-/// A page that Git would track, and that now holds words of sources that Git ignores.
+#[derive(Serialize)]
+pub struct Move {
+    pub from: RelPath,
+    pub to: RelPath,
+}
+
+/// A page that Git already tracks, and that now holds words of sources that Git ignores.
 #[derive(Serialize)]
 pub struct Exposure {
     pub page: RelPath,
@@ -34,6 +40,13 @@ pub struct Report {
     /// Of all the judges' tasks that landed.
     pub verdicts: Tally,
     pub private: Vec<Exposure>,
+    /// The documents whose new pages were put in the private folder.
+    pub made_private: Vec<RelPath>,
+    /// The least that `share` must list to cover those.
+    #[serde(skip)]
+    pub to_share: Vec<RelPath>,
+    /// The pages that went into the private folder or out of it, as their sources changed sides.
+    pub moved: Vec<Move>,
     pub deferred: Vec<Summary>,
     /// Tasks from earlier runs that are still pending.
     pub waiting: Vec<Summary>,

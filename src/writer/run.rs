@@ -92,7 +92,10 @@ pub fn synth(workspace: &Workspace, options: &Options) -> Result<Report> {
         (report.usage, report.stopped) = (Some(model.used()), model.stopped().cloned());
     }
     report.skipped.extend(unconvertible);
-    report.private = exposure::exposures(&workspace.reopened(), &report);
+    let workspace = workspace.reopened();
+    (report.private, report.made_private) =
+        (exposure::exposures(&workspace, &report), exposure::made_private(&workspace, &report));
+    report.to_share = exposure::to_share(&workspace, &report.made_private);
     report.cost = report.usage.zip(options.price).map(|(usage, price)| usage.cost(price));
     Ok(report)
 }
@@ -128,7 +131,8 @@ fn foresee_new_documents(workspace: &Workspace, report: &mut Report, most: usize
         Namer::new(&workspace.config, wiki.paths().iter().chain(report.staged.iter().map(|task| &task.page)));
     let owned = owned_documents(&wiki);
     for document in new.into_iter().filter(|document| !owned.contains(*document)) {
-        let (page, sources) = (namer.source_path(document), vec![document.clone()]);
+        let (page, sources) =
+            (namer.source_path(&wiki.top_for(wiki.audience_of_source(document)), document), vec![document.clone()]);
         let list = if report.staged.len() < most { &mut report.staged } else { &mut report.deferred };
         list.push(Summary { uuid: None, page, kind: TaskKind::Source, prompt: None, sources });
     }

@@ -60,18 +60,8 @@ fn with_extract(
         let page =
             planner.wiki.page(&summary.page).filter(|page| page.is_placeholder() || page.is_unedited_extract())?;
         let (uuid, task) = task_of(page, planner.sources)?;
-        let body = Ok(extract::body(planner, &page.path, &task)?);
-        Some((
-            summary,
-            Submission {
-                uuid: Some(uuid),
-                page: page.path.clone(),
-                body,
-                author: Author::Extract,
-                force: false,
-                strict: false,
-            },
-        ))
+        let body = extract::body(planner, page, &task)?;
+        Some((summary, Submission::new(Some(uuid), &page.path, body, Author::Extract)))
     };
     let (tasks, mut submissions): (Vec<Summary>, Vec<Submission>) = tasks.into_par_iter().filter_map(write).unzip();
     submissions.truncate(most);
@@ -133,14 +123,8 @@ fn write_one(planner: &Planner, prompter: &Prompter, options: &Options, model: &
         return Attempt::Failed("its task was finished or replaced by another run".into(), Vec::new());
     };
     let gate = |body: &str, strict| {
-        let submission = Submission {
-            uuid: summary.uuid,
-            page: page.path.clone(),
-            body: Ok(body.into()),
-            author: options.backend.author(),
-            force: false,
-            strict,
-        };
+        let submission =
+            Submission { strict, ..Submission::new(summary.uuid, &page.path, body.into(), options.backend.author()) };
         match workspace
             .lock()
             .and_then(|lock| task::complete(&lock, submission, Destination::new(&lock, options.propose)))

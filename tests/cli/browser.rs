@@ -49,7 +49,7 @@ fn site() -> Project {
     }
     project.write("wiki/hub.md", "# Hub\n").write("wiki/wow!{a,b}.md", "Odd.\n").ok(&["pin"]);
     project.ok(&["synth", "raw/glazes.md"]);
-    project.edit("raw/kiln.md", "900", "950").edit("raw/new.md", "never", "not").ok(&["site"]);
+    project.edit("raw/kiln.md", "900", "950").edit("raw/new.md", "never", "not").ok(&["site", "--history"]);
     project
 }
 

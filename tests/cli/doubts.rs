@@ -25,7 +25,7 @@ fn each_doubt_is_a_warning_that_only_strict_refuses_and_lint_repeats() {
         let project = Project::new();
         project.write("raw/retries.md", &long).ok(&["synth"]);
         let (task, before) = (project.task(PAGE), project.files());
-        assert_has(&project.read(&task.prompt), " --strict\n");
+        assert_has(&project.read(&task.prompt), "complete --strict -- ");
         assert_eq!(strictly(&project, &task, body).exits(1).rules("warning"), [rule]);
         assert_eq!(project.files(), before);
         assert_eq!(project.complete(&task, body).exits(0).rules("warning"), [rule]);
@@ -51,9 +51,10 @@ fn a_name_that_goes_from_the_code_is_found_later_and_repaired() {
     project.edit("src/http.rs", "fn backoff_for", "fn backoff");
     assert_eq!(each(&project.json(&["synth", "wiki/a.md"])["withdrawn"], "page"), ["wiki/a.md"]);
     project.edit("src/http.rs", "fn backoff", "fn backoff_for").ok(&["synth", "wiki/a.md"]);
-    project
-        .land("wiki/a.md", "It tries 3 times.^[src/http.rs:3] It waits by `backoff_for`.^[src/http.rs:5]")
-        .assert_clean();
+    // The sentence is a person's, so its repair waits for them.
+    project.land("wiki/a.md", "It tries 3 times.^[src/http.rs:3] It waits by `backoff_for`.^[src/http.rs:5]");
+    project.ok(&["review", "accept", "wiki/a.md"]);
+    project.assert_clean();
 }
 
 #[test]

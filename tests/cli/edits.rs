@@ -130,7 +130,9 @@ fn a_refresh_may_not_drop_what_a_person_wrote() {
         let project = landed();
         project.edit(PAGE, old, new).edit("raw/retries.md", "three", "four").ok(&["synth"]);
         let task = project.task(PAGE);
-        assert_eq!(project.complete(&task, BODY).exits(1).rules("error"), ["dropped-text"], "{new}");
+        let mut errors = project.complete(&task, BODY).exits(1).rules("error");
+        errors.dedup();
+        assert_eq!(errors, ["dropped-text"], "{new}");
         let forced = project.run_with_input(&["complete", "--json", "--force", &task.uuid, PAGE, "-"], BODY).exits(0);
         assert!(forced.rules("warning").contains(&"dropped-text".into()));
         assert_has(&project.read(&format!(".llmwiki/history/{PAGE}/1.md")), new);
@@ -138,7 +140,7 @@ fn a_refresh_may_not_drop_what_a_person_wrote() {
 }
 
 #[test]
-fn a_persons_text_stays_theirs_through_a_refresh_and_may_be_reworded() {
+fn a_persons_text_stays_theirs_through_a_refresh_and_a_change_to_it_can_be_proposed() {
     let project = landed();
     project.edit(PAGE, "The delay", "The thermostat reads low in winter.\n\nThe delay").ok(&["synth", "--force", PAGE]);
     project.land(PAGE, &project.shown(PAGE).replace("doubles", "grows")).ok(&["mv", "other", "renamed"]);
@@ -146,7 +148,12 @@ fn a_persons_text_stays_theirs_through_a_refresh_and_may_be_reworded() {
     let (task, shown) = (project.task(PAGE), project.shown(PAGE));
     project.complete(&task, &shown.replace("The thermostat reads low in winter.", "")).exits(1).says("thermostat");
     let reworded = shown.replace("The thermostat reads low in winter.", "In winter, the thermostat reads low.");
-    assert_eq!(project.complete(&task, &reworded).exits(0).rules("warning"), [""; 0]);
+    project.complete(&task, &reworded).exits(1);
+    project.run_with_input(&["complete", "--propose", &task.uuid, PAGE, "-"], &reworded).exits(0);
+    assert_lacks(&project.read(PAGE), "In winter");
+    project.ok(&["review", "show", PAGE]).says("The thermostat reads low in winter.");
+    project.ok(&["review", "accept", PAGE]);
+    assert_has(&project.read(PAGE), "In winter");
 }
 
 #[test]
@@ -159,12 +166,12 @@ fn dropping_a_writers_paragraph_warns_unless_it_was_in_doubt() {
 }
 
 #[test]
-fn on_a_page_with_no_record_of_its_landing_dropping_text_only_warns() {
+fn on_a_page_with_no_record_of_its_landing_uncited_text_is_a_persons() {
     let project = Project::copy_of(&std::path::Path::new(CHECKOUT).join("fixtures/parcel"));
     let page = "wiki/topics/carrier-calls.md";
     let shown = project.shown(page).replace("three times", "five times");
     project.append(page, "\nThe thermostat reads low.\n").ok(&["synth"]);
-    assert_eq!(project.complete(&project.task(page), &shown).exits(0).rules("warning"), ["dropped-text"]);
+    assert_eq!(project.complete(&project.task(page), &shown).exits(1).rules("error"), ["dropped-text"]);
 }
 
 #[test]
@@ -238,7 +245,6 @@ fn odd_frontmatter_is_left_as_it_is_and_named() {
         "---\ntitle: \"C:\\docs: a guide\"\n---\n",
         "---\ntitle: 'It's: odd'\n---\n",
         "---\nsources: 3\n---\n",
-        "---\nsources: [a.md] # why\n---\n",
         "---\nJust words between two rules.\n---\n",
         "---\n{title: Mine}\n---\n",
     ] {
@@ -282,13 +288,13 @@ fn a_comment_a_block_id_or_a_tick_that_a_person_added_must_come_back_as_it_is() 
 }
 
 #[test]
-fn a_persons_sentence_and_description_stay_theirs_through_rewordings() {
+fn a_persons_sentence_and_description_stay_theirs_through_refreshes() {
     let project = landed();
     project.edit(PAGE, "The delay", "We don't page anyone at night.\n\nThe delay").edit(PAGE, "On retries.", "Mine.");
-    refreshed(&project, "don't", "do not").exits(0);
+    refreshed(&project, "We don't page", "We *don't*\npage").exits(0);
     refreshed(&project, "description: Mine.", "description: The writer's.").exits(0);
     assert_has(&project.read(PAGE), "description: Mine.");
-    refreshed(&project, "We do not page anyone at night.", "").exits(1).says("dropped-text");
+    refreshed(&project, "anyone at night.", "anyone.").exits(1).says("dropped-text");
 }
 
 #[test]
@@ -344,5 +350,5 @@ fn a_rewording_may_not_reverse_renumber_or_hide_a_persons_sentence() {
     }
     let reworded =
         shown.replace(ban, "In production, don’t use this.").replace(count, "Our team keeps four spare workers.");
-    project.complete(&task, &reworded).exits(0);
+    project.complete(&task, &reworded).exits(1);
 }

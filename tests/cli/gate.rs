@@ -26,7 +26,7 @@ description: "When: a call is tried again."
 tags: [http, retry-policy]
 resource: "repo://raw/retries.md"
 x-llmwiki-hash: "…"
-generated: {{by: "llmwiki/{}", at: "{NOW}", x-llmwiki-parts: c4a857bedecc, x-llmwiki-described: a95cb3}}
+generated: {{by: "llmwiki/{}", at: "{NOW}", x-llmwiki-parts: "…", x-llmwiki-described: a95cb3}}
 x-llmwiki-wanted: [Exponential backoff]
 sources:
   - {{id: retries-1, resource: "repo://raw/retries.md#L3-L6", x-llmwiki-pin: "…"}}

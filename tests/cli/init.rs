@@ -4,8 +4,8 @@ use crate::harness::*;
 fn init_installs_the_agent_commands_and_settles() {
     let project = Project::new();
     let command = std::fs::read_to_string(format!("{CHECKOUT}/.claude/commands/wiki-sync.md")).unwrap();
-    assert_eq!(project.read(".claude/commands/wiki-sync.md"), command);
-    assert_eq!(project.read(".agents/skills/wiki-sync/SKILL.md"), command);
+    assert!(project.read(".claude/commands/wiki-sync.md").starts_with(&command));
+    assert!(project.read(".agents/skills/wiki-sync/SKILL.md").starts_with(&command));
     assert_has(&project.read("CLAUDE.md"), "<!-- llmwiki:begin -->");
     assert_has(&project.read(".gitattributes"), "/wiki/index.md merge=union");
     project.unchanged_by(&["init"]).exits(0).says("Already set up");

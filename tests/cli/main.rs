@@ -2,6 +2,7 @@
 
 mod add;
 mod adoption;
+mod agent_commands;
 mod backends;
 #[cfg(unix)]
 mod browser;
@@ -37,6 +38,7 @@ mod originals;
 mod outline;
 mod papers;
 mod privacy;
+mod promises;
 mod pull_requests;
 mod reading;
 mod refresh;

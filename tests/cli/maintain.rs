@@ -308,9 +308,10 @@ fn from_lint_runs_what_the_findings_call_for() {
         report["workflows"],
         json!(["refresh-stale", "archive-sourceless", "fix-citations", "resolve-contradictions"])
     );
-    assert_eq!(report["counts"], json!({ "refreshed": 1, "repaired": 2, "fixed": 1, "archived": 1 }));
+    assert_eq!(report["counts"], json!({ "refreshed": 1, "repaired": 1, "fixed": 1, "archived": 1, "proposed": 1 }));
     assert_has(server.requests()[1].prompt(), "bad-citation: src/http.rs:90 does not exist");
     assert_has(server.requests()[2].prompt(), "don't pick a winner");
+    project.ok(&["review", "accept", "wiki/torn.md"]);
     project.assert_clean();
     project.unchanged_by(&["maintain", "--from-lint", "--yes"]).exits(0).says("No finding calls for a workflow");
 }

@@ -33,13 +33,15 @@ fn a_citation_gives_its_page_and_links_to_a_kept_original() {
     assert_has(&project.read("wiki/paper.md"), " · [p. 2](../raw/paper.pdf#page=2)\n");
     project.assert_clean();
 
-    project.ok(&["site", "--out", "site"]);
+    project.ok(&["site"]);
+    assert!(!project.has("site/files/raw/paper.pdf"));
+    project.ok(&["site", "--originals"]).says("Published 1 file whole\n  raw/paper.pdf");
     assert_has(
         &project.read("site/wiki/paper.html").replace("&#x2f;", "/"),
         "files/raw/paper.pdf#page=2\">Open the original at p. 2</a>",
     );
     assert!(project.has("site/files/raw/paper.pdf"));
-    project.append(".gitignore", "*.pdf\n").ok(&["site", "--out", "site"]);
+    project.append(".gitignore", "*.pdf\n").ok(&["site", "--originals"]);
     assert!(!project.has("site/files/raw/paper.pdf"));
 
     project.write("raw/paper.pdf", paper("950")).ok(&["status"]).says("changed: raw/paper.pdf, since raw/paper.pdf.md");

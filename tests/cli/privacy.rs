@@ -58,12 +58,12 @@ fn planted(layout: Layout) -> Project {
         .write("wiki/untitled.md", "%%\n# Zebra title\n%%\n\n## One %% zebra %%\n\n## Two\n\nText.\n\n%% never closed\n\n## Zebra\n")
         .write(
             "wiki/open.md",
-            "# Open\n\nSaid.^[raw/transcripts/zebra-talk.md:3] <!-- zebra -->\n\n%%\n## Zebra heading\n%%\n\n## Links\n\n\
+            "# Open\n\nSaid. <!-- zebra -->\n\n%%\n## Zebra heading\n%%\n\n## Links\n\n\
              See [[zebra-diary]] and [my notes](mine/zebra-diary.md). ![[zebra.png]] ![zebra](left-out/zebra-2.png) ![](left-out/drawing.svg)\n\n\
              - [Zebra A](zebra-a.md) is about the zebra.\n",
         );
-    project.run(&["pin", "wiki/open.md"]).exits(0);
-    project.run(&["synth", "--backend", "extract"]).says("Private text went into 2 pages that Git would track");
+    project.page("wiki/said.md", "Said.^[raw/transcripts/zebra-talk.md:3]");
+    project.run(&["synth", "--backend", "extract"]).says(r#"share = ["raw/transcripts", "raw/zebra-plan.md"]"#);
     project.write("raw/zebra-unwritten.md", "# Zebra to come\n\nText.\n").run(&["synth", "raw/zebra-unwritten.md"]);
     project.edit("raw/transcripts/zebra-talk.md", "spring", "autumn");
     project
@@ -88,10 +88,10 @@ fn nothing_private_is_in_the_site_in_any_layout() {
         let published = site(&project, &[]);
         assert_unmarked(&published, layout);
         assert_lacks(&published, "data:image/svg");
-        ["A failed call is retried", "my notes", "7 pages were left out"]
+        ["A failed call is retried", "my notes", "8 pages were left out"]
             .iter()
             .for_each(|words| assert_has(&published, words));
-        project.ok(&["site"]).says("Left out 7 pages").says("wiki/mine/zebra-diary.md: Git ignores it");
+        project.ok(&["site"]).says("Left out 8 pages").says("wiki/mine/zebra-diary.md: Git ignores it");
 
         project.page("wiki/quoting.md", "> \"The zebra budget is doubled for the coming year.\"^[raw/zebra-plan.md:3]");
         assert_unmarked(&site(&project, &["--no-evidence"]), layout);
@@ -104,7 +104,7 @@ fn nothing_private_is_in_the_site_in_any_layout() {
 fn private_pages_and_code_are_not_searched_or_prompted_in_any_layout() {
     for layout in [Layout::TopLevel, Layout::Subfolder, Layout::Worktree, Layout::GlobalIgnoreFile] {
         let project = planted(layout);
-        project.remove("wiki/overview.md").remove("wiki/open.md").ok(&["synth"]);
+        project.remove("wiki/overview.md").remove("wiki/open.md").remove("wiki/said.md").ok(&["synth"]);
         let prompts: String = project.tasks().iter().map(|task| project.read(&task.prompt)).collect();
         let found = [&["search", "dear"][..], &["search", "--sources", "counsel"], &["query", "dear counsel"]]
             .map(|search| project.ok(search).stdout);
@@ -218,14 +218,95 @@ fn no_comment_and_no_name_of_an_unpublished_page_gets_out() {
 }
 
 #[test]
-fn mv_and_merge_say_when_private_text_becomes_public() {
-    let project = rooted(Layout::TopLevel);
+fn mv_and_merge_keep_what_is_made_from_private_files_out_of_git() {
+    let project = with_a_private_page();
+    project.write("wiki/c.md", "C.\n");
+    project.unchanged_by(&["mv", PRIVATE_PAGE, "wiki/"]).exits(2).says("share");
+    project.unchanged_by(&["merge", PRIVATE_PAGE, "c"]).exits(2);
+    project.ok(&["mv", PRIVATE_PAGE, "wiki/private/plan.md"]);
+}
+
+const PRIVATE_PAGE: &str = "wiki/private/sources/transcripts/zebra.md";
+
+fn with_a_private_page() -> Project {
+    let project = Project::new();
+    project.write("raw/transcripts/zebra.md", "# Zebra\n\nThe zebra ships in the spring, says nobody else.\n").commit();
+    project.ok(&["synth"]).says(r#"share = ["raw/transcripts"]"#);
+    project.land(PRIVATE_PAGE, "It ships in the spring, with [[Stripes]].^[raw/transcripts/zebra.md:3]");
     project
-        .write("wiki/mine/a.md", "A.\n")
-        .write("wiki/b.md", "---\npublish: false\n---\nB.\n")
-        .write("wiki/c.md", "C.\n");
-    let exposes = |command: &[&str]| project.json(&[command, &["--dry-run"]].concat())["exposes"] == true;
-    assert!(exposes(&["mv", "a", "wiki/"]) && exposes(&["merge", "a", "c"]) && exposes(&["merge", "b", "c"]));
-    assert!(!exposes(&["mv", "a", "d"]) && !exposes(&["mv", "b", "d"]) && !exposes(&["merge", "c", "b"]));
-    project.ok(&["merge", "b", "c"]).says("wiki/b.md is private or unpublished, and wiki/c.md is not");
+}
+
+#[test]
+fn a_wiki_of_private_sources_works_whole_and_is_shared_by_one_setting() {
+    let project = with_a_private_page();
+    project.write("raw/transcripts/more.md", "# More\n\nThe stripes are painted on by hand.\n").ok(&["synth"]);
+    project.land(
+        "wiki/private/sources/transcripts/more.md",
+        "[[Stripes]] are painted, see [[zebra]].^[raw/transcripts/more.md:3]",
+    );
+    assert_eq!(project.stages(&[]), ["topic wiki/private/topics/stripes.md"]);
+    project.land("wiki/private/topics/stripes.md", "They are painted on.^[raw/transcripts/more.md:3]");
+    project.ok(&["search", "painted"]).says("wiki/private/topics/stripes.md");
+    assert_has(&project.read("wiki/private/index.md"), "[Stripes](topics/stripes.md)");
+    assert_eq!(project.git(&["status", "--porcelain"]), "");
+    project.assert_clean();
+
+    project.prepend("llmwiki.toml", "share = [\"raw/transcripts\"]\n").ok(&["synth"]);
+    assert_has(&project.read("wiki/index.md"), "[Stripes](topics/stripes.md)");
+    let published = site(&project, &[]);
+    assert_has(&published, "It ships in the spring");
+    assert_lacks(&published, "says nobody else");
+}
+
+#[test]
+fn a_page_stays_off_the_site_when_its_source_is_removed_or_the_build_is_in_a_clone() {
+    let project = Project::new();
+    project.write("raw/a.md", "---\npublish: false\n---\nThe zebra is not for the site at all.\n");
+    project
+        .write("raw/b.md", "The zebra was for the site at first.\n")
+        .write("raw/c.md", "The zebra lies on one machine only.\n");
+    project.ok(&["synth", "--backend", "extract"]);
+    project.git(&["init", "-q"]);
+    project.write(".git/info/exclude", "raw/c.md\n").prepend("raw/b.md", "---\npublish: false\n---\n").commit();
+    project.remove("raw/a.md").remove("raw/b.md").commit();
+    assert_unmarked(&site(&project, &[]), "removed");
+    assert_unmarked(&site(&project.cloned(), &[]), "cloned");
+}
+
+#[test]
+fn the_site_has_the_states_that_status_has() {
+    let project = Project::with_code();
+    project.write("wiki/hidden.md", "---\npublish: false\n---\nText.\n");
+    project
+        .page("wiki/a.md", "Three.^[src/http.rs:3]\n\n## Contradictions\n\n- [[hidden]] says 3 too.^[src/http.rs:3]");
+    project
+        .page("wiki/b.md", "<!-- a note -->\n\nAs [[hidden]] has it, 77 times.^[src/http.rs:3] Three.^[src/http.rs:3]");
+    project.ok(&["site", "--no-evidence"]);
+    let (health, claims) = (project.read("site/health.html"), &project.json(&["status"])["claims"]);
+    assert_eq!((project.state("wiki/a.md").as_str(), &claims["unsupported"]), ("contradicted", &1.into()));
+    ["1 contradicted", "1 unsupported", &format!("{} cited", claims["cited"])]
+        .iter()
+        .for_each(|it| assert_has(&health, it));
+    assert_has(&project.read("site/wiki/b.html"), "has it, 77 times.</p><ul>");
+}
+
+#[test]
+fn the_name_of_a_private_document_that_supersedes_another_is_not_published() {
+    let project = Project::new();
+    project.write("raw/retries.md", RETRIES).page("wiki/a.md", "Three times.^[raw/retries.md:3]");
+    project
+        .write("raw/transcripts/zebra.md", "# Zebra\n\nFour.\n")
+        .write("raw/zebra-2.md", "---\npublish: false\n---\nFive.\n");
+    project.commit().unchanged_by(&["supersede", "raw/retries.md", "raw/transcripts/zebra.md"]).exits(2);
+    assert_unmarked(&site(&project, &[]), "uncited");
+}
+
+#[test]
+fn a_credential_in_a_document_is_refused_by_add_and_by_the_hook() {
+    let project = Project::new();
+    let text = format!("# Keys\n\nThe token is {}.\n", fake_token());
+    std::fs::write(project.outside("keys.md"), &text).unwrap();
+    project.commit().unchanged_by(&["add", "../keys.md"]).exits(1).says("keys.md").says("credential");
+    project.write("raw/keys.md", text).git(&["add", "-A"]);
+    project.run(&["lint", "--staged"]).exits(1).says("raw/keys.md:3");
 }

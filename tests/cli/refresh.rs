@@ -92,7 +92,7 @@ fn force_refreshes_any_page_and_dropping_evidence_is_warned() {
     project.unchanged_by(&["synth", PAGE]);
     assert_eq!(project.complete(&task, "No citation.").exits(1).rules("error"), ["no-citation"]);
     let warnings = project.complete(&task, "Three.^[src/http.rs:3]").exits(0).rules("warning");
-    assert_eq!(warnings, [["dropped-source"; 2], ["dropped-text"; 2]].concat());
+    assert_eq!(warnings, [&["dropped-source"; 2][..], &["dropped-text"; 3]].concat());
 }
 
 #[test]
@@ -123,7 +123,10 @@ fn a_citation_of_a_private_source_survives_a_refresh_in_a_clone() {
     let clone = project.commit().cloned();
     refresh(clone.edit("src/http.rs", "1 <<", "2 <<"));
     clone.land(PAGE, &shown(&clone).replace("one second", "two seconds"));
-    clone.write("raw/transcripts/chat.md", RETRIES).assert_clean();
+    clone
+        .write("raw/transcripts/chat.md", RETRIES)
+        .prepend("llmwiki.toml", "share = [\"raw/transcripts\"]\n")
+        .assert_clean();
     assert_has(&clone.read(PAGE), "We agreed.[^chat-1]");
 }
 
@@ -160,5 +163,7 @@ fn a_merge_notices_an_edit_to_the_page_that_goes_and_its_lost_evidence() {
     assert_eq!(project.complete(&task, &shown(&project)).exits(1).rules("error"), ["page-changed"]);
     let task = refresh(&project);
     assert_has(&project.read(&task.prompt), "A note.");
-    assert_eq!(project.complete(&task, &shown(&project)).exits(0).rules("warning"), ["dropped-source", "dropped-text"]);
+    assert_eq!(project.complete(&task, &shown(&project)).exits(1).rules("error"), ["dropped-text"]);
+    let body = format!("{}\nA note.\n", shown(&project));
+    assert_eq!(project.complete(&task, &body).exits(0).rules("warning"), ["dropped-source", "dropped-text"]);
 }

@@ -55,7 +55,7 @@ fn a_moved_source_page_is_still_its_documents_page() {
     let (project, task) = Project::staged();
     project.ok(&["mv", &task.page, "pending"]);
     project.ok(&["synth"]);
-    assert_has(&project.read(&task.prompt), &format!("complete {} wiki/sources/pending.md", task.uuid));
+    assert_has(&project.read(&task.prompt), &format!("-- {} wiki/sources/pending.md", task.uuid));
     project.land("wiki/sources/pending.md", "[[Wanted]].^[raw/retries.md:3]").ok(&["mv", "pending", "wiki/"]);
     project.unchanged_by(&["synth"]);
     project.assert_clean();
@@ -74,7 +74,8 @@ fn merge_archives_the_old_page_when_the_repair_lands() {
     ["Fatal.^[src/http.rs:9-11]", "Three.^[src/http.rs:3]"]
         .iter()
         .for_each(|claim| assert_has(&project.read(&task.prompt), claim));
-    project.land("wiki/into.md", "Fatal.^[src/http.rs:9-11] Three.^[src/http.rs:3]").assert_clean();
+    let body = "Fatal.^[src/http.rs:9-11]\n\n## Part\n\nThree.^[src/http.rs:3] [o](other.md) [[other]] ![i](x.png) [top](#part)";
+    project.land("wiki/into.md", body).assert_clean();
     assert_has(&project.read("wiki/old.md"), "status: deprecated\nsuperseded_by: into.md\n");
     assert_lacks(&project.read("wiki/index.md"), "old.md");
 }

@@ -37,7 +37,12 @@ fn a_page_shows_its_evidence_its_links_and_its_changed_claims() {
         .write("wiki/dot.png", "png");
     project.run_with_input(&["complete", "--propose", &task.uuid, &task.page, "-"], body).exits(0);
     project.ok(&["review", "accept", "--all", "--by", "team:docs"]);
-    project.commit().edit("raw/retries.md", "three", "five").ok(&["site"]).says("Wrote 2 pages");
+    project.commit().edit("raw/retries.md", "three", "five").ok(&["site"]);
+    let page = project.read("site/wiki/sources/retries.html");
+    assert!(
+        page.contains("It now reads:") && !page.contains("A failed call is retried three") && !page.contains("<del>")
+    );
+    project.ok(&["site", "--history"]).says("Wrote 2 pages").says("wiki/dot.png");
     let page = project.read("site/wiki/sources/retries.html");
     for part in [
         "<mark>It fails. It is </mark><em><mark>retried</mark></em><mark> three times.</mark><a class=\"cite doubt\" href=\"#cite-1\"",
@@ -104,11 +109,8 @@ fn publishing_leaks_no_private_line_credential_proposal_or_prompt() {
         .write("raw/keys.md", format!("The public line.\nkey {token}\n"))
         .append(".gitignore", "/wiki/mine/\n")
         .write("wiki/mine/diary.md", "Dear diary.\n");
-    project.page(
-        "wiki/a.md",
-        &format!("One.^[raw/transcripts/talk.md:1] Two.^[raw/keys.md:1-2]\n\n## On {token}\n\n[[diary]] `{token}`"),
-    );
-    project.commit().ok(&["synth"]);
+    project.page("wiki/a.md", &format!("Two.^[raw/keys.md:1-2]\n\n## On {token}\n\n[[diary]] `{token}`"));
+    project.page("wiki/b.md", "One.^[raw/transcripts/talk.md:1]").commit().ok(&["synth"]);
     project.append("raw/transcripts/talk.md", "More.\n").edit("raw/transcripts/talk.md", "private", "private again");
     let site = published(&project, &[]);
     assert_has(&site, "The public line.");

@@ -11,7 +11,7 @@ fn a_document_gets_a_sentinel_page_and_a_prompt() {
     assert_has(&project.read(&task.page), &format!("---\n<!-- llmwiki-pending: {} -->\n", task.uuid));
     let prompt = project.read(&task.prompt);
     assert_has(&prompt, "4| Never retry a billing error.");
-    assert_has(&prompt, &format!("llmwiki complete {} {} ", task.uuid, task.page));
+    assert_has(&prompt, &format!("llmwiki complete --strict -- {} {} ", task.uuid, task.page));
     assert!(prompt.ends_with("<!-- end of prompt -->\n"));
     assert_eq!(project.state(&task.page), "pending");
     assert_eq!(project.unchanged_by(&["synth", "--json"]).json()["staged"], serde_json::json!([]));

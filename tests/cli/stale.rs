@@ -100,7 +100,10 @@ fn private_and_unpinned_citations_only_warn() {
         .page(PAGE, "> Never retry a billing error.^[raw/transcripts/chat.md:4]");
     let clone = project.commit().cloned();
     assert_eq!(verdict(&clone), "unavailable");
-    assert_eq!(clone.run(&["lint", "--json"]).exits(0).rules("warning"), ["unavailable-source", "index-outdated"]);
+    assert_eq!(
+        clone.run(&["lint", "--json"]).exits(0).rules("warning"),
+        ["private-source", "unavailable-source", "index-outdated"]
+    );
     assert_eq!(verdict(Project::with_code().write(PAGE, "Typed.^[src/http.rs:3]")), "unpinned src/http.rs:3-3");
 }
 

@@ -52,6 +52,7 @@ fn a_tie_follows_a_rename_and_is_settled_by_a_refresh() {
     let task = project.task("wiki/policy.md");
     assert_has(&project.read(&task.prompt), "+A failed call is retried four");
     project.complete(&task, "Four times.^[raw/http/policy.md:3]").exits(0);
+    project.ok(&["review", "accept", "policy"]);
     project.ok(&["stale"]);
 }
 
@@ -93,6 +94,7 @@ fn a_link_to_lines_is_pinned_where_it_stands_and_follows_them() {
     let task = project.task("wiki/deep/calls.md");
     project.complete(&task, &project.shown("calls")).exits(1).says("no longer say what they did");
     project.complete(&task, "# Calls\n\nWe wait.^[src/http.rs:backoff]").exits(0);
+    project.ok(&["review", "accept", "calls"]);
     assert_lacks(&project.read("wiki/deep/calls.md"), "x-llmwiki-link");
 }
 

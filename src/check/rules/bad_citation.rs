@@ -16,8 +16,7 @@ pub static RULE: Rule = Rule {
     explanation: r"A citation names a file or lines that don't exist, is malformed, or is a footnote with no definition.
 
 The claim looks supported and isn't. Only documents and code can be cited, not pages. A pinned citation whose text
-has since changed is `stale-page` instead. At the gate it is also lines that a model over HTTP wasn't shown, and code
-that Git ignores.
+has since changed is `stale-page` instead. At the gate it is also lines that a model over HTTP wasn't shown.
 
     Retries stop after three.^[raw/adr.md:1-999]   broken
     Retries stop after three.^[12-14]              broken
@@ -72,7 +71,7 @@ fn check_marks(subject: &Subject, report: &mut Reporter) {
 }
 
 fn check_draft(subject: &Subject, landing: &Landing, report: &mut Reporter) {
-    let (page, workspace) = (subject.page, subject.wiki.workspace);
+    let page = subject.page;
     for problem in subject.problems(ProblemKind::BadCitation) {
         report.page(page, page.line_at(problem.offset), &problem.fault.message, &problem.fault.hint);
     }
@@ -84,15 +83,6 @@ fn check_draft(subject: &Subject, landing: &Landing, report: &mut Reporter) {
             let message =
                 format!("the link to {} leads to lines that no longer say what they did", checked.citation.label());
             report.page(page, line, message, "link to the lines that support the claim now, or remove the link");
-        }
-    }
-    let private = workspace.private_among(subject.placed().iter().map(|placed| &placed.span.path));
-    for PlacedCitation { span: Span { path, .. }, range, .. } in
-        subject.placed().iter().filter(|placed| private.contains(&placed.span.path))
-    {
-        if workspace.is_private_code(path) && !subject.freshness.depends_on(|cited| cited == path) {
-            let hint = "cite a document, or code that is shared through Git";
-            report.page(page, page.line_at(range.start), format!("{path} is not a source: Git ignores it"), hint);
         }
     }
     if matches!(landing.author, Author::Model { is_blind: true, .. }) {

@@ -23,7 +23,7 @@ fn check(subject: &Subject, report: &mut Reporter) {
     }
     for outbound in subject.links().iter().filter(|link| link.state == LinkState::Broken) {
         let name = outbound.link.name();
-        let hint = match subject.wiki.closest(&name) {
+        let hint = match subject.wiki.closest(&subject.page.path, &name) {
             Some(near) => format!("did you mean {near}"),
             None => "correct the link, write the page, or make it plain text".into(),
         };

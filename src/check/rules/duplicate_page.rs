@@ -24,7 +24,10 @@ or endings. At the gate, a link asks for a page whose name is near to one that e
 fn check_requests(subject: &Subject, landing: &Landing, report: &mut Reporter) {
     let is_new = |name: &&String| !subject.freshness.page.meta.wanted.contains(name);
     for name in landing.after.meta.wanted.iter().filter(is_new).filter(|_| *landing.author != Author::Extract) {
-        let Some((near, holder)) = subject.wiki.near_name(name) else { continue };
+        let Some((near, holder)) = subject.wiki.near_name(name, subject.wiki.audience_of(subject.freshness.page))
+        else {
+            continue;
+        };
         let link = subject.page.body_links().find(|link| link.name() == *name);
         let line = link.map_or(1, |link| subject.page.line_at(link.range.start));
         let which = if holder.title() == near {
@@ -54,11 +57,12 @@ fn check(subject: &WikiSubject, report: &mut Reporter) {
             keys.pop_if(|(sameness, _)| *sameness == Sameness::Opening).is_some_and(|(_, key)| openings[&key] > 1);
         keys.extend(is_shared.then(|| (Sameness::Text, page.prose_hash())));
     });
-    let mut firsts = HashMap::<(Sameness, Fingerprint), &Page>::default();
+    let mut firsts = HashMap::<(bool, Sameness, Fingerprint), &Page>::default();
     for (page, keys) in keyed {
-        let mut twin = None;
+        // A private page can't be folded into a tracked one.
+        let (is_private, mut twin) = (subject.wiki.workspace.config.is_in_private_folder(&page.path), None);
         for (sameness, key) in keys {
-            let first = *firsts.entry((sameness, key)).or_insert(page);
+            let first = *firsts.entry((is_private, sameness, key)).or_insert(page);
             twin = twin.or((first.path != page.path).then_some((sameness, first)));
         }
         if let Some((sameness, first)) = twin {

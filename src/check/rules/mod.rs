@@ -25,6 +25,7 @@ pub mod orphan_page;
 pub mod page_changed;
 pub mod pending_page;
 pub mod private_quote;
+pub mod private_source;
 pub mod secret;
 pub mod source_changed;
 pub mod stale_page;
@@ -63,6 +64,7 @@ pub static RULES: &[&Rule] = &[
     &nearby_change::RULE,
     &unpinned_citation::RULE,
     &unavailable_source::RULE,
+    &private_source::RULE,
     &pending_page::RULE,
     &stray_prompt::RULE,
     &loose_link::RULE,

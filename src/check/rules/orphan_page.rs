@@ -15,10 +15,9 @@ Readers find it only through the index or search. Link it from a page on a relat
 
 fn check(subject: &WikiSubject, report: &mut Reporter) {
     let linked: foldhash::HashSet<_> = subject.links.iter().flatten().collect();
-    let overview = names::overview_path(&subject.wiki.workspace.config);
     for page in subject.pages.iter().map(|freshness| freshness.page) {
         if !(linked.contains(&page.path)
-            || page.path == overview
+            || names::is_overview(&subject.wiki.workspace.config, &page.path)
             || page.is_placeholder()
             || page.is_a_listing()
             || page.meta.is_archived())

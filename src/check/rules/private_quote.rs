@@ -19,7 +19,10 @@ Those words go wherever the repository goes. Read the page before you commit it.
 fn check(subject: &Subject, report: &mut Reporter) {
     let (page, scan) = (subject.page, subject.page.scan());
     let mut private = subject.wiki.workspace.private_among(subject.placed().iter().map(|placed| &placed.span.path));
-    if private.is_empty() || subject.wiki.workspace.is_private(&page.path) {
+    if private.is_empty()
+        || subject.wiki.workspace.is_private_page(&page.path)
+        || subject.wiki.workspace.is_private(&page.path)
+    {
         return;
     }
     let quoting: HashSet<usize> = scan.quotes.iter().map(|quote| scan.blocks[quote.block].range.start).collect();

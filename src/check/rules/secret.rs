@@ -1,7 +1,8 @@
 use crate::check::rule::{Check, Reporter, Rule};
 use crate::check::subject::Subject;
+use crate::source::secrets::Secret;
 use crate::source::{Text, secrets};
-use crate::workspace::Level;
+use crate::workspace::{Fault, Level};
 
 pub static RULE: Rule = Rule {
     name: "secret",
@@ -10,7 +11,8 @@ pub static RULE: Rule = Rule {
     check: Check::Page(check),
     explanation: r"A page holds a credential: a provider's key or token, a private key, or a password.
 
-Once committed it is in every clone. Remove it and revoke it. The finding gives an id and never the value. If it is
+The hook also looks at the documents that a commit adds or changes. Once committed it is in every clone.
+Remove it and revoke it. The finding gives an id and never the value. If it is
 only an example, list that id or the value under `allow_secrets` in `llmwiki.toml`.",
 };
 
@@ -18,20 +20,18 @@ fn check(subject: &Subject, report: &mut Reporter) {
     let text = subject.landing.map_or(subject.page.text(), |landing| landing.handed_in);
     let lines = std::cell::LazyCell::new(|| Text::new(text.to_owned()));
     for secret in secrets::find_unless_allowed(text, &subject.wiki.workspace.config.allow_secrets) {
-        let id = secret.id(text);
-        let hint = match subject.landing {
-            Some(_) => "describe it without its value, or write [REDACTED]".into(),
-            None => format!(
-                "remove and revoke it; if it is only an example, add \"{id}\" to `allow_secrets` in llmwiki.toml"
-            ),
-        };
-        report
-            .page(
-                subject.page,
-                lines.line_at(secret.range.start),
-                format!("a credential: {} ({id})", secret.kind),
-                hint,
-            )
-            .about(id);
+        let Fault { message, hint } = fault_of(&secret, text);
+        let hint = if subject.landing.is_some() { "describe it without its value, or write [REDACTED]" } else { &hint };
+        report.page(subject.page, lines.line_at(secret.range.start), message, hint).about(secret.id(text));
+    }
+}
+
+pub fn fault_of(secret: &Secret, text: &str) -> Fault {
+    let id = secret.id(text);
+    Fault {
+        message: format!("a credential: {} ({id})", secret.kind),
+        hint: format!(
+            "remove and revoke it; if it is only an example, add \"{id}\" to `allow_secrets` in llmwiki.toml"
+        ),
     }
 }

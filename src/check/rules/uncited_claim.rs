@@ -12,8 +12,8 @@ pub static RULE: Rule = Rule {
     check: Check::Page(check),
     explanation: r"A paragraph or list item on a page that llmwiki wrote cites nothing.
 
-Nothing shows where it came from, or when it stops being true. Left out are the overview, passages of under eight
-words, lead-ins that end in a colon, items that open with a link, and sections such as Connections and See also.
+Nothing shows where it came from, or when it stops being true. Left out are a person's notes, the overview, passages
+of under eight words, lead-ins that end in a colon, items that open with a link, and sections such as Connections and See also.
 
     Retries stop after three attempts, then the job fails.                      uncited
     Retries stop after three attempts, then the job fails.^[src/http.rs:40-52]  corrected",
@@ -37,10 +37,9 @@ fn check(subject: &Subject, report: &mut Reporter) {
     {
         // A lead-in's citation may cover it.
         let claims = subject.claims();
-        let first = claims.get(claims.partition_point(|examined| examined.claim.range.end <= block.range.start));
-        if let Some(claim) =
-            first.map(|examined| &examined.claim).filter(|claim| claim.block == block.range && !claim.is_cited())
-        {
+        let first = claims.partition_point(|examined| examined.claim.range.end <= block.range.start);
+        let in_block = claims[first..].iter().map(|examined| &examined.claim).take_while(|it| it.block == block.range);
+        if let Some(claim) = in_block.filter(|it| !it.is_cited()).find(|it| !subject.is_by_hand(it.range.start)) {
             report.page(page, page.line_at(block.range.start), "this claim has no citation", hint).about(&claim.text);
         }
     }

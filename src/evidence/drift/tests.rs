@@ -14,8 +14,13 @@ pub fn drift_in(path: &str, kind: PinKind, old: &str, lines: Lines, new: &str) -
     let path = RelPath::from(path);
     let pin = Pin::new(&Shape::new(&path, &Text::new(old.into())), lines, kind);
     assert_eq!(Pin::parse(&pin.to_string()).as_ref(), Some(&pin));
-    let entry =
-        SourceEntry { id: None, resource: repo_uri(&path, Some(lines)), pin: Some(pin.to_string()), link: None };
+    let entry = SourceEntry {
+        id: None,
+        resource: repo_uri(&path, Some(lines)),
+        pin: Some(pin.to_string()),
+        link: None,
+        sentence: None,
+    };
     let citation = Citation { form: Form::Footnote(&entry), path: Some(path.clone()), lines: Some(lines) };
     let mut checked = CheckedCitation::new(citation);
     let workspace = Workspace::at(env!("CARGO_MANIFEST_DIR").as_ref(), Clock::System).unwrap();

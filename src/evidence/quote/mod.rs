@@ -9,7 +9,6 @@ use std::borrow::Cow;
 
 use source::Match;
 pub use source::Searchable;
-pub use tokens::has_negation;
 use tokens::{Break, Dialect, Token, Tokeniser};
 
 use crate::source::secrets::MASK;

@@ -319,13 +319,6 @@ impl Break {
     }
 }
 
-/// Whether a sentence of prose denies something.
-pub fn has_negation(prose: &str) -> bool {
-    let mut tokeniser = Tokeniser::new(Dialect::Prose);
-    tokeniser.add_line(prose, 1, false);
-    tokeniser.tokens.iter().any(|token| token.is_negation)
-}
-
 fn hash(word: &str) -> u64 {
     xxh3_64(word.as_bytes())
 }

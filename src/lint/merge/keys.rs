@@ -77,9 +77,7 @@ fn merge_foreign_sources(pages: Sides<&Page>, page: &mut Page) {
 pub(super) fn written_by_both(ours: Event, theirs: Event) -> Event {
     let (mut later, earlier) = if theirs.at > ours.at { (theirs, ours) } else { (ours, theirs) };
     if let Some((landed, other)) = later.landed.as_mut().zip(earlier.landed) {
-        let mut more = Vec::from_iter(other.keys().difference(&landed.keys()).map(|key| key.to_string()));
-        more.sort_unstable();
-        landed.parts.extend(more);
+        landed.include(&other);
     }
     later
 }

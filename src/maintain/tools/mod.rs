@@ -12,6 +12,7 @@ use super::links::Fix;
 use super::session::{Job, Session};
 use super::tool::Tool;
 use crate::edit::Marking;
+use crate::wiki::Audience;
 use crate::wiki::Snapshot;
 use crate::workspace::{RelPath, fault};
 
@@ -41,6 +42,12 @@ impl Arguments {
 
 fn find_all<'a>(wiki: &Snapshot, names: impl IntoIterator<Item = &'a String>) -> Result<Vec<RelPath>> {
     names.into_iter().map(|name| Ok(wiki.find(name)?.path.clone())).collect()
+}
+
+/// The widest audience among a job's pages.
+pub(super) fn audience_of(job: &Job, wiki: &Snapshot) -> Audience {
+    let pages = job.scope.keys().filter_map(|page| wiki.page(page));
+    pages.map(|page| wiki.audience_of(page)).min().unwrap_or(Audience::Public)
 }
 
 fn missing(argument: &str) -> anyhow::Error {
@@ -77,24 +84,30 @@ impl Session<'_> {
         if (tool.writes() || tool == Tool::Confirm) && !reaches_out {
             within_scope(job, pages)?;
         }
+        let audience = audience_of(job, &wiki);
         let workable = self.workable(job, tool, pages.to_vec());
         match tool {
-            Tool::FindStale => return Ok(reading::stale(&wiki)),
-            Tool::FindSources => return Ok(reading::sources(&wiki, pages)),
+            Tool::FindStale => return Ok(reading::stale(&wiki, audience)),
+            Tool::FindSources => return Ok(reading::sources(&wiki, audience, pages)),
             Tool::FindLinks => return Ok(super::links::find(&wiki, &or_scope(job, pages))),
             Tool::Read => {
                 let path = arguments.path.as_deref().or(pages.first().map(RelPath::as_str));
-                return reading::read(&wiki, path.ok_or_else(|| missing("path"))?);
+                return reading::read(&wiki, audience, path.ok_or_else(|| missing("path"))?);
             }
             Tool::Search => {
                 return Ok(reading::search(
                     &wiki,
+                    audience,
                     arguments.words.as_ref().ok_or_else(|| missing("words"))?,
                     arguments.sources,
                 ));
             }
-            Tool::Lint => return Ok(json!(crate::lint::lint(workspace, pages)?.findings)),
-            Tool::PageStates => return Ok(reading::states(&wiki, pages)),
+            Tool::Lint => {
+                let mut findings = crate::lint::lint(workspace, pages)?.findings;
+                findings.retain(|it| job.scope.contains_key(&it.path) || reading::may_read(&wiki, audience, &it.path));
+                return Ok(json!(findings));
+            }
+            Tool::PageStates => return Ok(reading::states(&wiki, audience, pages)),
             Tool::CheckClaims => {
                 return super::claims::check(self, job.workflow.direct_policy().unwrap_or_default(), pages);
             }

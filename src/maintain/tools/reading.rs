@@ -6,26 +6,45 @@ use serde_json::{Value, json};
 use crate::evidence::{Freshness, WriterView, assess};
 use crate::search::{Scope, search_pages, search_sources};
 use crate::source::{Lines, Sources, numbered};
-use crate::wiki::Snapshot;
+use crate::wiki::Page;
+use crate::wiki::{Audience, Reader, Snapshot};
 use crate::workspace::{RelPath, fault};
 
 const MOST_HITS: usize = 8;
 
+/// Whether a model that steers work on pages with this audience may know of a file. What it reads can reach those
+/// pages, through its instructions to their writers.
+pub fn may_read(wiki: &Snapshot, audience: Audience, file: &RelPath) -> bool {
+    match wiki.page(file) {
+        Some(page) if wiki.workspace.is_private_page(file) => audience == Audience::Owner && wiki.is_made_private(page),
+        Some(_) => true,
+        None => wiki.audience_of_source(file) <= audience && !wiki.workspace.is_private_code(file),
+    }
+}
+
 /// Something of each of `pages`, or of every page.
-fn survey(wiki: &Snapshot, pages: &[RelPath], describe: impl Fn(&Freshness) -> Option<Value>) -> Value {
-    let pages =
-        if pages.is_empty() { wiki.shown_pages() } else { pages.iter().filter_map(|page| wiki.page(page)).collect() };
+fn survey(
+    wiki: &Snapshot,
+    audience: Audience,
+    pages: &[RelPath],
+    describe: impl Fn(&Freshness) -> Option<Value>,
+) -> Value {
+    let pages: Vec<&Page> = if pages.is_empty() {
+        wiki.pages().into_iter().filter(|page| may_read(wiki, audience, &page.path)).collect()
+    } else {
+        pages.iter().filter_map(|page| wiki.page(page)).collect()
+    };
     assess(wiki, &pages).iter().filter_map(describe).collect()
 }
 
-pub fn stale(wiki: &Snapshot) -> Value {
-    survey(wiki, &[], |freshness| {
+pub fn stale(wiki: &Snapshot, audience: Audience) -> Value {
+    survey(wiki, audience, &[], |freshness| {
         freshness.is_stale().then(|| json!({ "page": freshness.page.path, "why": freshness.explanation() }))
     })
 }
 
-pub fn sources(wiki: &Snapshot, pages: &[RelPath]) -> Value {
-    survey(wiki, pages, |freshness| {
+pub fn sources(wiki: &Snapshot, audience: Audience, pages: &[RelPath]) -> Value {
+    survey(wiki, audience, pages, |freshness| {
         let cited = freshness
             .citations
             .iter()
@@ -36,18 +55,18 @@ pub fn sources(wiki: &Snapshot, pages: &[RelPath]) -> Value {
     })
 }
 
-pub fn states(wiki: &Snapshot, pages: &[RelPath]) -> Value {
-    survey(wiki, pages, |freshness| {
+pub fn states(wiki: &Snapshot, audience: Audience, pages: &[RelPath]) -> Value {
+    survey(wiki, audience, pages, |freshness| {
         let page = freshness.page;
         Some(json!({ "page": page.path, "state": freshness.state(), "title": page.title(), "tags": page.meta.tags }))
     })
 }
 
-pub fn search(wiki: &Snapshot, words: &str, in_sources: bool) -> Value {
+pub fn search(wiki: &Snapshot, audience: Audience, words: &str, in_sources: bool) -> Value {
     let hits = if in_sources {
-        search_sources(wiki, Scope::All, words, MOST_HITS)
+        search_sources(wiki, Reader::Writer(audience), Scope::All, words, MOST_HITS)
     } else {
-        search_pages(wiki, words, MOST_HITS)
+        search_pages(wiki, Reader::Writer(audience), words, MOST_HITS)
     };
     hits.iter()
         .map(|hit| json!({ "at": hit.span.to_string(), "title": hit.title, "state": hit.state, "text": hit.snippet }))
@@ -55,13 +74,11 @@ pub fn search(wiki: &Snapshot, words: &str, in_sources: bool) -> Value {
 }
 
 /// Only pages and sources can be read, so no key file can be.
-pub fn read(wiki: &Snapshot, target: &str) -> Result<Value> {
+pub fn read(wiki: &Snapshot, audience: Audience, target: &str) -> Result<Value> {
     let split = target.rsplit_once(':').and_then(|(name, lines)| Some((name, Some(lines.parse::<Lines>().ok()?))));
     let (name, lines) = split.unwrap_or((target, None));
     let sources = Sources::new(wiki.workspace);
-    let is_private = |path: &RelPath| {
-        wiki.workspace.is_private_code(path) || (wiki.has(path) && wiki.workspace.is_private_page(path))
-    };
+    let is_private = |path: &RelPath| !may_read(wiki, audience, path);
     if let Some(path) =
         wiki.find(name).map(|page| page.path.clone()).into_iter().chain(sources.named(name)).find(is_private)
     {

@@ -6,7 +6,7 @@ use uuid::Uuid;
 
 use crate::check::Finding;
 use crate::check::rules::{bad_citation, page_changed, source_changed};
-use crate::evidence::{CitationState, Freshness, WriterView, assess};
+use crate::evidence::{CheckedCitation, CitationState, Freshness, WriterView, assess};
 use crate::gate::{self, Accepted, GateResult, Submission};
 use crate::plan::outline;
 use crate::source::secrets;
@@ -107,14 +107,14 @@ pub fn choose(wiki: &Snapshot, typed: &[String]) -> Result<Vec<RelPath>> {
     };
     let mut pages =
         if typed.is_empty() { wiki.proposed().to_vec() } else { typed.iter().map(find).collect::<Result<_>>()? };
-    let overview = names::overview_path(&wiki.workspace.config);
-    pages.sort_by_cached_key(|page| (*page != overview, page.as_str().matches('/').count(), page.clone()));
+    let is_overview = |page: &RelPath| names::is_overview(&wiki.workspace.config, page);
+    pages.sort_by_cached_key(|page| (!is_overview(page), page.as_str().matches('/').count(), page.clone()));
     pages.dedup();
     Ok(pages)
 }
 
 pub(super) fn require(workspace: &Workspace, page: &RelPath) -> Result<()> {
-    match workspace.exists(&proposal::file(page)) {
+    match workspace.exists(&proposal::file(workspace, page)) {
         true => Ok(()),
         false => Err(fault(format!("{page} has no proposal"), "`llmwiki review list` shows those that wait")),
     }
@@ -140,26 +140,30 @@ pub(super) fn obstacles(
     }
     if current.is_some_and(|page| proposed.has_conflicting_keys(page)) {
         let message = format!("conflict: the frontmatter was edited both in {path} and in its proposal");
-        let hint = format!("make it the same in {}, then accept again", proposal::file(path));
+        let hint = format!("make it the same in {}, then accept again", proposal::file(wiki.workspace, path));
         findings.push(page_changed::RULE.finding(path, 1, message, hint));
     }
     if let Some(merged) = proposed.origin.task.edited_merge(wiki) {
         let message = format!("conflict: {} changed after the proposal was written", merged.path);
         findings.push(page_changed::RULE.finding(path, 1, message, &start_over));
     }
-    if evidence.is_stale() {
+    let merged = proposed.origin.task.merges.as_ref().and_then(|merged| wiki.page(merged));
+    let is_carried = |pin: &Option<String>| {
+        current.into_iter().chain(merged).any(|page| page.meta.sources.iter().any(|entry| entry.pin == *pin))
+    };
+    // What the page already has in doubt, and the proposal only carries over, goes on being stale.
+    let mut own = evidence.clone();
+    let is_new = |checked: &CheckedCitation| !checked.citation.entry().is_some_and(|entry| is_carried(&entry.pin));
+    own.narrow_to(is_new, |_| true, wiki.workspace.now());
+    if own.is_stale() {
         findings.push(source_changed::RULE.finding(
             path,
             1,
-            format!("since the proposal was written, {}", evidence.explanation()),
+            format!("since the proposal was written, {}", own.explanation()),
             &start_over,
         ));
     }
-    let is_carried =
-        |pin: &Option<String>| current.is_some_and(|page| page.meta.sources.iter().any(|entry| entry.pin == *pin));
-    let mut private = evidence.citations.iter().filter(|checked| checked.state == CitationState::Unavailable);
-    if let Some(checked) = private.find(|checked| !checked.citation.entry().is_some_and(|entry| is_carried(&entry.pin)))
-    {
+    if let Some(checked) = own.citations.iter().find(|checked| checked.state == CitationState::Unavailable) {
         let message = format!("{} is not in this clone, so it can't be checked", checked.citation.label());
         findings.push(bad_citation::RULE.finding(
             path,
@@ -191,20 +195,17 @@ fn accept_one(lock: &Lock, path: &RelPath, by: &str) -> Result<Vec<Finding>> {
     // The file came with a clone and may have been edited, so its body passes the gate again.
     let directives = format!("<!-- title: {} -->\n", one_line(proposed.page.title()));
     let author = Author::of(&proposed.page);
-    let body = Ok(directives + &WriterView::new(&wiki, &evidence).text);
+    let body = directives + &WriterView::new(&wiki, &evidence).text;
     // Edits since are obstacles, and what the body leaves out is in the diff that the reviewer has read.
-    let submission =
-        Submission { uuid: Some(proposed.origin.uuid), page: path.clone(), body, author, force: true, strict: false };
+    let submission = Submission { force: true, ..Submission::new(Some(proposed.origin.uuid), path, body, author) };
     let mut result = [gate::check_unstaged(&wiki, &current, &proposed.origin.task, &submission)];
     land::store_citations(&wiki, &mut result);
     let [GateResult { accepted, findings }] = result;
     let Some(mut accepted) = accepted else { return Ok(findings) };
     // Tags are taken as they stand, since reading them as a writer's would respell the user's own.
-    let mut tags = current.meta.tags.clone();
-    tags.extend(proposed.page.meta.tags.iter().filter(|tag| !current.meta.tags.contains(tag)).cloned());
-    if tags != current.meta.tags {
-        accepted.after.edit(|frontmatter| frontmatter.set_after("tags", &tags, "description"));
-    }
+    let new_tags =
+        Vec::from_iter(proposed.page.meta.tags.iter().filter(|tag| !current.meta.tags.contains(tag)).cloned());
+    accepted.after.edit(|frontmatter| frontmatter.add_tags(&current.meta.tags, &new_tags));
     if proposed.has_edited_keys() {
         proposed.copy_keys_to(&mut accepted.after);
     }
@@ -237,8 +238,9 @@ fn reject_one(lock: &Lock, path: &RelPath, reason: Option<&str>) -> Result<()> {
     if let Some(reason) = reason.map(one_line).filter(|reason| !reason.is_empty()) {
         proposal::add_reason(lock, path, &secrets::mask(&reason, &lock.config.allow_secrets))?;
     }
-    if let Some(proposed) =
-        proposal::load(lock, path).ok().filter(|proposed| proposed.origin.task.kind == TaskKind::Outline)
+    if let Some(proposed) = proposal::load(lock, path)
+        .ok()
+        .filter(|proposed| proposed.origin.task.kind == TaskKind::Outline && !lock.config.is_in_private_folder(path))
     {
         outline::forget_seen(lock, &proposed.origin.task)?;
     }

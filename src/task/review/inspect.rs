@@ -8,8 +8,8 @@ use similar::{ChangeTag, TextDiff};
 use super::choose;
 use super::decide::{obstacles, require};
 use crate::check::Finding;
-use crate::claims::{ClaimState, ListedDoubt, ShownClaim, ShownLines, shown_claims};
-use crate::evidence::{Freshness, WriterView, assess, assess_closely};
+use crate::claims::{ClaimState, HandText, ListedDoubt, ShownClaim, ShownLines, shown_claims};
+use crate::evidence::{Freshness, WriterView, assess, assess_closely, brief};
 use crate::source::{Span, secrets};
 use crate::wiki::proposal::{self, Proposal};
 use crate::wiki::{Page, Snapshot, TaskKind};
@@ -26,6 +26,8 @@ pub struct Listed {
     pub new: bool,
     /// What would keep it from being accepted.
     pub findings: Vec<Finding>,
+    /// What a person wrote on the page, and the proposal changes or drops.
+    pub changes_by_hand: Vec<String>,
 }
 
 #[derive(Serialize)]
@@ -65,9 +67,13 @@ pub struct NewClaim {
 fn listed(wiki: &Snapshot, proposed: &Proposal, evidence: &Freshness) -> Listed {
     let (page, meta) = (&proposed.page.path, &proposed.page.meta);
     let writer = meta.writer.as_deref().unwrap_or(if meta.extract.is_some() { "extract" } else { "agent" });
+    let current = [page].into_iter().chain(&proposed.origin.task.merges).filter_map(|path| wiki.page(path));
+    let current = assess(wiki, &Vec::from_iter(current));
+    let losses = HandText::compare(wiki, &Vec::from_iter(&current), &proposed.page, &proposed.origin.task).losses;
     Listed {
+        changes_by_hand: losses.iter().map(|loss| brief(&loss.text, 200)).collect(),
         page: page.clone(),
-        file: proposal::file(page),
+        file: proposal::file(wiki.workspace, page),
         kind: proposed.origin.task.kind,
         writer: writer.to_owned(),
         at: proposed.origin.at.clone(),

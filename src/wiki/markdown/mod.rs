@@ -56,6 +56,10 @@ pub struct Scan {
     pub inline_code: Vec<Range<usize>>,
     pub code_blocks: Vec<Range<usize>>,
     pub maths: Vec<Range<usize>>,
+    /// Between `~~`.
+    pub struck: Vec<Range<usize>>,
+    /// Where each reference link or autolink starts, and its address. [`Self::links`] has only the definitions.
+    pub indirect_links: Vec<(usize, String)>,
     /// HTML comments, with their delimiters.
     pub comments: Vec<Range<usize>>,
     /// Those of them that hold `llmwiki-`.
@@ -177,10 +181,10 @@ impl Scan {
 }
 
 /// Sorted ranges that don't overlap.
-struct Ranges(Vec<Range<usize>>);
+pub(super) struct Ranges(Vec<Range<usize>>);
 
 impl Ranges {
-    fn new<const N: usize>(lists: [&Vec<Range<usize>>; N]) -> Self {
+    pub fn new<const N: usize>(lists: [&Vec<Range<usize>>; N]) -> Self {
         let mut all: Vec<Range<usize>> = lists.into_iter().flatten().cloned().collect();
         all.sort_unstable_by_key(|range| range.start);
         all.dedup_by(|next, kept| {
@@ -195,6 +199,12 @@ impl Ranges {
 
     fn contains(&self, offset: usize) -> bool {
         covers(&self.0, offset)
+    }
+
+    pub fn overlaps(&self, other: &Range<usize>) -> bool {
+        self.0
+            .get(self.0.partition_point(|range| range.end <= other.start))
+            .is_some_and(|range| range.start < other.end)
     }
 }
 

@@ -55,7 +55,11 @@ impl Reader {
                 }
                 self.inline(range);
             }
-            Event::Start(Tag::Emphasis | Tag::Strong | Tag::Strikethrough)
+            Event::Start(Tag::Strikethrough) => {
+                self.scan.struck.push(range.clone());
+                self.inline(range);
+            }
+            Event::Start(Tag::Emphasis | Tag::Strong)
             | Event::End(TagEnd::Emphasis | TagEnd::Strong | TagEnd::Strikethrough)
             | Event::FootnoteReference(_) => self.inline(range),
             Event::Start(tag) => self.open_block(body, tag, range),
@@ -78,6 +82,9 @@ impl Reader {
 
     fn open_link(&mut self, kind: LinkType, target: &str, range: Range<usize>, embed: bool) {
         self.inline(range.clone());
+        if kind != LinkType::Inline {
+            self.scan.indirect_links.push((range.start, target.to_owned()));
+        }
         let label_start = range.start + 1 + usize::from(embed);
         let link = (kind == LinkType::Inline).then(|| Link {
             form: LinkForm::Inline,

@@ -129,7 +129,9 @@ proptest! {
         for range in links.chain(found.quotes.iter().map(|quote| &quote.range)) {
             prop_assert!(body.get(range.clone()).is_some());
         }
-        crate::wiki::prose_hash(&body, &found);
+        let page = crate::wiki::Page::of_body(&"a.md".into(), body);
+        page.prose_hash();
+        page.parts();
     }
 
     #[test]

@@ -194,7 +194,8 @@ impl Page {
     /// The name under which the writer asked for the page at `path`.
     pub fn wants(&self, config: &Config, path: &RelPath) -> Option<&str> {
         let by_path = || {
-            let places = |name| [names::nested_topic_path(config, name), names::topic_path(config, name)];
+            let top = config.top_of(&self.path);
+            let places = |name| [names::nested_topic_path(&top, name), names::topic_path(&top, name)];
             self.meta
                 .wanted
                 .iter()
@@ -212,6 +213,10 @@ impl Page {
             return Some(
                 Cause::other(format!("has a pin of the unknown kind {kind}"), "install a newer llmwiki").at(&self.path),
             );
+        }
+        if let Some(key) = self.meta.damaged_key {
+            let hint = "restore that line from Git, or delete it and check the page";
+            return Some(Cause::other(format!("has an item of `{key}` that can't be read"), hint).at(&self.path));
         }
         let (header, why) = match (&self.bad_frontmatter, self.odd_header()) {
             (Some(invalid), _) => (self.yaml(), invalid.message.clone()),
@@ -271,6 +276,11 @@ impl Page {
         }
     }
 
+    /// Whether a text is one that llmwiki puts in place of a body.
+    pub(super) fn is_stand_in(text: &str) -> bool {
+        [PLACEHOLDER, SKIPPED, PROPOSED].iter().any(|stand_in| stand_in.contains(text) && text.len() > 15)
+    }
+
     /// Like [`Self::is_placeholder`], but certain: another tool's stand-in may have been added to.
     pub fn is_bare_placeholder(&self) -> bool {
         self.is_placeholder() && matches!(self.body().trim(), PLACEHOLDER | SKIPPED | PROPOSED | "")
@@ -300,7 +310,7 @@ impl Page {
     }
 
     pub fn is_marked_unpublished(&self) -> bool {
-        says_unpublished(self.odd_header().map_or(self.yaml(), |header| &self.body()[..header.length]))
+        says_unpublished(if self.yaml.is_some() { &self.text } else { self.body() })
     }
 
     /// The links of the body, without those that the footnotes of citations hold.

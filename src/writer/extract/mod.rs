@@ -8,21 +8,21 @@ mod topic;
 use crate::plan::Planner;
 use crate::source::{self, Lines, Text};
 use crate::wiki::markdown::{escape, marker};
-use crate::wiki::{Task, TaskKind};
+use crate::wiki::{Page, Task, TaskKind};
 use crate::workspace::RelPath;
 use paragraphs::Paragraph;
 
 const NOTE: &str = "> [!NOTE]\n> A draft, made with no model: llmwiki's `extract` backend chose these passages and quotes them as they\n> stand. A real writer will replace it.\n";
 
 /// A body for the task, or `None` if it needs a real writer.
-pub fn body(planner: &Planner, page: &RelPath, task: &Task) -> Option<String> {
+pub fn body(planner: &Planner, page: &Page, task: &Task) -> Option<String> {
     let wiki = planner.wiki;
     match task.kind {
         TaskKind::Source => {
             let path = &task.evidence.first()?.path;
             Some(document(path, &source::read(wiki.workspace, path).ok()?))
         }
-        TaskKind::Outline => Some(overview::body(wiki)),
+        TaskKind::Outline => Some(overview::body(wiki, page)),
         TaskKind::Topic | TaskKind::Answer => topic::body(wiki.workspace, task, &planner.named_for(page)),
         TaskKind::Refresh | TaskKind::Repair | TaskKind::Verify => None,
     }

@@ -6,7 +6,7 @@ use super::{NOTE, choose, description, paragraphs, quotation};
 use crate::plan::outline::map_code;
 use crate::source::{self, doc_comments, is_prose};
 use crate::wiki::markdown::{encode_path, escape};
-use crate::wiki::{Snapshot, names};
+use crate::wiki::{Page, Snapshot, names};
 use crate::workspace::RelPath;
 
 const MOST_TOPICS: usize = 30;
@@ -17,8 +17,11 @@ const ASIDES: &[&str] = &["test", "tests", "testdata", "spec", "fixtures", "exam
 /// Files that speak for their folder.
 const ENTRY_POINTS: &[&str] = &["mod", "lib", "main", "index", "__init__", "doc", "readme"];
 
-pub fn body(wiki: &Snapshot) -> String {
-    let files = map_code(wiki.workspace, |_, text| (text.line_count(), !doc_comments(text).is_empty()));
+pub fn body(wiki: &Snapshot, own: &Page) -> String {
+    if wiki.is_made_private(own) {
+        return format!("<!-- description: A map of this wiki. -->\n{NOTE}{}", existing_pages(wiki, own, &[]));
+    }
+    let files = map_code(wiki, |_, text| (text.line_count(), !doc_comments(text).is_empty()));
     let readmes = files.iter().map(|(path, _)| path).filter(|path| path.stem().eq_ignore_ascii_case("readme"));
     let readmes = readmes.filter(|path| wiki.workspace.config.code.contains(&path.parent()));
     let opening = readmes.min_by_key(|path| path.as_str().matches('/').count()).and_then(|path| {
@@ -36,12 +39,12 @@ pub fn body(wiki: &Snapshot) -> String {
         let paths: Vec<String> = paths.iter().map(|path| format!("`{path}`")).collect();
         // The full path, so that a document's page of the same name isn't taken for the topic.
         entries += &format!("- [[topics/{name}|{}]]: {}\n", escape(&name), paths.join(", "));
-        asked.push(names::topic_path(&wiki.workspace.config, &name));
+        asked.push(names::topic_path(&wiki.workspace.config.wiki, &name));
     }
     if !entries.is_empty() {
         body += &format!("\n## Code\n\n{entries}");
     }
-    body + &existing_pages(wiki, &asked)
+    body + &existing_pages(wiki, own, &asked)
 }
 
 /// Names and paths: the largest folders, or in a flat project the largest files.
@@ -83,15 +86,13 @@ fn is_entry_point(path: &RelPath) -> bool {
     ENTRY_POINTS.iter().any(|name| path.stem().eq_ignore_ascii_case(name))
 }
 
-fn existing_pages(wiki: &Snapshot, asked: &[RelPath]) -> String {
-    let own = names::overview_path(&wiki.workspace.config);
-    let mut pages = wiki.shown_pages();
+fn existing_pages(wiki: &Snapshot, own: &Page, asked: &[RelPath]) -> String {
+    let mut pages = wiki.context_for(wiki.audience_of(own));
     pages.retain(|page| {
-        page.path != own && !page.is_placeholder() && !page.meta.is_archived() && !asked.contains(&page.path)
+        page.path != own.path && !page.is_placeholder() && !page.meta.is_archived() && !asked.contains(&page.path)
     });
-    let line = |page: &&crate::wiki::Page| {
-        format!("- [{}]({})\n", escape(page.title()), encode_path(&page.path.relative_to(&own)))
-    };
+    let line =
+        |page: &&Page| format!("- [{}]({})\n", escape(page.title()), encode_path(&page.path.relative_to(&own.path)));
     let list: String = pages.iter().take(MOST_LISTED).map(line).collect();
     let more = if pages.len() > MOST_LISTED { "\nThe index has the rest.\n" } else { "" };
     if list.is_empty() { list } else { format!("\n## Pages\n\n{list}{more}") }

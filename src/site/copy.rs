@@ -1,5 +1,5 @@
-//! The copy of a page that is published. Every part of the site is made from these copies, so what is taken out
-//! here is in no page, list or search index.
+//! The copy of a page that is published: without its comments, and without its links to what is left out. Every part of
+//! the site takes its text from these copies, and its states from the pages themselves.
 
 use std::borrow::Cow;
 use std::ops::Range;
@@ -7,27 +7,29 @@ use std::ops::Range;
 use foldhash::HashSet;
 use pulldown_cmark::{Event, Parser, Tag};
 
-use super::selection::{Disclosure, Selection};
-use crate::evidence::Freshness;
+use super::selection::Selection;
 use crate::wiki::markdown::{BlockKind, Link, LinkForm, OPTIONS, html_links, one_line, without_comments};
 use crate::wiki::{Edits, Page, Target, names};
 use crate::workspace::RelPath;
 
+pub struct PublishedCopy<'p> {
+    pub page: Cow<'p, Page>,
+    /// What was done to the body.
+    pub edits: Edits,
+}
+
 impl Selection<'_> {
-    pub fn published_copy<'p>(&self, freshness: &Freshness<'p>, left_out: &HashSet<&RelPath>) -> Cow<'p, Page> {
-        let (page, mut edits) = (freshness.page, Edits::default());
+    pub fn published_copy<'p>(&self, page: &'p Page, left_out: &HashSet<&RelPath>) -> PublishedCopy<'p> {
+        let mut edits = Edits::default();
         let (scan, end) = (page.scan(), page.body().len());
         let odd_header = page.odd_header().map(|header| 0..header.length);
         let comments = scan.comments.iter().chain(&scan.hidden).cloned().chain(scan.unclosed_hidden.map(|at| at..end));
         odd_header.into_iter().chain(comments).for_each(|range| edits.replace(range, ""));
         diagram_comments(page).for_each(|comment| edits.replace(comment, ""));
         self.unlink_private(page, left_out, &mut edits);
-        if self.disclosure == Disclosure::Nothing {
-            self.drop_private_quotes(freshness, &mut edits);
-        }
         let mut copy = Cow::Borrowed(page);
         if !page.is_placeholder() && !edits.is_empty() {
-            copy.to_mut().edit_body(edits);
+            copy.to_mut().edit_body(edits.clone());
         }
         for (key, text) in [("title", &page.meta.title), ("description", &page.meta.description)] {
             let Some(text) = text.as_ref().filter(|text| text.contains(['%', '[', '<'])) else { continue };
@@ -39,7 +41,7 @@ impl Selection<'_> {
                 copy.to_mut().edit(|frontmatter| frontmatter.set(key, &shown));
             }
         }
-        copy
+        PublishedCopy { page: copy, edits }
     }
 
     /// A link to what is left out keeps only the words that its author chose for it.
@@ -49,7 +51,7 @@ impl Selection<'_> {
         for link in page.body_links().chain(&in_html) {
             let resolved = self.wiki.resolve(&page.path, link);
             let wanted = self.wiki.wanted_as(page, link).filter(|_| resolved.target == Target::Dead);
-            let answer = wanted.and_then(|name| self.wiki.answering_to(name).into_iter().next());
+            let answer = wanted.and_then(|name| self.wiki.answering_from(&page.path, name).into_iter().next());
             let (target, stand_in) = match answer.map_or(resolved.target, Target::Page) {
                 Target::Page(target) if left_out.contains(&target) => (target, "*(a page that is not published)*"),
                 Target::File(target) if self.is_private_file(&target) => (target, "*(a file that is not published)*"),
@@ -67,9 +69,10 @@ impl Selection<'_> {
             } else if link.form == LinkForm::Definition {
                 // A definition's label is repeated by each of its uses.
                 let label_names_it = names_it(&body[link.range.start..link.target_range.start]);
-                match label_names_it {
-                    true => edits.replace(link.range.clone(), ""),
-                    false => edits.replace(link.target_range.clone(), "#"),
+                if label_names_it {
+                    edits.replace(link.range.clone(), "");
+                } else {
+                    edits.replace(link.target_range.clone(), "#");
                 }
                 words_linked_by(page, link)
                     .filter(|words| label_names_it || names_it(&body[words.clone()]))
@@ -78,34 +81,6 @@ impl Selection<'_> {
                 let label = link.label.clone().filter(|_| !link.embed).map(|label| body[label].trim());
                 let own = label.filter(|label| !label.is_empty() && !names_it(label));
                 edits.replace(link.range.clone(), own.unwrap_or(stand_in));
-            }
-        }
-    }
-
-    fn drop_private_quotes(&self, freshness: &Freshness, edits: &mut Edits) {
-        let scan = freshness.page.scan();
-        let uses = freshness
-            .uses()
-            .into_iter()
-            .filter(|(_, checked)| checked.files().any(|file| self.is_private_source(file)));
-        let private: Vec<usize> = uses.map(|(offset, _)| offset).collect();
-        // With no citation of its own, a quote on the page of a private document can only be of that document.
-        let is_of_private = freshness.page.cited_files().any(|file| self.is_private_source(&file));
-        let cites_private = |range: &Range<usize>| {
-            private.get(private.partition_point(|at| *at < range.start)).is_some_and(|at| *at < range.end)
-        };
-        for quote in &scan.quotes {
-            let block = &scan.blocks[quote.block].range;
-            let is_unattributed = scan.marks_in(block).is_empty() || freshness.page.meta.is_archived();
-            if cites_private(block) || (is_of_private && is_unattributed) {
-                edits.replace(quote.range.clone(), "(a quote of a private source)");
-            }
-        }
-        // Code that follows a citation is a quote too.
-        for code in &scan.code_blocks {
-            let lead_in = scan.blocks[..scan.blocks.partition_point(|block| block.range.end <= code.start)].last();
-            if lead_in.is_some_and(|lead_in| cites_private(&lead_in.range)) {
-                edits.replace(code.clone(), "*(code from a private source)*\n");
             }
         }
     }

@@ -1,0 +1,26 @@
+//! The files in Git's index. A tracked file is in every clone, whatever the ignore rules say.
+
+use super::{RelPath, Workspace};
+
+impl Workspace {
+    /// Sorted. Empty outside a repository.
+    fn tracked(&self) -> &[RelPath] {
+        self.tracked.get_or_init(|| {
+            let Ok(git) = self.git() else { return Vec::new() };
+            let listed = git.fields(&["ls-files"]).unwrap_or_default();
+            let mut files = Vec::from_iter(listed.iter().filter_map(|file| git.path(file)));
+            files.sort_unstable();
+            files
+        })
+    }
+
+    pub fn is_tracked(&self, path: &RelPath) -> bool {
+        self.tracked().binary_search(path).is_ok()
+    }
+
+    pub(super) fn tracks_any_in(&self, folder: &RelPath) -> bool {
+        let (files, prefix) = (self.tracked(), format!("{folder}/"));
+        let first = files.partition_point(|file| file.as_str() < prefix.as_str());
+        files.get(first).is_some_and(|file| file.is_in(folder))
+    }
+}
