@@ -24,7 +24,7 @@ pub struct ExaminedClaim<'a> {
 
 impl ExaminedClaim<'_> {
     pub fn is_stale(&self) -> bool {
-        self.citations.iter().any(|checked| checked.is_doubtful())
+        self.citations.iter().any(|checked| checked.is_doubtful() || checked.citation.has_unknown_pin())
     }
 
     /// What makes it unsupported.

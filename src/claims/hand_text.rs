@@ -37,21 +37,22 @@ pub enum LossKind {
     Restored,
 }
 
-/// A part's kind and content, and where its links lead.
-type Signature<'a> = (PartKind, &'a str, Vec<String>);
+/// A part's kind, content and layout, and where its links lead.
+type Signature<'a> = (PartKind, &'a str, String, Vec<String>);
 
-fn signature<'a>(wiki: &Snapshot, page: &Page, part: &'a Part) -> Signature<'a> {
+/// `merged` are the pages that are becoming one.
+fn signature<'a>(wiki: &Snapshot, page: &Page, part: &'a Part, merged: [&RelPath; 2]) -> Signature<'a> {
     // A page that is folded in spells the same target otherwise, from its own folder.
     let target = |link: &&Link| {
         let resolved = wiki.resolve(&page.path, link);
         let anchor = resolved.anchor.as_deref().map(names::slug).unwrap_or_default();
         match resolved.path() {
-            Some(path) if *path == page.path => format!("#{anchor}"),
+            Some(path) if merged.contains(&path) => format!("#{anchor}"),
             Some(path) => format!("{path}#{anchor}"),
             None => link.target.clone(),
         }
     };
-    (part.kind, &part.content, part.links.iter().map(target).collect())
+    (part.kind, &part.content, page.layout_of(part), part.links.iter().map(target).collect())
 }
 
 impl HandText {
@@ -83,14 +84,15 @@ impl HandText {
         (new, new_parts): (&Page, &[Part]),
         task: &Task,
     ) {
+        let merged = [&old.page.path, &new.path];
         let mut places = HashMap::<Signature, Vec<usize>>::default();
         for (at, part) in new_parts.iter().enumerate() {
-            places.entry(signature(wiki, new, part)).or_default().push(at);
+            places.entry(signature(wiki, new, part, merged)).or_default().push(at);
         }
         let doubts = std::cell::LazyCell::new(|| Doubts::new(wiki, old, task));
         let (page, mut next) = (old.page, 0);
         for (part, hand) in authorship.parts.iter().filter(|(_, hand)| *hand != Hand::Writer) {
-            let places = places.get(&signature(wiki, page, part)).map_or(&[][..], Vec::as_slice);
+            let places = places.get(&signature(wiki, page, part, merged)).map_or(&[][..], Vec::as_slice);
             let loss = |kind| {
                 let (line, text) = (page.line_at(part.range.start), as_written(page, part));
                 Loss { kind, page: page.path.clone(), line, text, is_in_doubt: doubts.cover(part) }

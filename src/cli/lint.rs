@@ -66,9 +66,8 @@ pub fn run(context: &Context, arguments: Arguments) -> Result<Exit> {
     report_skipped(&fixed.left);
     let (fixed, skipped) = (fixed.files, fixed.left);
     let (mut findings, pages, old_errors) = match arguments.staged {
-        true => {
-            lint::lint_staged(&workspace, &paths).map(|report| (report.findings, report.pages, report.old_errors))?
-        }
+        true => lint::lint_staged(&workspace, &context.converter, &paths)
+            .map(|report| (report.findings, report.pages, report.old_errors))?,
         false => lint::lint(&workspace, &paths).map(|linted| (linted.findings, linted.pages, 0))?,
     };
     if arguments.keep_lines {

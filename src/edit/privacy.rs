@@ -6,7 +6,7 @@ use super::rename::rename;
 use crate::intake::hide_private_receipts;
 use crate::source::title_of;
 use crate::wiki::names::Namer;
-use crate::wiki::{Audience, Page, PageKind, Snapshot, history, index, prompts};
+use crate::wiki::{Audience, Page, PageKind, Snapshot, history, index, outbound, prompts};
 use crate::workspace::{Lock, RelPath, Workspace};
 use crate::writer::Move;
 
@@ -40,14 +40,21 @@ fn pages_to_hide<'w>(wiki: &'w Snapshot) -> Vec<&'w Page> {
     let untracked = Vec::from_iter(wiki.paths().iter().filter(|path| !workspace.is_tracked(path)));
     let private = workspace.private_pages(untracked.iter().copied());
     let mut pages = wiki.pages_at(&Vec::from_iter(untracked.into_iter().filter(|path| !private.contains(path))));
-    pages.retain(|page| {
-        let rests_on_private = || {
-            page.cited_files()
-                .any(|file| workspace.exists(&file) && !wiki.restrictions_from([&file]).private.is_empty())
-        };
-        (page.meta.is_ours() || page.is_placeholder()) && rests_on_private()
-    });
-    pages
+    pages.retain(|page| page.meta.is_ours() || page.is_placeholder());
+    let rests_on_private = |page: &&Page| {
+        page.cited_files().any(|file| workspace.exists(&file) && !wiki.restrictions_from([&file]).private.is_empty())
+    };
+    let (mut hidden, mut rest): (Vec<&Page>, Vec<&Page>) = pages.into_iter().partition(rests_on_private);
+    // A page that links to one of those names it.
+    let mut done = 0;
+    while done < hidden.len() {
+        let new = Vec::from_iter(hidden[done..].iter().map(|page| &page.path));
+        let names_one =
+            |page: &mut &Page| outbound(wiki, page).iter().any(|link| link.page().is_some_and(|it| new.contains(&it)));
+        done = hidden.len();
+        hidden.extend(rest.extract_if(.., names_one));
+    }
+    hidden
 }
 
 /// The private pages whose own sources are private no longer, and whether that is true of all that their writers

@@ -50,6 +50,11 @@ impl<'p> Citation<'p> {
         self.entry().is_some_and(|entry| entry.pin.is_some() && entry.unknown_pin().is_none()) && self.pin().is_none()
     }
 
+    /// Whether its pin is of a kind that only a later release knows.
+    pub fn has_unknown_pin(&self) -> bool {
+        self.entry().is_some_and(|entry| entry.unknown_pin().is_some())
+    }
+
     pub fn pinned_hash(&self) -> Option<Fingerprint> {
         self.pin().map(|pin| pin.evidence(None))
     }

@@ -75,7 +75,7 @@ impl<'p> Freshness<'p> {
             Status::Deprecated => PageState::Archived,
             _ if self.has_proposal => PageState::Proposed,
             _ if page.sentinel.is_some() => PageState::Pending,
-            _ if self.is_stale() => PageState::Stale,
+            _ if self.is_stale() || page.unreadable_evidence().is_some() => PageState::Stale,
             _ if page.contradiction().is_some() => PageState::Contradicted,
             Status::Stable if !page.is_placeholder() => PageState::Active,
             _ => PageState::Draft,

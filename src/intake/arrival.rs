@@ -108,7 +108,8 @@ impl<'a> Receiver<'a> {
             // The original is what Git would track, and only its conversion shows what it holds.
             if !self.lock.is_private(&place) && is_same != Some(true) {
                 let converted = self.converter.convert(format, &original.bytes, &Settings::default()).ok();
-                converted.map_or(Ok(()), |it| refuse_credentials(self.lock, &origin, &Text::new(it.text)))?;
+                let words = converted.unwrap_or_default().text + &String::from_utf8_lossy(&original.bytes);
+                refuse_credentials(self.lock, &origin, &Text::new(words))?;
             }
             let moving = earlier.filter(|_| is_same == Some(true) || is_refresh || self.wishes.again);
             // With any other hash, the conversion that moves is made again.

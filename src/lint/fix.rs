@@ -10,6 +10,7 @@ use crate::check::rules::merge_conflict::conflict_line;
 use crate::check::rules::{bad_frontmatter, index_outdated, loose_link, merge_conflict, moved_citation};
 use crate::check::{Rule, levels};
 use crate::evidence::{assess, follow_moves};
+use crate::wiki::Outbound;
 use crate::wiki::rewrite::{self, Rewrite, Saved};
 use crate::wiki::{LinkState, Page, Relinker, Silences, Snapshot, index, log, outbound, seen};
 use crate::workspace::{FileError, Level, Lock, RelPath};
@@ -78,7 +79,10 @@ fn try_fix(lock: &Lock, paths: &[RelPath], keep_lines: bool, saved: &mut Saved) 
 
 fn tighten_links(wiki: &Snapshot, page: &Page) -> Option<Page> {
     let (mut relinker, silences) = (Relinker::new(page, &page.path), Silences::of(page));
-    for link in outbound(wiki, page).iter().filter(|link| link.state == LinkState::Loose) {
+    // The whole path of a private file would say more than the page does.
+    let may_spell = |target: &RelPath| !wiki.workspace.is_private(target) || wiki.workspace.is_private(&page.path);
+    let is_due = |link: &&Outbound| link.state == LinkState::Loose && link.resolved.path().is_some_and(may_spell);
+    for link in outbound(wiki, page).iter().filter(is_due) {
         if let Some(target) = link.resolved.path().filter(|_| !silences.cover(loose_link::RULE.name, link.line)) {
             relinker.point(&link.link, link.in_frontmatter, &link.resolved, target, &wiki.link_name(target));
         }

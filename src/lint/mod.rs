@@ -5,6 +5,7 @@ mod fix;
 mod merge;
 mod run;
 mod staged;
+mod staged_documents;
 
 pub use fix::fix;
 pub use merge::merge_page;

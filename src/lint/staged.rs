@@ -1,22 +1,21 @@
 //! Judging a commit: only what it brings in counts, so that a wiki with old faults can still be worked on. Everything
 //! is read as it is staged, the settings too.
 
-use std::cell::LazyCell;
-
 use anyhow::Result;
 use foldhash::{HashMap, HashSet};
 
 use super::affected::{Clues, assess_paths};
+use super::staged_documents::check_documents;
 use crate::check::rules::{
-    ambiguous_link, broken_link, duplicate_page, index_outdated, moved_citation, orphan_page, secret, stale_page,
+    ambiguous_link, broken_link, duplicate_page, index_outdated, moved_citation, orphan_page, stale_page,
     unknown_identifier,
 };
 use crate::check::{Finding, Rule, check_pages, levels};
 use crate::claims::{OldDoubts, claims_in_doubt};
 use crate::evidence::{Freshness, assess, brief};
-use crate::source::secrets;
+use crate::intake::Converter;
 use crate::wiki::{LinkState, Page, Silences, Snapshot, outbound};
-use crate::workspace::{Commit, Config, Fault, Level, RelPath, Role, SOURCE_LIMIT, Workspace, is_setting};
+use crate::workspace::{Commit, Config, Level, RelPath, Role, Workspace, is_setting};
 
 pub struct CommitReport {
     /// New errors, pages made stale, and new warnings on the pages being committed.
@@ -37,7 +36,7 @@ enum Reach {
     },
 }
 
-pub fn lint_staged(workspace: &Workspace, paths: &[RelPath]) -> Result<CommitReport> {
+pub fn lint_staged(workspace: &Workspace, converter: &Converter, paths: &[RelPath]) -> Result<CommitReport> {
     let commit = workspace.commit_in_progress()?;
     if commit.changed.is_empty() {
         return Ok(CommitReport { findings: Vec::new(), old_errors: 0, pages: 0 });
@@ -49,6 +48,7 @@ pub fn lint_staged(workspace: &Workspace, paths: &[RelPath]) -> Result<CommitRep
     let mut findings = check_pages(&after, &pages, |path| reach.judges(path))?;
     findings.extend(links_to_deleted_topics(&commit, &after, &head, &pages)?);
     let is_chosen = |path: &RelPath| path.is_selected_by(paths);
+    let is_private = |path: &RelPath| workspace.config.is_in_private_folder(path) && !workspace.is_tracked(path);
     let resting: HashSet<&RelPath> =
         pages.iter().filter(|page| page.depends_on(is_chosen)).map(|freshness| &freshness.page.path).collect();
     findings.retain(|finding| {
@@ -57,7 +57,7 @@ pub fn lint_staged(workspace: &Workspace, paths: &[RelPath]) -> Result<CommitRep
             || (finding.severity == Level::Warning
                 && changed.contains(&finding.path)
                 && *finding.rule != moved_citation::RULE);
-        concerns_commit && (is_chosen(&finding.path) || resting.contains(&finding.path))
+        concerns_commit && !is_private(&finding.path) && (is_chosen(&finding.path) || resting.contains(&finding.path))
     });
     let errors = |findings: &[Finding]| findings.iter().filter(|finding| finding.is_error()).count();
     let all_errors = errors(&findings);
@@ -74,7 +74,7 @@ pub fn lint_staged(workspace: &Workspace, paths: &[RelPath]) -> Result<CommitRep
         }
     }
     let old_errors = all_errors - errors(&findings);
-    findings.extend(credentials_in_documents(&commit, &head)?.into_iter().filter(|finding| is_chosen(&finding.path)));
+    findings.extend(check_documents(&commit, &head, converter)?.into_iter().filter(|finding| is_chosen(&finding.path)));
     if commit.after.config.hook.fail_on_stale {
         findings
             .iter_mut()
@@ -83,27 +83,6 @@ pub fn lint_staged(workspace: &Workspace, paths: &[RelPath]) -> Result<CommitRep
     }
     let chosen = after.paths().iter().filter(|path| is_chosen(path) || resting.contains(path));
     Ok(CommitReport { findings, old_errors, pages: chosen.count() })
-}
-
-/// The credentials that a commit brings into the documents folder.
-fn credentials_in_documents(commit: &Commit, head: &Workspace) -> Result<Vec<Finding>> {
-    let (config, rule) = (&commit.after.config, &secret::RULE);
-    let documents = commit.changed.iter().filter(|path| path.is_in(&config.documents));
-    let (levels, mut findings) = (levels(config)?, Vec::new());
-    for path in documents.filter(|path| !commit.after.is_beside_commit(path)) {
-        let severity = levels.of(rule.name, path).unwrap_or(rule.level());
-        let Some(text) = commit.after.read_text(path, SOURCE_LIMIT).ok().filter(|_| severity != Level::Off) else {
-            continue;
-        };
-        let old = LazyCell::new(|| head.read_text(path, SOURCE_LIMIT).unwrap_or_default());
-        let new = secrets::find_unless_allowed(&text, &config.allow_secrets).into_iter();
-        for found in new.filter(|found| !old.contains(&text[found.range.clone()])) {
-            let line = text[..found.range.start].matches('\n').count() + 1;
-            let Fault { message, hint } = secret::fault_of(&found, &text);
-            findings.push(Finding { severity, ..rule.finding(path, line, message, hint) });
-        }
-    }
-    Ok(findings)
 }
 
 /// Makes a finding speak of just these doubts, and of the claims that rest on them.

@@ -113,6 +113,19 @@ fn bits(is_set: impl Fn(&Detector) -> bool) -> u32 {
 
 /// The credentials in `text`, in order and not overlapping.
 pub fn find(text: &str) -> Vec<Secret> {
+    // Markdown escapes the `_` and `-` of a token, and shows it whole all the same.
+    let is_escape = |at: &usize| matches!(text.as_bytes().get(at + 1), Some(b'_' | b'-'));
+    let escapes = Vec::from_iter(memchr::memchr_iter(b'\\', text.as_bytes()).filter(is_escape));
+    if escapes.is_empty() {
+        return find_as_written(text);
+    }
+    let shown_at = Vec::from_iter(escapes.iter().zip(0..).map(|(at, before)| at - before));
+    let origin = |offset: usize| offset + shown_at.partition_point(|at| *at < offset);
+    let found = find_as_written(&text.replace("\\_", "_").replace("\\-", "-")).into_iter();
+    found.map(|Secret { kind, range }| Secret { kind, range: origin(range.start)..origin(range.end) }).collect()
+}
+
+fn find_as_written(text: &str) -> Vec<Secret> {
     let Cues { long: (long, owners), short } = &*CUES;
     let short = short.iter().filter(|(cue, _)| cue.find(text.as_bytes()).is_some()).map(|(_, owners)| *owners);
     let cued = long.find_iter(text).map(|cue| owners[cue.pattern()]).chain(short).fold(0, |cued, owners| cued | owners);

@@ -81,7 +81,12 @@ fn try_stage(lock: &Lock, request: &Request, limit: usize, dry_run: bool, stagin
         staging.sizes = jobs.into_par_iter().map_init(|| prompter.matcher(), size).collect();
         return Ok(());
     }
-    let on_disk = sweep(lock, &wiki, &prompt_files)?;
+    let mut on_disk = sweep(lock, &wiki, &prompt_files)?;
+    // A prompt may name what has become private since it was written.
+    let restricted = (!new.is_empty() || !kept.is_empty()).then(|| wiki.restricted_hash());
+    if restricted.is_some_and(|hash| hash != prompts::restricted_hash(lock)) {
+        on_disk.clear();
+    }
     withdrawn.iter().try_for_each(|page| withdraw(lock, page))?;
     follow_renamed_documents(lock, &planner, &new)?;
     let lost = kept
@@ -92,6 +97,7 @@ fn try_stage(lock: &Lock, request: &Request, limit: usize, dry_run: bool, stagin
     let lost: Vec<Job> = lost.map(|(page, (_, task))| Job { page: JobPage::Existing(page), task }).collect();
     if !new.is_empty() || !lost.is_empty() {
         write_jobs(lock, &planner, &new, &lost, staging)?;
+        restricted.map_or(Ok(()), |hash| prompts::record_restricted_hash(lock, hash))?;
     }
     let overview = names::overview_path(&lock.config.wiki);
     let outlines = new.iter().filter(|job| job.page.path == overview).map(|job| (&job.task, true));

@@ -43,6 +43,21 @@ impl Page {
         parts.sort_by_key(|part| part.range.start);
         parts
     }
+
+    /// What a part says by its place or its signs, and not by its words: an item's depth and number, which cells of a
+    /// row are empty, and the `*` in `2*3*4`.
+    pub fn layout_of(&self, part: &Part) -> String {
+        let (body, scan, start) = (self.body(), self.scan(), part.range.start);
+        let (written, before) = (&body[part.range.clone()], body[..start].rsplit('\n').next().unwrap_or_default());
+        let depth = scan.lists.iter().filter(|list| list.contains(&start)).count().saturating_sub(1);
+        let number = before.trim().strip_suffix(['.', ')']).and_then(|number| number.parse::<u32>().ok());
+        let is_row = scan.block_at(start).is_some_and(|block| block.kind == BlockKind::TableRow);
+        let row = if is_row { written.trim().trim_start_matches('|').trim_end_matches('|') } else { "" };
+        let is_filled = Vec::from_iter(row.split('|').map(|cell| !cell.trim().is_empty()));
+        let is_product = |signs: &&[u8]| signs[0].is_ascii_digit() && signs[1] == b'*' && signs[2].is_ascii_digit();
+        let products = written.replace('\\', "").as_bytes().windows(3).filter(is_product).count();
+        format!("{depth} {number:?} {is_filled:?} {products}")
+    }
 }
 
 struct PartReader<'p> {

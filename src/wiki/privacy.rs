@@ -9,7 +9,7 @@ use super::header::says_unpublished;
 use super::meta::{Restrictions, keys};
 use super::page::Page;
 use super::snapshot::Snapshot;
-use crate::source::is_markdown;
+use crate::source::{Fingerprint, is_markdown};
 use crate::workspace::{RelPath, SOURCE_LIMIT, decode};
 
 /// How far something may go, the widest first.
@@ -162,6 +162,14 @@ impl Snapshot<'_> {
             None => self.pages().into_par_iter().filter(is_context).collect(),
             Some(_) => self.pages().into_iter().filter(is_context).collect(),
         }
+    }
+
+    /// A hash of the sources that keep a page from being public. It is 0 if there are none.
+    pub fn restricted_hash(&self) -> Fingerprint {
+        self.workspace.private_among(self.sources.paths());
+        let mut all = Restrictions::default();
+        self.pages().into_iter().for_each(|page| all.include(self.restrictions_passed_on_by(page)));
+        Fingerprint::of_parts(all.private.iter().chain(&all.unpublished).map(RelPath::as_str))
     }
 
     /// The pages that a search may find. Sorted.

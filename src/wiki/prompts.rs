@@ -3,6 +3,7 @@
 use anyhow::Result;
 use uuid::Uuid;
 
+use crate::source::Fingerprint;
 use crate::workspace::{Listing, Lock, PROMPTS_DIR, RelPath, Workspace};
 
 const HEADER: &str = "<!-- llmwiki prompt for ";
@@ -43,4 +44,22 @@ pub fn drop_prompt(lock: &Lock, page: &crate::wiki::Page) -> Result<()> {
 /// The prompts among the files of their folder.
 pub fn among(listing: &Listing) -> impl Iterator<Item = (Uuid, &RelPath)> {
     listing.files.iter().filter_map(|file| Some((file.name().strip_suffix(".md")?.parse().ok()?, file)))
+}
+
+/// Holds a hash of what was private or unpublished when the prompts were written.
+fn restricted_file() -> RelPath {
+    folder().join(".restricted")
+}
+
+/// A wiki with nothing restricted has no such file.
+pub fn restricted_hash(workspace: &Workspace) -> Fingerprint {
+    let text = workspace.read_optional(&restricted_file()).ok().flatten().unwrap_or_default();
+    Fingerprint::parse(&text).unwrap_or(Fingerprint(0))
+}
+
+pub fn record_restricted_hash(lock: &Lock, hash: Fingerprint) -> Result<()> {
+    if hash != restricted_hash(lock) {
+        lock.overwrite(&restricted_file(), hash.to_string())?;
+    }
+    Ok(())
 }

@@ -352,3 +352,22 @@ fn a_rewording_may_not_reverse_renumber_or_hide_a_persons_sentence() {
         shown.replace(ban, "In production, don’t use this.").replace(count, "Our team keeps four spare workers.");
     project.complete(&task, &reworded).exits(1);
 }
+
+#[test]
+fn a_persons_columns_numbering_nesting_and_signs_stay() {
+    let project = landed();
+    let notes = "| a | b |\n|---|---|\n| 3 |  |\n\n7. Seventh\n   - Within\n\nIt is 2*3*4.\n\nThe delay";
+    project.edit(PAGE, "The delay", notes);
+    for (old, new) in [("| 3 |  |", "|  | 3 |"), ("7. ", "1. "), ("   - W", "- W"), ("2*3*4", "234")] {
+        refreshed(&project, old, new).exits(1).says("dropped-text");
+    }
+    refreshed(&project, "| 3 |  |", "|3|   |").exits(0);
+}
+
+#[test]
+fn a_merge_takes_a_persons_link_between_its_two_pages() {
+    let project = Project::new();
+    project.write("wiki/a.md", "See [[b]].\n").write("wiki/b.md", "Kept.\n").ok(&["merge", "a", "b"]);
+    project.land("wiki/b.md", "Kept.\n\nSee [[b]].");
+    assert_has(&project.read("wiki/b.md"), "See ");
+}

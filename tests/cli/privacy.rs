@@ -310,3 +310,39 @@ fn a_credential_in_a_document_is_refused_by_add_and_by_the_hook() {
     project.write("raw/keys.md", text).git(&["add", "-A"]);
     project.run(&["lint", "--staged"]).exits(1).says("raw/keys.md:3");
 }
+
+#[test]
+fn a_credential_is_found_in_a_conversion_an_original_and_any_encoding() {
+    let (project, token) = (Project::new(), fake_token());
+    std::fs::write(project.outside("a.html"), format!("<p>It is {token} today.</p>")).unwrap();
+    project.commit().unchanged_by(&["add", "../a.html"]).exits(1).says("credential");
+    project.write("raw/latin.txt", [b"caf\xe9 ", token.as_bytes()].concat());
+    project.write("raw/b.html", format!("<p>{}</p>", token.replace('_', "&#95;"))).git(&["add", "-A"]);
+    project.run(&["lint", "--staged"]).exits(1).says("raw/latin.txt").says("raw/b.html");
+}
+
+#[test]
+fn the_hook_refuses_the_moved_conversion_of_a_private_original_and_passes_over_private_pages() {
+    let project = Project::new();
+    project.append(".gitignore", "*.html\n").commit().write("raw/a.html", format!("<p>{RETRIES}</p>"));
+    project.ok(&["synth", "--backend", "extract"]);
+    project.rename("raw/a.html", "raw/b/a.html").rename("raw/a.html.md", "raw/b/a.html.md").git(&["add", "-A"]);
+    let output = project.run(&["lint", "--staged"]).exits(1).says("it holds the text of raw/b/a.html");
+    assert_lacks(&output.stdout, "wiki/private");
+}
+
+#[test]
+fn a_source_that_becomes_private_leaves_pending_prompts_and_uncommitted_pages() {
+    let project = Project::with_documents(5);
+    project.commit().write("raw/zebra.md", "# Zebra\n\nThe zebra is bought in the spring of next year.\n");
+    project.ok(&["synth"]);
+    for task in project.tasks() {
+        project.land(&task.page, &format!("So.^[raw/{}:3]", task.page.rsplit('/').next().unwrap()));
+    }
+    project.ok(&["synth"]);
+    assert_has(&project.prompt("wiki/overview.md"), "zebra");
+    project.write(".git/info/exclude", "zebra.md\n").ok(&["synth"]);
+    assert_unmarked(&project.prompt("wiki/overview.md"), "the outline's prompt");
+    project.write("wiki/mine.md", "See [this](zebra.md).\n").run(&["lint", "--fix"]);
+    assert_lacks(&project.read("wiki/mine.md"), "raw/");
+}

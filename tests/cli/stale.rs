@@ -230,3 +230,10 @@ fn a_deleted_document_leaves_its_page_stale_and_a_deleted_page_is_staged_again()
     project.write("raw/retries.md", RETRIES).remove(SOURCE_PAGE).ok(&["synth"]);
     assert_eq!(project.task(SOURCE_PAGE).kind, "source");
 }
+
+#[test]
+fn a_page_whose_pins_cannot_be_read_is_not_active() {
+    let project = Project::with_code();
+    project.page(PAGE, "Three.^[src/http.rs:3]").edit(PAGE, "\"v2:", "\"v9:");
+    assert_eq!((project.state(PAGE).as_str(), &project.json(&["status"])["claims"]["stale"]), ("stale", &1.into()));
+}
