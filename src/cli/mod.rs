@@ -135,6 +135,7 @@ struct Context {
 impl Context {
     fn workspace(&self) -> Result<Workspace> {
         let mut workspace = Workspace::discover(&self.start, self.clock)?;
+        crate::source::require_grammars(&workspace)?;
         let cache = cache_home().map(|home| Cache { folder: home.join("llmwiki"), tell: progress::cache_meter() });
         workspace.cache = cache.filter(|_| !self.by_words).map(Into::into);
         Ok(workspace)
@@ -216,7 +217,7 @@ pub fn run() -> ExitCode {
         }
     };
     let json = arguments.json;
-    match guarded(|| dispatch(arguments)).and_then(|exit| output::check_printed().map(|()| exit)) {
+    match with_full_stack(|| dispatch(arguments)).and_then(|exit| output::check_printed().map(|()| exit)) {
         Ok(Exit::Fine) => ExitCode::SUCCESS,
         Ok(Exit::Findings) => ExitCode::FAILURE,
         Ok(Exit::CouldNotRun) => ExitCode::from(2),
@@ -231,17 +232,14 @@ pub fn run() -> ExitCode {
     }
 }
 
-/// Windows gives the main thread an eighth of the stack that other systems do, so there another does the work. A build
-/// that lacks a part may unwind with a fault.
-fn guarded(work: impl FnOnce() -> Result<Exit> + Send) -> Result<Exit> {
-    let outcome = match cfg!(windows) {
-        true => std::thread::scope(|scope| {
-            std::thread::Builder::new().stack_size(8 << 20).spawn_scoped(scope, work).map(|it| it.join())
-        })?,
-        false => std::panic::catch_unwind(std::panic::AssertUnwindSafe(work)),
-    };
-    outcome.unwrap_or_else(|cause| {
-        Err(cause.downcast::<Fault>().map_or_else(|panic| std::panic::resume_unwind(panic), |it| *it).into())
+/// Windows gives the main thread an eighth of the stack that other systems do, so there another does the work.
+fn with_full_stack(work: impl FnOnce() -> Result<Exit> + Send) -> Result<Exit> {
+    if !cfg!(windows) {
+        return work();
+    }
+    std::thread::scope(|scope| {
+        let thread = std::thread::Builder::new().stack_size(8 << 20).spawn_scoped(scope, work)?;
+        thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
     })
 }
 

@@ -101,11 +101,9 @@ impl Adder<'_> {
     pub fn store(&self, lock: &Lock, Gathered { files, downloads, among_documents, done }: Gathered) -> Additions {
         let mut receiver = Receiver::new(lock, self.converter, self.replacing, self.keep, &self.wishes, done);
         for (file, place, is_named) in files {
-            let (origin, modified) = (self.origin_of(&file), file.metadata().and_then(|it| it.modified()).ok());
+            let origin = self.origin_of(&file);
             match read_limited(&file, SOURCE_LIMIT) {
-                Ok(bytes) => {
-                    receiver.receive(Arrival { origin, place, bytes, url: None, modified, is_named }, file.display())
-                }
+                Ok(bytes) => receiver.receive(Arrival { origin, place, bytes, url: None, is_named }, file.display()),
                 Err(cause) => receiver.done.failed.push(Unusable::new(file.display(), &cause)),
             }
         }
@@ -212,6 +210,6 @@ impl Adder<'_> {
             || (name.extension().starts_with(char::is_alphabetic) && self.workspace.role(&kept) == Role::Document);
         let place = if is_usable { kept } else { place(name.name(), "txt") };
         let (bytes, url) = (download.bytes, Some(download.url));
-        Ok(Arrival { origin: origin.into(), place, bytes, url, modified: None, is_named: true })
+        Ok(Arrival { origin: origin.into(), place, bytes, url, is_named: true })
     }
 }

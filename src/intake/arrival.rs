@@ -1,7 +1,5 @@
 //! What becomes of one file or download: it is copied, converted, kept beside its conversion, or was there already.
 
-use std::time::SystemTime;
-
 use anyhow::Result;
 
 use super::originals::{Wishes, convert_originals, move_beside};
@@ -20,7 +18,6 @@ pub struct Arrival {
     pub bytes: Vec<u8>,
     /// After any redirects.
     pub url: Option<String>,
-    pub modified: Option<SystemTime>,
     /// By the user. An origin that only a document names is read for no new words, since anyone may have written it.
     pub is_named: bool,
 }
@@ -74,7 +71,7 @@ impl<'a> Receiver<'a> {
         }
     }
 
-    fn take(&mut self, Arrival { origin, place, bytes, url, modified, is_named }: Arrival) -> Result<(), Refusal> {
+    fn take(&mut self, Arrival { origin, place, bytes, url, is_named }: Arrival) -> Result<(), Refusal> {
         let Some(format) = Format::of_extension(place.extension()) else {
             let mut copy = Incoming::copy(origin, place, bytes).map_err(Refusal::File)?;
             copy.notes.extend(
@@ -84,22 +81,19 @@ impl<'a> Receiver<'a> {
             );
             return Ok(self.store.put(&copy, self.replacing, &mut self.done).map(drop)?);
         };
-        let (original, earlier) = (Original { format, bytes, url, modified }, self.store.earlier(&origin, &place));
+        let (original, earlier) = (Original { format, bytes, url }, self.store.earlier(&origin, &place));
         let was_kept = earlier.as_ref().is_some_and(is_original);
         let earlier = earlier.filter(|_| !was_kept);
-        let is_same = earlier.as_ref().and_then(|it| original.is_behind(it, self.lock, self.converter));
+        let is_same = earlier.as_ref().and_then(|it| original.matches_conversion(it, self.lock, self.converter));
         let (hash, is_refresh) = (hash_of_original(&original.bytes), self.replacing != Replacing::Nothing);
         if is_same != Some(true) && (!is_named || (self.wishes.again && is_same == Some(false) && !is_refresh)) {
             let how = if is_same.is_some() { "has" } else { "may have" };
             let hint = "name it in `llmwiki add --refresh`, which converts it as it is now";
             return Err(Refusal::File(Cause::other(format!("{how} changed since it was converted"), hint)));
         }
-        let is_in_doubt = |it: &&RelPath| {
-            is_same.is_none() && !is_refresh && !self.wishes.again && original.is_older_than(it, self.lock)
-        };
-        if let Some(earlier) = earlier.as_ref().filter(is_in_doubt) {
+        if let Some(earlier) = earlier.as_ref().filter(|_| is_same.is_none() && !is_refresh && !self.wishes.again) {
             self.done.notes.push(format!(
-                "{earlier} is kept, though its original reads differently now; add --reconvert to replace it"
+                "{earlier} is kept: origin unknown, as no hash of its original was recorded; `add --reconvert` replaces it"
             ));
             self.done.unchanged.push(Addition::new(&origin, earlier));
             return Ok(());
@@ -126,8 +120,7 @@ impl<'a> Receiver<'a> {
             self.done.unchanged.push(Addition::new(&origin, earlier));
             return Ok(receipt::record_original(self.lock, earlier, hash)?);
         }
-        let settings =
-            Settings { ocr: self.wishes.ocr_for(old.as_ref()), url: original.url.clone(), ..Settings::default() };
+        let settings = Settings { ocr: self.wishes.ocr_for(old.as_ref()), url: original.url.clone() };
         let converted = self.converter.convert(format, &original.bytes, &settings).map_err(Refusal::File)?;
         let title = converted.title.as_deref().filter(|_| format == Format::Html && original.url.is_some());
         let stem =

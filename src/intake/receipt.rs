@@ -56,7 +56,7 @@ pub fn hash_of_original(bytes: &[u8]) -> Fingerprint {
     Fingerprint(lines.fold(0, |hash, line| xxhash_rust::xxh3::xxh3_64_with_seed(line, hash)))
 }
 
-/// The hash of the original that `add` made a conversion of. The first release recorded none.
+/// The hash of the original that `add` made a conversion of. A wiki of format 1 has none.
 pub fn original(workspace: &Workspace, conversion: &RelPath) -> Option<Fingerprint> {
     Fingerprint::parse(workspace.read_optional(&beside(workspace, conversion, "original")).ok()??.trim())
 }

@@ -2,14 +2,11 @@
 //! converters have improved.
 
 use std::path::{Path, PathBuf};
-use std::time::SystemTime;
 
 use serde::Serialize;
-use unicode_normalization::UnicodeNormalization;
 
 use super::originals::unconverted;
 use super::receipt::{self, hash_of_original};
-use super::wrap::is_noise;
 use super::{Converter, Format, Settings};
 use crate::source::{self, origin_of};
 use crate::wiki::Page;
@@ -20,41 +17,27 @@ pub struct Original {
     pub format: Format,
     pub bytes: Vec<u8>,
     pub url: Option<String>,
-    pub modified: Option<SystemTime>,
 }
 
 impl Original {
-    /// `None` if nothing shows either.
-    pub fn is_behind(&self, conversion: &RelPath, workspace: &Workspace, converter: &Converter) -> Option<bool> {
+    /// Whether this is what the conversion was made of. `None` if no hash was recorded, and it converts to other words.
+    pub fn matches_conversion(
+        &self,
+        conversion: &RelPath,
+        workspace: &Workspace,
+        converter: &Converter,
+    ) -> Option<bool> {
         if let Some(recorded) = receipt::original(workspace, conversion) {
             return Some(recorded == hash_of_original(&self.bytes));
         }
-        // The first release recorded no hash, so the words must tell.
-        let settings = Settings { as_first_released: true, url: self.url.clone(), ocr: None };
-        let new = signs(&converter.convert(self.format, &self.bytes, &settings).ok()?.text);
-        let old = signs(Page::load(workspace, conversion).ok()?.body());
-        // It dropped some of Word's symbols and numbers, and some of a notebook's output.
-        let mut rest = new.chars();
-        let has_only_gained = old.chars().filter(|c| c.is_alphanumeric()).all(|c| rest.any(|it| it == c));
-        (old == new || (self.format != Format::Pdf && has_only_gained && self.is_older_than(conversion, workspace)))
+        let new = converter.convert(self.format, &self.bytes, &Settings { url: self.url.clone(), ocr: None }).ok()?;
+        Page::load(workspace, conversion)
+            .ok()?
+            .body()
+            .split_whitespace()
+            .eq(new.text.split_whitespace())
             .then_some(true)
     }
-
-    /// This proves nothing in a new clone, where every conversion is new.
-    pub fn is_older_than(&self, conversion: &RelPath, workspace: &Workspace) -> bool {
-        let written = workspace.root().join(conversion.as_str()).metadata().and_then(|it| it.modified()).ok();
-        self.modified.zip(written).is_some_and(|(original, conversion)| original <= conversion)
-    }
-}
-
-/// A conversion, less its markers, spaces, escapes and the hyphens within words.
-fn signs(text: &str) -> String {
-    let mut signs = String::new();
-    for c in text.lines().filter(|line| !line.starts_with("<!-- ")).flat_map(|line| line.nfkc()) {
-        let is_hyphen = c == '-' && signs.ends_with(char::is_alphabetic);
-        signs.extend((!c.is_whitespace() && c != '\\' && !is_noise(c) && !is_hyphen).then_some(c));
-    }
-    signs
 }
 
 /// The file that an origin names, unless it is an address.

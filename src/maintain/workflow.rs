@@ -56,7 +56,6 @@ struct Header {
     description: String,
     phrases: Vec<String>,
     tools: Vec<Tool>,
-    #[serde(alias = "max_calls")]
     calls: Option<usize>,
     rules: Vec<String>,
     scope: Option<Scope>,

@@ -24,6 +24,6 @@ pub fn grounds(sources: &Sources, task: &Task) -> Fingerprint {
 }
 
 pub fn is_declined(sources: &Sources, page: &Page, task: &Task) -> bool {
-    // Earlier releases recorded all of the evidence for a topic too.
+    // A stored topic may have either hash.
     page.meta.declined.is_some_and(|declined| declined == task.evidence_hash() || declined == grounds(sources, task))
 }

@@ -12,10 +12,6 @@ use super::merge_driver;
 use crate::workspace::{CONFIG_FILE, Lock, Origin, quote};
 
 const SHEBANG: &str = "#!/bin/sh\n";
-/// Where an earlier release moved a hook to, and how it called it.
-const OLD_ASIDE: &str = "pre-commit.before-llmwiki";
-const OLD_CALL: &str =
-    "before=\"$(dirname \"$0\")/pre-commit.before-llmwiki\"\nif [ -x \"$before\" ]; then exec \"$before\" \"$@\"; fi\n";
 const CALL_ASIDE: &str = "before=\"$(cd \"$(dirname \"$0\")\" && pwd).before-llmwiki/pre-commit\"\nif [ -x \"$before\" ]; then exec \"$before\" \"$@\"; fi\n";
 
 /// Programs that write the hook afresh: a file that shows one is in use, and what to add there.
@@ -189,7 +185,6 @@ pub fn uninstall(lock: &Lock) -> Result<Change> {
     let restored = match rest.strip_prefix(SHEBANG) {
         Some("") => lock.remove_at(&hook.file),
         Some(CALL_ASIDE) => hook.bring_back().map_err(Into::into),
-        Some(OLD_CALL) => fs::rename(hook.file.with_file_name(OLD_ASIDE), &hook.file).map_err(Into::into),
         _ => lock.write_at(&hook.file, rest.as_bytes()).map(drop),
     };
     restored.with_context(|| format!("can't restore {}", hook.file.display()))?;

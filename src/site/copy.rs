@@ -5,10 +5,10 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use foldhash::HashSet;
-use pulldown_cmark::{Event, Parser, Tag};
 
 use super::selection::Selection;
-use crate::wiki::markdown::{BlockKind, Link, LinkForm, OPTIONS, html_links, one_line, without_comments};
+use crate::wiki::diagram::diagrams_in;
+use crate::wiki::markdown::{BlockKind, Link, LinkForm, html_links, one_line, without_comments};
 use crate::wiki::{Edits, Page, Target, names};
 use crate::workspace::RelPath;
 
@@ -88,17 +88,12 @@ impl Selection<'_> {
 
 fn diagram_comments(page: &Page) -> impl Iterator<Item = Range<usize>> {
     let body = page.body();
-    let diagrams = page
-        .scan()
-        .code_blocks
-        .iter()
-        .filter(|block| body[(*block).clone()].lines().next().is_some_and(|it| it.contains("mermaid")));
     let comment = move |(at, _): (usize, &str), start: usize| {
         let (before, rest) = body.split_at(start + at);
         let is_comment = before.trim_end_matches([' ', '\t', '>']).ends_with('\n') && !rest.starts_with("%%{");
         is_comment.then(|| start + at..start + at + rest.find('\n').unwrap_or(rest.len()))
     };
-    diagrams.flat_map(move |block| {
+    diagrams_in(page).flat_map(move |(block, _)| {
         body[block.clone()].match_indices("%%").filter_map(move |found| comment(found, block.start))
     })
 }
@@ -124,16 +119,6 @@ fn words_linked_by(page: &Page, address: &Link) -> impl Iterator<Item = Range<us
             .and_then(|(rest, _)| Some(after + rest.find('>')? + 1..after + rest.len()));
         return Vec::from_iter(element.filter(|words| !body[words.clone()].contains("<a "))).into_iter();
     }
-    let (mut events, mut uses) = (Parser::new_ext(body, OPTIONS).into_offset_iter(), Vec::new());
-    while let Some((event, range)) = events.next() {
-        if let Event::Start(Tag::Link { id, .. } | Tag::Image { id, .. }) = event
-            && events
-                .reference_definitions()
-                .get(&id)
-                .is_some_and(|definition| definition.span.contains(&address.target_range.start))
-        {
-            uses.push(range);
-        }
-    }
-    uses.into_iter()
+    let uses = page.scan().indirect_links.iter().filter(|(_, target)| *target == address.target);
+    Vec::from_iter(uses.map(|(range, _)| range.clone())).into_iter()
 }

@@ -14,24 +14,6 @@ use crate::workspace::{RelPath, SITE_MARKER, SOURCE_LIMIT, TEMPORARY, Workspace,
 /// What a folder that is set up for publishing holds before its first site.
 const HARMLESS: &[&str] = &[".git", "CNAME", ".nojekyll", ".gitkeep", ".DS_Store"];
 const MARKER_HEADING: &str = "`llmwiki site` wrote the files below, and replaces only those.";
-/// What releases wrote whose marker listed nothing, apart from pages and images.
-const UNLISTED: &[&str] = &[
-    "index.html",
-    "pages.html",
-    "tags.html",
-    "health.html",
-    "graph.html",
-    "llms.txt",
-    "llms-full.txt",
-    "assets/site.css",
-    "assets/theme.js",
-    "assets/site.js",
-    "assets/search.js",
-    "assets/graph.js",
-    "assets/graph-data.js",
-    "assets/search-data.js",
-    "assets/pages-data.js",
-];
 
 pub struct Folder {
     top: PathBuf,
@@ -122,23 +104,9 @@ impl Folder {
     fn last_written(&self) -> BTreeSet<RelPath> {
         let Ok(marker) = read_limited(&self.top.join(SITE_MARKER), SOURCE_LIMIT) else { return BTreeSet::new() };
         let marker = String::from_utf8_lossy(&marker);
-        let mut lines = marker.lines();
-        if lines.next() == Some(MARKER_HEADING) {
-            // The folder may have come with a clone, and no site has a hidden file at its top.
-            return lines
-                .filter_map(RelPath::parse)
-                .filter(|file| !file.is_root() && !file.as_str().starts_with('.'))
-                .collect();
-        }
-        let files = ["wiki", "files"]
-            .into_iter()
-            .flat_map(|folder| walkdir::WalkDir::new(self.top.join(folder)).follow_root_links(false));
-        let files = files.flatten().filter(|entry| entry.file_type().is_file());
-        let files = files.filter_map(|entry| RelPath::parse(entry.path().strip_prefix(&self.top).ok()?.to_str()?));
-        let is_ours = |file: &RelPath| {
-            file.has_extension(if file.as_str().starts_with("wiki/") { &["html"] } else { super::destinations::IMAGES })
-        };
-        files.filter(is_ours).chain(UNLISTED.iter().map(|name| RelPath::root().join(name))).collect()
+        let files = marker.lines().skip(1).filter_map(RelPath::parse);
+        // The folder may have come with a clone, and no site has a hidden file at its top.
+        files.filter(|file| !file.is_root() && !file.as_str().starts_with('.')).collect()
     }
 
     /// Someone else's file at this path, or anything but a real folder on the way to it.

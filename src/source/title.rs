@@ -1,8 +1,9 @@
 //! What a document is called.
 
-use pulldown_cmark::{Event, HeadingLevel, Options, Parser, Tag, TagEnd};
+use pulldown_cmark::{Event, HeadingLevel, Tag, TagEnd};
 
 use super::{Lines, Text, fold, secrets, yaml};
+use crate::source::markdown::{Dialect, parse};
 use crate::workspace::{RelPath, Workspace};
 
 /// File names that say nothing without their folder.
@@ -41,7 +42,7 @@ pub fn title_of(inside: &RelPath, text: &Text) -> String {
 fn declared(opening: &str) -> Option<String> {
     let mut heading: Option<String> = None;
     let mut in_frontmatter = false;
-    for event in Parser::new_ext(opening, Options::ENABLE_YAML_STYLE_METADATA_BLOCKS) {
+    for event in parse(opening, Dialect::Source) {
         match (event, &mut heading) {
             (Event::Start(Tag::MetadataBlock(_)), _) => in_frontmatter = true,
             (Event::End(TagEnd::MetadataBlock(_)), _) => in_frontmatter = false,

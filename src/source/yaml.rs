@@ -53,9 +53,17 @@ fn has_alias(text: &str) -> bool {
     if !text.contains('&') || !text.contains('*') {
         return false;
     }
-    let unknown = format!("*x{:016x}", super::Fingerprint::of_parts([text]).0);
-    let outcome = serde_yaml::from_str::<serde::de::IgnoredAny>(&text.replace('*', &unknown));
-    outcome.is_err_and(|error| error.to_string().starts_with("unknown anchor"))
+    let name = format!("x{:016x}", super::Fingerprint::of_parts([text]).0);
+    let stop = |sigil: char| {
+        let error =
+            serde_yaml::from_str::<serde::de::IgnoredAny>(&text.replace('*', &format!("{sigil}{name}"))).err()?;
+        Some(error.location().map(|place| place.index()))
+    };
+    stop('*') != stop('_')
+}
+
+pub fn to_value(value: &impl Serialize) -> Value {
+    serde_yaml::to_value(value).unwrap_or(Value::Null)
 }
 
 /// `None` for a value of another shape.
@@ -101,7 +109,7 @@ pub fn holds(value: &Value, words: &str) -> bool {
 /// A value on one line, to stand after `key: `.
 pub fn line(value: &impl Serialize) -> String {
     let mut out = String::new();
-    write_value(&mut out, &serde_yaml::to_value(value).unwrap_or(Value::Null), false);
+    write_value(&mut out, &to_value(value), false);
     out
 }
 

@@ -280,7 +280,7 @@ impl Frontmatter {
 
     /// Sets a list with one item to a line, so that Git can merge it.
     pub fn set_lines<T: Serialize>(&mut self, key: &str, values: &[T]) {
-        self.set_items(key, &Vec::from_iter(values.iter().flat_map(serde_yaml::to_value).map(Item::new)));
+        self.set_items(key, &Vec::from_iter(values.iter().map(yaml::to_value).map(Item::new)));
     }
 
     pub fn remove(&mut self, key: &str) {

@@ -134,7 +134,7 @@ pub fn topic_path(top: &RelPath, name: &str) -> RelPath {
     if nests(name) { nested_topic_path(top, name) } else { nested_topic_path(top, &name.replace('/', " ")) }
 }
 
-/// The same with a folder for every slash. Pages of earlier releases link there, whatever the name.
+/// The same with a folder for every slash. Stored pages may link there, whatever the name.
 pub fn nested_topic_path(top: &RelPath, name: &str) -> RelPath {
     let name = name.trim().trim_end_matches(".md");
     let parts = name.split('/').filter(|part| !matches!(part.trim(), "" | "." | ".."));

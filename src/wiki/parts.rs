@@ -95,7 +95,9 @@ impl<'p> PartReader<'p> {
         content.extend(starting_in(&scan.maths, &range, |it| it.start).iter().map(written));
         let tags = starting_in(&scan.html, &range, |it| it.start).iter().map(written);
         content.extend(tags.filter(|tag| !tag.starts_with("<!--") && !EMPHASIS_TAGS.contains(&tag.as_str())));
-        content.extend(starting_in(&scan.indirect_links, &range, |it| it.0).iter().map(|(_, address)| address.clone()));
+        content.extend(
+            starting_in(&scan.indirect_links, &range, |it| it.0.start).iter().map(|(_, address)| address.clone()),
+        );
         if self.struck.overlaps(&range) {
             let struck = starting_in(&scan.struck, &range, |it| it.start).iter().map(|it| self.plain.of(it));
             content.push(format!("~~{}", String::from_iter(struck)));

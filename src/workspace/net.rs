@@ -9,6 +9,7 @@ use ureq::http::Uri;
 use ureq::tls::{Certificate, RootCerts, TlsConfig};
 
 use super::Fault;
+use rustls::CertificateError;
 
 const PROXY_VARIABLES: [&str; 6] = ["ALL_PROXY", "all_proxy", "HTTPS_PROXY", "https_proxy", "HTTP_PROXY", "http_proxy"];
 
@@ -32,9 +33,11 @@ static ROOTS: LazyLock<Result<RootCerts, Fault>> = LazyLock::new(|| {
 pub fn agent(url: &str, timeout: Duration, most_redirects: u32) -> Result<ureq::Agent, Fault> {
     let roots =
         if url.to_ascii_lowercase().starts_with("https:") { ROOTS.clone()? } else { RootCerts::PlatformVerifier };
+    #[expect(deprecated, reason = "it lacks post-quantum key exchange, but builds in a sixth of the time")]
+    let ring = rustls::crypto::ring::default_provider().into();
     let config = ureq::Agent::config_builder()
         .http_status_as_error(false)
-        .tls_config(TlsConfig::builder().root_certs(roots).build())
+        .tls_config(TlsConfig::builder().root_certs(roots).unversioned_rustls_crypto_provider(ring).build())
         .max_redirects(most_redirects)
         .timeout_connect(Some(Duration::from_secs(20)).filter(|connect| *connect < timeout))
         .timeout_global(Some(timeout))
@@ -56,14 +59,20 @@ pub fn agent(url: &str, timeout: Duration, most_redirects: u32) -> Result<ureq::
 /// The next step after a failure to connect, if a certificate or a proxy may be the cause.
 pub fn hint_for(error: &ureq::Error, url: &str) -> Option<&'static str> {
     let is_proxied = !is_loopback(url) && ureq::Proxy::try_from_env().is_some();
-    match error.to_string().contains("certificate") {
-        true if error.to_string().contains("CaUsedAsEndEntity") => {
-            Some("the server shows an authority's certificate as its own; give it one with CA:FALSE")
+    let tls = match error {
+        ureq::Error::Rustls(error) => Some(error),
+        ureq::Error::Io(error) => error.get_ref().and_then(|inner| inner.downcast_ref()),
+        _ => None,
+    };
+    match tls {
+        // rustls has no variant of its own for an authority's certificate that a server shows as its own.
+        Some(rustls::Error::InvalidCertificate(CertificateError::Other(_))) => {
+            Some("check the server's certificate; it must have CA:FALSE, and so be no authority's")
         }
-        true => {
+        Some(rustls::Error::InvalidCertificate(_)) => {
             Some("if your company has its own certificate authority, install it, or name its PEM file in SSL_CERT_FILE")
         }
-        false => is_proxied.then_some("check the address, and the proxy in ALL_PROXY, HTTPS_PROXY or HTTP_PROXY"),
+        _ => is_proxied.then_some("check the address, and the proxy in ALL_PROXY, HTTPS_PROXY or HTTP_PROXY"),
     }
 }
 

@@ -313,7 +313,7 @@ pub fn is_original(path: &RelPath) -> bool {
         || is_text_original(path)
 }
 
-/// An original that is a document itself until it is converted. The first release converted none, so pages cite them.
+/// An original that is a document itself until it is converted. Stored pages may cite it as it is.
 pub fn is_text_original(path: &RelPath) -> bool {
     path.has_extension(&["eml", "srt", "vtt"])
 }

@@ -149,28 +149,15 @@ mod system {
         KeepTarget,
     }
 
-    #[cfg(any(all(target_os = "linux", target_env = "gnu"), target_os = "macos"))]
+    #[cfg(any(target_os = "linux", target_os = "macos"))]
     pub fn rename(old: &Path, new: &Path, mode: Mode) -> io::Result<()> {
-        use std::ffi::CString;
-        use std::os::unix::ffi::OsStrExt;
+        use rustix::fs::{CWD, RenameFlags, renameat_with};
 
-        let (old, new) = (CString::new(old.as_os_str().as_bytes())?, CString::new(new.as_os_str().as_bytes())?);
-        #[cfg(target_os = "linux")]
-        let status = {
-            let flags = if let Mode::Exchange = mode { libc::RENAME_EXCHANGE } else { libc::RENAME_NOREPLACE };
-            // SAFETY: both strings end in a zero byte, and outlive the call.
-            unsafe { libc::renameat2(libc::AT_FDCWD, old.as_ptr(), libc::AT_FDCWD, new.as_ptr(), flags) }
-        };
-        #[cfg(target_os = "macos")]
-        let status = {
-            let flags = if let Mode::Exchange = mode { libc::RENAME_SWAP } else { libc::RENAME_EXCL };
-            // SAFETY: both strings end in a zero byte, and outlive the call.
-            unsafe { libc::renamex_np(old.as_ptr(), new.as_ptr(), flags) }
-        };
-        if status == 0 { Ok(()) } else { Err(io::Error::last_os_error()) }
+        let flags = if let Mode::Exchange = mode { RenameFlags::EXCHANGE } else { RenameFlags::NOREPLACE };
+        Ok(renameat_with(CWD, old, CWD, new, flags)?)
     }
 
-    #[cfg(not(any(all(target_os = "linux", target_env = "gnu"), target_os = "macos")))]
+    #[cfg(not(any(target_os = "linux", target_os = "macos")))]
     pub fn rename(_: &Path, _: &Path, _: Mode) -> io::Result<()> {
         Err(io::ErrorKind::Unsupported.into())
     }

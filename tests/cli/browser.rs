@@ -54,10 +54,6 @@ fn site() -> Project {
 }
 
 fn read_in(browser: &str, program: &str) {
-    let libraries = format!("{CHECKOUT}/tests/browser/node_modules/.bin/browsers");
-    if !is_installed(program) || !is_installed("node") || !is_installed(&libraries) {
-        return;
-    }
     let project = site();
     let mut node = project.command("sh");
     let script = format!("{CHECKOUT}/tests/browser/site.js");
@@ -66,11 +62,13 @@ fn read_in(browser: &str, program: &str) {
 }
 
 #[test]
+#[ignore = "needs the browser, Node and `npm install` in tests/browser"]
 fn a_reader_does_every_job_in_chromium() {
     read_in("chrome", "chromium");
 }
 
 #[test]
+#[ignore = "needs the browser, Node and `npm install` in tests/browser"]
 fn a_reader_does_every_job_in_firefox() {
     read_in("firefox", "firefox-esr");
 }

@@ -210,9 +210,9 @@ fn chatgpts_marks_keep_their_names() {
     assert_eq!(said(&synced(&[chatgpt()])), "## Assistant | It was signed by Malta. | It holds.");
 }
 
-/// `fixtures/transcripts` holds what the first release made of these records.
+/// `fixtures/transcripts` holds stored copies of these records.
 #[test]
-fn the_first_releases_copies_gain_what_it_missed_and_nothing_twice() {
+fn stored_copies_are_known_again_and_gain_nothing_twice() {
     let project = Project::new();
     for (name, records) in
         [("codex", codex_records(json!("cli"))), ("gemini", gemini_records()), ("chatgpt", vec![chatgpt()])]
@@ -226,13 +226,13 @@ fn the_first_releases_copies_gain_what_it_missed_and_nothing_twice() {
     for file in &stored {
         project.write(&place(file), std::fs::read(file).unwrap());
     }
-    assert_eq!(counts(&project, &["--from", "in"])[0], 3);
+    assert_eq!(counts(&project, &["--from", "in"])[0], 2);
     for file in &stored {
         assert!(project.read(&place(file)).starts_with(&std::fs::read_to_string(file).unwrap()));
     }
     let all = said(&project);
     for (words, times) in [
-        ("Malta", 1),
+        ("It was signed", 1),
         ("It holds", 1),
         ("Mend it", 1),
         ("1: Files", 1),

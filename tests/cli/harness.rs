@@ -330,19 +330,6 @@ pub fn utf16(text: &str) -> Vec<u8> {
     format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect()
 }
 
-/// Whether a program that a test needs is on the PATH. `.ci/run` installs them all, and forbids skipping.
-pub fn is_installed(program: &str) -> bool {
-    let search = std::env::var_os("PATH").unwrap_or_default();
-    let found = std::env::split_paths(&search).any(|folder| folder.join(program).is_file());
-    assert!(found || std::env::var_os("LLMWIKI_TEST_TOOLS").is_none(), "{program} is not installed");
-    if !found {
-        // Written directly, because the test runner hides what a passing test prints.
-        let test = std::thread::current().name().unwrap_or_default().to_owned();
-        std::io::stderr().write_all(format!("skipped {test}: {program} is not installed\n").as_bytes()).unwrap();
-    }
-    found
-}
-
 impl Project {
     /// `kind page` for each task that `synth` stages with these arguments.
     #[track_caller]

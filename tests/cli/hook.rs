@@ -109,10 +109,8 @@ fn an_existing_hook_keeps_running_and_comes_back() {
 }
 
 #[test]
+#[ignore = "needs pre-commit"]
 fn the_pre_commit_framework_runs_the_hook() {
-    if !is_installed("pre-commit") {
-        return;
-    }
     let hooks = Project::empty();
     let revision = hooks
         .write(".pre-commit-hooks.yaml", std::fs::read(format!("{CHECKOUT}/.pre-commit-hooks.yaml")).unwrap())

@@ -3,15 +3,14 @@ use std::process::Command;
 use crate::harness::*;
 
 #[test]
+#[ignore = "needs zsh and fish"]
 fn completions_are_valid_in_each_shell() {
     let project = Project::empty();
     for shell in ["bash", "zsh", "fish"] {
         let script = project.ok(&["completions", shell]).says("maintain").says("confirm-timeout").stdout;
-        if is_installed(shell) {
-            let mut check = project.command(shell);
-            check.arg("-n");
-            finish(check, &script).exits(0);
-        }
+        let mut check = project.command(shell);
+        check.arg("-n");
+        finish(check, &script).exits(0);
     }
 }
 

@@ -6,6 +6,7 @@ use std::fs;
 use regex::Regex;
 
 use crate::harness::CHECKOUT;
+use std::sync::LazyLock;
 
 /// A module, as its path from the crate's root.
 type Module = Vec<String>;
@@ -19,8 +20,10 @@ fn modules() -> BTreeMap<Module, String> {
         if path.extension().is_some_and(|extension| extension == "rs") && !path.ends_with("tests.rs") {
             let name = path.strip_prefix(&top).unwrap().with_extension("");
             let module = name.iter().map(|part| part.display().to_string()).filter(|part| part != "mod").collect();
-            let code = fs::read_to_string(path).unwrap();
-            modules.insert(module, code.split("#[cfg(test)]").next().unwrap().to_owned());
+            let code = fs::read_to_string(path).unwrap().replace("\r\n", "\n");
+            // A `mod tests;` may have more code after it. A module that is written out ends its file.
+            let code = code.split("#[cfg(test)]\nmod tests {").next().unwrap();
+            modules.insert(module, code.to_owned());
         }
     }
     modules
@@ -38,10 +41,12 @@ fn expand(tree: &str) -> Vec<String> {
 
 /// The paths within the crate that a module names, in `use` or in place.
 fn named_by(module: &Module, code: &str, modules: &BTreeMap<Module, String>) -> Vec<Module> {
-    let pattern = Regex::new(r"\buse ([^;\n{]*(?:\{[^;]*)?);|\b((?:crate|super)(?:::\w+)+)").unwrap();
+    static PATH: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"(?-u:\b)(?:use ([^;\n{]*(?:\{[^;]*)?);|((?:crate|super)(?:::(?-u:\w)+)+))").unwrap()
+    });
     let code: Vec<&str> = code.lines().filter(|line| !line.trim_start().starts_with("//")).collect();
     let mut named = Vec::new();
-    for found in pattern.captures_iter(&code.join("\n")) {
+    for found in PATH.captures_iter(&code.join("\n")) {
         let tree: String = found.get(1).or(found.get(2)).unwrap().as_str().split_whitespace().collect();
         for path in expand(&tree) {
             let mut full = module.clone();

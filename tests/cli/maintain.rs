@@ -362,15 +362,14 @@ fn the_manuals_own_workflow_runs_however_it_is_saved() {
 }
 
 #[test]
+#[ignore = "needs actionlint"]
 fn the_manuals_github_workflows_pass_actionlint() {
-    if is_installed("actionlint") {
-        let project = Project::empty();
-        let all = ["maintain.md", "lint.md", "teams.md"].into_iter().flat_map(|file| examples(file, "yaml"));
-        for workflow in all.filter(|example| example.contains("\njobs:")) {
-            let mut command = project.command("actionlint");
-            command.arg("-");
-            finish(command, &workflow).exits(0);
-        }
+    let project = Project::empty();
+    let all = ["maintain.md", "lint.md", "teams.md"].into_iter().flat_map(|file| examples(file, "yaml"));
+    for workflow in all.filter(|example| example.contains("\njobs:")) {
+        let mut command = project.command("actionlint");
+        command.arg("-");
+        finish(command, &workflow).exits(0);
     }
 }
 

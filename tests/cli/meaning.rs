@@ -8,10 +8,8 @@ use crate::server::{Response, Server};
 
 const QUESTION: &str = "how do we avoid charging a customer twice";
 
-fn model() -> Option<PathBuf> {
-    let folder = std::env::var_os("LLMWIKI_TEST_EMBEDDER").map(PathBuf::from);
-    assert!(folder.is_some() || std::env::var_os("LLMWIKI_TEST_TOOLS").is_none(), "LLMWIKI_TEST_EMBEDDER is not set");
-    folder
+fn model() -> PathBuf {
+    std::env::var_os("LLMWIKI_TEST_EMBEDDER").expect("LLMWIKI_TEST_EMBEDDER names the model's folder").into()
 }
 
 /// No page has a word of the question.
@@ -31,8 +29,9 @@ fn cached(project: &Project, name: &str) -> PathBuf {
 }
 
 #[test]
+#[ignore = "needs the embedding model"]
 fn the_model_is_fetched_once_and_then_search_and_prompts_rank_by_meaning() {
-    let Some(model) = model() else { return };
+    let model = model();
     let server = Server::new(move |request| {
         Response::new(200, fs::read(model.join(request.path.split_once("/resolve/main/").unwrap().1)).unwrap())
     });
@@ -51,8 +50,9 @@ fn the_model_is_fetched_once_and_then_search_and_prompts_rank_by_meaning() {
 }
 
 #[test]
+#[ignore = "needs the embedding model"]
 fn a_damaged_or_missing_cache_changes_no_result() {
-    let Some(model) = model() else { return };
+    let model = model();
     let project = wiki();
     project.ok(&["index", "--model", model.to_str().unwrap()]);
     fs::write(cached(&project, "vectors"), "damaged").unwrap();

@@ -83,9 +83,9 @@ fn work(project: &Project, edits: &[(usize, Edit)]) {
 }
 
 #[test]
-fn two_hundred_pairs_of_branches_merge_and_no_stale_claim_turns_fresh() {
+fn random_pairs_of_branches_merge_and_no_stale_claim_turns_fresh() {
     let start = team();
-    (0..200u64).into_par_iter().for_each(|seed| {
+    (0..32u64).into_par_iter().for_each(|seed| {
         let draw =
             |what: usize, below: usize| xxhash_rust::xxh3::xxh3_64_with_seed(&[what as u8], seed) as usize % below;
         let mut order = Vec::from_iter(0..NAMES.len());

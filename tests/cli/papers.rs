@@ -91,6 +91,7 @@ fn garbled_text_is_marked_and_a_file_of_nothing_else_is_refused() {
 
 #[test]
 #[cfg(unix)]
+#[ignore = "needs tesseract and ocrmypdf"]
 fn a_scan_is_read_by_either_program_and_marked_and_without_one_the_hint_names_them() {
     // Drawn, and with a text layer that says nothing, as a scan is.
     let page = |words| format!("/Span<</ActualText( )>>BDC {} EMC", column(24, 72, 600, &[words]));
@@ -116,9 +117,6 @@ fn a_scan_is_read_by_either_program_and_marked_and_without_one_the_hint_names_th
         (finish(add, ""), project)
     };
     with_only(&["git"]).0.exits(1).says("install ocrmypdf or tesseract");
-    if !is_installed("tesseract") || !is_installed("ocrmypdf") {
-        return;
-    }
     let (output, project) = with_only(&["git", "tesseract"]);
     output.exits(0).says("pages read by OCR: 1");
     assert_has(&project.read("raw/scan.md"), "The kiln fires at 900 degrees.");

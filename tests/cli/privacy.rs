@@ -179,19 +179,6 @@ fn a_rebuild_replaces_only_what_site_wrote_and_only_on_success() {
 }
 
 #[test]
-fn a_site_whose_marker_lists_nothing_loses_its_old_pages_and_keeps_the_users_files() {
-    let project = Project::new();
-    project
-        .write("site/.llmwiki-site", "`llmwiki site` replaces everything in this folder.\n")
-        .write("wiki/a.md", "A.\n");
-    project.write("site/wiki/gone.html", "").write("site/index.html", "").write("site/robots.txt", "").ok(&["site"]);
-    assert_eq!(
-        ["wiki/gone.html", "wiki/a.html", "robots.txt"].map(|file| project.has(&format!("site/{file}"))),
-        [false, true, true]
-    );
-}
-
-#[test]
 fn no_comment_and_no_name_of_an_unpublished_page_gets_out() {
     let project = Project::new();
     project

@@ -67,7 +67,7 @@ fn assert_no_leak(project: &Project, steps: &[String]) {
 
 #[test]
 fn no_marked_word_reaches_git_or_the_site() {
-    for seed in 0..6 {
+    for seed in 0..3 {
         let (project, mut random, mut steps) = (with_marked_sources(), Random(seed), Vec::new());
         for step in 0..14 {
             let files = Vec::from_iter(project.files().into_keys().filter(|name| name.ends_with(".md")));

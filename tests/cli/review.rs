@@ -148,10 +148,8 @@ fn revert_brings_back_the_body_and_its_pins_from_history_or_git() {
 
 #[cfg(target_os = "linux")]
 #[test]
+#[ignore = "needs script"]
 fn on_a_terminal_review_walks_through_the_proposals() {
-    if !is_installed("script") {
-        return;
-    }
     let project = proposed();
     let mut terminal = project.commit().command("script");
     terminal.args(["-qec", "llmwiki review", "/dev/null"]);

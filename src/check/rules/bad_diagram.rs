@@ -14,16 +14,10 @@ The parser is not Mermaid's own. It passes some diagrams that GitHub refuses, an
 };
 
 fn check(subject: &Subject, report: &mut Reporter) {
-    let (page, body) = (subject.page, subject.page.body());
-    let may_be_one = |block: &std::ops::Range<usize>| {
-        body[block.clone()].lines().next().is_some_and(|fence| fence.to_ascii_lowercase().contains("mermaid"))
-    };
-    if !page.scan().code_blocks.iter().any(may_be_one) {
-        return;
-    }
-    for (start, source) in diagrams_in(body).into_iter().filter(|(start, _)| !page.scan().is_hidden(*start)) {
+    let page = subject.page;
+    for (block, source) in diagrams_in(page).filter(|(block, _)| !page.scan().is_hidden(block.start)) {
         if let Some(Fault { message, hint }) = fault_in(&source) {
-            report.page(page, page.line_at(start), message, hint);
+            report.page(page, page.line_at(block.start), message, hint);
         }
     }
 }

@@ -8,7 +8,6 @@ use crate::workspace::{Cause, Fault, decode};
 pub fn convert_here(format: Format, bytes: Vec<u8>, settings: &Settings) -> Result<Converted, Fault> {
     let ocr = settings.ocr.as_deref();
     let converted = match format {
-        Format::Pdf if settings.as_first_released => pdf::as_first_released(&bytes),
         Format::Pdf => pdf::convert(bytes, ocr),
         Format::Picture => pdf::convert_picture(&bytes, ocr),
         Format::Docx => docx::convert(&bytes),

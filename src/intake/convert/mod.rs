@@ -59,9 +59,6 @@ pub struct Settings {
     /// Read the pages that have no sound text from their pictures, in this language
     #[arg(long)]
     pub ocr: Option<String>,
-    /// Read a PDF's words as the first release did
-    #[arg(long)]
-    pub as_first_released: bool,
     /// Where a web page's relative links start
     pub url: Option<String>,
 }
@@ -95,7 +92,6 @@ impl Converter {
     pub fn convert(&self, format: Format, bytes: &[u8], settings: &Settings) -> Result<Converted, Cause> {
         let mut command = Command::new(&self.0);
         command.arg("convert").args(settings.ocr.iter().map(|language| format!("--ocr={language}")));
-        command.args(settings.as_first_released.then_some("--as-first-released"));
         command.args(["--", &format!("{format:?}").to_lowercase()]).args(&settings.url);
         let timeout = if settings.ocr.is_some() { OCR_TIMEOUT } else { TIMEOUT };
         let finished = process::run(&mut command, bytes, timeout, SOURCE_LIMIT)?;

@@ -122,13 +122,12 @@ impl<'a> Copier<'a> {
                 lines: None,
             }
         });
-        for mut entry in open.renderer.admit(entry) {
+        for entry in open.renderer.admit(entry) {
             let known =
                 std::iter::once(&entry.key).chain(&entry.aliases).find(|key| self.copies.keys.contains(key)).copied();
             if let Some(key) = known {
                 (open.has_old_entries, open.last_old) = (open.has_old_entries || open.keys.is_empty(), Some(key));
-                let Some(missed) = entry.missed.take().filter(|_| key != entry.key) else { continue };
-                entry.event = missed;
+                continue;
             }
             let mut text = String::new();
             if let Some((last_old, (_, own))) = open.last_old.take().zip(self.copies.latest.get(&open.identity)) {

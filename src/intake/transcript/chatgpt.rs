@@ -7,7 +7,7 @@ use regex::{Captures, Regex};
 use serde_json::Value;
 
 use super::{Conversation, Entry, Event, Reader, Sink, Speaker, called, joined, kinds, parts};
-use crate::intake::wrap::by_sentence;
+use std::borrow::Cow;
 
 /// Most are pointers into search results, which are not kept. Some hold a name that is part of the sentence.
 static MARKS: LazyLock<Regex> = LazyLock::new(|| {
@@ -45,24 +45,12 @@ impl Reader for ChatGpt {
     fn finish(&mut self, _: &mut dyn Sink) {}
 }
 
-/// The first release dropped every mark whole. A copy that it made gains the sentences that lost words.
+/// A stored copy may hold it under the key of its text without any marks.
 fn entry(place: &str, event: Event) -> Entry {
     let Event::Said(speaker, marked) = event else { return Entry::new(place, event) };
-    let (bare, text) = (
-        MARKS.replace_all(&marked, ""),
-        MARKS.replace_all(&marked, |mark: &Captures| words_of(mark).unwrap_or_default()),
-    );
-    let (old, new) = (
-        Entry::new(place, Event::Said(speaker, bare.to_string())),
-        Entry::new(place, Event::Said(speaker, text.to_string())),
-    );
-    if old.key == new.key {
-        return new;
-    }
-    let (bare, text) = (by_sentence(&bare), by_sentence(&text));
-    let mended = Vec::from_iter(text.lines().filter(|line| !bare.lines().any(|old| old == *line))).join("\n");
-    let missed = Event::Said(speaker, format!("(With the names that were left out.)\n{mended}"));
-    Entry { aliases: vec![old.key], missed: Some(missed), ..new }
+    let said = |text: Cow<str>| Entry::new(place, Event::Said(speaker, text.into()));
+    let shown = said(MARKS.replace_all(&marked, |mark: &Captures| words_of(mark).unwrap_or_default()));
+    Entry { aliases: vec![said(MARKS.replace_all(&marked, "")).key], ..shown }
 }
 
 /// A mark is a kind and its arguments, parted by U+E202.

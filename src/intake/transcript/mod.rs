@@ -128,8 +128,6 @@ pub struct Entry {
     pub event: Event,
     /// Other keys that a copy may hold it under.
     pub aliases: Vec<Fingerprint>,
-    /// What a copy that has it under one of those still lacks.
-    pub missed: Option<Event>,
 }
 
 impl Entry {
@@ -139,11 +137,10 @@ impl Entry {
             Event::Said(_, text) | Event::Interjected(text) | Event::Command(text) => [place, text, ""],
             Event::Called(name, subject) => [place, name, subject],
         };
-        Self { key: Fingerprint(Fingerprint::of_parts(parts).0 >> 4), event, aliases: Vec::new(), missed: None }
+        Self { key: Fingerprint(Fingerprint::of_parts(parts).0 >> 4), event, aliases: Vec::new() }
     }
 
-    /// Stored copies hold a key that was made of the text as the first release cleaned it. So the key stays, whatever
-    /// is shown.
+    /// Stored copies hold the key, so it stays whatever is shown.
     fn showing(self, event: Event) -> Self {
         Self { event, ..self }
     }

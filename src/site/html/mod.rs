@@ -6,7 +6,7 @@ pub mod signs;
 
 use std::ops::Range;
 
-use pulldown_cmark::{CodeBlockKind, Event, HeadingLevel, LinkType, Parser, Tag, TagEnd, TextMergeStream};
+use pulldown_cmark::{CodeBlockKind, Event, HeadingLevel, LinkType, Tag, TagEnd, TextMergeStream};
 use serde::Serialize;
 
 use self::blocks::Callout;
@@ -15,7 +15,8 @@ use self::signs::{BLOCK, CITATION, CLAIM, LINK, MATHS, with_claim_signs};
 use super::drawing;
 use super::evidence::Exhibit;
 use super::sanitise::{self, Trusted, escape};
-use crate::wiki::markdown::{self, readable};
+use crate::source::markdown::{Dialect, parse};
+use crate::wiki::markdown::readable;
 use crate::wiki::{Page, diagram};
 
 #[derive(Default)]
@@ -108,7 +109,7 @@ impl Writer<'_> {
 
     fn write(&mut self) {
         let Tokenised { markdown, marked, embedded, .. } = self.source;
-        let events = Parser::new_ext(markdown, markdown::OPTIONS).into_offset_iter();
+        let events = parse(markdown, Dialect::Page).into_offset_iter();
         let events = events.flat_map(|(event, range)| with_claim_signs(markdown, event, range, marked));
         let mut events = TextMergeStream::new(events).map(Event::into_static).peekable();
         let mut headings =

@@ -2,16 +2,14 @@
 
 use std::ops::Range;
 
-use pulldown_cmark::{CodeBlockKind, Event, LinkType, Options, Parser, Tag, TagEnd, TextMergeWithOffset};
+use pulldown_cmark::{CodeBlockKind, Event, LinkType, Tag, TagEnd, TextMergeWithOffset};
 
 use super::code;
 use super::language::Language;
 use super::outline::{Definition, sections};
 use super::token::{Token, TokenKind, words};
+use crate::source::markdown::{Dialect, parse};
 use crate::source::text::Text;
-
-const OPTIONS: Options =
-    Options::ENABLE_TABLES.union(Options::ENABLE_STRIKETHROUGH).union(Options::ENABLE_YAML_STYLE_METADATA_BLOCKS);
 
 /// The tokens and the sections.
 pub fn read(text: &Text) -> (Vec<Token>, Vec<Definition>) {
@@ -25,7 +23,7 @@ pub fn read(text: &Text) -> (Vec<Token>, Vec<Definition>) {
         numbers: Vec::new(),
         is_in_comment: false,
     };
-    for (event, range) in TextMergeWithOffset::new(Parser::new_ext(text.as_str(), OPTIONS).into_offset_iter()) {
+    for (event, range) in TextMergeWithOffset::new(parse(text.as_str(), Dialect::Source).into_offset_iter()) {
         reader.read(event, range);
     }
     // The parser keeps the definitions of links to itself.

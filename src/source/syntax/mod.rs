@@ -19,9 +19,17 @@ use super::kind::{is_markdown, is_prose};
 use super::lines::Lines;
 use super::text::Text;
 use crate::workspace::RelPath;
+use crate::workspace::{Fault, Workspace, features};
 
 /// Larger files are generated or are data, and are compared by their lines.
 const LARGEST: usize = 1 << 20;
+
+/// Any verdict on code may rest on its syntax, so a build without the grammars refuses a wiki that has some.
+pub fn require_grammars(workspace: &Workspace) -> Result<(), Fault> {
+    let sources = (!cfg!(feature = "grammars")).then(|| workspace.sources_up_to(usize::MAX)).flatten();
+    let code = sources.into_iter().flatten().find(|source| Language::named(source.extension()).is_some());
+    code.map_or(Ok(()), |file| Err(features::lack_of("grammars", &format!("{file} can't be parsed"))))
+}
 
 pub struct Syntax {
     /// In the order of their lines.

@@ -3,24 +3,21 @@
 #[cfg(feature = "renderers")]
 pub mod syntax;
 
-use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag};
+use std::ops::Range;
 
-use super::markdown::OPTIONS;
+use super::markdown::PlainText;
+use super::page::Page;
 
 pub fn is_mermaid(info: &str) -> bool {
     info.split([' ', '{']).next().is_some_and(|language| language.eq_ignore_ascii_case("mermaid"))
 }
 
-/// Each diagram of a body, with where its block starts.
-pub fn diagrams_in(body: &str) -> Vec<(usize, String)> {
-    let (mut events, mut all) = (Parser::new_ext(body, OPTIONS).into_offset_iter(), Vec::new());
-    while let Some((event, range)) = events.next() {
-        if matches!(event, Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(info))) if is_mermaid(&info)) {
-            let lines = events
-                .by_ref()
-                .map_while(|(event, _)| if let Event::Text(text) = event { Some(text.into_string()) } else { None });
-            all.push((range.start, lines.collect()));
-        }
-    }
-    all
+/// Each diagram of a page: its block, and its source.
+pub fn diagrams_in(page: &Page) -> impl Iterator<Item = (&Range<usize>, String)> {
+    let (body, scan) = (page.body(), page.scan());
+    let is_diagram = |block: &&Range<usize>| {
+        let fence = body[(*block).clone()].lines().next().unwrap_or_default().trim_start();
+        fence.starts_with(['`', '~']) && is_mermaid(fence.trim_start_matches(['`', '~', ' ']))
+    };
+    scan.code_blocks.iter().filter(is_diagram).map(|block| (block, PlainText::new(body, scan).code(block)))
 }

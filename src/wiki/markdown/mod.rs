@@ -20,8 +20,6 @@ mod structure;
 
 use std::ops::Range;
 
-use pulldown_cmark::Options;
-
 pub use botched::botched_marks;
 pub use footnote_line::{GITHUB_LINK, PLACE_MARK, without_place};
 pub use hidden::without_comments;
@@ -31,11 +29,6 @@ pub use marks::{Mark, MarkKind, TypedLines, TypedPlace, marker};
 pub use plain::{PlainText, readable};
 pub use quotes::{Quote, inline_quotes};
 pub use sentences::{is_abbreviation, sentences};
-
-pub const OPTIONS: Options = Options::ENABLE_TABLES
-    .union(Options::ENABLE_FOOTNOTES)
-    .union(Options::ENABLE_STRIKETHROUGH)
-    .union(Options::ENABLE_TASKLISTS);
 
 /// What a body holds. Every list is in the order of the text.
 #[derive(Clone, Default)]
@@ -58,8 +51,8 @@ pub struct Scan {
     pub maths: Vec<Range<usize>>,
     /// Between `~~`.
     pub struck: Vec<Range<usize>>,
-    /// Where each reference link or autolink starts, and its address. [`Self::links`] has only the definitions.
-    pub indirect_links: Vec<(usize, String)>,
+    /// Each reference link or autolink, and its address. [`Self::links`] has only the definitions.
+    pub indirect_links: Vec<(Range<usize>, String)>,
     /// HTML comments, with their delimiters.
     pub comments: Vec<Range<usize>>,
     /// Those of them that hold `llmwiki-`.

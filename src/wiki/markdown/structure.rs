@@ -2,11 +2,12 @@
 
 use std::ops::Range;
 
-use pulldown_cmark::{Event, LinkType, Parser, Tag, TagEnd};
+use pulldown_cmark::{Event, LinkType, Tag, TagEnd};
 
 use super::footnote_line::link_end;
 use super::plain::add_runs;
-use super::{Block, BlockKind, Footnote, Heading, Link, LinkForm, OPTIONS, Scan};
+use super::{Block, BlockKind, Footnote, Heading, Link, LinkForm, Scan};
+use crate::source::markdown::{Dialect, parse};
 
 #[derive(Default)]
 struct Reader {
@@ -27,7 +28,7 @@ struct Reader {
 
 pub fn read(body: &str) -> Scan {
     let mut reader = Reader::default();
-    let mut events = Parser::new_ext(body, OPTIONS).into_offset_iter();
+    let mut events = parse(body, Dialect::Page).into_offset_iter();
     let mut definitions = foldhash::HashSet::default();
     while let Some((event, range)) = events.next() {
         if let Event::Start(Tag::Link { id, dest_url, .. } | Tag::Image { id, dest_url, .. }) = &event
@@ -83,7 +84,7 @@ impl Reader {
     fn open_link(&mut self, kind: LinkType, target: &str, range: Range<usize>, embed: bool) {
         self.inline(range.clone());
         if kind != LinkType::Inline {
-            self.scan.indirect_links.push((range.start, target.to_owned()));
+            self.scan.indirect_links.push((range.clone(), target.to_owned()));
         }
         let label_start = range.start + 1 + usize::from(embed);
         let link = (kind == LinkType::Inline).then(|| Link {

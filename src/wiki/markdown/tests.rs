@@ -2,6 +2,7 @@ use proptest::prelude::*;
 
 use super::*;
 use crate::source::Lines;
+use crate::source::markdown::{Dialect, parse};
 
 fn targets(body: &str) -> Vec<&str> {
     scan(body).links.iter().map(|link| &body[link.target_range.clone()]).collect()
@@ -137,7 +138,7 @@ proptest! {
     #[test]
     fn escaped_text_is_only_text(text in "[a-c \\[\\]()^*_`<>!&;#$%|\\\\.:]{0,30}") {
         let body = format!("x {} x", escape(&text));
-        let shown: String = pulldown_cmark::Parser::new_ext(&body, OPTIONS)
+        let shown: String = parse(&body, Dialect::Page)
             .filter_map(|event| if let pulldown_cmark::Event::Text(text) = event { Some(text.into_string()) } else { None })
             .collect();
         prop_assert_eq!(shown, format!("x {} x", text.trim()));

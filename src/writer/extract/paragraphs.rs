@@ -1,7 +1,8 @@
 //! A source's paragraphs as they could be quoted: words and code spans, without links or other markup.
 
-use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
+use pulldown_cmark::{Event, Tag, TagEnd};
 
+use crate::source::markdown::{Dialect, parse};
 use crate::source::{Lines, Text, doc_comments, secrets};
 use crate::wiki::markdown::{escape, without_comments};
 use crate::wiki::names::word_count;
@@ -67,14 +68,13 @@ pub fn of_code(text: &Text) -> Vec<Paragraph> {
 
 fn of_markdown(markdown: &str, line_at: impl Fn(usize) -> usize) -> Vec<Paragraph> {
     let mut reader = Reader::default();
-    let options = Options::ENABLE_TABLES | Options::ENABLE_YAML_STYLE_METADATA_BLOCKS | Options::ENABLE_TASKLISTS;
-    for (event, range) in Parser::new_ext(markdown, options).into_offset_iter() {
+    for (event, range) in parse(markdown, Dialect::Source).into_offset_iter() {
         match event {
-            Event::Start(Tag::Image { .. }) => {
+            Event::Start(Tag::Image { .. } | Tag::Strikethrough) => {
                 reader.skipping += 1;
                 reader.is_closed |= reader.open.is_some();
             }
-            Event::End(TagEnd::Image) => reader.skipping -= 1,
+            Event::End(TagEnd::Image | TagEnd::Strikethrough) => reader.skipping -= 1,
             Event::Start(Tag::Link { .. }) | Event::End(TagEnd::Link) => {
                 reader.in_link = matches!(event, Event::Start(_))
             }
@@ -94,7 +94,10 @@ impl Reader {
     fn block(&mut self, tag: TagEnd, opens: bool) {
         if let Some(mut paragraph) = self.open.take() {
             paragraph.linked /= paragraph.plain.len() as f32;
-            (paragraph.plain, paragraph.markdown) = (paragraph.plain.trim().into(), paragraph.markdown.trim().into());
+            for text in [&mut paragraph.plain, &mut paragraph.markdown] {
+                let unticked = ["[ ] ", "[x] ", r"\[ \] ", r"\[x\] "].iter().find_map(|tick| text.strip_prefix(tick));
+                *text = unticked.unwrap_or(text).trim().into();
+            }
             self.found.push(paragraph);
             self.since_heading += 1;
         }

@@ -68,18 +68,6 @@ pub fn convert_picture(bytes: &[u8], ocr: Option<&str>) -> Result<Converted, Cau
     Ok(Converted { language: Some(language.into()), ..written(read(&pdf, 0..pdf.pages().len()), None, true)? })
 }
 
-/// The words of a PDF as the first release read them, by which its conversions are known again.
-pub fn as_first_released(bytes: &[u8]) -> Result<Converted, Cause> {
-    let document = pdf_extract::Document::load_mem(bytes).map_err(damaged)?;
-    let read = |number: u32| {
-        let mut text = String::new();
-        let extract =
-            || pdf_extract::output_doc_page(&document, &mut pdf_extract::PlainTextOutput::new(&mut text), number);
-        matches!(catch_unwind(AssertUnwindSafe(extract)), Ok(Ok(()))).then_some(text + "\n")
-    };
-    Ok(Converted { text: document.get_pages().into_keys().filter_map(read).collect(), ..Converted::default() })
-}
-
 fn open(bytes: Vec<u8>) -> Result<Pdf, Cause> {
     Pdf::new(bytes).map_err(|error| match error {
         LoadPdfError::Decryption(_) => Cause::other("is encrypted", "save a copy with no password, and add that"),

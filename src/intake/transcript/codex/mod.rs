@@ -40,7 +40,7 @@ pub struct Codex {
     is_internal: bool,
     /// A fork copies its parent's turns under the same ids, so an entry is known by its turn and its place there.
     turn: String,
-    /// As the first release counted them, since stored keys hold the count.
+    /// Stored keys hold this count, so what is counted may not change.
     entries: usize,
     counted: Unpaired,
     shown: Unpaired,
@@ -100,23 +100,18 @@ impl Codex {
             .filter(|text| text.starts_with("<environment_context>"))
             .find_map(|text| inside(text, "cwd"));
         self.conversation.note_folder(folder);
-        let keyed = self.counted.first(speech::as_first_released(speaker, content), is_event);
+        let keyed = self.counted.first(speech::key_text(speaker, content), is_event);
         let entry = keyed.clone().map(|text| self.counted(Event::Said(speaker, text)));
         let text = if speaker == Speaker::Assistant { joined(content) } else { speech::typed(content, &self.goal) };
         let text = self.shown.first(text, is_event)?;
         if speaker == Speaker::Assistant {
             self.last_reply = text.clone();
         }
-        let missed = keyed
-            .and_then(|keyed| Some(text.strip_suffix(keyed.trim())?.trim().to_owned()))
-            .filter(|it| !it.is_empty());
-        Some(match (entry, missed, Event::Said(speaker, text)) {
-            (Some(entry), None, event) => entry.showing(event),
-            (entry, missed, event) => Entry {
-                aliases: Vec::from_iter(entry.map(|entry| entry.key)),
-                missed: missed.map(|words| Event::Said(speaker, words)),
-                ..self.uncounted(event)
-            },
+        // Words that stand above the keyed text give it another key, and a stored copy may have either.
+        let has_more = keyed.and_then(|keyed| text.strip_suffix(keyed.trim())).is_some_and(|it| !it.trim().is_empty());
+        Some(match (entry, Event::Said(speaker, text)) {
+            (Some(entry), event) if !has_more => entry.showing(event),
+            (entry, event) => Entry { aliases: Vec::from_iter(entry.map(|entry| entry.key)), ..self.uncounted(event) },
         })
     }
 

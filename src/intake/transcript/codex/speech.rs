@@ -37,7 +37,7 @@ fn opens_with(text: &str, openings: &[&str]) -> bool {
 }
 
 /// The text that a message's key is made of.
-pub fn as_first_released(speaker: Speaker, content: &Value) -> String {
+pub fn key_text(speaker: Speaker, content: &Value) -> String {
     let kept = texts(content).filter(|text| speaker == Speaker::Assistant || !opens_with(text, NOT_SPEECH));
     Vec::from_iter(kept).join("\n\n").rsplit(REQUEST[0]).next().unwrap_or_default().to_owned()
 }

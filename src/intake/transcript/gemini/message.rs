@@ -29,7 +29,7 @@ pub struct Message {
     pub sent: Vec<String>,
     /// What was typed, if commands or files were expanded into it.
     typed: Option<String>,
-    /// With the key that the first release gave it, and no text yet.
+    /// With its key, and no text yet.
     pub said: Entry,
     calls: Vec<Entry>,
     pub follows_summary: bool,
