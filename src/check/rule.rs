@@ -7,7 +7,7 @@ use serde::{Serialize, Serializer};
 
 use super::subject::{Landing, Subject, WikiSubject};
 use crate::source::secrets;
-use crate::wiki::{Levels, Page, Silences, Snapshot};
+use crate::wiki::{Levels, Page, Snapshot, Suppressions};
 use crate::workspace::{Level, RelPath};
 
 pub struct Rule {
@@ -160,10 +160,10 @@ impl<'a> Reporter<'a> {
     pub fn finish(mut self) -> Vec<Finding> {
         self.findings.retain(|finding| finding.severity != Level::Off);
         if self.levels.is_some() {
-            let mut silences = HashMap::<RelPath, Silences>::default();
+            let mut suppressions = HashMap::<RelPath, Suppressions>::default();
             self.findings.retain(|finding| {
-                let read = || self.wiki.page(&finding.path).map(Silences::of).unwrap_or_default();
-                !silences.entry(finding.path.clone()).or_insert_with(read).cover(finding.rule.name, finding.line)
+                let read = || self.wiki.page(&finding.path).map(Suppressions::of).unwrap_or_default();
+                !suppressions.entry(finding.path.clone()).or_insert_with(read).cover(finding.rule.name, finding.line)
             });
         }
         self.findings

@@ -32,7 +32,7 @@ const BACK_REFERENCES: &[&str] = &[
 
 /// Which claims to judge.
 #[derive(Clone, Copy, Debug)]
-pub struct Docket {
+pub struct ClaimFilter {
     /// The stale ones, in place of the others.
     pub stale: bool,
     /// Those with a verdict too.
@@ -40,7 +40,7 @@ pub struct Docket {
 }
 
 /// A claim whose evidence can be shown.
-pub struct Case<'a> {
+pub struct ClaimToJudge<'a> {
     pub key: Fingerprint,
     pub claim: Claim,
     pub citations: Vec<&'a CheckedCitation<'a>>,
@@ -50,21 +50,21 @@ pub struct Case<'a> {
     pub missing: Vec<String>,
 }
 
-impl Case<'_> {
+impl ClaimToJudge<'_> {
     pub fn places(&self) -> impl Iterator<Item = &Span> {
         self.citations.iter().flat_map(|checked| &checked.now)
     }
 }
 
 /// In the order of the page, with one case for claims that are the same.
-pub fn cases<'a>(wiki: &Snapshot, freshness: &'a Freshness<'a>, docket: Docket) -> Vec<Case<'a>> {
-    let is_due = |claim: &ExaminedClaim| claim.is_stale() == docket.stale && (docket.again || claim.verdict.is_none());
+pub fn cases<'a>(wiki: &Snapshot, freshness: &'a Freshness<'a>, filter: ClaimFilter) -> Vec<ClaimToJudge<'a>> {
+    let is_due = |claim: &ExaminedClaim| claim.is_stale() == filter.stale && (filter.again || claim.verdict.is_none());
     cases_among(wiki, freshness, is_due)
 }
 
 /// One for each of a task's claims, in order: `None` where its words or its evidence have changed since.
-pub fn cases_of_task<'a>(wiki: &Snapshot, freshness: &'a Freshness<'a>, task: &Task) -> Vec<Option<Case<'a>>> {
-    let mut by_key: HashMap<Fingerprint, Case> =
+pub fn cases_of_task<'a>(wiki: &Snapshot, freshness: &'a Freshness<'a>, task: &Task) -> Vec<Option<ClaimToJudge<'a>>> {
+    let mut by_key: HashMap<Fingerprint, ClaimToJudge> =
         cases_among(wiki, freshness, |_| true).into_iter().map(|case| (case.key, case)).collect();
     task.claims.iter().map(|key| by_key.remove(key)).collect()
 }
@@ -73,7 +73,7 @@ fn cases_among<'a>(
     wiki: &Snapshot,
     freshness: &'a Freshness<'a>,
     is_due: impl Fn(&ExaminedClaim) -> bool,
-) -> Vec<Case<'a>> {
+) -> Vec<ClaimToJudge<'a>> {
     // A page that names a file's old path needs new words, whatever a judge says. And a judge isn't shown a newer document.
     let can_be_shown = |checked: &&CheckedCitation| {
         !checked.names_old_path
@@ -88,7 +88,13 @@ fn cases_among<'a>(
         let ExaminedClaim { claim, citations, doubts, .. } = examined;
         let missing =
             doubts.into_iter().filter(|doubt| doubt.kind == DoubtKind::Identifier).map(|doubt| doubt.about).collect();
-        seen.insert(key).then(|| Case { key, claim, citations, context: context(freshness.page, &claims, at), missing })
+        seen.insert(key).then(|| ClaimToJudge {
+            key,
+            claim,
+            citations,
+            context: context(freshness.page, &claims, at),
+            missing,
+        })
     };
     examined.into_iter().enumerate().filter_map(case).collect()
 }

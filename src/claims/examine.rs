@@ -5,11 +5,11 @@ use std::collections::BTreeSet;
 use foldhash::HashMap;
 
 use super::claim::{Claim, claims_of};
-use super::doubts::{Doubt, DoubtKind, Grounds, Setting, doubts_about};
+use super::doubts::{CitedText, Doubt, DoubtKind, PageContext, doubts_about};
 use super::state::{BackedClaim, ClaimState, backed_claims};
 use crate::evidence::{CheckedCitation, CitationState, Freshness, PlacedCitation, brief, evidence_hash};
 use crate::source::{Fingerprint, Sources, Span};
-use crate::wiki::{Page, Silences, Snapshot, Verdict};
+use crate::wiki::{Page, Snapshot, Suppressions, Verdict};
 use crate::workspace::{Level, RelPath};
 
 pub struct ExaminedClaim<'a> {
@@ -67,7 +67,8 @@ fn key_of(claim: &Claim, evidence: impl Iterator<Item = Option<Fingerprint>>) ->
 /// The claims of a stored page.
 pub fn examine<'a>(wiki: &Snapshot, freshness: &'a Freshness<'a>) -> Vec<ExaminedClaim<'a>> {
     let (page, sources) = (freshness.page, &wiki.sources);
-    let examiner = Examiner::new(Setting::new(wiki, page, page.title(), freshness.files_now()), &page.meta.verdicts);
+    let examiner =
+        Examiner::new(PageContext::new(wiki, page, page.title(), freshness.files_now()), &page.meta.verdicts);
     let is_checked = is_checked(freshness);
     // A name may be missing only because its file is.
     let has_all_files = freshness.citations.iter().all(|checked| checked.state != CitationState::Unavailable)
@@ -111,11 +112,13 @@ pub fn examine_draft<'a>(
     after: &'a Page,
 ) -> Vec<ExaminedClaim<'a>> {
     let files: BTreeSet<&RelPath> = placed.iter().map(|placed| &placed.span.path).chain(document).collect();
-    let setting = Setting::new(wiki, draft, after.title(), files.into_iter().cloned().collect());
-    let examiner = Examiner::new(setting, &after.meta.verdicts);
+    let context = PageContext::new(wiki, draft, after.title(), files.into_iter().cloned().collect());
+    let examiner = Examiner::new(context, &after.meta.verdicts);
     // A writer can't silence what it is about to be told.
-    let examiner =
-        Examiner { silences: wiki.page(&draft.path).map(Silences::of).unwrap_or_default().of_whole_page(), ..examiner };
+    let examiner = Examiner {
+        suppressions: wiki.page(&draft.path).map(Suppressions::of).unwrap_or_default().of_whole_page(),
+        ..examiner
+    };
     let starting = |range: std::ops::Range<usize>| {
         let before = |offset: usize| placed.partition_point(|placed| placed.range.start < offset);
         &placed[before(range.start)..before(range.end)]
@@ -136,27 +139,27 @@ pub fn examine_draft<'a>(
 }
 
 struct Examiner<'s, 'v> {
-    setting: Setting<'s>,
+    context: PageContext<'s>,
     verdicts: HashMap<Fingerprint, &'v Verdict>,
-    silences: Silences,
+    suppressions: Suppressions,
 }
 
 impl<'s, 'v> Examiner<'s, 'v> {
-    fn new(setting: Setting<'s>, verdicts: &'v [Verdict]) -> Self {
+    fn new(context: PageContext<'s>, verdicts: &'v [Verdict]) -> Self {
         // After a merge of branches a claim may have two verdicts, and then the rejection counts.
         let rejections_last =
             verdicts.iter().filter(|it| it.supported).chain(verdicts.iter().filter(|it| !it.supported));
         let verdicts = rejections_last.map(|verdict| (verdict.claim, verdict)).collect();
-        Self { silences: Silences::of(setting.page), setting, verdicts }
+        Self { suppressions: Suppressions::of(context.page), context, verdicts }
     }
 
     fn doubts(&self, claim: &Claim, places: &[&Span], has_statement: bool) -> Vec<Doubt> {
-        doubts_about(&self.setting, claim, &Grounds::new(&self.setting.wiki.sources, places, has_statement))
+        doubts_about(&self.context, claim, &CitedText::new(&self.context.wiki.sources, places, has_statement))
     }
 
     /// Weighs the doubts against the verdict, and gives each its level.
     fn settle(&self, mut examined: ExaminedClaim<'v>, key: Option<Fingerprint>) -> ExaminedClaim<'v> {
-        let (page, doubts) = (self.setting.page, &mut examined.doubts);
+        let (page, doubts) = (self.context.page, &mut examined.doubts);
         doubts.retain_mut(|doubt| self.is_on(doubt, page.line_at(examined.claim.range.start)));
         let verdict = key.and_then(|key| self.verdicts.get(&key)).copied();
         let is_news = |verdict: &Verdict, doubt: &Doubt| {
@@ -178,8 +181,8 @@ impl<'s, 'v> Examiner<'s, 'v> {
 
     fn is_on(&self, doubt: &mut Doubt, line: usize) -> bool {
         let rule = doubt.kind.rule();
-        doubt.level = self.setting.wiki.levels().of(rule, &self.setting.page.path).unwrap_or(doubt.level);
-        doubt.level != Level::Off && !self.silences.cover(rule, line)
+        doubt.level = self.context.wiki.levels().of(rule, &self.context.page.path).unwrap_or(doubt.level);
+        doubt.level != Level::Off && !self.suppressions.cover(rule, line)
     }
 }
 

@@ -5,7 +5,7 @@ use foldhash::{HashMap, HashSet};
 use super::examine::{ExaminedClaim, examine};
 use crate::evidence::Freshness;
 use crate::wiki::markdown::Link;
-use crate::wiki::{Authorship, Hand, Page, Part, PartKind, Snapshot, Task, TaskKind, as_written, names};
+use crate::wiki::{AuthorKind, Authorship, Page, Part, PartKind, Snapshot, Task, TaskKind, as_written, names};
 use crate::workspace::RelPath;
 
 /// What became of a person's text in a new body.
@@ -62,7 +62,7 @@ impl HandText {
         let mut all = Self { is_by_hand: vec![false; new_parts.len()], ..Self::default() };
         let authors = Vec::from_iter(old.iter().map(|old| Authorship::of(old.page)));
         for (old, authorship) in old.iter().zip(&authors) {
-            if authorship.parts.iter().any(|(_, hand)| *hand != Hand::Writer) {
+            if authorship.parts.iter().any(|(_, hand)| *hand != AuthorKind::Writer) {
                 all.follow(wiki, old, authorship, (new, &new_parts), task);
             }
             let is_elsewhere =
@@ -91,7 +91,7 @@ impl HandText {
         }
         let doubts = std::cell::LazyCell::new(|| Doubts::new(wiki, old, task));
         let (page, mut next) = (old.page, 0);
-        for (part, hand) in authorship.parts.iter().filter(|(_, hand)| *hand != Hand::Writer) {
+        for (part, hand) in authorship.parts.iter().filter(|(_, hand)| *hand != AuthorKind::Writer) {
             let places = places.get(&signature(wiki, page, part, merged)).map_or(&[][..], Vec::as_slice);
             let loss = |kind| {
                 let (line, text) = (page.line_at(part.range.start), as_written(page, part));
@@ -100,7 +100,7 @@ impl HandText {
             // The survivor of a merge has its own title.
             let is_title = page.path != new.path && part.kind == PartKind::Heading && part.content == page.title();
             match places.iter().find(|at| **at >= next) {
-                _ if *hand == Hand::Unknown => {
+                _ if *hand == AuthorKind::Unknown => {
                     let changed = places.is_empty().then(|| loss(LossKind::ChangedOrDropped));
                     self.possible_losses.extend(changed.filter(|loss| !loss.is_in_doubt));
                 }
@@ -117,7 +117,7 @@ impl HandText {
         }
         // Words that were moved or linked anew, with the user's leave, are still the person's.
         let written: HashSet<&str> = authorship.by_hand().map(|part| part.content.as_str()).collect();
-        let supplied = authorship.parts.iter().filter(|(_, hand)| *hand != Hand::Person);
+        let supplied = authorship.parts.iter().filter(|(_, hand)| *hand != AuthorKind::Person);
         let supplied: HashSet<&str> = supplied.map(|(part, _)| part.content.as_str()).collect();
         for (part, is_by_hand) in new_parts.iter().zip(&mut self.is_by_hand) {
             *is_by_hand |= written.contains(part.content.as_str()) && !supplied.contains(part.content.as_str());

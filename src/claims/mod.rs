@@ -14,7 +14,7 @@ mod state;
 mod targets;
 
 pub use batch::{LONGEST_DIFF, batch_of, next_batch};
-pub use cases::{Case, Docket, cases, cases_of_task};
+pub use cases::{ClaimFilter, ClaimToJudge, cases, cases_of_task};
 pub use claim::{Claim, ClaimKind, claim_at, claims_of};
 pub use doubts::DoubtKind;
 pub use examine::{ExaminedClaim, examine, examine_draft, is_checked, rejection};

@@ -38,9 +38,12 @@ impl OldDoubts {
 
     /// Leaves a page with only the doubts that are new.
     pub fn subtract_from(&self, freshness: &mut Freshness, now: Timestamp) {
-        let is_new = |checked: &CheckedCitation| match checked.is_doubtful() {
-            true => !self.stale.contains(&checked.citation.identity()),
-            false => nearby_key(checked).is_some_and(|key| !self.nearby.contains(&key)),
+        let is_new = |checked: &CheckedCitation| {
+            if checked.is_doubtful() {
+                !self.stale.contains(&checked.citation.identity())
+            } else {
+                nearby_key(checked).is_some_and(|key| !self.nearby.contains(&key))
+            }
         };
         let is_old = |path: &RelPath| self.documents.contains(&(freshness.page.path.clone(), path.clone()));
         let old = freshness.documents().filter(|(path, _)| is_old(path));

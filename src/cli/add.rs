@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::output::{DIM, GOOD, WARNING, complain, count, say};
 use super::{Context, Exit};
-use crate::intake::{Adder, Addition, Replacing, Unusable, Wishes};
+use crate::intake::{Adder, Addition, ConvertOptions, InputError, ReplacePolicy};
 
 /// Bring files, folders and web pages in as documents
 ///
@@ -47,13 +47,13 @@ pub fn run(context: &Context, arguments: Arguments) -> Result<Exit> {
         start: &context.start,
         home: std::env::home_dir().and_then(|home| dunce::canonicalize(home).ok()),
         replacing: match (arguments.refresh, arguments.force) {
-            (false, _) => Replacing::Nothing,
-            (true, false) => Replacing::Unedited,
-            (true, true) => Replacing::Anything,
+            (false, _) => ReplacePolicy::Nothing,
+            (true, false) => ReplacePolicy::Unedited,
+            (true, true) => ReplacePolicy::Anything,
         },
         keep: arguments.keep,
-        wishes: Wishes {
-            again: arguments.reconvert || arguments.ocr,
+        convert_options: ConvertOptions {
+            reconvert: arguments.reconvert || arguments.ocr,
             force: arguments.force,
             ocr: arguments.ocr.then_some(arguments.ocr_language),
         },
@@ -93,6 +93,6 @@ pub fn run(context: &Context, arguments: Arguments) -> Result<Exit> {
     Ok(Exit::unless(!done.failed.is_empty()))
 }
 
-pub fn report_failed(failed: &[Unusable]) {
+pub fn report_failed(failed: &[InputError]) {
     failed.iter().for_each(|file| complain("failed", WARNING, &file.message, &file.hint));
 }

@@ -166,7 +166,7 @@ impl Flags {
                 (Transport::Command(words, context.start.clone()), name, 100_000)
             }
         };
-        let suggested = workspace.config.model.clone().filter(|_| name != Name::Command);
+        let suggested = if name != Name::Command { workspace.config.model.clone() } else { None };
         Ok(Model::new(
             self.model.clone().or(own.model.clone()).or(suggested).unwrap_or(usual_name),
             transport,

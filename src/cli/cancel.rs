@@ -23,9 +23,10 @@ pub fn run(context: &Context, arguments: Arguments) -> Result<Exit> {
     let cancelled = context.workspace()?.change(|lock| task::cancel(lock, &arguments.uuids, arguments.skip))?;
     context.emit(&json!({ "cancelled": cancelled, "skipped": arguments.skip }), |text| {
         for task in &cancelled {
-            match arguments.skip {
-                true => say!(text, "Skipped {} until its evidence changes", task.page),
-                false => say!(text, "Cancelled the {} task of {}", task.kind, task.page),
+            if arguments.skip {
+                say!(text, "Skipped {} until its evidence changes", task.page)
+            } else {
+                say!(text, "Cancelled the {} task of {}", task.kind, task.page)
             }
         }
     });

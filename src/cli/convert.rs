@@ -3,14 +3,14 @@ use std::io::Read;
 use anyhow::Result;
 
 use super::{Exit, output};
-use crate::intake::{self, Format, Settings};
+use crate::intake::{self, ConverterSettings, Format};
 
 /// Convert standard input to Markdown. llmwiki runs this itself, so that a bad file can crash nothing else
 #[derive(clap::Args)]
 pub struct Arguments {
     format: Format,
     #[command(flatten)]
-    settings: Settings,
+    settings: ConverterSettings,
 }
 
 pub fn run(arguments: Arguments) -> Result<Exit> {

@@ -2,7 +2,7 @@ use anyhow::Result;
 
 use super::output::{GOOD, Text, WARNING, count, report_skipped, say};
 use super::{Context, Exit};
-use crate::setup::{self, Choices};
+use crate::setup::{self, InitOptions};
 use crate::workspace::{RelPath, Workspace};
 
 /// Set up a wiki in this folder, or adopt the one that is here
@@ -27,7 +27,7 @@ pub struct Arguments {
 
 pub fn run(context: &Context, arguments: Arguments) -> Result<Exit> {
     let mut workspace = Workspace::at(&context.start, context.clock)?;
-    let choices = Choices {
+    let choices = InitOptions {
         code: arguments.code.iter().map(|folder| workspace.argument(folder)).collect::<Result<_>>()?,
         wiki: arguments.wiki.map(|folder| workspace.argument(&folder)).transpose()?,
         agent_hook: arguments.agent_hook,

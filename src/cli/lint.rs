@@ -65,10 +65,11 @@ pub fn run(context: &Context, arguments: Arguments) -> Result<Exit> {
         .unwrap_or_default();
     report_skipped(&fixed.left);
     let (fixed, skipped) = (fixed.files, fixed.left);
-    let (mut findings, pages, old_errors) = match arguments.staged {
-        true => lint::lint_staged(&workspace, &context.converter, &paths)
-            .map(|report| (report.findings, report.pages, report.old_errors))?,
-        false => lint::lint(&workspace, &paths).map(|linted| (linted.findings, linted.pages, 0))?,
+    let (mut findings, pages, old_errors) = if arguments.staged {
+        lint::lint_staged(&workspace, &context.converter, &paths)
+            .map(|report| (report.findings, report.pages, report.old_errors))?
+    } else {
+        lint::lint(&workspace, &paths).map(|linted| (linted.findings, linted.pages, 0))?
     };
     if arguments.keep_lines {
         findings.retain(|finding| *finding.rule != moved_citation::RULE);

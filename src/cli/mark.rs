@@ -3,7 +3,7 @@ use serde_json::json;
 
 use super::output::say;
 use super::{Context, Exit};
-use crate::edit::{self, Marking};
+use crate::edit::{self, MarkAs};
 use crate::wiki::{Page, Snapshot};
 
 /// Set a page to draft, active or archived
@@ -34,9 +34,9 @@ pub fn run(context: &Context, arguments: Arguments) -> Result<Exit> {
     let wiki = Snapshot::new(&workspace);
     let page = wiki.find(&arguments.page)?;
     let marking = match arguments.state {
-        State::Draft => Marking::Draft,
-        State::Active => Marking::Active,
-        State::Archived => Marking::Archived,
+        State::Draft => MarkAs::Draft,
+        State::Active => MarkAs::Active,
+        State::Archived => MarkAs::Archived,
     };
     let changed =
         workspace.change(|lock| edit::mark(lock, &Page::load(lock, &page.path)?, marking, arguments.dry_run))?;

@@ -75,9 +75,8 @@ pub fn run(context: &Context, arguments: Arguments) -> Result<Exit> {
         Some(Action::Show { pages }) => {
             let details = review::choose(&wiki, &pages)?.into_iter().map(|page| review::show(&wiki, &page));
             let details: Vec<Detail> = details.collect::<Result<_>>()?;
-            context.emit(&json!({ "proposals": details }), |text| match details.is_empty() {
-                true => list(text, &[]),
-                false => details.iter().for_each(|detail| show(text, detail)),
+            context.emit(&json!({ "proposals": details }), |text| {
+                if details.is_empty() { list(text, &[]) } else { details.iter().for_each(|detail| show(text, detail)) }
             });
             Ok(Exit::Fine)
         }

@@ -39,9 +39,10 @@ pub struct Arguments {
 pub fn run(context: &Context, arguments: Arguments) -> Result<Exit> {
     let workspace = context.workspace()?;
     let (wiki, query) = (Snapshot::new(&workspace), arguments.words.join(" "));
-    let reader = match arguments.public {
-        true => Reader::Writer(Audience::Public),
-        false => Reader::User { include_ignored: arguments.include_ignored },
+    let reader = if arguments.public {
+        Reader::Writer(Audience::Public)
+    } else {
+        Reader::User { include_ignored: arguments.include_ignored }
     };
     let hits = match arguments.sources {
         _ if arguments.code => search_sources(&wiki, reader, Scope::Implementation, &query, arguments.limit),

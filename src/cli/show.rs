@@ -51,9 +51,10 @@ pub fn run(context: &Context, arguments: Arguments) -> Result<Exit> {
             }
             let named = part.filter(|_| lines.is_none()).map(|name| sources.definition(&path, name)).transpose();
             let lines = lines.or(named.map_err(|Fault { message, hint }| fault(message, hint))?.map(|it| it.lines));
-            match arguments.outline {
-                true => show_outline(context, sources, &path, lines),
-                false => show_source(context, sources, &path, lines)?,
+            if arguments.outline {
+                show_outline(context, sources, &path, lines)
+            } else {
+                show_source(context, sources, &path, lines)?
             }
         }
     }
@@ -84,7 +85,9 @@ fn show_source(context: &Context, sources: &Sources, path: &RelPath, asked: Opti
     let masked = source.masked(&sources.workspace.config.allow_secrets);
     let source = masked.as_ref().unwrap_or(&source);
     let lines = asked.map_or(source.all(), |lines| lines.widened(0, source.line_count()));
-    if let Some(asked) = asked.filter(|_| !source.has(lines)) {
+    if let Some(asked) = asked
+        && !source.has(lines)
+    {
         return Err(fault(format!("{path} has no lines {asked}"), format!("ask for lines within {}", source.all())));
     }
     let mut json = json!({ "path": path, "start": lines.start, "end": lines.end, "lines": source.line_count(), "text": source.excerpt(lines) });

@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::output::{count, report_skipped, say};
 use super::{Context, Exit};
-use crate::site::{self, Disclosure, Options};
+use crate::site::{self, Options, PublishLevel};
 
 /// Write the wiki as a static site, with the evidence behind each claim
 ///
@@ -33,15 +33,15 @@ pub struct Arguments {
 }
 
 pub fn run(context: &Context, arguments: Arguments) -> Result<Exit> {
-    let disclosure = match (arguments.no_evidence, arguments.include_ignored) {
-        (true, _) => Disclosure::Nothing,
-        (_, true) => Disclosure::Everything,
-        _ => Disclosure::Tracked,
+    let publish_level = match (arguments.no_evidence, arguments.include_ignored) {
+        (true, _) => PublishLevel::Nothing,
+        (_, true) => PublishLevel::Everything,
+        _ => PublishLevel::Tracked,
     };
     let out = arguments.out.map(|out| context.start.join(out));
     let workspace = context.workspace()?;
     let Arguments { history, originals, .. } = arguments;
-    let options = Options { out: out.as_deref(), title: arguments.title.as_deref(), disclosure, history, originals };
+    let options = Options { out: out.as_deref(), title: arguments.title.as_deref(), publish_level, history, originals };
     let built = site::build(&workspace, &options)?;
     if !cfg!(feature = "renderers") {
         let lack =

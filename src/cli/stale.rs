@@ -145,7 +145,9 @@ fn describe_citation(text: &mut Text, citation: &CitationReport, in_full: bool) 
         }
         (None, None) => say!(text, "    {DIM}Git doesn't have the old text, and nothing like it was found.{DIM:#}"),
     }
-    if let Some(diff) = doubt.function_diff.as_ref().filter(|_| in_full) {
+    if let Some(diff) = doubt.function_diff.as_ref()
+        && in_full
+    {
         say!(text, "  {DIM}More of its function changed:{DIM:#}");
         text.diff("    ", diff);
     }

@@ -3,7 +3,7 @@ use anyhow::Result;
 use super::output::say;
 use super::progress::Meter;
 use super::{Context, Exit, backend, selection, synth};
-use crate::claims::Docket;
+use crate::claims::ClaimFilter;
 use crate::workspace::fault;
 use crate::writer::{self, Backend, Options};
 
@@ -42,7 +42,7 @@ pub fn run(context: &Context, arguments: Arguments) -> Result<Exit> {
     let show = |progress: writer::Progress| meter.show(progress);
     let options = Options {
         paths: selection(&workspace, &arguments.pages, false)?,
-        judging: Some(Docket { stale: arguments.stale, again: arguments.force }),
+        judging: Some(ClaimFilter { stale: arguments.stale, again: arguments.force }),
         dry_run: arguments.dry_run,
         ..chosen.options(&show)
     };

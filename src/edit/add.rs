@@ -13,7 +13,7 @@ pub fn add(adder: &Adder, targets: &[String]) -> Result<Additions> {
     let lock = adder.workspace.lock()?;
     let wiki = Snapshot::new(&lock);
     // Only now can it be seen which citations hold.
-    let pages = if adder.keep || adder.wishes.again { assess(&wiki, &wiki.pages()) } else { Vec::new() };
+    let pages = if adder.keep || adder.convert_options.reconvert { assess(&wiki, &wiki.pages()) } else { Vec::new() };
     let mut done = adder.store(&lock, gathered);
     let followed = follow_reconversions(&Sources::new(&lock), &pages, &done.reconversions);
     let rewrites =

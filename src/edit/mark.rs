@@ -6,33 +6,33 @@ use crate::wiki::{Page, Status, history, index, keys, log, prompts};
 use crate::workspace::Lock;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Marking {
+pub enum MarkAs {
     Draft,
     Active,
     Archived,
 }
 
 /// Says whether the page changed. Archiving drops its pending task.
-pub fn mark(lock: &Lock, before: &Page, marking: Marking, dry_run: bool) -> Result<bool> {
+pub fn mark(lock: &Lock, before: &Page, marking: MarkAs, dry_run: bool) -> Result<bool> {
     let (status, stored, verb) = match marking {
-        Marking::Draft => (Status::Draft, "draft", "Marked as a draft"),
-        Marking::Active => (Status::Stable, "stable", "Activated"),
-        Marking::Archived => (Status::Deprecated, "deprecated", "Archived"),
+        MarkAs::Draft => (Status::Draft, "draft", "Marked as a draft"),
+        MarkAs::Active => (Status::Stable, "stable", "Activated"),
+        MarkAs::Archived => (Status::Deprecated, "deprecated", "Archived"),
     };
     if before.meta.status == status || dry_run {
         return Ok(before.meta.status != status);
     }
     let mut page = before.clone();
-    if marking == Marking::Archived {
+    if marking == MarkAs::Archived {
         page.clear_task();
     }
     page.edit(|frontmatter| {
         frontmatter.set("status", &stored);
-        if marking != Marking::Archived {
+        if marking != MarkAs::Archived {
             frontmatter.remove("superseded_by");
         }
         // A person has accepted the extract as it is, so no writer will be asked to replace it.
-        if marking == Marking::Active {
+        if marking == MarkAs::Active {
             frontmatter.remove(keys::EXTRACT);
         }
     });
@@ -41,7 +41,7 @@ pub fn mark(lock: &Lock, before: &Page, marking: Marking, dry_run: bool) -> Resu
     if before.meta.status == Status::Stable && before.yaml().contains("status:") {
         history::keep(lock, before)?;
     }
-    if marking == Marking::Archived {
+    if marking == MarkAs::Archived {
         prompts::drop_prompt(lock, before)?;
     }
     // The page goes last: until it is written, the same command finds it still to do.

@@ -11,7 +11,7 @@ mod revert;
 mod supersede;
 
 pub use add::add;
-pub use mark::{Marking, mark};
+pub use mark::{MarkAs, mark};
 pub use pin::pin;
 pub use privacy::follow_privacy;
 pub use rename::{Rewritten, merge, rename};

@@ -8,7 +8,7 @@ use serde::Serialize;
 use crate::check::Finding;
 use crate::check::rules::{bad_citation, bad_frontmatter, unreadable_page, unsupported_quote};
 use crate::evidence::{CitationProblem, GitHistory, ProblemKind, assess, pin_pages};
-use crate::intake::{Converter, Wishes, convert_originals, unconverted};
+use crate::intake::{ConvertOptions, Converter, convert_originals, unconverted};
 use crate::wiki::rewrite::{self, Rewrite, Saved};
 use crate::wiki::{Page, Snapshot, log};
 use crate::workspace::{Lock, RelPath, conversion_of};
@@ -49,7 +49,7 @@ fn convert_named(lock: &Lock, converter: &Converter, paths: &[RelPath]) -> Vec<F
     let failed = if named.is_empty() {
         Vec::new()
     } else {
-        convert_originals(lock, converter, &named, &Wishes::default()).unusable
+        convert_originals(lock, converter, &named, &ConvertOptions::default()).unusable
     };
     failed.iter().map(|error| bad_citation::RULE.finding(&error.path, 1, error.to_string(), error.hint())).collect()
 }

@@ -60,8 +60,9 @@ fn try_rename(lock: &Lock, old: &str, new: &str, dry_run: bool, saved: &mut Save
     }
     let (redirect, old) = (Redirect { wiki: &wiki, old: &old, new: &new, survivor: None }, wiki.find(old.as_str())?);
     let restrictions = wiki.restrictions_of(old);
-    if let Some(source) =
-        restrictions.private.first().filter(|_| lock.is_private_page(&old.path) && !lock.is_private_page(&new))
+    if let Some(source) = restrictions.private.first()
+        && lock.is_private_page(&old.path)
+        && !lock.is_private_page(&new)
     {
         let hint = format!("list it under `share` in {CONFIG_FILE} first, if Git may track what is made from it");
         return Err(fault(

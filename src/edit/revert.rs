@@ -16,7 +16,7 @@ const OF_THE_BODY: &[&str] =
 
 /// Names the body that a revert brings back, so that running it again after a kill finishes it and doesn't undo it.
 fn job(reverted: &Page) -> String {
-    format!("revert {} to {}", reverted.path, reverted.edition())
+    format!("revert {} to {}", reverted.path, reverted.body_hash())
 }
 
 pub fn revert(lock: &Lock, before: &Page) -> Result<()> {

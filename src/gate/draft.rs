@@ -108,9 +108,10 @@ fn with_frontmatter_unfenced(text: &str) -> Option<String> {
         opening.split_once('\n').filter(|(fence, _)| ["```", "```yaml", "```yml"].contains(&fence.trim_end()))?;
     let (inner, body) = rest.split_once("\n```\n").filter(|(inner, _)| is_frontmatter(inner))?;
     let above = &text[..text.len() - rest.len() - fence.len() - 1];
-    Some(match inner.starts_with("---") {
-        true => format!("{above}\n{inner}\n\n{body}"),
-        false => format!("{above}---\n{inner}\n---\n{body}"),
+    Some(if inner.starts_with("---") {
+        format!("{above}\n{inner}\n\n{body}")
+    } else {
+        format!("{above}---\n{inner}\n---\n{body}")
     })
 }
 

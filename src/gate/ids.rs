@@ -65,7 +65,7 @@ pub fn assign(
     freshness: &Freshness,
     edits: &mut Edits,
 ) -> Vec<CitationRecord> {
-    let mut assigner = Assigner::new(draft, placed, freshness);
+    let mut assigner = IdAssigner::new(draft, placed, freshness);
     for mark in placed.chunk_by(|a, b| a.range == b.range) {
         let ids: Vec<String> = mark.iter().map(|placed| assigner.id_for(placed)).collect();
         edits.replace(mark[0].range.clone(), reference(&ids, draft.body(), &mark[0].range));
@@ -86,21 +86,21 @@ pub fn assign(
 
 /// A citation that keeps its entry as it is if the new body cites its text again, so that branches don't collide over
 /// line numbers.
-pub struct Standing {
+pub struct KeptCitations {
     pub record: CitationRecord,
     pub now: Span,
     /// Its function changed, and a writer who was told so has answered for it.
     pub is_answered_for: bool,
 }
 
-pub fn standing(old: &Freshness, after: &Page, shown: &[Fingerprint]) -> Vec<Standing> {
+pub fn standing(old: &Freshness, after: &Page, shown: &[Fingerprint]) -> Vec<KeptCitations> {
     // A stale page handed back unchanged must still merge with another branch's, so it changes no more than it must.
     let is_reviewed = !old.is_stale() || !after.reads_like(old.page);
     let stands = |checked: &CheckedCitation| {
         let entry = checked.citation.entry().filter(|_| checked.state.holds() && !checked.is_doubtful())?;
         let (was, now) = (checked.was()?, checked.now.clone()?);
         // A renamed document is followed as a whole.
-        (was.path == now.path || old.document_now() != Some(&now.path)).then(|| Standing {
+        (was.path == now.path || old.document_now() != Some(&now.path)).then(|| KeptCitations {
             record: CitationRecord::replacing(entry, was, entry.pin.clone()),
             now,
             is_answered_for: is_reviewed && checked.nearby.is_some() && shown.contains(&checked.key()),
@@ -123,7 +123,7 @@ pub fn keep_unshown_stale(records: &mut [CitationRecord], old: &Freshness, is_ow
     }
 }
 
-struct Assigner<'a> {
+struct IdAssigner<'a> {
     /// For each place, the page's citations of it, once for each use and in the order of use.
     unchanged: HashMap<&'a Span, std::collections::VecDeque<&'a CheckedCitation<'a>>>,
     /// Citations whose place the draft doesn't name. A new citation nearby is taken for one of them, edited.
@@ -134,7 +134,7 @@ struct Assigner<'a> {
     recorded: HashSet<String>,
 }
 
-impl<'a> Assigner<'a> {
+impl<'a> IdAssigner<'a> {
     fn new(draft: &Page, placed: &[PlacedCitation], freshness: &'a Freshness<'a>) -> Self {
         let by_id: HashMap<&str, &CheckedCitation> =
             freshness.citations.iter().filter_map(|checked| Some((checked.citation.id()?, checked))).collect();

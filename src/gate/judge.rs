@@ -46,7 +46,7 @@ pub struct Accepted {
     /// A writer has read the gate's warnings, which is not so where code made the edit.
     pub was_told: bool,
     /// The page's citations whose text stands, wherever it has moved.
-    pub standing: Vec<ids::Standing>,
+    pub standing: Vec<ids::KeptCitations>,
     /// It changes a person's text, so it can only be a proposal.
     pub needs_review: bool,
 }
@@ -177,11 +177,10 @@ fn judge(
 }
 
 pub(super) fn edited_since_staging(page: &Page, edited: &Page) -> Finding {
-    let hint = match page.is_before_a_judge() {
-        true => "run `llmwiki verify` for a new prompt; `--force` stores the verdicts on the claims that are unchanged",
-        false => {
-            "run `llmwiki synth` for a prompt that includes the edit; `--force` replaces it, and keeps it in .llmwiki/history"
-        }
+    let hint = if page.awaits_verdicts() {
+        "run `llmwiki verify` for a new prompt; `--force` stores the verdicts on the claims that are unchanged"
+    } else {
+        "run `llmwiki synth` for a prompt that includes the edit; `--force` replaces it, and keeps it in .llmwiki/history"
     };
     page_changed::RULE.finding(&page.path, 1, format!("{} was edited after this task was staged", edited.path), hint)
 }

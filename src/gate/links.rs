@@ -87,9 +87,10 @@ impl<'a> Linker<'a> {
         link: &Link,
     ) -> (Option<(String, String)>, Option<LinkFault>) {
         let Some(anchor) = &resolved.anchor else { return (None, None) };
-        let id = match path == &self.draft.path {
-            true => self.draft.anchors().find(anchor),
-            false => self.wiki.page(path).and_then(|page| page.anchors().find(anchor)),
+        let id = if path == &self.draft.path {
+            self.draft.anchors().find(anchor)
+        } else {
+            self.wiki.page(path).and_then(|page| page.anchors().find(anchor))
         };
         let fault = || Fault {
             message: format!("{} names no heading of {path}", link.target),

@@ -11,4 +11,4 @@ mod verdicts;
 pub use answer::{Answer, check_answer};
 pub use draft::Draft;
 pub use judge::{Accepted, GateResult, Submission, check, check_unstaged};
-pub use verdicts::{Hearing, Ruling, check_verdicts};
+pub use verdicts::{RawVerdict, VerdictBatch, check_verdicts};

@@ -12,8 +12,8 @@ use crate::claims::HandText;
 use crate::evidence::{CitationRecord, Freshness, PlacedCitation, Reason, WriterView, record_document, record_ties};
 use crate::wiki::markdown::{BlockKind, one_line};
 use crate::wiki::{
-    Author, Edits, Event, Page, PageKind, Restrictions, Snapshot, Target, Task, TaskKind, keys, names, outbound,
-    weighing,
+    Author, Edits, Event, Page, PageKind, Restrictions, Snapshot, Target, Task, TaskKind, comparison_key, keys, names,
+    outbound,
 };
 use crate::workspace::RelPath;
 
@@ -102,7 +102,7 @@ fn record_weighed(wiki: &Snapshot, page: &mut Page, before: &Freshness, records:
         records.iter().map(|record| &record.span.path).filter(|path| page.meta.document.as_ref() != Some(*path));
     let weighed = BTreeSet::from_iter(others).into_iter().filter_map(|old| {
         let new = wiki.replacement_of(old)?;
-        Some(weighing(old, new)).filter(|sign| page.meta.weighed.contains(sign) || was_shown(new))
+        Some(comparison_key(old, new)).filter(|sign| page.meta.weighed.contains(sign) || was_shown(new))
     });
     let weighed = Vec::from_iter(weighed);
     if weighed != page.meta.weighed {

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::judge::{Submission, edited_since_staging, pending_page};
 use crate::check::Finding;
 use crate::check::rules::{bad_body, source_changed, unsupported_quote};
-use crate::claims::{Case, cases_of_task};
+use crate::claims::{ClaimToJudge, cases_of_task};
 use crate::evidence::{Quotation, assess_closely, brief};
 use crate::search::is_stop_word;
 use crate::source::{Span, find_word};
@@ -19,7 +19,7 @@ const SHAPE: &str = r#"hand in {"verdicts": [{"claim": 1, "supported": true, "qu
 
 /// A verdict as a judge gives it.
 #[derive(Clone, Deserialize, Serialize)]
-pub struct Ruling {
+pub struct RawVerdict {
     pub claim: usize,
     pub supported: bool,
     #[serde(default)]
@@ -28,8 +28,8 @@ pub struct Ruling {
     pub reason: Option<String>,
 }
 
-impl Ruling {
-    pub fn verdict(&self, case: &Case, author: &Author) -> Verdict {
+impl RawVerdict {
+    pub fn verdict(&self, case: &ClaimToJudge, author: &Author) -> Verdict {
         // It goes into frontmatter, where double brackets would be a link.
         let reason = self
             .reason
@@ -46,23 +46,23 @@ impl Ruling {
 }
 
 /// The claims that one answer is about, by number.
-pub struct Hearing<'a> {
+pub struct VerdictBatch<'a> {
     pub wiki: &'a Snapshot<'a>,
     pub page: &'a RelPath,
-    pub cases: BTreeMap<usize, &'a Case<'a>>,
+    pub cases: BTreeMap<usize, &'a ClaimToJudge<'a>>,
     /// Upholding a claim takes a quote. Only a check that stores nothing does without.
     pub needs_quotes: bool,
 }
 
-impl<'a> Hearing<'a> {
+impl<'a> VerdictBatch<'a> {
     /// `cases` are those of a task, in its order.
-    pub fn of_task(wiki: &'a Snapshot<'a>, page: &'a RelPath, cases: &'a [Option<Case<'a>>]) -> Self {
+    pub fn of_task(wiki: &'a Snapshot<'a>, page: &'a RelPath, cases: &'a [Option<ClaimToJudge<'a>>]) -> Self {
         let numbered = cases.iter().zip(1..).filter_map(|(case, number)| Some((number, case.as_ref()?)));
         Self { wiki, page, cases: numbered.collect(), needs_quotes: true }
     }
 
     /// The rulings that hold, by number, and what is wrong with the others. Rulings on other numbers are passed over.
-    pub fn read(&self, answer: &str) -> (BTreeMap<usize, Ruling>, Vec<Finding>) {
+    pub fn read(&self, answer: &str) -> (BTreeMap<usize, RawVerdict>, Vec<Finding>) {
         let malformed = |line, message: String| bad_body::RULE.finding(self.page, line, message, SHAPE);
         let json = reply::json_in(&answer[reply::answer_start(answer).unwrap_or(0)..]).unwrap_or_default();
         let Some(items) = json["verdicts"].as_array() else {
@@ -76,7 +76,7 @@ impl<'a> Hearing<'a> {
         let (mut rulings, mut findings, mut seen) = (BTreeMap::new(), Vec::new(), BTreeMap::new());
         for (at, item) in items.iter().enumerate() {
             let line = lines.next().unwrap_or(1);
-            let ruling = match Ruling::deserialize(item) {
+            let ruling = match RawVerdict::deserialize(item) {
                 Ok(ruling) => ruling,
                 Err(error) => {
                     findings.push(malformed(line, format!("verdict {} can't be read: {error}", at + 1)));
@@ -112,7 +112,7 @@ impl<'a> Hearing<'a> {
         (rulings, findings)
     }
 
-    fn fault_of_quote(&self, ruling: &Ruling, case: &Case) -> Option<Fault> {
+    fn fault_of_quote(&self, ruling: &RawVerdict, case: &ClaimToJudge) -> Option<Fault> {
         let quote = without_line_numbers(ruling.quote.as_deref().unwrap_or_default());
         let says_something =
             quote.split(|c: char| !c.is_alphanumeric()).any(|word| !word.is_empty() && !is_stop_word(word));
@@ -171,8 +171,8 @@ pub fn check_verdicts(wiki: &Snapshot, submission: &Submission) -> Result<(Page,
     }
     let freshness = assess_closely(wiki, &page);
     let cases = cases_of_task(wiki, &freshness, &task);
-    let hearing = Hearing::of_task(wiki, path, &cases);
-    let (mut rulings, faults) = hearing.read(answer);
+    let batch = VerdictBatch::of_task(wiki, path, &cases);
+    let (mut rulings, faults) = batch.read(answer);
     // A backend has asked its model again already, so the verdicts that it did get are kept.
     if !matches!(submission.author, Author::Model { .. }) || rulings.is_empty() {
         findings.extend(faults);
@@ -186,11 +186,11 @@ pub fn check_verdicts(wiki: &Snapshot, submission: &Submission) -> Result<(Page,
     }
     // A reason repeats the evidence, and the page may be one that Git tracks.
     for ruling in rulings.values_mut().filter(|ruling| !ruling.supported) {
-        let is_private = hearing.cases[&ruling.claim].places().any(|span| wiki.workspace.is_private_source(&span.path));
+        let is_private = batch.cases[&ruling.claim].places().any(|span| wiki.workspace.is_private_source(&span.path));
         ruling.reason.take_if(|_| is_private && !wiki.workspace.is_private(path));
     }
     let verdicts =
-        rulings.values().map(|ruling| ruling.verdict(hearing.cases[&ruling.claim], &submission.author)).collect();
+        rulings.values().map(|ruling| ruling.verdict(batch.cases[&ruling.claim], &submission.author)).collect();
     Ok((page.clone(), verdicts))
 }
 

@@ -3,11 +3,11 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use super::arrival::{Arrival, Receiver};
-use super::originals::Wishes;
+use super::arrival::{Importer, InputFile};
+use super::originals::ConvertOptions;
 use super::sameness::file_at;
-use super::store::{Addition, Additions, Documents, Replacing};
-use super::{Converter, Format, Unusable, fetch};
+use super::store::{Addition, Additions, Documents, ReplacePolicy};
+use super::{Converter, Format, InputError, fetch};
 use crate::source::{self, is_temporary, origin_of, secrets};
 use crate::wiki::names;
 use crate::workspace::{Cause, Lock, RelPath, Role, SOURCE_LIMIT, Workspace, net, read_limited};
@@ -18,19 +18,19 @@ pub struct Adder<'a> {
     /// Where relative paths start, and the folder that an origin calls `~`.
     pub start: &'a Path,
     pub home: Option<PathBuf>,
-    pub replacing: Replacing,
+    pub replacing: ReplacePolicy,
     /// Put each original among the documents, beside its conversion.
     pub keep: bool,
-    pub wishes: Wishes,
+    pub convert_options: ConvertOptions,
     pub timeout: Duration,
 }
 
 /// What the targets come to. Other writers wait for the lock, so this is found, and downloaded, without it.
 #[derive(Default)]
-pub struct Gathered {
+pub struct FoundFiles {
     /// Each with the place that it would have among the documents, and whether the user named it.
     files: Vec<(PathBuf, RelPath, bool)>,
-    downloads: Vec<Arrival>,
+    downloads: Vec<InputFile>,
     /// Files and folders among the documents, whose originals are to be converted again.
     among_documents: Vec<RelPath>,
     done: Additions,
@@ -38,15 +38,15 @@ pub struct Gathered {
 
 impl Adder<'_> {
     /// With no targets: every saved address, or for a reconversion, every conversion.
-    pub fn gather(&self, targets: &[String]) -> Gathered {
-        let (workspace, mut all) = (self.workspace, Gathered::default());
+    pub fn gather(&self, targets: &[String]) -> FoundFiles {
+        let (workspace, mut all) = (self.workspace, FoundFiles::default());
         let known = std::cell::LazyCell::new(|| Documents::read(workspace));
         let mut addresses = Vec::from_iter(targets.iter().filter(|it| it.contains("://")).map(|it| (it.clone(), true)));
-        if targets.is_empty() && self.replacing != Replacing::Nothing {
+        if targets.is_empty() && self.replacing != ReplacePolicy::Nothing {
             addresses.extend(known.origins().into_iter().filter(|it| net::is_web_address(it)).map(|it| (it, true)));
         }
         all.among_documents
-            .extend((targets.is_empty() && self.wishes.again).then(|| workspace.config.documents.clone()));
+            .extend((targets.is_empty() && self.convert_options.reconvert).then(|| workspace.config.documents.clone()));
         for target in targets.iter().filter(|target| !target.contains("://")) {
             match workspace
                 .argument(target)
@@ -54,7 +54,7 @@ impl Adder<'_> {
                 .filter(|it| it.is_in(&workspace.config.documents) && workspace.exists(it))
             {
                 Some(path) if self.is_readable_picture(&path) => all.files.push((self.start.join(target), path, true)),
-                Some(path) if self.wishes.again => all.among_documents.push(path),
+                Some(path) if self.convert_options.reconvert => all.among_documents.push(path),
                 _ => all
                     .files
                     .extend(self.files(target, &mut all.done).into_iter().map(|(file, name)| (file, name, true))),
@@ -85,26 +85,29 @@ impl Adder<'_> {
             let url = url::Url::parse(&address).map_or(address, String::from);
             let url = url.split('#').next().unwrap_or_default();
             let origin = secrets::mask(&net::without_credentials(url), &workspace.config.allow_secrets).into_owned();
-            let is_wanted_again = self.replacing != Replacing::Nothing || self.wishes.again || self.keep;
-            if let Some(path) = known.first_from(&origin).filter(|_| !is_wanted_again) {
+            let is_wanted_again =
+                self.replacing != ReplacePolicy::Nothing || self.convert_options.reconvert || self.keep;
+            if let Some(path) = known.first_from(&origin)
+                && !is_wanted_again
+            {
                 all.done.unchanged.push(Addition::new(&origin, path));
                 continue;
             }
             match self.download(url, &origin) {
-                Ok(arrival) => all.downloads.push(Arrival { is_named, ..arrival }),
-                Err(cause) => all.done.failed.push(Unusable::new(&origin, &cause)),
+                Ok(arrival) => all.downloads.push(InputFile { is_named, ..arrival }),
+                Err(cause) => all.done.failed.push(InputError::new(&origin, &cause)),
             }
         }
         all
     }
 
-    pub fn store(&self, lock: &Lock, Gathered { files, downloads, among_documents, done }: Gathered) -> Additions {
-        let mut receiver = Receiver::new(lock, self.converter, self.replacing, self.keep, &self.wishes, done);
+    pub fn store(&self, lock: &Lock, FoundFiles { files, downloads, among_documents, done }: FoundFiles) -> Additions {
+        let mut receiver = Importer::new(lock, self.converter, self.replacing, self.keep, &self.convert_options, done);
         for (file, place, is_named) in files {
             let origin = self.origin_of(&file);
             match read_limited(&file, SOURCE_LIMIT) {
-                Ok(bytes) => receiver.receive(Arrival { origin, place, bytes, url: None, is_named }, file.display()),
-                Err(cause) => receiver.done.failed.push(Unusable::new(file.display(), &cause)),
+                Ok(bytes) => receiver.receive(InputFile { origin, place, bytes, url: None, is_named }, file.display()),
+                Err(cause) => receiver.done.failed.push(InputError::new(file.display(), &cause)),
             }
         }
         for download in downloads {
@@ -115,7 +118,7 @@ impl Adder<'_> {
     }
 
     fn is_readable_picture(&self, name: &RelPath) -> bool {
-        self.wishes.ocr.is_some()
+        self.convert_options.ocr.is_some()
             && Format::of_extension(name.extension()) == Some(Format::Picture)
             && self.workspace.role(&name.parent().join(&format!("{}.md", name.stem()))) == Role::Document
     }
@@ -126,7 +129,7 @@ impl Adder<'_> {
         let top = match dunce::canonicalize(self.place_of(typed)) {
             Ok(top) => top,
             Err(error) => {
-                done.failed.push(Unusable::new(typed, &error.into()));
+                done.failed.push(InputError::new(typed, &error.into()));
                 return Vec::new();
             }
         };
@@ -146,7 +149,7 @@ impl Adder<'_> {
                 Ok(entry) if entry.path().is_dir() && !entry.path_is_symlink() => continue,
                 Ok(entry) => entry,
                 Err(error) => {
-                    done.failed.push(Unusable::new(typed, &Cause::Io(error.to_string())));
+                    done.failed.push(InputError::new(typed, &Cause::Io(error.to_string())));
                     continue;
                 }
             };
@@ -166,12 +169,12 @@ impl Adder<'_> {
                 Some(_) if entry.depth() > 0 => passed_over += 1,
                 Some(name) if Format::of_extension(name.extension()) == Some(Format::Picture) => done
                     .failed
-                    .push(Unusable::new(typed, &Cause::other("is media", "`add --ocr` reads the text in a picture"))),
-                Some(_) => done.failed.push(Unusable::new(
+                    .push(InputError::new(typed, &Cause::other("is media", "`add --ocr` reads the text in a picture"))),
+                Some(_) => done.failed.push(InputError::new(
                     typed,
                     &Cause::other("is media, hidden, a key file or listed in .llmwikiignore", "add a document"),
                 )),
-                None => done.failed.push(Unusable::new(entry.path().display(), &Cause::OddName)),
+                None => done.failed.push(InputError::new(entry.path().display(), &Cause::OddName)),
             }
         }
         done.notes.extend(
@@ -196,7 +199,7 @@ impl Adder<'_> {
         shown.as_deref().unwrap_or(file).to_string_lossy().replace('\\', "/")
     }
 
-    fn download(&self, url: &str, origin: &str) -> Result<Arrival, Cause> {
+    fn download(&self, url: &str, origin: &str) -> Result<InputFile, Cause> {
         let last =
             origin.split('?').next().and_then(|path| path.trim_end_matches('/').rsplit('/').next()).unwrap_or_default();
         let name = RelPath::parse(&percent_encoding::percent_decode_str(last).decode_utf8_lossy()).unwrap_or_default();
@@ -210,6 +213,6 @@ impl Adder<'_> {
             || (name.extension().starts_with(char::is_alphabetic) && self.workspace.role(&kept) == Role::Document);
         let place = if is_usable { kept } else { place(name.name(), "txt") };
         let (bytes, url) = (download.bytes, Some(download.url));
-        Ok(Arrival { origin: origin.into(), place, bytes, url, is_named: true })
+        Ok(InputFile { origin: origin.into(), place, bytes, url, is_named: true })
     }
 }

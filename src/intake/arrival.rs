@@ -2,16 +2,16 @@
 
 use anyhow::Result;
 
-use super::originals::{Wishes, convert_originals, move_beside};
+use super::originals::{ConvertOptions, convert_originals, move_beside};
 use super::receipt::{self, Receipt, hash_of_original};
 use super::sameness::Original;
-use super::store::{Addition, Additions, Incoming, Replacing, Store, origin_line, refuse_credentials};
-use super::{Converter, Format, Settings, Unusable};
+use super::store::{Addition, Additions, NewDocument, ReplacePolicy, Store, origin_line, refuse_credentials};
+use super::{Converter, ConverterSettings, Format, InputError};
 use crate::source::{self, Fingerprint, Reconversion, Text, origin_of};
 use crate::wiki::names;
 use crate::workspace::{Cause, Fault, Lock, RelPath, conversion_of, is_original};
 
-pub struct Arrival {
+pub struct InputFile {
     pub origin: String,
     /// Where a copy of it would go.
     pub place: RelPath,
@@ -34,46 +34,46 @@ impl From<anyhow::Error> for Refusal {
     }
 }
 
-pub struct Receiver<'a> {
+pub struct Importer<'a> {
     lock: &'a Lock,
     converter: &'a Converter,
     store: Store<'a>,
-    replacing: Replacing,
+    replacing: ReplacePolicy,
     keep: bool,
-    wishes: &'a Wishes,
+    convert_options: &'a ConvertOptions,
     /// The originals that are among the documents, to be converted there.
     kept: Vec<RelPath>,
     pub done: Additions,
 }
 
-impl<'a> Receiver<'a> {
+impl<'a> Importer<'a> {
     pub fn new(
         lock: &'a Lock,
         converter: &'a Converter,
-        replacing: Replacing,
+        replacing: ReplacePolicy,
         keep: bool,
-        wishes: &'a Wishes,
+        convert_options: &'a ConvertOptions,
         done: Additions,
     ) -> Self {
-        Self { lock, converter, store: Store::open(lock), replacing, keep, wishes, kept: Vec::new(), done }
+        Self { lock, converter, store: Store::open(lock), replacing, keep, convert_options, kept: Vec::new(), done }
     }
 
     /// One that fails is reported as `name`, and stops no other.
-    pub fn receive(&mut self, arrival: Arrival, name: impl ToString) {
+    pub fn receive(&mut self, arrival: InputFile, name: impl ToString) {
         let origin = arrival.origin.clone();
         match self.take(arrival) {
             Ok(()) => {}
-            Err(Refusal::File(cause)) => self.done.failed.push(Unusable::new(name, &cause)),
+            Err(Refusal::File(cause)) => self.done.failed.push(InputError::new(name, &cause)),
             Err(Refusal::Store(error)) => {
                 let Fault { message, hint } = Fault::from(&error);
-                self.done.failed.push(Unusable { path: origin, message, hint });
+                self.done.failed.push(InputError { path: origin, message, hint });
             }
         }
     }
 
-    fn take(&mut self, Arrival { origin, place, bytes, url, is_named }: Arrival) -> Result<(), Refusal> {
+    fn take(&mut self, InputFile { origin, place, bytes, url, is_named }: InputFile) -> Result<(), Refusal> {
         let Some(format) = Format::of_extension(place.extension()) else {
-            let mut copy = Incoming::copy(origin, place, bytes).map_err(Refusal::File)?;
+            let mut copy = NewDocument::copy(origin, place, bytes).map_err(Refusal::File)?;
             copy.notes.extend(
                 copy.content
                     .starts_with(b"{\\rtf")
@@ -83,15 +83,22 @@ impl<'a> Receiver<'a> {
         };
         let (original, earlier) = (Original { format, bytes, url }, self.store.earlier(&origin, &place));
         let was_kept = earlier.as_ref().is_some_and(is_original);
-        let earlier = earlier.filter(|_| !was_kept);
+        let earlier = if was_kept { None } else { earlier };
         let is_same = earlier.as_ref().and_then(|it| original.matches_conversion(it, self.lock, self.converter));
-        let (hash, is_refresh) = (hash_of_original(&original.bytes), self.replacing != Replacing::Nothing);
-        if is_same != Some(true) && (!is_named || (self.wishes.again && is_same == Some(false) && !is_refresh)) {
-            let how = if is_same.is_some() { "has" } else { "may have" };
-            let hint = "name it in `llmwiki add --refresh`, which converts it as it is now";
+        let (hash, is_refresh) = (hash_of_original(&original.bytes), self.replacing != ReplacePolicy::Nothing);
+        if is_same != Some(true)
+            && (!is_named || (self.convert_options.reconvert && is_same == Some(false) && !is_refresh))
+        {
+            let (how, flag) = if is_same.is_some() { ("has", "--refresh") } else { ("may have", "--reconvert") };
+            let hint = format!("name it in `llmwiki add {flag}`, which converts it as it is now");
             return Err(Refusal::File(Cause::other(format!("{how} changed since it was converted"), hint)));
         }
-        if let Some(earlier) = earlier.as_ref().filter(|_| is_same.is_none() && !is_refresh && !self.wishes.again) {
+        let is_asked_for =
+            self.convert_options.reconvert || self.convert_options.force || (is_refresh && original.url.is_some());
+        if is_same.is_none()
+            && !is_asked_for
+            && let Some(earlier) = &earlier
+        {
             self.done.notes.push(format!(
                 "{earlier} is kept: origin unknown, as no hash of its original was recorded; `add --reconvert` replaces it"
             ));
@@ -101,38 +108,42 @@ impl<'a> Receiver<'a> {
         if was_kept || (self.keep && is_original(&place)) {
             // The original is what Git would track, and only its conversion shows what it holds.
             if !self.lock.is_private(&place) && is_same != Some(true) {
-                let converted = self.converter.convert(format, &original.bytes, &Settings::default()).ok();
+                let converted = self.converter.convert(format, &original.bytes, &ConverterSettings::default()).ok();
                 let words = converted.unwrap_or_default().text + &String::from_utf8_lossy(&original.bytes);
                 refuse_credentials(self.lock, &origin, &Text::new(words))?;
             }
-            let moving = earlier.filter(|_| is_same == Some(true) || is_refresh || self.wishes.again);
+            let moving =
+                if is_same == Some(true) || is_refresh || self.convert_options.reconvert { earlier } else { None };
             // With any other hash, the conversion that moves is made again.
             let moving = moving.map(|was| (was, if is_same == Some(true) { hash } else { Fingerprint(0) }));
-            return self.keep(Incoming::copy(origin, place, original.bytes).map_err(Refusal::File)?, moving);
+            return self.keep(NewDocument::copy(origin, place, original.bytes).map_err(Refusal::File)?, moving);
         }
         let old = earlier.as_ref().and_then(|earlier| source::read(self.lock, earlier).ok());
         let receipt = earlier.as_ref().and_then(|earlier| Receipt::load(self.lock, earlier));
         let is_edited = receipt.zip(old.as_ref()).is_some_and(|(receipt, old)| !receipt.covers(old));
-        let is_due = self.wishes.again || (is_edited && self.wishes.force);
-        if let Some(earlier) = earlier.as_ref().filter(|_| is_same == Some(true) && !is_due) {
+        let is_due = self.convert_options.reconvert || (is_edited && self.convert_options.force);
+        if let Some(earlier) = earlier.as_ref()
+            && is_same == Some(true)
+            && !is_due
+        {
             let note = format!("{earlier} was edited by hand, and its origin has not changed, so it is kept");
             self.done.notes.extend(is_edited.then_some(note));
             self.done.unchanged.push(Addition::new(&origin, earlier));
             return Ok(receipt::record_original(self.lock, earlier, hash)?);
         }
-        let settings = Settings { ocr: self.wishes.ocr_for(old.as_ref()), url: original.url.clone() };
+        let settings = ConverterSettings { ocr: self.convert_options.ocr_for(old.as_ref()), url: original.url.clone() };
         let converted = self.converter.convert(format, &original.bytes, &settings).map_err(Refusal::File)?;
-        let title = converted.title.as_deref().filter(|_| format == Format::Html && original.url.is_some());
+        let title = if format == Format::Html && original.url.is_some() { converted.title.as_deref() } else { None };
         let stem =
             title.map_or(place.stem().into(), |title| names::file_slug(&String::from_iter(title.chars().take(60))));
         let (path, document) = (place.parent().join(&format!("{stem}.md")), converted.document(&origin_line(&origin)));
-        let replacing = match (self.wishes.again, self.wishes.force) {
+        let replacing = match (self.convert_options.reconvert, self.convert_options.force) {
             (false, _) => self.replacing,
-            (true, false) => Replacing::Unedited,
-            (true, true) => Replacing::Anything,
+            (true, false) => ReplacePolicy::Unedited,
+            (true, true) => ReplacePolicy::Anything,
         };
         let now = self.store.put(
-            &Incoming::new(origin.clone(), path, document, converted.notes),
+            &NewDocument::new(origin.clone(), path, document, converted.notes),
             replacing,
             &mut self.done,
         )?;
@@ -143,14 +154,15 @@ impl<'a> Receiver<'a> {
         if new.is_some() && (is_rewritten || original.url.is_none()) {
             receipt::record_original(self.lock, &now, hash)?;
         }
-        let old = old.filter(|_| self.wishes.again && earlier.as_ref() == Some(&now) && is_rewritten);
+        let old =
+            if self.convert_options.reconvert && earlier.as_ref() == Some(&now) && is_rewritten { old } else { None };
         let is_same_original = is_same == Some(true);
         self.done.reconversions.extend(old.map(|old| Reconversion { was: now.clone(), old, now, is_same_original }));
         Ok(())
     }
 
     /// `moving` is its earlier conversion, with the hash of what that was made of.
-    fn keep(&mut self, mut copy: Incoming, moving: Option<(RelPath, Fingerprint)>) -> Result<(), Refusal> {
+    fn keep(&mut self, mut copy: NewDocument, moving: Option<(RelPath, Fingerprint)>) -> Result<(), Refusal> {
         if self.store.earlier(&copy.origin, &copy.path).is_some_and(|earlier| !is_original(&earlier)) {
             self.store.forget(&copy.origin);
         }
@@ -161,7 +173,9 @@ impl<'a> Receiver<'a> {
         if receipt::origin(self.lock, &path).is_some_and(|origin| origin == copy.origin) {
             receipt::record_original(self.lock, &path, hash_of_original(&copy.content))?;
         }
-        if let Some((was, hash)) = moving.filter(|_| !self.lock.exists(&conversion_of(&path))) {
+        if let Some((was, hash)) = moving
+            && !self.lock.exists(&conversion_of(&path))
+        {
             let moved = move_beside(self.lock, &was, &path, hash)?;
             self.done.notes.push(format!("{was} is now {}, beside its original", moved.now));
             self.done.reconversions.push(Reconversion { is_same_original: hash != Fingerprint(0), ..moved });
@@ -176,7 +190,7 @@ impl<'a> Receiver<'a> {
         if paths.is_empty() {
             return done;
         }
-        let made = convert_originals(self.lock, self.converter, &paths, self.wishes);
+        let made = convert_originals(self.lock, self.converter, &paths, self.convert_options);
         let lists = [&mut done.added, &mut done.updated, &mut done.unchanged];
         for kept in
             lists.into_iter().flatten().filter(|it| is_original(&it.path) && self.lock.exists(&conversion_of(&it.path)))
@@ -191,9 +205,9 @@ impl<'a> Receiver<'a> {
                 done.updated.push(Addition::new(original.as_str(), conversion));
             }
         }
-        done.failed.extend(made.unusable.iter().map(|error| Unusable::new(&error.path, &error.cause)));
+        done.failed.extend(made.unusable.iter().map(|error| InputError::new(&error.path, &error.cause)));
         done.notes.extend(made.notes);
-        done.reconversions.extend(made.again);
+        done.reconversions.extend(made.reconversions);
         done
     }
 }

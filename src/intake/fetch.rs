@@ -46,7 +46,7 @@ pub fn fetch(url: &str, extension: &str, timeout: Duration) -> Result<Download, 
         // A password goes no further than the address that it was given with.
         let from = Url::parse(&net::without_credentials(&url)).ok();
         let onward = |target: &str| Some(from.as_ref()?.join(target).ok()?.as_str().split('#').next()?.to_owned());
-        let location = response.headers().get("location").filter(|_| response.status().is_redirection());
+        let location = if response.status().is_redirection() { response.headers().get("location") } else { None };
         if let Some(next) = location.and_then(|location| onward(&String::from_utf8_lossy(location.as_bytes()))) {
             url = next;
             continue;
@@ -95,7 +95,9 @@ fn read(
         parameters.filter_map(|it| it.split_once('=')).find(|(key, _)| key.trim().eq_ignore_ascii_case("charset"));
     let charset = charset
         .and_then(|(_, label)| encoding_rs::Encoding::for_label(label.trim().trim_matches(['"', '\'']).as_bytes()));
-    if let Some(encoding) = charset.filter(|_| matches!(format, None | Some(Format::Html | Format::Subtitles))) {
+    if let Some(encoding) = charset
+        && matches!(format, None | Some(Format::Html | Format::Subtitles))
+    {
         // The mark outranks whatever the page says of its own encoding.
         bytes = format!("\u{feff}{}", encoding.decode(&bytes).0).into_bytes();
     }

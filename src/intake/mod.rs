@@ -15,11 +15,11 @@ mod wrap;
 use serde::Serialize;
 
 pub use add::Adder;
-pub use convert::{Converter, Format, Settings, convert_here};
-pub use originals::{Wishes, convert_originals, unconverted};
+pub use convert::{Converter, ConverterSettings, Format, convert_here};
+pub use originals::{ConvertOptions, convert_originals, unconverted};
 pub use receipt::hide_private_receipts;
 pub use sameness::{ChangedOriginal, changed_originals};
-pub use store::{Addition, Additions, Replacing};
+pub use store::{Addition, Additions, ReplacePolicy};
 pub use sync::{Filter, Project, Synced, sync};
 pub use transcript::Homes;
 
@@ -27,13 +27,13 @@ use crate::workspace::Cause;
 
 /// A file or address outside the root that could not be brought in.
 #[derive(Serialize)]
-pub struct Unusable {
+pub struct InputError {
     pub path: String,
     pub message: String,
     pub hint: String,
 }
 
-impl Unusable {
+impl InputError {
     fn new(path: impl ToString, cause: &Cause) -> Self {
         let path = path.to_string();
         let hint = if *cause == Cause::Missing { "check the path" } else { cause.hint() };

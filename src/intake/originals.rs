@@ -6,7 +6,7 @@ use rayon::prelude::*;
 
 use super::convert::OCR_LANGUAGE_KEY;
 use super::receipt::{self, Receipt, hash_of_original};
-use super::{Converter, Format, Settings};
+use super::{Converter, ConverterSettings, Format};
 use crate::source::{self, Fingerprint, ORIGINAL_KEY, Reconversion, Text, yaml};
 use crate::wiki::{Page, Snapshot, history, parse_repo_uri};
 use crate::workspace::{
@@ -17,23 +17,23 @@ use crate::workspace::{
 pub struct Conversions {
     pub converted: Vec<RelPath>,
     /// Those that were made again of the same original.
-    pub again: Vec<Reconversion>,
+    pub reconversions: Vec<Reconversion>,
     pub unusable: Vec<FileError>,
     pub notes: Vec<String>,
 }
 
 /// What the user asks of a conversion, beyond keeping it up to date.
 #[derive(Clone, Default)]
-pub struct Wishes {
+pub struct ConvertOptions {
     /// Even if its original is unchanged.
-    pub again: bool,
+    pub reconvert: bool,
     /// Even if it was edited by hand.
     pub force: bool,
     /// The language to read pictures in.
     pub ocr: Option<String>,
 }
 
-impl Wishes {
+impl ConvertOptions {
     /// What was read by OCR once is read so again.
     pub fn ocr_for(&self, old: Option<&Text>) -> Option<String> {
         let recorded = |old: &Text| {
@@ -55,13 +55,14 @@ fn recorded_hash(workspace: &Workspace, conversion: &RelPath) -> Option<Fingerpr
 }
 
 /// The original's bytes, if it is new or has changed. A conversion that the user wrote is left alone.
-fn if_due(workspace: &Workspace, original: &RelPath, again: bool) -> Result<Option<Vec<u8>>, FileError> {
+fn if_due(workspace: &Workspace, original: &RelPath, reconvert: bool) -> Result<Option<Vec<u8>>, FileError> {
     let conversion = conversion_of(original);
     let recorded = recorded_hash(workspace, &conversion);
     if recorded.is_none() && workspace.exists(&conversion) {
         return Ok(None);
     }
-    Ok(Some(workspace.read(original, SOURCE_LIMIT)?).filter(|bytes| again || Some(hash_of_original(bytes)) != recorded))
+    Ok(Some(workspace.read(original, SOURCE_LIMIT)?)
+        .filter(|bytes| reconvert || Some(hash_of_original(bytes)) != recorded))
 }
 
 /// Without the e-mails and captions that a page rests on as they are.
@@ -85,8 +86,13 @@ pub fn unconverted(workspace: &Workspace) -> Vec<RelPath> {
 }
 
 /// Converts the originals at `paths`, or all, that are new or have changed.
-pub fn convert_originals(lock: &Lock, converter: &Converter, paths: &[RelPath], wishes: &Wishes) -> Conversions {
-    let originals = if wishes.again { lock.originals() } else { convertible(lock) };
+pub fn convert_originals(
+    lock: &Lock,
+    converter: &Converter,
+    paths: &[RelPath],
+    convert_options: &ConvertOptions,
+) -> Conversions {
+    let originals = if convert_options.reconvert { lock.originals() } else { convertible(lock) };
     if let Err(error) = exclude_private_conversions(lock, &originals) {
         let unusable = originals.iter().filter(|original| lock.is_private(original));
         let unusable = unusable.map(|original| FileError::from_failure(original, &error)).collect();
@@ -96,14 +102,14 @@ pub fn convert_originals(lock: &Lock, converter: &Converter, paths: &[RelPath], 
     let chosen = originals
         .par_iter()
         .filter(|original| original.is_selected_by(paths) || paths.contains(&conversion_of(original)));
-    let outcomes = chosen.map(|original| (original, convert(lock, converter, original, wishes, &left_behind)));
+    let outcomes = chosen.map(|original| (original, convert(lock, converter, original, convert_options, &left_behind)));
     let mut done = Conversions::default();
     for (original, outcome) in outcomes.collect::<Vec<_>>() {
         match outcome {
-            Ok(Some((notes, again))) => {
+            Ok(Some((notes, reconversion))) => {
                 done.notes.extend(notes.iter().map(|note| format!("{original}: {note}")));
                 done.converted.push(conversion_of(original));
-                done.again.extend(again);
+                done.reconversions.extend(reconversion);
             }
             Ok(None) => {}
             Err(error) => done.unusable.push(FileError::from_failure(original, &error)),
@@ -132,10 +138,10 @@ fn convert(
     lock: &Lock,
     converter: &Converter,
     original: &RelPath,
-    wishes: &Wishes,
+    convert_options: &ConvertOptions,
     left_behind: &HashMap<Fingerprint, RelPath>,
 ) -> Result<Option<(Vec<String>, Option<Reconversion>)>> {
-    let due = if_due(lock, original, wishes.again)?;
+    let due = if_due(lock, original, convert_options.reconvert)?;
     let Some((bytes, format)) = due.zip(Format::of_extension(original.extension())) else { return Ok(None) };
     let (conversion, hash) = (conversion_of(original), hash_of_original(&bytes));
     // A renamed original takes its conversion along, and so keeps its page. Of two copies, only one can.
@@ -147,7 +153,7 @@ fn convert(
     let old = lock.read_optional(&conversion)?.map(Text::new);
     let is_same_original = recorded_hash(lock, &conversion) == Some(hash);
     let is_unedited = old.as_ref().zip(Receipt::load(lock, &conversion)).map(|(old, receipt)| receipt.covers(old));
-    if is_unedited == Some(false) && !wishes.force {
+    if is_unedited == Some(false) && !convert_options.force {
         let though = if is_same_original { String::new() } else { format!(" though {original} has changed") };
         let hint = format!(
             "`add --reconvert --force` replaces it, and keeps it in .llmwiki/history; or delete its `{}` line to keep it",
@@ -157,27 +163,29 @@ fn convert(
             .at(&conversion)
             .into());
     }
-    let settings = Settings { ocr: wishes.ocr_for(old.as_ref()), ..Settings::default() };
+    let settings = ConverterSettings { ocr: convert_options.ocr_for(old.as_ref()), ..ConverterSettings::default() };
     let converted = converter.convert(format, &bytes, &settings).map_err(|cause| cause.at(original))?;
     let new = Text::new(converted.document(&original_line(hash)));
     if old.as_ref().is_some_and(|old| is_same_original && old.fingerprint() == new.fingerprint()) {
         return Ok(None);
     }
     // With no receipt, nothing says whether it was edited.
-    if let Some(old) = old.as_ref().filter(|_| is_unedited != Some(true)) {
+    if let Some(old) = old.as_ref()
+        && is_unedited != Some(true)
+    {
         history::keep_file(lock, &conversion, old.as_str().as_bytes())?;
     }
     Receipt::write(lock, &conversion, old.as_ref(), &new)?;
     lock.write(&conversion, new.as_str())?;
     let before = match old {
         Some(old) => is_same_original.then(|| (conversion.clone(), old)),
-        None if wishes.again && is_text_original(original) => {
+        None if convert_options.reconvert && is_text_original(original) => {
             source::read(lock, original).ok().map(|text| (original.clone(), text))
         }
         None => None,
     };
-    let again = before.map(|(was, old)| Reconversion { was, old, now: conversion, is_same_original: true });
-    Ok(Some((converted.notes, again)))
+    let reconversion = before.map(|(was, old)| Reconversion { was, old, now: conversion, is_same_original: true });
+    Ok(Some((converted.notes, reconversion)))
 }
 
 /// Puts what `add` converted earlier, of a file with this hash, beside that original.

@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::originals::unconverted;
 use super::receipt::{self, hash_of_original};
-use super::{Converter, Format, Settings};
+use super::{Converter, ConverterSettings, Format};
 use crate::source::{self, origin_of};
 use crate::wiki::Page;
 use crate::workspace::{RelPath, SOURCE_LIMIT, Workspace, conversion_of, net, read_limited};
@@ -30,14 +30,20 @@ impl Original {
         if let Some(recorded) = receipt::original(workspace, conversion) {
             return Some(recorded == hash_of_original(&self.bytes));
         }
-        let new = converter.convert(self.format, &self.bytes, &Settings { url: self.url.clone(), ocr: None }).ok()?;
-        Page::load(workspace, conversion)
-            .ok()?
-            .body()
-            .split_whitespace()
-            .eq(new.text.split_whitespace())
-            .then_some(true)
+        let new = converter
+            .convert(self.format, &self.bytes, &ConverterSettings { url: self.url.clone(), ocr: None })
+            .ok()?;
+        (unwrapped(Page::load(workspace, conversion).ok()?.body()) == unwrapped(&new.text)).then_some(true)
     }
+}
+
+/// A conversion without what depends on its line ends: white space, and hyphens after letters.
+fn unwrapped(text: &str) -> String {
+    let mut kept = String::new();
+    for c in text.chars().filter(|c| !c.is_whitespace()) {
+        kept.extend((c != '-' || !kept.ends_with(char::is_alphabetic)).then_some(c));
+    }
+    kept
 }
 
 /// The file that an origin names, unless it is an address.
@@ -64,7 +70,7 @@ pub fn changed_originals(workspace: &Workspace, home: Option<&Path>) -> Vec<Chan
     let beside = beside.filter(|(conversion, _)| workspace.exists(conversion));
     let elsewhere = |(document, record): (RelPath, RelPath)| {
         record.has_extension(&["original"]).then_some(())?;
-        let kept_from = receipt::origin(workspace, &document).filter(|_| workspace.exists(&document));
+        let kept_from = if workspace.exists(&document) { receipt::origin(workspace, &document) } else { None };
         let conversion = if kept_from.is_some() { conversion_of(&document) } else { document.clone() };
         let origin = kept_from.or_else(|| origin_of(&source::read(workspace, &document).ok()?))?;
         let bytes = read_limited(&file_at(&origin, workspace, home)?, SOURCE_LIMIT).ok()?;

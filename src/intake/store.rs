@@ -5,7 +5,7 @@ use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::Unusable;
+use super::InputError;
 use super::receipt::{self, Receipt};
 use crate::source::{self, Fingerprint, ORIGIN_KEY, Reconversion, Text, fold, origin_of, secrets, yaml};
 use crate::wiki::{Page, history};
@@ -33,7 +33,7 @@ pub struct Additions {
     pub added: Vec<Addition>,
     pub updated: Vec<Addition>,
     pub unchanged: Vec<Addition>,
-    pub failed: Vec<Unusable>,
+    pub failed: Vec<InputError>,
     pub notes: Vec<String>,
     /// The pages whose citations followed a new conversion.
     pub followed: Vec<RelPath>,
@@ -43,14 +43,14 @@ pub struct Additions {
 
 /// What a changed document may replace, of those that came from the same place.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Replacing {
+pub enum ReplacePolicy {
     Nothing,
     Unedited,
     Anything,
 }
 
 /// A document that is ready to be stored.
-pub struct Incoming {
+pub struct NewDocument {
     pub origin: String,
     pub path: RelPath,
     pub content: Vec<u8>,
@@ -60,7 +60,7 @@ pub struct Incoming {
     pub notes: Vec<String>,
 }
 
-impl Incoming {
+impl NewDocument {
     pub fn new(origin: String, path: RelPath, text: String, notes: Vec<String>) -> Self {
         Self { content: text.clone().into_bytes(), text: Text::new(text), is_copy: false, origin, path, notes }
     }
@@ -77,17 +77,20 @@ impl Incoming {
 /// What a document is known again by. An original may not be text, so its hash stands in.
 fn identifying_text(path: &RelPath, bytes: &[u8]) -> Result<Text, Cause> {
     let hash = || Text::new(receipt::hash_of_original(bytes).to_string());
-    match is_original(path) {
-        false => decode(bytes.to_vec()).map(Text::new),
-        true if is_text_original(path) => Ok(decode(bytes.to_vec()).map_or_else(|_| hash(), Text::new)),
-        true => Ok(hash()),
+    if !is_original(path) {
+        decode(bytes.to_vec()).map(Text::new)
+    } else if is_text_original(path) {
+        Ok(decode(bytes.to_vec()).map_or_else(|_| hash(), Text::new))
+    } else {
+        Ok(hash())
     }
 }
 
 fn stored_text(workspace: &Workspace, path: &RelPath) -> Result<Text, FileError> {
-    match is_original(path) {
-        true => identifying_text(path, &workspace.read(path, SOURCE_LIMIT)?).map_err(|cause| cause.at(path)),
-        false => source::read(workspace, path),
+    if is_original(path) {
+        identifying_text(path, &workspace.read(path, SOURCE_LIMIT)?).map_err(|cause| cause.at(path))
+    } else {
+        source::read(workspace, path)
     }
 }
 
@@ -178,14 +181,14 @@ impl<'a> Store<'a> {
     }
 
     /// Returns where the document is, whether or not it was there before.
-    pub fn put(&mut self, incoming: &Incoming, replacing: Replacing, done: &mut Additions) -> Result<RelPath> {
+    pub fn put(&mut self, incoming: &NewDocument, replacing: ReplacePolicy, done: &mut Additions) -> Result<RelPath> {
         let (origin, words) = (&incoming.origin, identify(&incoming.text).1);
         let addition = |path: &RelPath| Addition::new(origin, path);
         let earlier = self.documents.newest_from(origin, incoming.path.folder());
-        let is_refresh = replacing != Replacing::Nothing;
+        let is_refresh = replacing != ReplacePolicy::Nothing;
         let same = match earlier {
             Some((path, old)) if *old == words => Some(path),
-            Some((path, _)) if replacing != Replacing::Anything && self.was_only_edited(path, incoming) => {
+            Some((path, _)) if replacing != ReplacePolicy::Anything && self.was_only_edited(path, incoming) => {
                 done.notes.push(format!("{path} was edited by hand, and its origin has not changed, so it is kept"));
                 Some(path)
             }
@@ -224,7 +227,7 @@ impl<'a> Store<'a> {
     }
 
     /// Whether a document differs from what came in only because a person has edited it.
-    fn was_only_edited(&self, path: &RelPath, incoming: &Incoming) -> bool {
+    fn was_only_edited(&self, path: &RelPath, incoming: &NewDocument) -> bool {
         let Some((receipt, now)) = Receipt::load(self.lock, path).zip(stored_text(self.lock, path).ok()) else {
             return false;
         };
@@ -234,15 +237,15 @@ impl<'a> Store<'a> {
     fn replace(
         &self,
         path: &RelPath,
-        incoming: &Incoming,
-        replacing: Replacing,
+        incoming: &NewDocument,
+        replacing: ReplacePolicy,
         notes: &mut Vec<String>,
     ) -> Result<()> {
         let (now, receipt) = (stored_text(self.lock, path)?, Receipt::load(self.lock, path));
         if receipt.as_ref().is_some_and(|receipt| receipt.covers(&now)) {
             return self.write(path, Some(&now), incoming);
         }
-        if receipt.is_some() && replacing != Replacing::Anything {
+        if receipt.is_some() && replacing != ReplacePolicy::Anything {
             let hint =
                 "`--refresh --force` replaces it, and keeps it in .llmwiki/history; without --refresh, both stay";
             return Err(fault(format!("{path} was edited by hand, so it is not replaced"), hint));
@@ -253,7 +256,7 @@ impl<'a> Store<'a> {
         self.write(path, Some(&now), incoming)
     }
 
-    fn write(&self, path: &RelPath, replaced: Option<&Text>, incoming: &Incoming) -> Result<()> {
+    fn write(&self, path: &RelPath, replaced: Option<&Text>, incoming: &NewDocument) -> Result<()> {
         if self.comes_from_private_file(incoming) && !self.lock.is_private(path) && !self.lock.is_tracked(path) {
             self.lock.exclude(std::slice::from_ref(path), &[])?;
         }
@@ -268,7 +271,7 @@ impl<'a> Store<'a> {
     }
 
     /// Whether its origin is a file under the root that Git ignores.
-    fn comes_from_private_file(&self, incoming: &Incoming) -> bool {
+    fn comes_from_private_file(&self, incoming: &NewDocument) -> bool {
         RelPath::parse(&incoming.origin)
             .is_some_and(|origin| self.lock.exists(&origin) && self.lock.is_private(&origin))
     }

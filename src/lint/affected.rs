@@ -16,7 +16,7 @@ use crate::workspace::{RelPath, Role, Workspace};
 
 /// What such a page must hold.
 #[derive(Default)]
-pub struct Clues {
+pub struct PagePrefilter {
     /// Squashed, as [`names::squash`] does.
     names: Vec<String>,
     /// Hashes of lines, one of which a pin would hold.
@@ -25,7 +25,7 @@ pub struct Clues {
     openings: Vec<Vec<String>>,
 }
 
-impl Clues {
+impl PagePrefilter {
     /// For the pages that link to a file or a folder, or cite it.
     pub fn add_path(&mut self, path: &RelPath) {
         self.names.push(names::squashed_name(path.stem()));

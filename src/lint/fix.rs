@@ -12,7 +12,7 @@ use crate::check::{Rule, levels};
 use crate::evidence::{assess, follow_moves};
 use crate::wiki::Outbound;
 use crate::wiki::rewrite::{self, Rewrite, Saved};
-use crate::wiki::{LinkState, Page, Relinker, Silences, Snapshot, index, log, outbound, seen};
+use crate::wiki::{LinkState, Page, Relinker, Snapshot, Suppressions, index, log, outbound, seen};
 use crate::workspace::{FileError, Level, Lock, RelPath};
 
 #[derive(Default)]
@@ -52,7 +52,7 @@ fn try_fix(lock: &Lock, paths: &[RelPath], keep_lines: bool, saved: &mut Saved) 
         let is_wanted = |page: &&Page| {
             page.path.is_selected_by(paths)
                 && is_on(rule, &page.path)
-                && !Silences::of(page).cover(rule.name, 0)
+                && !Suppressions::of(page).cover(rule.name, 0)
                 && (*rule == merge_conflict::RULE || conflict_line(page).is_none())
         };
         let changed = step(&wiki, &wiki.pages().into_par_iter().filter(is_wanted).collect::<Vec<_>>());
@@ -78,12 +78,14 @@ fn try_fix(lock: &Lock, paths: &[RelPath], keep_lines: bool, saved: &mut Saved) 
 }
 
 fn tighten_links(wiki: &Snapshot, page: &Page) -> Option<Page> {
-    let (mut relinker, silences) = (Relinker::new(page, &page.path), Silences::of(page));
+    let (mut relinker, suppressions) = (Relinker::new(page, &page.path), Suppressions::of(page));
     // The whole path of a private file would say more than the page does.
     let may_spell = |target: &RelPath| !wiki.workspace.is_private(target) || wiki.workspace.is_private(&page.path);
     let is_due = |link: &&Outbound| link.state == LinkState::Loose && link.resolved.path().is_some_and(may_spell);
     for link in outbound(wiki, page).iter().filter(is_due) {
-        if let Some(target) = link.resolved.path().filter(|_| !silences.cover(loose_link::RULE.name, link.line)) {
+        if let Some(target) = link.resolved.path()
+            && !suppressions.cover(loose_link::RULE.name, link.line)
+        {
             relinker.point(&link.link, link.in_frontmatter, &link.resolved, target, &wiki.link_name(target));
         }
     }

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use foldhash::HashSet;
 
-use super::affected::{Clues, assess_paths};
+use super::affected::{PagePrefilter, assess_paths};
 use crate::check::{Finding, check_pages};
 use crate::evidence::{Freshness, assess, assess_changes};
 use crate::wiki::Snapshot;
@@ -36,12 +36,12 @@ pub fn lint(workspace: &Workspace, paths: &[RelPath]) -> Result<Linted> {
 
 /// The pages at or resting on these files, and the pages that could link to those or repeat them.
 fn concerned_with<'w>(wiki: &'w Snapshot, files: &'w [RelPath]) -> Vec<Freshness<'w>> {
-    let mut clues = Clues::default();
+    let mut clues = PagePrefilter::default();
     files.iter().filter(|file| !wiki.has(file)).for_each(|source| clues.add_source(wiki.workspace, source));
     let mut judged = assess_paths(wiki, clues.pages(wiki).into_iter().chain(files));
     judged
         .retain(|freshness| files.contains(&freshness.page.path) || freshness.depends_on(|path| files.contains(path)));
-    let mut clues = Clues::default();
+    let mut clues = PagePrefilter::default();
     judged.iter().for_each(|freshness| clues.add_likeness_of(freshness.page));
     assess_paths(wiki, clues.pages(wiki).into_iter().chain(judged.iter().map(|freshness| &freshness.page.path)))
 }

@@ -4,7 +4,7 @@
 use anyhow::Result;
 use foldhash::{HashMap, HashSet};
 
-use super::affected::{Clues, assess_paths};
+use super::affected::{PagePrefilter, assess_paths};
 use super::staged_documents::check_documents;
 use crate::check::rules::{
     ambiguous_link, broken_link, duplicate_page, index_outdated, moved_citation, orphan_page, stale_page,
@@ -14,7 +14,7 @@ use crate::check::{Finding, Rule, check_pages, levels};
 use crate::claims::{OldDoubts, claims_in_doubt};
 use crate::evidence::{Freshness, assess, brief};
 use crate::intake::Converter;
-use crate::wiki::{LinkState, Page, Silences, Snapshot, outbound};
+use crate::wiki::{LinkState, Page, Snapshot, Suppressions, outbound};
 use crate::workspace::{Commit, Config, Level, RelPath, Role, Workspace, is_setting};
 
 pub struct CommitReport {
@@ -26,7 +26,7 @@ pub struct CommitReport {
 }
 
 /// The pages to look at.
-enum Reach {
+enum AffectedPages {
     Everything,
     Only {
         /// Those that the commit changes, or can affect.
@@ -43,9 +43,9 @@ pub fn lint_staged(workspace: &Workspace, converter: &Converter, paths: &[RelPat
     }
     let head = commit.before()?;
     let (before, after) = (Snapshot::new(&head), Snapshot::new(&commit.after));
-    let reach = Reach::of(&commit, &after, &head);
-    let (pages, changed) = (reach.assess(&after), HashSet::from_iter(&commit.changed));
-    let mut findings = check_pages(&after, &pages, |path| reach.judges(path))?;
+    let affected_pages = AffectedPages::of(&commit, &after, &head);
+    let (pages, changed) = (affected_pages.assess(&after), HashSet::from_iter(&commit.changed));
+    let mut findings = check_pages(&after, &pages, |path| affected_pages.judges(path))?;
     findings.extend(links_to_deleted_topics(&commit, &after, &head, &pages)?);
     let is_chosen = |path: &RelPath| path.is_selected_by(paths);
     let is_private = |path: &RelPath| workspace.config.is_in_private_folder(path) && !workspace.is_tracked(path);
@@ -63,8 +63,8 @@ pub fn lint_staged(workspace: &Workspace, converter: &Converter, paths: &[RelPat
     let all_errors = errors(&findings);
     if !findings.is_empty() {
         // Settings that `HEAD` can't be judged by excuse nothing.
-        let old_pages = reach.assess(&before);
-        let old = check_pages(&before, &old_pages, |path| reach.judges(path)).unwrap_or_default();
+        let old_pages = affected_pages.assess(&before);
+        let old = check_pages(&before, &old_pages, |path| affected_pages.judges(path)).unwrap_or_default();
         drop_old(&mut findings, &old, &head, &commit.after);
         let old_doubts = OldDoubts::of(&old_pages);
         for finding in findings.iter_mut().filter(|finding| *finding.rule == stale_page::RULE) {
@@ -101,12 +101,12 @@ fn name_claims(finding: &mut Finding, page: &Freshness) {
     }
 }
 
-impl Reach {
+impl AffectedPages {
     fn of(commit: &Commit, after: &Snapshot, head: &Workspace) -> Self {
         if commit.changed.iter().any(is_setting) || reports_on_whole_wiki(&after.workspace.config) {
             return Self::Everything;
         }
-        let (mut affected, mut alike) = (Clues::default(), Clues::default());
+        let (mut affected, mut alike) = (PagePrefilter::default(), PagePrefilter::default());
         let is_gone = |path: &RelPath| !after.workspace.exists(path) || after.workspace.is_beside_commit(path);
         for path in &commit.changed {
             let roles = [head.role(path), after.workspace.role(path)];
@@ -198,11 +198,12 @@ fn links_to_deleted_topics(
     for page in
         pages.iter().map(|freshness| freshness.page).filter(|page| !deleted.is_empty() && !page.meta.wanted.is_empty())
     {
-        let (severity, silences) = (levels.of(rule.name, &page.path).unwrap_or(rule.level()), Silences::of(page));
+        let (severity, suppressions) =
+            (levels.of(rule.name, &page.path).unwrap_or(rule.level()), Suppressions::of(page));
         for link in outbound(after, page) {
             let LinkState::Wanted(name) = link.state else { continue };
             let target = after.wanted_place(page, &link.link, name);
-            if deleted.contains(&target) && !silences.cover(rule.name, link.line) {
+            if deleted.contains(&target) && !suppressions.cover(rule.name, link.line) {
                 let message = format!("it links to {target}, which this commit deletes");
                 let finding = rule.finding(
                     &page.path,

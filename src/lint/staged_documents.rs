@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use crate::check::rules::{private_source, secret};
 use crate::check::{Finding, levels};
-use crate::intake::{Converter, Format, Settings};
+use crate::intake::{Converter, ConverterSettings, Format};
 use crate::source::secrets;
 use crate::workspace::{Commit, Fault, Level, RelPath, SOURCE_LIMIT, Workspace, conversion_of, decode};
 
@@ -26,7 +26,7 @@ pub fn check_documents(commit: &Commit, head: &Workspace, converter: &Converter)
             continue;
         }
         // A conversion that is committed too speaks for its original.
-        let converter = Some(converter).filter(|_| !commit.changed.contains(&conversion_of(path)));
+        let converter = if commit.changed.contains(&conversion_of(path)) { None } else { Some(converter) };
         let (text, old) = (words_of(after, path, converter), LazyCell::new(|| words_of(head, path, converter)));
         let found = secrets::find_unless_allowed(&text, &after.config.allow_secrets).into_iter();
         for found in found.filter(|found| !old.contains(&text[found.range.clone()])) {
@@ -44,7 +44,7 @@ fn words_of(workspace: &Workspace, path: &RelPath, converter: Option<&Converter>
     let format =
         Format::of_extension(path.extension()).filter(|format| *format != Format::Picture && !bytes.is_empty());
     let converted =
-        converter.zip(format).and_then(|(it, format)| it.convert(format, &bytes, &Settings::default()).ok());
+        converter.zip(format).and_then(|(it, format)| it.convert(format, &bytes, &ConverterSettings::default()).ok());
     let own = decode(bytes.clone()).unwrap_or_else(|_| String::from_utf8_lossy(&bytes).into_owned());
     format!("{own}\n{}", converted.unwrap_or_default().text)
 }

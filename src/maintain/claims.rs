@@ -7,9 +7,9 @@ use super::outcome::Outcome;
 use super::session::{Session, Step};
 use crate::check::Finding;
 use crate::check::rules::unsupported_claim;
-use crate::claims::{Case, Docket, cases};
+use crate::claims::{ClaimFilter, ClaimToJudge, cases};
 use crate::evidence::{Freshness, assess};
-use crate::gate::{Hearing, Ruling};
+use crate::gate::{RawVerdict, VerdictBatch};
 use crate::lint;
 use crate::prompt::{CaseWriter, judges_brief};
 use crate::wiki::{Page, Snapshot};
@@ -17,9 +17,9 @@ use crate::workspace::{Level, RelPath, Workspace, fault};
 use crate::writer::rulings;
 
 /// Every claim that cites lines which exist, in the order of the page.
-fn all_cases<'a>(wiki: &Snapshot, freshness: &'a Freshness<'a>) -> Vec<Case<'a>> {
+fn all_cases<'a>(wiki: &Snapshot, freshness: &'a Freshness<'a>) -> Vec<ClaimToJudge<'a>> {
     let mut all = Vec::from_iter(
-        [false, true].into_iter().flat_map(|stale| cases(wiki, freshness, Docket { stale, again: true })),
+        [false, true].into_iter().flat_map(|stale| cases(wiki, freshness, ClaimFilter { stale, again: true })),
     );
     all.sort_by_key(|case| case.claim.range.start);
     all
@@ -45,11 +45,11 @@ pub fn check(session: &mut Session, policy: &str, pages: &[RelPath]) -> Result<V
         session.host.progress(Step { tool: "check_claims", page: Some(&page.path), status: "started", message: "" });
         let brief =
             format!("{}## The workflow's policy\n\n{}\n\n", judges_brief(wiki.workspace, page, false)?, policy.trim());
-        let hearing =
-            Hearing { wiki: &wiki, page: &page.path, cases: (1..).zip(&cases).collect(), needs_quotes: false };
-        let rulings = rulings(model, &brief, &hearing, 1);
+        let batch =
+            VerdictBatch { wiki: &wiki, page: &page.path, cases: (1..).zip(&cases).collect(), needs_quotes: false };
+        let rulings = rulings(model, &brief, &batch, 1);
         let rejected = Vec::from_iter(rulings.by_number.values().filter(|ruling| !ruling.supported));
-        session.findings.extend(rejected.iter().map(|ruling| finding(page, hearing.cases[&ruling.claim], ruling)));
+        session.findings.extend(rejected.iter().map(|ruling| finding(page, batch.cases[&ruling.claim], ruling)));
         let (all, why) = (
             cases.len(),
             rulings.error.as_ref().map_or("the model gave no verdict that holds", |error| error.message()),
@@ -68,7 +68,7 @@ pub fn check(session: &mut Session, policy: &str, pages: &[RelPath]) -> Result<V
     Ok(json!(session.findings[before..]))
 }
 
-fn finding(page: &Page, case: &Case, ruling: &Ruling) -> Finding {
+fn finding(page: &Page, case: &ClaimToJudge, ruling: &RawVerdict) -> Finding {
     let places: Vec<String> = case.places().map(ToString::to_string).collect();
     let message =
         format!("{} doesn't support: {}", places.join(", "), crate::evidence::brief(&case.claim.text, usize::MAX));

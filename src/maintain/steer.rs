@@ -66,7 +66,9 @@ pub fn steer(session: &mut Session, job: &mut Job, model: &Model, words: &str) {
             }
         };
         let json = json_in(&reply).unwrap_or_default();
-        if let Some(summary) = json["summary"].as_str().filter(|_| json["tool"].is_null()) {
+        if let Some(summary) = json["summary"].as_str()
+            && json["tool"].is_null()
+        {
             session.summary = (!workflow.writes()).then(|| summary.to_owned());
             if last_failed && workflow.writes() && session.outcomes.len() == outcomes_before {
                 session.end(

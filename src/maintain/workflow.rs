@@ -142,10 +142,12 @@ impl Workflow {
         if header.calls.is_some_and(|calls| !(1..=MOST_CALLS).contains(&calls)) {
             return Err(format!("`calls` must be from 1 to {MOST_CALLS}"));
         }
-        let scope = header.scope.unwrap_or(match header.rules.is_empty() {
-            false => Scope::Findings,
-            true if header.phrases.iter().any(|phrase| phrase.contains("{page}")) => Scope::Page,
-            true => Scope::Wiki,
+        let scope = header.scope.unwrap_or(if !header.rules.is_empty() {
+            Scope::Findings
+        } else if header.phrases.iter().any(|phrase| phrase.contains("{page}")) {
+            Scope::Page
+        } else {
+            Scope::Wiki
         });
         Ok(Self {
             name: names::slug(header.name.as_deref().unwrap_or(page.path.stem())),

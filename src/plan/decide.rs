@@ -3,7 +3,7 @@
 use foldhash::HashSet;
 use rayon::prelude::*;
 
-use super::gathered::Gathered;
+use super::gathered::EvidenceSet;
 use super::need::Need;
 use super::planner::{Job, JobPage, Plan, Planner, existing_page};
 use super::repair::{self, Repair};
@@ -21,8 +21,8 @@ use crate::workspace::RelPath;
 
 impl<'a> Planner<'a> {
     pub fn plan(&mut self) -> Plan<'a> {
-        if let Some(docket) = self.request.judging {
-            return self.plan_verdicts(docket);
+        if let Some(filter) = self.request.judging {
+            return self.plan_verdicts(filter);
         }
         // A file that was renamed and edited is found only through history.
         self.place_closely(|freshness| freshness.is_orphaned());
@@ -83,10 +83,12 @@ impl<'a> Planner<'a> {
         match (need, task) {
             (Need::Keep, _) => plan.kept.push(page),
             (Need::Nothing, _) if self.named.contains(&page.path) => {
-                let advice = match page.meta.is_archived() {
-                    true => format!("is archived; `llmwiki mark {} active` brings it back", page.path.for_shell()),
-                    false if freshness.has_proposal => "has a proposal waiting; `llmwiki review` shows it".into(),
-                    false => format!("is up to date; `llmwiki synth --force {}` refreshes it", page.path.for_shell()),
+                let advice = if page.meta.is_archived() {
+                    format!("is archived; `llmwiki mark {} active` brings it back", page.path.for_shell())
+                } else if freshness.has_proposal {
+                    "has a proposal waiting; `llmwiki review` shows it".into()
+                } else {
+                    format!("is up to date; `llmwiki synth --force {}` refreshes it", page.path.for_shell())
                 };
                 plan.notes.push(format!("{} already goes by that name, and {advice}", page.path));
             }
@@ -202,7 +204,7 @@ impl<'a> Planner<'a> {
             return None;
         }
         let (page, search) = (freshness.page, searches.of(freshness.page));
-        let mut evidence = Gathered::new(self.wiki, &[freshness]);
+        let mut evidence = EvidenceSet::new(self.wiki, &[freshness]);
         let is_edit = matches!(need, Need::Refresh { .. } | Need::Outline(_));
         let batch = if is_edit { next_batch(&[freshness], &self.history) } else { Vec::new() };
         let (kind, subject) = match need {

@@ -9,7 +9,7 @@ use crate::workspace::RelPath;
 const TIER_BYTES: usize = 3_500;
 
 /// Files in the order that they were first added, which is the order of their importance.
-pub struct Gathered<'a> {
+pub struct EvidenceSet<'a> {
     sources: &'a Sources<'a>,
     wiki: &'a Snapshot<'a>,
     /// Of the page that the task is for.
@@ -20,7 +20,7 @@ pub struct Gathered<'a> {
     tier: u8,
 }
 
-impl<'a> Gathered<'a> {
+impl<'a> EvidenceSet<'a> {
     /// For a task on the first of `pages`, which folds in any other.
     pub fn new(wiki: &'a Snapshot<'a>, pages: &[&Freshness]) -> Self {
         let own_files = pages.iter().flat_map(|page| page.files_now().into_iter().chain(page.page.cited_files()));
@@ -55,7 +55,9 @@ impl<'a> Gathered<'a> {
         }
         let lines = span.lines.widened(margin, text.line_count());
         let tier = self.tier;
-        if let Some(file) = self.name(&span.path).filter(|_| text.has(lines)) {
+        if let Some(file) = self.name(&span.path)
+            && text.has(lines)
+        {
             file.lines.push(lines);
             file.tiers.push(tier);
         }

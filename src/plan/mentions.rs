@@ -56,7 +56,9 @@ impl Mentions {
         let mut all = Self::default();
         for (target, mention) in pages.par_iter().enumerate().flat_map_iter(of_page).collect::<Vec<_>>() {
             let known = all.by_target.entry(target.clone()).or_default();
-            if let Some(name) = mention.wanted.as_ref().filter(|_| known.is_empty()) {
+            if let Some(name) = mention.wanted.as_ref()
+                && known.is_empty()
+            {
                 all.wanted.push(target.clone());
                 all.by_near_name.entry(near_key(name)).or_default().push(target);
             }

@@ -1,6 +1,6 @@
 //! What one page needs.
 
-use super::gathered::Gathered;
+use super::gathered::EvidenceSet;
 use super::planner::Planner;
 use crate::claims::to_repair;
 use crate::evidence::Freshness;
@@ -44,7 +44,7 @@ impl Planner<'_> {
                 .flatten()
                 .map_or(Need::Nothing, Need::Outline);
         }
-        let standing = page.meta.task.as_ref().filter(|_| page.sentinel.is_some());
+        let standing = if page.sentinel.is_some() { page.meta.task.as_ref() } else { None };
         // New words would end the verdicts, so a writer goes before a judge, unless the judge is to spare it the work.
         let gives_way = |task: &Task| {
             let is_due =
@@ -128,7 +128,7 @@ impl Planner<'_> {
         // A source may have been made private since.
         let may_show = || {
             let merged = task.merges.as_ref().and_then(|merged| self.freshness(merged));
-            let gathered = Gathered::new(self.wiki, &Vec::from_iter([freshness].into_iter().chain(merged)));
+            let gathered = EvidenceSet::new(self.wiki, &Vec::from_iter([freshness].into_iter().chain(merged)));
             task.evidence.iter().all(|evidence| gathered.may_show(&evidence.path))
         };
         has_reason

@@ -4,7 +4,7 @@ use anyhow::Result;
 use foldhash::HashSet;
 use rayon::prelude::*;
 
-use super::gathered::Gathered;
+use super::gathered::EvidenceSet;
 use super::planner::Planner;
 use crate::evidence::Freshness;
 use crate::source::{Fingerprint, Lines, Purpose, Span, Syntax, Text, is_prose, read_handwritten};
@@ -124,7 +124,7 @@ impl Planner<'_> {
         !is_minor && names().is_some_and(|names| !seen.has(path, names))
     }
 
-    pub fn gather_outline(&self, evidence: &mut Gathered, overview: &Page, new: &[RelPath]) {
+    pub fn gather_outline(&self, evidence: &mut EvidenceSet, overview: &Page, new: &[RelPath]) {
         new.iter().for_each(|path| evidence.offer(path));
         if !new.is_empty() || self.wiki.is_made_private(overview) {
             return;

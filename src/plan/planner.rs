@@ -50,7 +50,7 @@ impl Deref for JobPage<'_> {
 }
 
 /// A source that a written topic has not been shown, with the lines that the linking page cites.
-pub type Offer = (RelPath, Vec<Span>);
+pub type NewEvidence = (RelPath, Vec<Span>);
 
 pub struct Planner<'a> {
     pub wiki: &'a Snapshot<'a>,
@@ -63,7 +63,7 @@ pub struct Planner<'a> {
     pub uncited: OnceLock<Vec<(RelPath, Fingerprint)>>,
     /// The existing pages among the request's subjects.
     pub(super) named: HashSet<RelPath>,
-    pub(super) offers: HashMap<RelPath, Vec<Offer>>,
+    pub(super) offers: HashMap<RelPath, Vec<NewEvidence>>,
 }
 
 impl<'a> Planner<'a> {

@@ -1,6 +1,6 @@
 //! The evidence for a refresh: what stands today behind each claim in doubt.
 
-use super::gathered::Gathered;
+use super::gathered::EvidenceSet;
 use super::planner::Planner;
 use crate::claims::claims_in_doubt;
 use crate::evidence::{DocumentState, Freshness, GitHistory, Reason};
@@ -27,7 +27,7 @@ pub fn queries(freshness: &Freshness, history: &GitHistory) -> Vec<String> {
 }
 
 pub fn gather(
-    evidence: &mut Gathered,
+    evidence: &mut EvidenceSet,
     freshness: &Freshness,
     history: &GitHistory,
     search: &SourceSearch,
@@ -72,7 +72,7 @@ pub fn replaced_claims<'f>(freshness: &'f Freshness<'f>) -> Vec<(&'f RelPath, St
 
 impl Planner<'_> {
     /// Shows what newer documents say in place of those that a page cites, and then what their own pages cite.
-    pub(super) fn gather_newer(&self, evidence: &mut Gathered, freshness: &Freshness, search: &SourceSearch) {
+    pub(super) fn gather_newer(&self, evidence: &mut EvidenceSet, freshness: &Freshness, search: &SourceSearch) {
         let found = replaced_claims(freshness)
             .into_iter()
             .map(|(newer, words)| search.gather(&words, FOR_LOST, |path| path == newer));

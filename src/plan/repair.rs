@@ -1,6 +1,6 @@
 //! The tasks that mend a page: folding another into it, or putting right what lint found.
 
-use super::gathered::Gathered;
+use super::gathered::EvidenceSet;
 use super::planner::Planner;
 use super::refresh;
 use crate::claims::{claim_at, claims_of, next_batch, to_repair};
@@ -46,7 +46,7 @@ pub fn task(planner: &Planner, freshness: &Freshness, search: &SourceSearch, rep
         Repair::Mend(faults) => (None, faults.clone(), MARGIN),
     };
     let both = || [freshness].into_iter().chain(merges.and_then(|other| planner.freshness(other)));
-    let (page, mut evidence) = (freshness.page, Gathered::new(planner.wiki, &Vec::from_iter(both())));
+    let (page, mut evidence) = (freshness.page, EvidenceSet::new(planner.wiki, &Vec::from_iter(both())));
     for query in queries(planner, freshness) {
         search.gather(&query, FOR_UNSUPPORTED, |_| true).iter().for_each(|span| evidence.show(span, 0));
     }
@@ -77,7 +77,12 @@ pub(super) fn doubted_words(planner: &Planner, freshness: &Freshness) -> Vec<Str
 }
 
 /// What such claims cite, and what else the sources say on their subjects.
-pub(super) fn gather_doubted(evidence: &mut Gathered, planner: &Planner, freshness: &Freshness, search: &SourceSearch) {
+pub(super) fn gather_doubted(
+    evidence: &mut EvidenceSet,
+    planner: &Planner,
+    freshness: &Freshness,
+    search: &SourceSearch,
+) {
     let doubted = to_repair(planner.wiki, freshness);
     let cited = doubted.iter().take(MOST_DOUBTED).flat_map(|doubted| &doubted.citations);
     cited.flat_map(|checked| &checked.now).for_each(|now| evidence.show(now, 2 * MARGIN));

@@ -2,7 +2,7 @@
 
 use foldhash::HashSet;
 
-use crate::claims::Docket;
+use crate::claims::ClaimFilter;
 use crate::wiki::Author;
 use crate::workspace::RelPath;
 
@@ -19,7 +19,7 @@ pub struct Request {
     /// Refresh the chosen pages even if they are not stale.
     pub force: bool,
     /// Stage tasks for a judge, and no others.
-    pub judging: Option<Docket>,
+    pub judging: Option<ClaimFilter>,
     pub writer: Author,
     /// Pending pages that this run has given up on, and that so take none of its budget.
     pub failed: HashSet<RelPath>,

@@ -67,21 +67,22 @@ pub fn status(workspace: &Workspace, home: Option<&Path>) -> Status {
         .map(|freshness| format!("{}: {}", freshness.page.path, freshness.next_step()));
     let claims = count_claims(&wiki, &planner.pages);
     let mut tasks = planner.pages.iter().filter(|freshness| freshness.state() == PageState::Pending);
-    let only_judging = tasks.all(|freshness| freshness.page.is_before_a_judge());
+    let only_judging = tasks.all(|freshness| freshness.page.awaits_verdicts());
     let changed_originals = changed_originals(workspace, home);
     let to_refresh = changed_originals.iter().any(|it| !it.is_among_documents);
     let to_convert = || unconverted(workspace).iter().filter(|it| workspace.is_read_through_conversion(it)).count();
-    let next = match () {
-        () if workspace.origin == Origin::Bare => {
-            "`llmwiki init` sets up a wiki here; `llmwiki init --wiki .` adopts these pages".into()
-        }
-        () if has(PageState::Pending) && only_judging => {
-            "run /wiki-verify in your agent to judge the pending claims".into()
-        }
-        () if has(PageState::Pending) => "run /wiki-sync in your agent to write the pending pages".into(),
-        () if has(PageState::Proposed) => "`llmwiki review` walks through the proposals".into(),
-        () if to_refresh => "`llmwiki add --refresh FILE` brings in an original that has changed".into(),
-        () => match planner.plan().new.len() + to_convert() {
+    let next = if workspace.origin == Origin::Bare {
+        "`llmwiki init` sets up a wiki here; `llmwiki init --wiki .` adopts these pages".into()
+    } else if has(PageState::Pending) && only_judging {
+        "run /wiki-verify in your agent to judge the pending claims".into()
+    } else if has(PageState::Pending) {
+        "run /wiki-sync in your agent to write the pending pages".into()
+    } else if has(PageState::Proposed) {
+        "`llmwiki review` walks through the proposals".into()
+    } else if to_refresh {
+        "`llmwiki add --refresh FILE` brings in an original that has changed".into()
+    } else {
+        match planner.plan().new.len() + to_convert() {
             0 if has(PageState::Stale) => stale.unwrap_or("`llmwiki stale` shows the claims in doubt".into()),
             0 if has(PageState::Contradicted) => "read the contradicted pages, and decide which source is right".into(),
             0 if claims.unsupported > 0 => {
@@ -93,7 +94,7 @@ pub fn status(workspace: &Workspace, home: Option<&Path>) -> Status {
             0 => "nothing; the wiki is up to date".into(),
             1 => "run /wiki-sync in your agent, or `llmwiki synth`: there is 1 page to write".into(),
             tasks => format!("run /wiki-sync in your agent, or `llmwiki synth`: there are {tasks} pages to write"),
-        },
+        }
     };
     Status {
         coverage: coverage(&wiki.sources, &planner.pages),

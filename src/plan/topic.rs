@@ -3,7 +3,7 @@
 use foldhash::{HashMap, HashSet};
 
 use super::mentions::Mention;
-use super::planner::{Offer, Planner};
+use super::planner::{NewEvidence, Planner};
 use crate::evidence::Freshness;
 use crate::source::{Fingerprint, Span};
 use crate::wiki::markdown::{one_line, readable};
@@ -33,7 +33,7 @@ impl Wanted {
         let label =
             mentions.find(|mention| planner.may_tell(mention, audience)).map(|mention| readable(&mention.label));
         let title = label.filter(|label| is_file_name && label.trim() != name);
-        let last_part = name.trim_end_matches('/').rsplit('/').next().filter(|_| names::nests(name));
+        let last_part = if names::nests(name) { name.trim_end_matches('/').rsplit('/').next() } else { None };
         let title = title.unwrap_or_else(|| last_part.unwrap_or(name).to_owned());
         Self { path, subject: name.trim().to_owned(), title: one_line(&title), restrictions: Restrictions::default() }
     }
@@ -101,8 +101,8 @@ impl<'a> Planner<'a> {
     }
 
     /// By page: the documents whose pages link to it, and the code that recent outlines placed in it.
-    pub fn offers(&self) -> HashMap<RelPath, Vec<Offer>> {
-        let mut offers = HashMap::<RelPath, Vec<Offer>>::default();
+    pub fn offers(&self) -> HashMap<RelPath, Vec<NewEvidence>> {
+        let mut offers = HashMap::<RelPath, Vec<NewEvidence>>::default();
         let mut placed = self.placed_files();
         for (path, mentions) in self.mentions.targets() {
             let Some(topic) = self.freshness(path).filter(|topic| self.is_topic(topic)) else { continue };
@@ -126,7 +126,7 @@ impl<'a> Planner<'a> {
             let documents = documents
                 .map(|(mention, document, _)| (document.clone(), all_cited(mention, &self.pages[mention.from])));
             let code = placed.remove(path).into_iter().flatten().filter(|(file, hash)| is_new(file, hash));
-            let new: Vec<Offer> =
+            let new: Vec<NewEvidence> =
                 documents.chain(code.map(|(file, _)| (file, Vec::new()))).take(MOST_OFFERED).collect();
             offers.extend((!new.is_empty()).then(|| (path.clone(), new)));
         }

@@ -1,8 +1,8 @@
 //! What the writer of a topic or an answer is shown, the most telling first.
 
-use super::gathered::Gathered;
+use super::gathered::EvidenceSet;
 use super::mentions::Mention;
-use super::planner::{Offer, Planner};
+use super::planner::{NewEvidence, Planner};
 use super::topic::{MOST_OFFERED, all_cited};
 use crate::claims::backed_claims;
 use crate::evidence::assess;
@@ -52,7 +52,7 @@ impl Planner<'_> {
     }
 
     /// Shows the evidence for a topic. It shows nothing if the sources say nothing of it.
-    pub fn gather_topic(&self, evidence: &mut Gathered, search: &SourceSearch, page: &Page, name: &str) {
+    pub fn gather_topic(&self, evidence: &mut EvidenceSet, search: &SourceSearch, page: &Page, name: &str) {
         let (query, named) = (self.topic_query(page, name), self.named_for(page));
         self.gather_named(evidence, search, &query, &named);
         // The folders in a name say where its page goes, and need not be words of any source.
@@ -96,7 +96,7 @@ impl Planner<'_> {
     }
 
     /// The definitions that a topic or its bullet names, the named files, and what all that code uses.
-    fn gather_named(&self, evidence: &mut Gathered, search: &SourceSearch, query: &str, named: &[RelPath]) {
+    fn gather_named(&self, evidence: &mut EvidenceSet, search: &SourceSearch, query: &str, named: &[RelPath]) {
         let (workspace, is_named) = (self.wiki.workspace, |path: &RelPath| named.iter().any(|named| path.is_in(named)));
         let files = named.iter().flat_map(|named| self.sources.paths().iter().filter(|path| path.is_in(named)));
         let files = Vec::from_iter(files.filter(|path| read_handwritten(workspace, path).is_some()).take(200));
@@ -126,7 +126,7 @@ impl Planner<'_> {
     }
 
     /// Shows the evidence for an answer: the best passages of the sources, and what the best pages cite.
-    pub fn gather_answer(&self, evidence: &mut Gathered, search: &SourceSearch, own: &Page, question: &str) {
+    pub fn gather_answer(&self, evidence: &mut EvidenceSet, search: &SourceSearch, own: &Page, question: &str) {
         search.gather(question, FOR_ANSWER, |_| true).iter().for_each(|span| evidence.show(span, 0));
         let mut best = best_passages(self.wiki, Reader::Writer(self.wiki.audience_of(own)), question, MOST_PAGES);
         best.retain(|passage| passage.page.path != own.path);
@@ -140,7 +140,13 @@ impl Planner<'_> {
 
 /// Shows what new sources say of a topic: what their pages cite, any source's section of its name, and then what a
 /// search finds in them. A short one is shown whole. It ends in a tier of its own.
-pub fn gather_offers(evidence: &mut Gathered, search: &SourceSearch, query: &str, subject: &str, offers: &[Offer]) {
+pub fn gather_offers(
+    evidence: &mut EvidenceSet,
+    search: &SourceSearch,
+    query: &str,
+    subject: &str,
+    offers: &[NewEvidence],
+) {
     let budget = FROM_DOCUMENT.max(FROM_SEARCH / offers.len().max(1));
     for (source, cited) in offers {
         if evidence.size_of(source) <= budget {

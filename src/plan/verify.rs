@@ -2,24 +2,24 @@
 
 use rayon::prelude::*;
 
-use super::gathered::Gathered;
+use super::gathered::EvidenceSet;
 use super::planner::{Job, JobPage, Plan, Planner};
-use crate::claims::{Docket, cases};
+use crate::claims::{ClaimFilter, cases};
 use crate::evidence::Freshness;
 use crate::wiki::{Task, TaskKind, TaskSubject};
 
 impl<'a> Planner<'a> {
-    pub(super) fn plan_verdicts(&mut self, docket: Docket) -> Plan<'a> {
-        self.place_closely(|_| docket.stale);
+    pub(super) fn plan_verdicts(&mut self, filter: ClaimFilter) -> Plan<'a> {
+        self.place_closely(|_| filter.stale);
         let is_chosen = |freshness: &&Freshness| self.covers(freshness) && !freshness.page.meta.is_archived();
         let chosen: Vec<&Freshness> = self.pages.iter().filter(is_chosen).collect();
-        let tasks: Vec<Option<Task>> = chosen.par_iter().map(|freshness| self.judges_task(freshness, docket)).collect();
+        let tasks: Vec<Option<Task>> = chosen.par_iter().map(|freshness| self.judges_task(freshness, filter)).collect();
         let mut plan = Plan { unusable: self.wiki.unreadable(), ..Plan::default() };
         plan.unusable.extend(chosen.iter().filter_map(|freshness| freshness.page.unreadable_evidence()));
         plan.unusable.retain(|error| self.request.selects(&error.path));
         for (freshness, task) in chosen.into_iter().zip(tasks) {
             let page = freshness.page;
-            let pending = page.meta.task.as_ref().filter(|_| page.is_before_a_judge());
+            let pending = if page.awaits_verdicts() { page.meta.task.as_ref() } else { None };
             let stands = pending.is_some_and(|pending| self.still_stands(freshness, pending));
             match task {
                 _ if stands
@@ -27,13 +27,13 @@ impl<'a> Planner<'a> {
                 {
                     plan.kept.push(page)
                 }
-                Some(task) if page.meta.declined == Some(task.evidence_hash()) && !docket.again => {}
-                Some(task) => match obstacle(freshness, docket) {
+                Some(task) if page.meta.declined == Some(task.evidence_hash()) && !filter.again => {}
+                Some(task) => match obstacle(freshness, filter) {
                     Some(why) => plan.notes.push(format!("{}: {why}", page.path)),
                     None => plan.new.push(Job { page: JobPage::Existing(page), task }),
                 },
                 None if pending.is_some() => plan.withdrawn.push(page),
-                None if docket.stale && freshness.is_stale() && page.sentinel.is_none() => {
+                None if filter.stale && freshness.is_stale() && page.sentinel.is_none() => {
                     plan.notes.push(format!("{}: no verdict can clear it; {}", page.path, freshness.next_step()));
                 }
                 None => {}
@@ -42,28 +42,28 @@ impl<'a> Planner<'a> {
         plan
     }
 
-    fn judges_task(&self, freshness: &Freshness, docket: Docket) -> Option<Task> {
-        let (page, mut evidence) = (freshness.page, Gathered::new(self.wiki, &[freshness]));
+    fn judges_task(&self, freshness: &Freshness, filter: ClaimFilter) -> Option<Task> {
+        let (page, mut evidence) = (freshness.page, EvidenceSet::new(self.wiki, &[freshness]));
         // An extract only quotes, and the gate has checked every word of that.
-        let cases = if page.is_unedited_extract() { Vec::new() } else { cases(self.wiki, freshness, docket) };
+        let cases = if page.is_unedited_extract() { Vec::new() } else { cases(self.wiki, freshness, filter) };
         for span in cases.iter().flat_map(|case| case.places()) {
             evidence.name(&span.path);
         }
         let task = || Task::new(TaskKind::Verify, &TaskSubject::Name(page.title().into()), page, evidence.finish());
         (!cases.is_empty()).then(|| Task {
             claims: cases.iter().map(|case| case.key).collect(),
-            stale: docket.stale,
+            stale: filter.stale,
             ..task()
         })
     }
 }
 
-fn obstacle(freshness: &Freshness, docket: Docket) -> Option<&'static str> {
+fn obstacle(freshness: &Freshness, filter: ClaimFilter) -> Option<&'static str> {
     let page = freshness.page;
     // A verdict may make a refresh needless, and `synth` stages it again if it doesn't.
     let gives_way = |task: &Task| {
         task.kind == TaskKind::Verify
-            || (docket.stale
+            || (filter.stale
                 && task.kind == TaskKind::Refresh
                 && !task.forced
                 && task.evidence.iter().all(|shown| !shown.new))

@@ -98,7 +98,7 @@ impl<'a> Changes<'a> {
                 &format!("{} more citations are in doubt. They stay stale, for the next task.\n\n", later.len());
         }
         for (checked, claims) in listed {
-            let diff = self.history.change(checked).diff.filter(|_| self.may_show(checked));
+            let diff = if self.may_show(checked) { self.history.change(checked).diff } else { None };
             let what = match (&checked.now, &diff) {
                 (Some(now), _) if checked.names_old_path => {
                     &format!("The text moved to {}, and the page still names the old file.", now.path)

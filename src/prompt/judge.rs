@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 
 use super::sections::shortened;
-use crate::claims::{Case, ClaimKind};
+use crate::claims::{ClaimKind, ClaimToJudge};
 use crate::evidence::{CheckedCitation, GitHistory};
 use crate::source::{Span, Text, enclosing, is_prose, numbered, secrets};
 use crate::wiki::Snapshot;
@@ -30,7 +30,7 @@ impl<'a> CaseWriter<'a> {
         Self { wiki, history: GitHistory::new(&wiki.sources), longest, masked: HashMap::default() }
     }
 
-    pub fn write(&mut self, number: usize, case: &Case) -> String {
+    pub fn write(&mut self, number: usize, case: &ClaimToJudge) -> String {
         let mut text = format!("### Claim {number}\n\n");
         if !case.context.is_empty() {
             let context: Vec<String> = case.context.iter().map(|words| shortened(words, 400)).collect();
@@ -58,19 +58,20 @@ impl<'a> CaseWriter<'a> {
         let outer = outer.collect::<Vec<_>>().join(" › ");
         let mut text = if outer.is_empty() { format!("{span}\n\n") } else { format!("{span}. Within: {outer}\n\n") };
         // A sentence often takes its subject from the one before.
-        let above = (1..span.lines.start)
-            .rev()
-            .take(2)
-            .find(|line| !source.line(*line).is_empty())
-            .filter(|_| is_prose(&span.path));
+        let above = if is_prose(&span.path) {
+            (1..span.lines.start).rev().take(2).find(|line| !source.line(*line).is_empty())
+        } else {
+            None
+        };
         text.extend(above.map(|line| format!("Just above: {}\n\n", shortened(source.line(line), 300))));
         let lines = numbered(source, span.lines);
-        text += &match lines.len() <= self.longest {
-            true => fenced("text", &lines),
-            false => format!(
+        text += &if lines.len() <= self.longest {
+            fenced("text", &lines)
+        } else {
+            format!(
                 "It is too long to show here. Read it with:\n\n    llmwiki show {}\n\n",
                 quote::for_shell(&span.to_string())
-            ),
+            )
         };
         let diff = checked.is_doubtful().then(|| self.history.change(checked).diff).flatten();
         text.extend(

@@ -241,7 +241,9 @@ impl<'a> Prompter<'a> {
             TaskKind::Answer => survey::knowledge(planner, page, task.subject().as_str(), room / 3),
             _ => related(matcher),
         };
-        if let Some(freshness) = planner.freshness(&page.path).filter(|_| !starts_afresh(page, task)) {
+        if let Some(freshness) = planner.freshness(&page.path)
+            && !starts_afresh(page, task)
+        {
             let merged = task.merges.as_ref().and_then(|other| planner.freshness(other));
             let body = |heading: &str, freshness| match merged {
                 Some(_) => sections::body(
@@ -279,7 +281,7 @@ pub fn judges_brief(workspace: &Workspace, page: &Page, are_stale: bool) -> Resu
 fn judges_ending(page: &RelPath, uuid: Uuid) -> String {
     let body = prompts::scratch_body(uuid);
     format!(
-        "## Hand it in\n\nSave the JSON as `{body}`, then run this from the wiki's root:\n\n    \
+        "## AuthorKind it in\n\nSave the JSON as `{body}`, then run this from the wiki's root:\n\n    \
          llmwiki complete -- {uuid} {} {body}\n\n\
          If it is refused, mend what it lists and run it again. Don't edit the page itself.\n\n\
          <!-- end of prompt -->\n",
@@ -301,7 +303,7 @@ fn ending(page: &RelPath, audience: Audience, uuid: Uuid) -> String {
         _ => ("--public --sources", ""),
     };
     format!(
-        "## Hand it in\n\nIf you need more than is shown here, use `llmwiki show PATH:FIRST-LAST` and `llmwiki search {search} WORDS`.{caution}\n\n\
+        "## AuthorKind it in\n\nIf you need more than is shown here, use `llmwiki show PATH:FIRST-LAST` and `llmwiki search {search} WORDS`.{caution}\n\n\
          Save the body as `{body}`, then run this from the wiki's root:\n\n    \
          llmwiki complete --strict -- {uuid} {} {body}\n\n\
          `complete --strict` refuses on warnings too. If it is refused, mend all that it lists and run it again. If only warnings are left that you have checked \

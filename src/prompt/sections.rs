@@ -54,11 +54,10 @@ pub fn without_unexplained<'p>(freshness: &Freshness<'p>, history: &GitHistory) 
 pub fn body(heading: &str, wiki: &Snapshot, freshness: &Freshness, room: usize) -> String {
     let body = fenced("markdown", &WriterView::new(wiki, freshness).text);
     let command = format!("llmwiki show {}", freshness.page.path.for_shell());
-    match body.len() <= room {
-        true => format!("## {heading}\n\n{body}"),
-        false => {
-            format!("## {heading}\n\nIt is too long to show here. Start from what this prints:\n\n    {command}\n\n")
-        }
+    if body.len() <= room {
+        format!("## {heading}\n\n{body}")
+    } else {
+        format!("## {heading}\n\nIt is too long to show here. Start from what this prints:\n\n    {command}\n\n")
     }
 }
 

@@ -15,22 +15,21 @@ use crate::workspace::RelPath;
 pub fn files(planner: &Planner, task: &Task, room: usize) -> String {
     let describe = |text: &Text| (text.line_count(), gist(text));
     let new = task.evidence.iter().filter(|evidence| evidence.new);
-    let files = match is_first(task) {
-        true => map_code(planner.wiki, |_, text| describe(text)),
-        false => {
-            new.filter_map(|new| Some((new.path.clone(), describe(&*planner.sources.get(&new.path).ok()?)))).collect()
-        }
+    let files = if is_first(task) {
+        map_code(planner.wiki, |_, text| describe(text))
+    } else {
+        new.filter_map(|new| Some((new.path.clone(), describe(&*planner.sources.get(&new.path).ok()?)))).collect()
     };
     if files.is_empty() {
         return String::new();
     }
     let one_by_one = |longest: usize| -> String {
-        let line = |(path, (lines, gist)): &(RelPath, (usize, String))| match longest > 0
-            && !gist.is_empty()
-            && !is_prose(path)
-        {
-            true => format!("{path} ({lines}): {}\n", shortened(gist, longest)),
-            false => format!("{path} ({lines})\n"),
+        let line = |(path, (lines, gist)): &(RelPath, (usize, String))| {
+            if longest > 0 && !gist.is_empty() && !is_prose(path) {
+                format!("{path} ({lines}): {}\n", shortened(gist, longest))
+            } else {
+                format!("{path} ({lines})\n")
+            }
         };
         files.iter().map(line).collect()
     };
@@ -70,9 +69,10 @@ fn by_folder(paths: &[&RelPath], room: usize) -> String {
 fn within<T: AsRef<str>>(lines: impl Iterator<Item = T>, room: usize) -> String {
     let (mut text, mut left_out) = (String::new(), 0);
     for line in lines {
-        match left_out == 0 && text.len() + line.as_ref().len() < room {
-            true => text.extend([line.as_ref(), "\n"]),
-            false => left_out += 1,
+        if left_out == 0 && text.len() + line.as_ref().len() < room {
+            text.extend([line.as_ref(), "\n"])
+        } else {
+            left_out += 1
         }
     }
     if left_out > 0 { format!("{text}… and {left_out} more\n") } else { text }
@@ -89,7 +89,7 @@ pub fn tree(planner: &Planner, own: &Page, room: usize) -> String {
         let page = freshness.page;
         let line = format!("- [[{}|{}]]", planner.wiki.link_name(&page.path), super::sections::label(page));
         let spare = share.saturating_sub(line.len() + 8).min(160);
-        let about = page.meta.description.as_ref().filter(|_| spare >= 30);
+        let about = if spare >= 30 { page.meta.description.as_ref() } else { None };
         about.map_or(line.clone(), |about| format!("{line}: {}", shortened(about, spare)))
     });
     if pages.is_empty() { String::new() } else { format!("## The wiki's pages\n\n{}\n", within(lines, room)) }
@@ -105,11 +105,10 @@ pub fn unlisted(planner: &Planner, overview: &Page, room: usize) -> String {
     };
     let advice =
         "The newest come first. Give a bullet to each topic, and to the documents that a newcomer should know of.";
-    match pages.is_empty() {
-        true => String::new(),
-        false => {
-            format!("## Pages that the overview doesn't link\n\n{advice}\n\n{}\n", within(pages.iter().map(line), room))
-        }
+    if pages.is_empty() {
+        String::new()
+    } else {
+        format!("## Pages that the overview doesn't link\n\n{advice}\n\n{}\n", within(pages.iter().map(line), room))
     }
 }
 
@@ -136,9 +135,10 @@ pub fn mentions(planner: &Planner, page: &Page, room: usize) -> String {
         let name = planner.wiki.link_name(&from.path);
         format!("- [[{name}|{}]]: {}", super::sections::label(from), shortened(&mention.sentence(from), 600))
     });
-    match mentions.is_empty() {
-        true => String::new(),
-        false => format!("## What other pages say of it\n\n{}\n", within(lines, room)),
+    if mentions.is_empty() {
+        String::new()
+    } else {
+        format!("## What other pages say of it\n\n{}\n", within(lines, room))
     }
 }
 

@@ -75,7 +75,7 @@ fn passages_of(page: &Page) -> Option<(Text, Vec<Lines>)> {
     let first = text.line_at(page.text().len() - page.body().len()).max(1);
     // Citations' footnotes hold only paths, which would make every page match its sources' names.
     let is_prose = |number: &usize| !text.line(*number).is_empty() && !is_stored_footnote(text.line(*number));
-    let last = (first..=text.line_count()).rfind(is_prose).filter(|_| !page.body().trim().is_empty());
+    let last = if page.body().trim().is_empty() { None } else { (first..=text.line_count()).rfind(is_prose) };
     let mut passages = last.map(|last| cut(&text, Lines::new(first, last), true)).unwrap_or_default();
     if passages.is_empty() {
         passages.extend(text.trimmed(text.all()));

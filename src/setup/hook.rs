@@ -126,9 +126,10 @@ impl Hook {
         let quoted = |text: &str| quote::for_sh(text);
         let marker = if lock.origin == Origin::Configured { CONFIG_FILE } else { lock.config.wiki.as_str() };
         // Graphical Git clients often have a bare PATH.
-        let fallback = match self.is_private {
-            true => format!(" || echo {}", quoted(&program.to_string_lossy().replace('\\', "/"))),
-            false => " || true".into(),
+        let fallback = if self.is_private {
+            format!(" || echo {}", quoted(&program.to_string_lossy().replace('\\', "/")))
+        } else {
+            " || true".into()
         };
         let lines = [
             format!("if [ -e {} ]; then", quoted(&format!("./{}{marker}", self.prefix))),

@@ -19,7 +19,7 @@ const INSTRUCTIONS: &str = include_str!("../../prompts/setup/instructions.md");
 /// A first `synth` of more tasks than this is worth a warning.
 const MANY_TASKS: usize = 500;
 
-pub struct Choices {
+pub struct InitOptions {
     pub code: Vec<RelPath>,
     pub wiki: Option<RelPath>,
     pub agent_hook: bool,
@@ -39,7 +39,7 @@ pub struct Initialised {
     pub notes: Vec<String>,
 }
 
-pub fn init(workspace: &mut Workspace, choices: &Choices) -> Result<Initialised> {
+pub fn init(workspace: &mut Workspace, choices: &InitOptions) -> Result<Initialised> {
     let file = RelPath::root().join(CONFIG_FILE);
     let old = workspace.read_optional(&file)?;
     let listings_before =
@@ -108,7 +108,7 @@ fn notes(wiki: &Snapshot) -> Vec<String> {
 }
 
 /// Puts the choices into the workspace's settings, and returns the text that `llmwiki.toml` should have.
-fn settle_config(workspace: &mut Workspace, choices: &Choices, old: Option<String>) -> Result<String> {
+fn settle_config(workspace: &mut Workspace, choices: &InitOptions, old: Option<String>) -> Result<String> {
     if let Some(missing) = choices.code.iter().find(|folder| !workspace.is_folder(folder)) {
         return Err(fault(format!("--code {missing} is not a folder"), "name a folder of text files, or `.` for all"));
     }

@@ -8,5 +8,5 @@ mod init;
 mod merge_driver;
 mod upgrade;
 
-pub use init::{Choices, init};
+pub use init::{InitOptions, init};
 pub use upgrade::upgrade;

@@ -49,7 +49,7 @@ pub fn upgrade(lock: &Lock) -> Result<Upgraded> {
 fn upgrade_pages(lock: &Lock, saved: &mut Saved) -> Result<()> {
     let wiki = Snapshot::new(lock);
     // A judge's task names its claims by their old keys.
-    let is_free = |page: &&Page| page.bad_frontmatter.is_none() && !page.is_before_a_judge();
+    let is_free = |page: &&Page| page.bad_frontmatter.is_none() && !page.awaits_verdicts();
     let pages = assess(&wiki, &Vec::from_iter(wiki.pages().into_iter().filter(is_free)));
     let rewrites = upgrade_pins(&wiki.sources, &pages).into_iter().zip(&pages).filter_map(|(after, before)| {
         let mut after = after?;

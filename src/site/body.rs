@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use foldhash::{HashMap, HashSet};
 
-use super::evidence::Exhibit;
+use super::evidence::EvidencePanel;
 use super::html::signs::{BLOCK, CITATION, CLAIM, LINK, MATHS, NOTE};
 use super::html::{self, Body, Destination, Tokenised};
 use super::sanitise::escape;
@@ -34,12 +34,12 @@ pub struct Frame<'a> {
 }
 
 impl Site<'_> {
-    pub(super) fn body(&self, page: usize, claims: &[ExaminedClaim], exhibits: &[Exhibit], root: &str) -> Body {
+    pub(super) fn body(&self, page: usize, claims: &[ExaminedClaim], exhibits: &[EvidencePanel], root: &str) -> Body {
         let part = 0..self.pages[page].page.body().len();
         self.framed(&Frame { root, page, part, outer: None, embeds: &Cell::new(0) }, claims, exhibits)
     }
 
-    fn framed(&self, frame: &Frame, claims: &[ExaminedClaim], exhibits: &[Exhibit]) -> Body {
+    fn framed(&self, frame: &Frame, claims: &[ExaminedClaim], exhibits: &[EvidencePanel]) -> Body {
         let (freshness, mut edits) = (&self.pages[frame.page], Edits::default());
         let page = freshness.page;
         let embedded =

@@ -50,7 +50,7 @@ impl Selection<'_> {
         let in_html = html_links(body, page.scan());
         for link in page.body_links().chain(&in_html) {
             let resolved = self.wiki.resolve(&page.path, link);
-            let wanted = self.wiki.wanted_as(page, link).filter(|_| resolved.target == Target::Dead);
+            let wanted = if resolved.target == Target::Dead { self.wiki.wanted_as(page, link) } else { None };
             let answer = wanted.and_then(|name| self.wiki.answering_from(&page.path, name).into_iter().next());
             let (target, stand_in) = match answer.map_or(resolved.target, Target::Page) {
                 Target::Page(target) if left_out.contains(&target) => (target, "*(a page that is not published)*"),

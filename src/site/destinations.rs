@@ -5,7 +5,7 @@ use std::sync::PoisonError;
 use base64::Engine;
 
 use super::html::Destination;
-use super::{Disclosure, Site};
+use super::{PublishLevel, Site};
 use crate::wiki::markdown::encode_path;
 use crate::wiki::{LinkState, Outbound, Page, Target};
 use crate::workspace::{RelPath, Role, conversion_of};
@@ -71,8 +71,8 @@ impl Site<'_> {
     pub(super) fn pdf(&self, file: &RelPath, conversion: &RelPath) -> Option<String> {
         let text = file.has_extension(&["pdf"]).then(|| self.wiki.sources.get(conversion).ok())?;
         let is_source = text.is_some() || self.wiki.workspace.role(file) == Role::Document;
-        let is_withheld =
-            is_source && (self.selection.disclosure == Disclosure::Nothing || self.selection.withholds(conversion));
+        let is_withheld = is_source
+            && (self.selection.publish_level == PublishLevel::Nothing || self.selection.withholds(conversion));
         let is_attached = || self.attachments.lock().is_ok_and(|all| all.contains(file));
         let is_clean = || text.is_none_or(|text| self.mask(text.as_str()) == text.as_str());
         (self.may_publish(file) && !is_withheld && (is_attached() || is_clean())).then(|| self.attach(file))

@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use super::diff::diff_html;
 use super::sanitise::escape;
-use super::{Disclosure, Site, highlight};
+use super::{PublishLevel, Site, highlight};
 use crate::claims::{DoubtKind, ExaminedClaim};
 use crate::evidence::{CheckedCitation, CitationState, Freshness};
 use crate::source::{self, Lines, Text, is_markdown, is_prose};
@@ -17,7 +17,7 @@ const MOST_LINES: usize = 60;
 const LONGEST_LINE: usize = 100_000;
 
 #[derive(Serialize)]
-pub struct Exhibit {
+pub struct EvidencePanel {
     pub place: String,
     /// As `p. 6`, for a conversion.
     pub in_original: Option<String>,
@@ -37,8 +37,8 @@ pub struct Exhibit {
 
 impl Site<'_> {
     fn withholds<'p>(&self, mut files: impl Iterator<Item = &'p RelPath>) -> Option<&'static str> {
-        match self.selection.disclosure {
-            Disclosure::Nothing => Some("This site leaves out the lines of sources."),
+        match self.selection.publish_level {
+            PublishLevel::Nothing => Some("This site leaves out the lines of sources."),
             _ => files
                 .any(|file| self.selection.withholds(file))
                 .then_some("This source is private, so its lines are left out."),
@@ -68,14 +68,14 @@ impl Site<'_> {
     }
 
     /// One for each of the page's citations.
-    pub(super) fn exhibits(&self, freshness: &Freshness) -> Vec<Exhibit> {
+    pub(super) fn exhibits(&self, freshness: &Freshness) -> Vec<EvidencePanel> {
         // Masked whole, because a key spans many lines; and dropped with the page, so memory doesn't grow with the wiki.
         let mut texts = HashMap::<RelPath, Option<Text>>::default();
         let exhibit = |checked: &CheckedCitation| {
             let withheld = self.withholds(checked.files());
-            let shown = checked.now.as_ref().filter(|_| withheld.is_none());
+            let shown = if withheld.is_none() { checked.now.as_ref() } else { None };
             let in_original = shown.and_then(|now| self.wiki.sources.in_original(now));
-            let mut exhibit = Exhibit {
+            let mut exhibit = EvidencePanel {
                 original_address: shown
                     .zip(in_original.as_ref().filter(|_| self.options.originals))
                     .and_then(|(now, it)| Some(self.pdf(it.original.as_ref()?, &now.path)? + &it.fragment)),
@@ -98,7 +98,10 @@ impl Site<'_> {
                     .map(str::to_owned),
                 change: String::new(),
             };
-            if let Some(now) = checked.now.as_ref().filter(|_| withheld.is_none() && checked.citation.lines.is_some()) {
+            if let Some(now) = checked.now.as_ref()
+                && withheld.is_none()
+                && checked.citation.lines.is_some()
+            {
                 let read = || self.published_text(&now.path);
                 if let Some(text) =
                     texts.entry(now.path.clone()).or_insert_with(read).as_ref().filter(|text| text.has(now.lines))
@@ -163,7 +166,7 @@ impl Site<'_> {
             text.is_none_or(|text| !self.may_show(text.slice(now.lines), checked.files()))
         };
         let is_shown = self.withholds(files()).is_none() && !examined.citations.iter().any(has_comment);
-        let reason = examined.verdict.and_then(|verdict| verdict.reason.as_deref()).filter(|_| is_shown);
+        let reason = if is_shown { examined.verdict.and_then(|verdict| verdict.reason.as_deref()) } else { None };
         let why = examined.objections().map(|doubt| match doubt.kind {
             DoubtKind::Rejected => format!("A judge rejected it. {}", reason.unwrap_or_default()),
             _ => doubt.fault.message.clone(),

@@ -9,7 +9,7 @@ use serde_json::json;
 
 use super::folder::Folder;
 use super::layout::layout;
-use super::page::Gist;
+use super::page::PageSummary;
 use super::{Card, Site};
 use crate::claims::ClaimCounts;
 use crate::evidence::{PageState, WriterView};
@@ -44,7 +44,7 @@ impl Site<'_> {
         self.render("pages.html", "", json!({ "title": title, "sections": Vec::from_iter(sections) }))
     }
 
-    pub(super) fn write_listings(&self, folder: &Folder, gists: &[Gist]) -> Result<()> {
+    pub(super) fn write_listings(&self, folder: &Folder, gists: &[PageSummary]) -> Result<()> {
         type Maker<'a> = &'a (dyn Fn() -> Result<String> + Sync);
         let files: [(&str, Maker); 9] = [
             ("assets/graph-data.js", &|| script("GRAPH", self.graph_data())),
@@ -66,7 +66,7 @@ impl Site<'_> {
         Vec::from_iter((0..self.pages.len()).filter_map(page))
     }
 
-    fn search_data<'w>(&self, gists: &'w [Gist]) -> impl Serialize + use<'w> {
+    fn search_data<'w>(&self, gists: &'w [PageSummary]) -> impl Serialize + use<'w> {
         let about = |at: usize| {
             let meta = &self.pages[at].page.meta;
             self.mask(
@@ -109,7 +109,7 @@ impl Site<'_> {
         self.render("tags.html", "", json!({ "title": "Tags", "tags": Vec::from_iter(tags) }))
     }
 
-    fn health(&self, gists: &[Gist]) -> Result<String> {
+    fn health(&self, gists: &[PageSummary]) -> Result<String> {
         let nodes = &self.graph.nodes;
         let (mut counts, mut wanted) = (BTreeMap::<PageState, usize>::new(), BTreeMap::<&str, Vec<Card>>::new());
         for (at, node) in nodes.iter().enumerate() {

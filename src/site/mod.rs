@@ -36,7 +36,7 @@ use rayon::iter::Either::{Left, Right};
 use rayon::prelude::*;
 use serde::Serialize;
 
-pub use selection::Disclosure;
+pub use selection::PublishLevel;
 
 use crate::evidence::{Freshness, GitHistory, PageState, assess};
 use crate::source::{fold, secrets};
@@ -64,7 +64,7 @@ pub struct Options<'a> {
     /// `None` for `site/` at the root, which is kept out of Git.
     pub out: Option<&'a Path>,
     pub title: Option<&'a str>,
-    pub disclosure: Disclosure,
+    pub publish_level: PublishLevel,
     /// Whether diffs show the words that were removed.
     pub history: bool,
     /// Whether the originals of cited conversions are published.
@@ -122,7 +122,7 @@ struct Card<'a> {
 pub fn build(workspace: &Workspace, options: &Options) -> Result<Built> {
     let wiki = Snapshot::new(workspace);
     let assessed = assess(&wiki, &wiki.pages());
-    let selection = Selection::new(&wiki, &assessed, options.disclosure);
+    let selection = Selection::new(&wiki, &assessed, options.publish_level);
     let (published, left_out): (Vec<Freshness>, Vec<LeftOut>) =
         assessed.into_par_iter().partition_map(|page| selection.left_out(&page).map_or(Left(page), Right));
     let hidden = left_out.iter().map(|left| &left.page).collect();
@@ -135,7 +135,7 @@ pub fn build(workspace: &Workspace, options: &Options) -> Result<Built> {
         let rendered = site.page(at, &"../".repeat(file.matches('/').count()))?;
         folder.write(&file, rendered.html).map(|()| rendered.gist)
     };
-    let gists: Vec<page::Gist> = (0..site.pages.len()).into_par_iter().map(write_page).collect::<Result<_>>()?;
+    let gists: Vec<page::PageSummary> = (0..site.pages.len()).into_par_iter().map(write_page).collect::<Result<_>>()?;
     folder.write("index.html", site.home()?)?;
     site.write_listings(&folder, &gists)?;
     ASSETS.iter().try_for_each(|(name, text)| folder.write(&format!("assets/{name}"), text))?;

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use serde::Serialize;
 
-use super::evidence::Exhibit;
+use super::evidence::EvidencePanel;
 use super::html::Heading;
 use super::properties::Properties;
 use super::states::Claims;
@@ -15,11 +15,11 @@ use crate::wiki::markdown::encode_path;
 
 pub struct Rendered {
     pub html: String,
-    pub gist: Gist,
+    pub gist: PageSummary,
 }
 
 /// What the listings need of a page.
-pub struct Gist {
+pub struct PageSummary {
     pub words: String,
     pub claims: Vec<ClaimState>,
 }
@@ -49,7 +49,7 @@ struct View<'a> {
     /// Each unsupported claim, with why.
     unsupported: Vec<(&'a str, Vec<String>)>,
     contents: Vec<Heading>,
-    exhibits: Vec<Exhibit>,
+    exhibits: Vec<EvidencePanel>,
     backlinks: Vec<Card<'a>>,
 }
 
@@ -138,7 +138,7 @@ impl Site<'_> {
             backlinks: inbound.map(|from| self.card(*from)).collect(),
             exhibits,
         };
-        let gist = Gist { words: body.words + &values, claims: states };
+        let gist = PageSummary { words: body.words + &values, claims: states };
         Ok(Rendered { html: self.render("page.html", root, view)?, gist })
     }
 }

@@ -77,9 +77,8 @@ pub fn clean(html: &str, images: HashSet<String>) -> String {
     });
     let has_description = |found: &Captures| found[0].contains(" alt=");
     IMAGE
-        .replace_all(&cleaner.clean(html).to_string(), |found: &Captures| match has_description(found) {
-            true => found[0].to_owned(),
-            false => found[0].replacen("<img", "<img alt=\"\"", 1),
+        .replace_all(&cleaner.clean(html).to_string(), |found: &Captures| {
+            if has_description(found) { found[0].to_owned() } else { found[0].replacen("<img", "<img alt=\"\"", 1) }
         })
         .to_string()
 }

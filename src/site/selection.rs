@@ -12,7 +12,7 @@ use crate::wiki::{Restrictions, Snapshot};
 use crate::workspace::{RelPath, is_attachment};
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Disclosure {
+pub enum PublishLevel {
     /// No line of any source.
     Nothing,
     /// Nothing that Git ignores.
@@ -55,23 +55,23 @@ impl LeftOut {
 
 pub struct Selection<'a> {
     pub wiki: &'a Snapshot<'a>,
-    pub disclosure: Disclosure,
+    pub publish_level: PublishLevel,
     /// What Git ignores, by folded file name.
     ignored: OnceLock<HashMap<String, RelPath>>,
 }
 
 impl<'a> Selection<'a> {
-    pub fn new(wiki: &'a Snapshot<'a>, pages: &[Freshness], disclosure: Disclosure) -> Self {
+    pub fn new(wiki: &'a Snapshot<'a>, pages: &[Freshness], publish_level: PublishLevel) -> Self {
         // One question to Git about all of them saves one for each.
         let named: HashSet<RelPath> = pages.iter().flat_map(sources_of).collect();
         wiki.workspace.private_among(wiki.paths().iter().chain(&named).chain(&wiki.workspace.linkable_files()));
-        Self { wiki, disclosure, ignored: OnceLock::new() }
+        Self { wiki, publish_level, ignored: OnceLock::new() }
     }
 
     /// No link leads into a folder that Git ignores, so one that names a note there seems dead, and would show its name.
     pub fn ignored_file_called(&self, name: &str) -> Option<RelPath> {
         let list = || {
-            let git = self.wiki.workspace.git().ok().filter(|_| self.disclosure != Disclosure::Everything)?;
+            let git = self.wiki.workspace.git().ok().filter(|_| self.publish_level != PublishLevel::Everything)?;
             let files =
                 git.fields(&["ls-files", "-z", "--full-name", "--others", "--ignored", "--exclude-standard"]).ok()?;
             let is_a_notes =
@@ -92,7 +92,7 @@ impl<'a> Selection<'a> {
     /// Whether a source's lines stay off the site. Sharing it publishes its pages, and not its lines.
     pub fn withholds(&self, source: &RelPath) -> bool {
         self.wiki.is_unpublished(source)
-            || (self.disclosure != Disclosure::Everything && self.wiki.workspace.is_private_source(source))
+            || (self.publish_level != PublishLevel::Everything && self.wiki.workspace.is_private_source(source))
     }
 
     /// For an image or another file that a page links to.
@@ -102,12 +102,12 @@ impl<'a> Selection<'a> {
         let is_attachment = file.is_in(&workspace.config.wiki) && !file.is_in(&workspace.config.documents);
         let is_ignored =
             if is_attachment { workspace.is_private_page(file) } else { workspace.is_private_source(file) };
-        self.wiki.is_unpublished(file) || (is_ignored && self.disclosure != Disclosure::Everything)
+        self.wiki.is_unpublished(file) || (is_ignored && self.publish_level != PublishLevel::Everything)
     }
 
     pub fn left_out(&self, freshness: &Freshness) -> Option<LeftOut> {
         let (page, workspace) = (freshness.page, self.wiki.workspace);
-        let keeps_private = self.disclosure != Disclosure::Everything;
+        let keeps_private = self.publish_level != PublishLevel::Everything;
         let mut restrictions = self.restrictions_of(freshness);
         let (reason, source) = if page.is_marked_unpublished() {
             (Reason::Unpublished, None)
@@ -133,7 +133,7 @@ impl<'a> Selection<'a> {
         let Ok(git) = workspace.git() else { return all };
         let pinned = freshness.citations.iter().filter(|checked| checked.citation.pinned_hash().is_some());
         let lost = pinned.filter(|checked| checked.now.is_none()).filter_map(|checked| checked.citation.path.clone());
-        let document = page.meta.document.clone().filter(|_| freshness.document_now().is_none());
+        let document = if freshness.document_now().is_none() { page.meta.document.clone() } else { None };
         let unjudged = page.cited_files().filter(|_| page.meta.is_archived() && page.meta.is_ours());
         let files: BTreeSet<RelPath> = lost.chain(document).chain(unjudged).collect();
         for file in files.into_iter().filter(|file| !workspace.exists(file) && !workspace.is_shared(file)) {

@@ -48,13 +48,13 @@ fn comment(text: &Text, start: usize) -> Option<Vec<&str>> {
     let mut words = Vec::new();
     for line in text.lines(Lines::new(start, text.line_count())).map(str::trim_start) {
         let bare = line.trim_end_matches("*/");
-        let rest = match in_block {
-            true => LEADERS.iter().find_map(|leader| bare.strip_prefix(leader)).unwrap_or(bare),
-            // `#include` and `#[derive]` are code.
-            false => match line.strip_prefix(leader).filter(|rest| rest.is_empty() || rest.starts_with(' ')) {
+        let rest = if in_block {
+            LEADERS.iter().find_map(|leader| bare.strip_prefix(leader)).unwrap_or(bare)
+        } else {
+            match line.strip_prefix(leader).filter(|rest| rest.is_empty() || rest.starts_with(' ')) {
                 Some(rest) => rest,
                 None => break,
-            },
+            }
         };
         words.push(rest.strip_prefix(' ').unwrap_or(rest));
         if in_block && line.contains("*/") {

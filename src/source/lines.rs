@@ -61,19 +61,13 @@ impl Lines {
 
     /// As GitHub writes it after `#`.
     pub fn fragment(self) -> String {
-        match self.start == self.end {
-            true => format!("L{}", self.start),
-            false => format!("L{}-L{}", self.start, self.end),
-        }
+        if self.start == self.end { format!("L{}", self.start) } else { format!("L{}-L{}", self.start, self.end) }
     }
 }
 
 impl fmt::Display for Lines {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.start == self.end {
-            true => write!(out, "{}", self.start),
-            false => write!(out, "{}-{}", self.start, self.end),
-        }
+        if self.start == self.end { write!(out, "{}", self.start) } else { write!(out, "{}-{}", self.start, self.end) }
     }
 }
 

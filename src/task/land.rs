@@ -10,7 +10,7 @@ use uuid::Uuid;
 use crate::check::Finding;
 use crate::check::rules::{bad_body, page_changed};
 use crate::claims::record_landing;
-use crate::evidence::{PinKind, Reach, Retain, pin_all, settle_links, store};
+use crate::evidence::{CopySearch, PinKind, Retain, pin_all, settle_links, store};
 use crate::gate::{Accepted, GateResult};
 use crate::wiki::{Page, Snapshot, history, index, log, prompts, proposal};
 use crate::workspace::{Fault, Lock, Role, is_collision};
@@ -25,7 +25,7 @@ pub(super) fn store_citations(wiki: &Snapshot, results: &mut [GateResult]) {
         }
     }
     let records = results.iter().flat_map(|result| &result.accepted).flat_map(|accepted| &accepted.records);
-    let reach = if results.len() > 1 { Reach::Everywhere } else { Reach::SmallTrees };
+    let reach = if results.len() > 1 { CopySearch::Everywhere } else { CopySearch::SmallTrees };
     let pins = pin_all(
         &wiki.sources,
         records.filter(|record| record.pin.is_none()).map(|record| &record.span),

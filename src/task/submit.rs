@@ -27,7 +27,7 @@ impl Destination {
 }
 
 pub fn complete(lock: &Lock, submission: Submission, destination: Destination) -> Result<Completion> {
-    if Page::load(lock, &submission.page).is_ok_and(|page| page.is_before_a_judge()) {
+    if Page::load(lock, &submission.page).is_ok_and(|page| page.awaits_verdicts()) {
         return verdicts::complete(lock, &submission);
     }
     let done = |outcome| Ok(Completion::new(outcome, &submission.page, Vec::new()));

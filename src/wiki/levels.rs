@@ -55,11 +55,11 @@ impl Levels {
 
 /// `<!-- llmwiki-disable RULE… -->` silences rules in the whole page, and `llmwiki-disable-next-line` on one line.
 #[derive(Default)]
-pub struct Silences(HashSet<(String, Option<usize>)>);
+pub struct Suppressions(HashSet<(String, Option<usize>)>);
 
-impl Silences {
+impl Suppressions {
     pub fn of(page: &Page) -> Self {
-        let mut silences = Self::default();
+        let mut suppressions = Self::default();
         for comment in page.directives() {
             let inner = page.body()[comment.clone()].trim_start_matches("<!--").trim_end_matches("-->");
             let mut words = inner.split([' ', ',', ':', '\t', '\r', '\n']).filter(|word| !word.is_empty());
@@ -68,9 +68,9 @@ impl Silences {
                 Some("-next-line") => Some(page.line_at(comment.end) + 1),
                 _ => continue,
             };
-            silences.0.extend(words.map(|rule| (rule.to_owned(), line)));
+            suppressions.0.extend(words.map(|rule| (rule.to_owned(), line)));
         }
-        silences
+        suppressions
     }
 
     /// Those that hold wherever a line has gone.

@@ -1,57 +1,41 @@
 //! Pages: their frontmatter and Markdown, the links between them, and the index and log that list them.
 
-mod anchors;
 mod authorship;
 pub mod diagram;
-mod edition;
-mod edits;
-pub mod frontmatter;
-mod header;
 pub mod history;
-pub mod index;
 mod levels;
-pub mod log;
+mod links;
+mod listings;
 pub mod markdown;
-mod meta;
-mod named_files;
-pub mod names;
-pub mod near_names;
-mod outbound;
 mod page;
-mod parts;
 mod privacy;
-pub mod prompts;
-pub mod proposal;
-mod relink;
-mod replacement;
-pub mod reply;
-mod resolve;
-pub mod rewrite;
-pub mod seen;
 mod snapshot;
-mod task;
-mod task_basis;
-mod unlisted;
-mod verdict;
+mod superseded;
+mod tasks;
 
-pub use authorship::{Author, Authorship, Hand, as_written};
-pub use edition::{footnote_for, footnote_place};
-pub use edits::Edits;
-pub use frontmatter::Item;
-pub use header::is_frontmatter;
-pub use levels::{Levels, Silences};
-pub use meta::{
+pub use authorship::authors::{Author, AuthorKind, Authorship, as_written};
+pub use authorship::body_hash::{footnote_for, footnote_place};
+pub use authorship::parts::{Part, PartKind};
+pub use authorship::rewrite;
+pub use levels::{Levels, Suppressions};
+pub use links::outbound::{LinkState, Outbound, outbound};
+pub use links::relink::Relinker;
+pub use links::resolve::{Resolved, Target};
+pub use links::{names, near_names};
+pub use listings::{index, log};
+pub use markdown::edits::Edits;
+pub use page::frontmatter;
+pub use page::frontmatter::Item;
+pub use page::meta::{
     Event, LinkPin, Origin, PageKind, Restrictions, SourceEntry, Status, is_format_2_pin, keys, parse_repo_uri,
     repo_uri,
 };
-pub use named_files::{NamedFile, StoredTie};
-pub use outbound::{LinkState, Outbound, outbound};
+pub use page::named_files::{NamedFile, StoredDocumentLink};
+pub use page::odd_header::is_frontmatter;
 pub use page::{PLACEHOLDER, PROPOSED, Page, SKIPPED, find_sentinel};
-pub use parts::{Part, PartKind};
 pub use privacy::{Audience, Reader};
-pub use relink::Relinker;
-pub use replacement::weighing;
-pub use resolve::{Resolved, Target};
 pub use snapshot::Snapshot;
-pub use task::{Evidence, Task, TaskKind, TaskSubject};
-pub use verdict::Verdict;
+pub use superseded::comparison_key;
+pub use tasks::task::{Evidence, Task, TaskKind, TaskSubject};
+pub use tasks::verdict::Verdict;
+pub use tasks::{prompts, proposal, reply, seen};

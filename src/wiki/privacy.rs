@@ -5,9 +5,9 @@ use std::sync::PoisonError;
 
 use rayon::prelude::*;
 
-use super::header::says_unpublished;
-use super::meta::{Restrictions, keys};
 use super::page::Page;
+use super::page::meta::{Restrictions, keys};
+use super::page::odd_header::says_unpublished;
 use super::snapshot::Snapshot;
 use crate::source::{Fingerprint, is_markdown};
 use crate::workspace::{RelPath, SOURCE_LIMIT, decode};

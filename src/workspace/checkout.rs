@@ -21,9 +21,12 @@ impl Workspace {
             let git = self.git().ok()?;
             let (top, own) = (git.top(), git.top().join(".git"));
             // Most clones are whole, and listing a large index takes as long as a command may.
-            let is_sparse = || match own.is_dir() {
-                true => own.join("info/sparse-checkout").exists(),
-                false => git.line(&["config", "--bool", "core.sparseCheckout"]).is_ok_and(|on| on == "true"),
+            let is_sparse = || {
+                if own.is_dir() {
+                    own.join("info/sparse-checkout").exists()
+                } else {
+                    git.line(&["config", "--bool", "core.sparseCheckout"]).is_ok_and(|on| on == "true")
+                }
             };
             (top.join(".gitmodules").exists() || is_sparse()).then_some(())?;
             let mut left_out = LeftOut::default();

@@ -40,9 +40,9 @@ impl Digest {
 }
 
 #[derive(Default)]
-pub struct Ledger(Mutex<HashMap<PathBuf, Digest>>);
+pub struct ReadLog(Mutex<HashMap<PathBuf, Digest>>);
 
-impl Ledger {
+impl ReadLog {
     fn entries(&self) -> MutexGuard<'_, HashMap<PathBuf, Digest>> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }

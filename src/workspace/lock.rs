@@ -8,7 +8,7 @@ use std::sync::{Mutex, MutexGuard, Once, PoisonError};
 use anyhow::Result;
 use jiff::Timestamp;
 
-use super::ledger::Ledger;
+use super::ledger::ReadLog;
 use super::swap::RUN_NOTE;
 use super::{PAGE_LIMIT, RelPath, Workspace, fault, is_collision, read_limited};
 
@@ -31,7 +31,7 @@ impl Workspace {
         let held = self.lock_file().and_then(|file| file.lock().map(|()| file)).map_err(|error| {
             fault(format!("can't lock {}: {error}", self.root.display()), "use a file system that supports locks")
         })?;
-        let workspace = Workspace { ledger: Some(Ledger::default()), ..self.reopened() };
+        let workspace = Workspace { ledger: Some(ReadLog::default()), ..self.reopened() };
         let lock = Lock { workspace, job: Mutex::default(), first_write: Once::new(), _held: held };
         lock.clear_up_after_kill();
         Ok(lock)
@@ -89,7 +89,7 @@ impl Lock {
         self.job.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    pub(super) fn ledger(&self) -> &Ledger {
+    pub(super) fn ledger(&self) -> &ReadLog {
         self.workspace.ledger.as_ref().expect("a lock is always made with a ledger")
     }
 

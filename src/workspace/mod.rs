@@ -81,7 +81,7 @@ pub struct Workspace {
     is_kept_by_code: [OnceLock<bool>; 3],
     view: Option<view::View>,
     /// Only behind a [`Lock`].
-    ledger: Option<ledger::Ledger>,
+    ledger: Option<ledger::ReadLog>,
     spellings: spelling::Spellings,
 }
 

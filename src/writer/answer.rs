@@ -3,7 +3,7 @@
 use anyhow::Result;
 use serde::Serialize;
 
-use super::compose::{Setback, compose};
+use super::compose::{ComposeError, compose};
 use super::{Backend, Model, Usage, extract};
 use crate::check::Finding;
 use crate::gate::{Answer, check_answer};
@@ -33,7 +33,7 @@ pub fn answer(workspace: &Workspace, backend: &Backend, question: &str) -> Resul
     };
     let judge = |body: &str, strict| match check_answer(&wiki, &page, &task, body, &backend.author(), strict) {
         (Some(answer), findings) => Ok((answer, findings)),
-        (None, findings) => Err(Setback::Refused(findings)),
+        (None, findings) => Err(ComposeError::Refused(findings)),
     };
     let outcome = match backend.model() {
         Some(model) => compose(model, &Prompter::new(&planner, std::iter::empty())?, &page, &task, judge),
@@ -43,10 +43,10 @@ pub fn answer(workspace: &Workspace, backend: &Backend, question: &str) -> Resul
         Ok((Answer { answer, citations }, findings)) => {
             (answered.answer, answered.citations, answered.findings) = (Some(answer), citations, findings)
         }
-        Err(Setback::Refused(findings)) => {
+        Err(ComposeError::Refused(findings)) => {
             (answered.error, answered.findings) = (Some("the gate refused the answer".into()), findings)
         }
-        Err(Setback::Model(error)) => answered.error = Some(error.message().to_owned()),
+        Err(ComposeError::Model(error)) => answered.error = Some(error.message().to_owned()),
     }
     Ok(Answered { usage: backend.model().map(Model::used), ..answered })
 }

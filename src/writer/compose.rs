@@ -15,7 +15,7 @@ const MOST_SHRINKS: usize = 4;
 /// Refusals that no other body can mend.
 static OUTDATED: &[&Rule] = &[&not_pending::RULE, &uuid_mismatch::RULE, &page_changed::RULE, &source_changed::RULE];
 
-pub enum Setback {
+pub enum ComposeError {
     Model(ModelError),
     Refused(Vec<Finding>),
 }
@@ -26,15 +26,17 @@ pub fn compose<T>(
     prompter: &Prompter,
     page: &Page,
     task: &Task,
-    mut gate: impl FnMut(&str, bool) -> Result<T, Setback>,
-) -> Result<T, Setback> {
-    let (mut messages, mut body) = first_body(model, prompter, page, task).map_err(Setback::Model)?;
+    mut gate: impl FnMut(&str, bool) -> Result<T, ComposeError>,
+) -> Result<T, ComposeError> {
+    let (mut messages, mut body) = first_body(model, prompter, page, task).map_err(ComposeError::Model)?;
     let opening = messages.len();
     // The last body with nothing worse than warnings. An attempt to mend it must not cost the page.
     let mut passable = None;
     for _ in 0..MOST_MENDS {
         let findings = match gate(&body, true) {
-            Err(Setback::Refused(findings)) if findings.iter().all(|finding| !OUTDATED.contains(&finding.rule)) => {
+            Err(ComposeError::Refused(findings))
+                if findings.iter().all(|finding| !OUTDATED.contains(&finding.rule)) =>
+            {
                 findings
             }
             outcome => return outcome,
@@ -48,7 +50,7 @@ pub fn compose<T>(
         body = match (model.ask(&messages), &passable) {
             (Ok(body), _) => body,
             (Err(_), Some(passable)) => return gate(passable, false),
-            (Err(error), None) => return Err(Setback::Model(error)),
+            (Err(error), None) => return Err(ComposeError::Model(error)),
         };
         // The model stands by it.
         if passable.as_ref() == Some(&body) {
@@ -56,7 +58,7 @@ pub fn compose<T>(
         }
     }
     match (gate(&body, false), passable) {
-        (Err(Setback::Refused(_)), Some(passable)) => gate(&passable, false),
+        (Err(ComposeError::Refused(_)), Some(passable)) => gate(&passable, false),
         (outcome, _) => outcome,
     }
 }
@@ -124,9 +126,10 @@ fn listed(findings: &[Finding]) -> String {
 }
 
 fn feedback(findings: &[Finding]) -> String {
-    let advice = match findings.iter().any(Finding::is_error) {
-        true => "Mend these",
-        false => "These are warnings. Check each against the evidence, mend those that are right",
+    let advice = if findings.iter().any(Finding::is_error) {
+        "Mend these"
+    } else {
+        "These are warnings. Check each against the evidence, mend those that are right"
     };
     format!(
         "That body was refused:\n\n{}\n{advice}, and reply with the whole body again and nothing else.",

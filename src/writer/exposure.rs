@@ -2,12 +2,12 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::report::{Exposure, Report};
+use super::report::{PrivateTextInGit, Report};
 use crate::task::Summary;
 use crate::wiki::{Page, TaskKind, proposal};
 use crate::workspace::{RelPath, Workspace};
 
-pub fn exposures(workspace: &Workspace, report: &Report) -> Vec<Exposure> {
+pub fn exposures(workspace: &Workspace, report: &Report) -> Vec<PrivateTextInGit> {
     let tasks = || report.staged.iter().chain(&report.completed).chain(&report.proposed);
     let is_private = |source: &&RelPath| workspace.is_private_source(source) && !workspace.is_shared(source);
     let shown: BTreeSet<&RelPath> = tasks().flat_map(|task| &task.sources).filter(is_private).collect();
@@ -30,7 +30,9 @@ pub fn exposures(workspace: &Workspace, report: &Report) -> Vec<Exposure> {
     used.retain(|_, sources| !sources.is_empty());
     let tracked =
         used.iter().filter(|(page, _)| !workspace.config.is_in_private_folder(page) && !workspace.is_private(page));
-    tracked.map(|(page, sources)| Exposure { page: page.clone(), sources: sources.iter().cloned().collect() }).collect()
+    tracked
+        .map(|(page, sources)| PrivateTextInGit { page: page.clone(), sources: sources.iter().cloned().collect() })
+        .collect()
 }
 
 pub fn made_private(workspace: &Workspace, report: &Report) -> Vec<RelPath> {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::model::{Message, Model, ModelError};
 use crate::check::Finding;
-use crate::gate::{Hearing, Ruling};
+use crate::gate::{RawVerdict, VerdictBatch};
 use crate::prompt::{CLAIMS_HEADING, CaseWriter};
 
 const SYSTEM: &str =
@@ -15,29 +15,29 @@ const MOST_IN_BATCH: usize = 20;
 
 #[derive(Default)]
 pub struct Rulings {
-    pub by_number: BTreeMap<usize, Ruling>,
+    pub by_number: BTreeMap<usize, RawVerdict>,
     /// What was wrong with the last answers on the other claims.
     pub findings: Vec<Finding>,
     pub error: Option<ModelError>,
 }
 
 /// Asks about each claim at most `tries` times.
-pub fn rulings(model: &Model, brief: &str, hearing: &Hearing, tries: usize) -> Rulings {
+pub fn rulings(model: &Model, brief: &str, batch: &VerdictBatch, tries: usize) -> Rulings {
     let room = model.prompt_bytes().saturating_sub(brief.len()).min(LARGEST_BATCH);
-    let mut writer = CaseWriter::new(hearing.wiki, usize::MAX);
+    let mut writer = CaseWriter::new(batch.wiki, usize::MAX);
     let shown: BTreeMap<usize, String> =
-        hearing.cases.iter().map(|(number, case)| (*number, writer.write(*number, case))).collect();
+        batch.cases.iter().map(|(number, case)| (*number, writer.write(*number, case))).collect();
     let (mut rulings, mut most) = (Rulings::default(), MOST_IN_BATCH);
     let mut open: Vec<usize> = shown.keys().copied().collect();
     for _ in 0..tries {
         let earlier = complaints(&std::mem::take(&mut rulings.findings));
-        for batch in batches(&open, &shown, room, most) {
-            let claims: String = batch.iter().map(|number| shown[number].as_str()).collect();
+        for numbers in batches(&open, &shown, room, most) {
+            let claims: String = numbers.iter().map(|number| shown[number].as_str()).collect();
             let prompt = [brief, CLAIMS_HEADING, &claims, &earlier].concat();
             match model.ask(&[Message::System(SYSTEM.into()), Message::User(prompt)]) {
                 Ok(answer) => {
-                    let cases = batch.iter().map(|number| (*number, hearing.cases[number])).collect();
-                    let (given, findings) = Hearing { cases, ..*hearing }.read(&answer);
+                    let cases = numbers.iter().map(|number| (*number, batch.cases[number])).collect();
+                    let (given, findings) = VerdictBatch { cases, ..*batch }.read(&answer);
                     rulings.by_number.extend(given);
                     rulings.findings.extend(findings);
                 }
@@ -45,7 +45,7 @@ pub fn rulings(model: &Model, brief: &str, hearing: &Hearing, tries: usize) -> R
                     return Rulings { error: Some(error), ..rulings };
                 }
                 // A request or a reply that was too long may fit in smaller pieces.
-                Err(error) => (rulings.error, most) = (Some(error), batch.len().div_ceil(4)),
+                Err(error) => (rulings.error, most) = (Some(error), numbers.len().div_ceil(4)),
             }
         }
         open.retain(|number| !rulings.by_number.contains_key(number));
@@ -57,8 +57,8 @@ fn batches(numbers: &[usize], shown: &BTreeMap<usize, String>, room: usize, most
     let (mut batches, mut size) = (Vec::<Vec<usize>>::new(), 0);
     for number in numbers {
         size += shown[number].len();
-        match batches.last_mut().filter(|batch| size <= room && batch.len() < most) {
-            Some(batch) => batch.push(*number),
+        match batches.last_mut().filter(|numbers| size <= room && numbers.len() < most) {
+            Some(numbers) => numbers.push(*number),
             None => {
                 size = shown[number].len();
                 batches.push(vec![*number]);

@@ -4,7 +4,7 @@ use foldhash::HashSet;
 
 use super::model::{Model, Price};
 use super::report::Progress;
-use crate::claims::Docket;
+use crate::claims::ClaimFilter;
 use crate::intake::Converter;
 use crate::plan::Asked;
 use crate::wiki::Author;
@@ -44,7 +44,7 @@ pub struct Options<'a> {
     pub converter: Option<&'a Converter>,
     pub force: bool,
     /// Have claims judged, and write no page.
-    pub judging: Option<Docket>,
+    pub judging: Option<ClaimFilter>,
     pub dry_run: bool,
     pub propose: bool,
     pub max_pages: Option<usize>,

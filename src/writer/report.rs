@@ -24,7 +24,7 @@ pub struct Move {
 
 /// A page that Git already tracks, and that now holds words of sources that Git ignores.
 #[derive(Serialize)]
-pub struct Exposure {
+pub struct PrivateTextInGit {
     pub page: RelPath,
     pub sources: Vec<RelPath>,
 }
@@ -39,7 +39,7 @@ pub struct Report {
     pub findings: Vec<Finding>,
     /// Of all the judges' tasks that landed.
     pub verdicts: Tally,
-    pub private: Vec<Exposure>,
+    pub private: Vec<PrivateTextInGit>,
     /// The documents whose new pages were put in the private folder.
     pub made_private: Vec<RelPath>,
     /// The least that `share` must list to cover those.

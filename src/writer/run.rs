@@ -7,7 +7,7 @@ use super::report::{Failure, Report};
 use super::workers::{self, Attempt};
 use super::{Backend, Options, Usage, exposure};
 use crate::evidence::owned_documents;
-use crate::intake::{Wishes, convert_originals, unconverted};
+use crate::intake::{ConvertOptions, convert_originals, unconverted};
 use crate::plan::Request;
 use crate::task::{self, Outcome, Summary};
 use crate::wiki::names::Namer;
@@ -42,7 +42,7 @@ pub fn synth(workspace: &Workspace, options: &Options) -> Result<Report> {
             report.converted.extend(due.map(|original| conversion_of(&original)));
         }
         Some(converter) => {
-            let done = convert_originals(&workspace.lock()?, converter, &options.paths, &Wishes::default());
+            let done = convert_originals(&workspace.lock()?, converter, &options.paths, &ConvertOptions::default());
             (report.converted, report.notes, unconvertible) = (done.converted, done.notes, done.unusable);
         }
         None => {}
@@ -88,7 +88,9 @@ pub fn synth(workspace: &Workspace, options: &Options) -> Result<Report> {
         }
         request.force = false;
     }
-    if let Some(model) = options.backend.model().filter(|_| !options.dry_run) {
+    if let Some(model) = options.backend.model()
+        && !options.dry_run
+    {
         (report.usage, report.stopped) = (Some(model.used()), model.stopped().cloned());
     }
     report.skipped.extend(unconvertible);

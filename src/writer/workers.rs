@@ -5,14 +5,14 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use anyhow::Result;
 use rayon::prelude::*;
 
-use super::compose::{Setback, compose};
+use super::compose::{ComposeError, compose};
 use super::judge::{Rulings, rulings};
 use super::model::ModelError;
 use super::{Model, Options, Progress, extract};
 use crate::check::Finding;
 use crate::claims::cases_of_task;
 use crate::evidence::{assess_closely, task_of};
-use crate::gate::{Hearing, Submission};
+use crate::gate::{Submission, VerdictBatch};
 use crate::plan::{Planner, Request};
 use crate::prompt::{Prompter, judges_brief};
 use crate::task::{self, Completion, Destination, Outcome, Summary};
@@ -129,12 +129,12 @@ fn write_one(planner: &Planner, prompter: &Prompter, options: &Options, model: &
             .lock()
             .and_then(|lock| task::complete(&lock, submission, Destination::new(&lock, options.propose)))
         {
-            Ok(completion) if completion.outcome == Outcome::Refused => Err(Setback::Refused(completion.findings)),
+            Ok(completion) if completion.outcome == Outcome::Refused => Err(ComposeError::Refused(completion.findings)),
             Ok(completion) => Ok(completion),
             // What can't be stored isn't worth paying for.
             Err(error) => {
                 model.stop(Fault::from(&error));
-                Err(Setback::Model(ModelError::Run(Fault::from(&error))))
+                Err(ComposeError::Model(ModelError::Run(Fault::from(&error))))
             }
         }
     };
@@ -144,9 +144,9 @@ fn write_one(planner: &Planner, prompter: &Prompter, options: &Options, model: &
     };
     match outcome {
         Ok(attempt) => attempt,
-        Err(Setback::Refused(findings)) => Attempt::Failed(REFUSED.into(), findings),
-        Err(Setback::Model(ModelError::Abandoned)) => Attempt::Deferred,
-        Err(Setback::Model(error)) => Attempt::Failed(error.message().to_owned(), Vec::new()),
+        Err(ComposeError::Refused(findings)) => Attempt::Failed(REFUSED.into(), findings),
+        Err(ComposeError::Model(ModelError::Abandoned)) => Attempt::Deferred,
+        Err(ComposeError::Model(error)) => Attempt::Failed(error.message().to_owned(), Vec::new()),
     }
 }
 
@@ -155,25 +155,25 @@ fn judge_one(
     model: &Model,
     page: &Page,
     task: &Task,
-    gate: impl Fn(&str, bool) -> Result<Completion, Setback>,
-) -> Result<Attempt, Setback> {
+    gate: impl Fn(&str, bool) -> Result<Completion, ComposeError>,
+) -> Result<Attempt, ComposeError> {
     let brief = judges_brief(wiki.workspace, page, task.stale)
-        .map_err(|error| Setback::Model(ModelError::Task(error.to_string())))?;
+        .map_err(|error| ComposeError::Model(ModelError::Task(error.to_string())))?;
     let freshness = assess_closely(wiki, page);
     let cases = cases_of_task(wiki, &freshness, task);
-    let hearing = Hearing::of_task(wiki, &page.path, &cases);
-    let Rulings { by_number, findings, error } = rulings(model, &brief, &hearing, MOST_HEARINGS);
-    if by_number.is_empty() && !hearing.cases.is_empty() {
-        return Err(error.map_or(Setback::Refused(findings), Setback::Model));
+    let batch = VerdictBatch::of_task(wiki, &page.path, &cases);
+    let Rulings { by_number, findings, error } = rulings(model, &brief, &batch, MOST_HEARINGS);
+    if by_number.is_empty() && !batch.cases.is_empty() {
+        return Err(error.map_or(ComposeError::Refused(findings), ComposeError::Model));
     }
     let completion = gate(&serde_json::json!({ "verdicts": Vec::from_iter(by_number.values()) }).to_string(), false)?;
-    Ok(match hearing.cases.len() - by_number.len() {
+    Ok(match batch.cases.len() - by_number.len() {
         0 => Attempt::Passed(completion),
         left => {
             let why = error.as_ref().map_or("the gate refused their verdicts", ModelError::message);
             Attempt::Partial(
                 completion,
-                format!("{left} of {} claims were not judged: {why}", hearing.cases.len()),
+                format!("{left} of {} claims were not judged: {why}", batch.cases.len()),
                 findings,
             )
         }

@@ -148,6 +148,8 @@ impl Project {
         command.env("USERPROFILE", self.outside("home")).env("TMP", self.scratch.path());
         command.envs(["SystemRoot", "PATHEXT"].into_iter().filter_map(|name| Some((name, std::env::var_os(name)?))));
         command.env("HOME", self.outside("home")).env("LLMWIKI_NOW", NOW).env("GIT_CONFIG_NOSYSTEM", "1");
+        // Zeroing huge pages is a tenth of a short run.
+        command.env("MIMALLOC_ALLOW_THP", "0");
         for role in ["AUTHOR", "COMMITTER"] {
             command.env(format!("GIT_{role}_NAME"), "Test").env(format!("GIT_{role}_EMAIL"), "test@example.com");
         }

@@ -169,9 +169,12 @@ fn stale_claims_that_still_hold_are_pinned_again() {
 fn every_kind_of_model_judges_and_is_asked_again_after_a_bluff() {
     for backend in ["openai", "anthropic", "ollama"] {
         let mut project = written();
-        let server = Server::new(|request| match request.prompt().contains("was refused") {
-            false => request.reply(&verdicts(&[upheld(1, "three retries"), rejected(2)])),
-            true => request.reply(&verdicts(&[upheld(1, "RETRIES: u32 = 3")])),
+        let server = Server::new(|request| {
+            if !request.prompt().contains("was refused") {
+                request.reply(&verdicts(&[upheld(1, "three retries"), rejected(2)]))
+            } else {
+                request.reply(&verdicts(&[upheld(1, "RETRIES: u32 = 3")]))
+            }
         });
         project.use_server(backend, &server.url).set("ANTHROPIC_API_KEY", "key");
         project.ok(&["verify", "--model", "m"]).says("1 claim upheld, 1 rejected");

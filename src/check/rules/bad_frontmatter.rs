@@ -22,14 +22,18 @@ a title or description that holds a colon.
 
 fn check(subject: &Subject, report: &mut Reporter) {
     let page = subject.page;
-    if let Some(invalid) = page.bad_frontmatter.as_ref().filter(|_| conflict_line(subject.page).is_none()) {
+    if let Some(invalid) = page.bad_frontmatter.as_ref()
+        && conflict_line(subject.page).is_none()
+    {
         let hint = match quote_colons(page) {
             Some(_) => "`llmwiki lint --fix` puts quotes round the value",
             None if invalid.refused => "write the values out, and move long ones into the body",
             None => "write one `key: value` a line, with quotes round values that hold `:`, `#`, `[[` or `{{`",
         };
         report.page(page, invalid.line + 1, format!("the frontmatter can't be read: {}", invalid.message), hint);
-    } else if let Some(error) = page.unreadable_evidence().filter(|_| page.bad_frontmatter.is_none()) {
+    } else if let Some(error) = page.unreadable_evidence()
+        && page.bad_frontmatter.is_none()
+    {
         report.page(page, 1, format!("it {}", error.cause), error.hint());
     }
 }

@@ -14,7 +14,9 @@ Sources disagree, and a person should decide which is right. Correct the page or
 
 fn check(subject: &Subject, report: &mut Reporter) {
     let page = subject.page;
-    if let Some(offset) = page.contradiction().filter(|_| !page.meta.is_archived()) {
+    if let Some(offset) = page.contradiction()
+        && !page.meta.is_archived()
+    {
         report.page(page, page.line_at(offset), "its sources disagree", "decide which is right, then remove the entry");
     }
 }

@@ -14,9 +14,11 @@ Finish it with `/wiki-sync` or `llmwiki synth --backend …`, or drop the task w
 
 fn check(subject: &Subject, report: &mut Reporter) {
     let page = subject.page;
-    if let Some(uuid) = page.sentinel.filter(|_| !page.meta.is_archived()) {
+    if let Some(uuid) = page.sentinel
+        && !page.meta.is_archived()
+    {
         let step =
-            if page.is_before_a_judge() { "judge its claims with /wiki-verify" } else { "write it with /wiki-sync" };
+            if page.awaits_verdicts() { "judge its claims with /wiki-verify" } else { "write it with /wiki-sync" };
         let hint = format!("{step}, or drop the task with `llmwiki cancel {uuid}`");
         report.page(page, page.line_at(0).saturating_sub(1).max(1), "a task is pending", hint);
     }

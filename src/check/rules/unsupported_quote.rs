@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use super::merge_conflict::conflict_line;
 use crate::check::rule::{Check, Reporter, Rule};
 use crate::check::subject::{Landing, Subject};
-use crate::evidence::{ProblemKind, Quotation, Searchable, brief};
+use crate::evidence::{ProblemKind, Quotation, QuoteIndex, brief};
 use crate::wiki::markdown::{self, inline_quotes, one_line};
 use crate::workspace::{Level, RelPath};
 
@@ -48,7 +48,7 @@ fn check_uncited(subject: &Subject, landing: &Landing, report: &mut Reporter) {
     let shown = LazyCell::new(|| {
         let shown = landing.task.evidence.iter().map(|evidence| &evidence.path);
         let files: BTreeSet<&RelPath> = shown.chain(subject.placed().iter().map(|placed| &placed.span.path)).collect();
-        let searchable = |path: &RelPath| sources.get(path).ok().map(|text| Searchable::new(path, &text, text.all()));
+        let searchable = |path: &RelPath| sources.get(path).ok().map(|text| QuoteIndex::new(path, &text, text.all()));
         files.into_iter().filter_map(searchable).collect::<Vec<_>>()
     });
     let description = landing

@@ -1,6 +1,6 @@
 //! A cited code block must be the source's own code. It may be laid out anew, shortened and commented.
 
-use super::doubt::{Cited, Doubt, DoubtKind, Setting};
+use super::doubt::{Cited, Doubt, DoubtKind, PageContext};
 use crate::claims::claim::Claim;
 use crate::evidence::brief;
 use crate::source::is_in_identifier;
@@ -9,8 +9,8 @@ use crate::source::is_in_identifier;
 const DRAWINGS: &[&str] = &["mermaid", "math", "latex", "dot", "graphviz", "plantuml", "d2"];
 const COMMENTS: &[&str] = &["#", "//", "/*", "--", "<!--"];
 
-pub fn check(setting: &Setting, claim: &Claim, cited: &[Cited]) -> Option<Doubt> {
-    let fence = setting.page.body()[claim.range.clone()].lines().next()?;
+pub fn check(context: &PageContext, claim: &Claim, cited: &[Cited]) -> Option<Doubt> {
+    let fence = context.page.body()[claim.range.clone()].lines().next()?;
     let language = fence.trim().trim_start_matches(['`', '~']).trim();
     if cited.is_empty() || DRAWINGS.contains(&language) {
         return None;

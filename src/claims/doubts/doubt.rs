@@ -68,7 +68,7 @@ pub struct Cited {
 }
 
 /// What one claim cites. Many claims hold nothing to look for, so no file is read until a check asks.
-pub struct Grounds<'a> {
+pub struct CitedText<'a> {
     sources: &'a Sources<'a>,
     pub spans: &'a [&'a Span],
     /// One of the lines is known to be a statement.
@@ -76,7 +76,7 @@ pub struct Grounds<'a> {
     cited: OnceCell<Option<Vec<Cited>>>,
 }
 
-impl<'a> Grounds<'a> {
+impl<'a> CitedText<'a> {
     pub fn new(sources: &'a Sources<'a>, spans: &'a [&'a Span], has_statement: bool) -> Self {
         Self { sources, spans, has_statement, cited: OnceCell::new() }
     }
@@ -92,7 +92,7 @@ impl<'a> Grounds<'a> {
 }
 
 /// A page, and all that it rests on.
-pub struct Setting<'a> {
+pub struct PageContext<'a> {
     pub wiki: &'a Snapshot<'a>,
     pub page: &'a Page,
     pub title: &'a str,
@@ -102,7 +102,7 @@ pub struct Setting<'a> {
     places: RefCell<HashMap<String, bool>>,
 }
 
-impl<'a> Setting<'a> {
+impl<'a> PageContext<'a> {
     pub fn new(wiki: &'a Snapshot<'a>, page: &'a Page, title: &'a str, paths: Vec<RelPath>) -> Self {
         Self { wiki, page, title, paths, texts: OnceCell::new(), places: RefCell::default() }
     }

@@ -1,12 +1,12 @@
 //! Evidence that is too much to check, or that says nothing.
 
-use super::doubt::{Cited, Doubt, DoubtKind, Grounds};
+use super::doubt::{Cited, CitedText, Doubt, DoubtKind};
 use crate::claims::claim::Claim;
 use crate::source::{SpanSet, heading_at, is_statement};
 
 const MOST_LINES: usize = 80;
 
-pub fn check(claim: &Claim, grounds: &Grounds) -> Option<Doubt> {
+pub fn check(claim: &Claim, grounds: &CitedText) -> Option<Doubt> {
     let places = || grounds.spans.iter().map(ToString::to_string).collect::<Vec<_>>().join(", ");
     let lines = match grounds.spans {
         [] => return None,

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::doubt::{Doubt, DoubtKind, Setting};
+use super::doubt::{Doubt, DoubtKind, PageContext};
 use crate::claims::claim::Claim;
 use crate::source::{find_word, is_in_identifier, is_prose, secrets};
 use crate::workspace::RelPath;
@@ -44,33 +44,33 @@ static IN_PROSE: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(&format!(r"(?-u)(?:^|[\s(])({forms})")).expect("the pattern is valid")
 });
 
-pub fn check(setting: &Setting, claim: &Claim, is_cited: bool) -> Vec<Doubt> {
-    let (scan, mut names) = (setting.page.scan(), Vec::new());
-    names.extend(setting.within(claim, &scan.inline_code).map(|code| code.trim_matches(['`', ' '])));
-    let set_apart: Vec<&str> = names.iter().copied().chain(setting.within(claim, &scan.maths)).collect();
+pub fn check(context: &PageContext, claim: &Claim, is_cited: bool) -> Vec<Doubt> {
+    let (scan, mut names) = (context.page.scan(), Vec::new());
+    names.extend(context.within(claim, &scan.inline_code).map(|code| code.trim_matches(['`', ' '])));
+    let set_apart: Vec<&str> = names.iter().copied().chain(context.within(claim, &scan.maths)).collect();
     if has_byte(claim.text.trim_end_matches('.'), |byte| matches!(byte, b'_' | b'/' | b':' | b'(' | b'.')) {
         let plain = IN_PROSE.captures_iter(&claim.text).filter_map(|found| Some(found.get(1)?.as_str()));
         let is_own =
-            |name: &&str| !set_apart.iter().any(|code| code.contains(name)) && !setting.names_a_page(claim, name);
+            |name: &&str| !set_apart.iter().any(|code| code.contains(name)) && !context.names_a_page(claim, name);
         names.extend(plain.filter(is_own));
     }
     names.sort_unstable();
     names.dedup();
-    names.into_iter().filter_map(|name| doubt_about(setting, name, is_cited)).collect()
+    names.into_iter().filter_map(|name| doubt_about(context, name, is_cited)).collect()
 }
 
-fn doubt_about(setting: &Setting, code: &str, is_cited: bool) -> Option<Doubt> {
-    if code.contains("://") || setting.has_word(code) || !secrets::find(code).is_empty() {
+fn doubt_about(context: &PageContext, code: &str, is_cited: bool) -> Option<Doubt> {
+    if code.contains("://") || context.has_word(code) || !secrets::find(code).is_empty() {
         return None;
     }
-    if let Some(path) = as_path(setting, code) {
-        return missing_path(setting, code, path);
+    if let Some(path) = as_path(context, code) {
+        return missing_path(context, code, path);
     }
     let mut elsewhere = None;
-    for word in words_to_check(code).filter(|word| !setting.has_word(word) && !is_known_flag(setting, code, word)) {
-        let place = setting.elsewhere(word);
+    for word in words_to_check(code).filter(|word| !context.has_word(word) && !is_known_flag(context, code, word)) {
+        let place = context.elsewhere(word);
         // A changelog goes on naming what the code has dropped.
-        let cites_code = || setting.paths.iter().any(|path| !is_prose(path));
+        let cites_code = || context.paths.iter().any(|path| !is_prose(path));
         let (message, hint) = match place {
             Some(place) if !is_prose(&place.path) || !cites_code() => {
                 elsewhere.get_or_insert(place);
@@ -79,8 +79,8 @@ fn doubt_about(setting: &Setting, code: &str, is_cited: bool) -> Option<Doubt> {
             Some(place) => {
                 (format!("`{word}` is in no code"), format!("only {place} has it: cite that, or correct it"))
             }
-            None if names_a_file(setting, word) => continue,
-            None => (format!("`{word}` is in no source"), spelling_hint(setting, word)),
+            None if names_a_file(context, word) => continue,
+            None => (format!("`{word}` is in no source"), spelling_hint(context, word)),
         };
         return Some(Doubt::new(DoubtKind::Identifier, code, message, hint));
     }
@@ -114,22 +114,22 @@ fn words_to_check(code: &str) -> impl Iterator<Item = &str> {
 }
 
 /// A program may derive `--dry-run` from `dry_run` or `dryRun`.
-fn is_known_flag(setting: &Setting, code: &str, word: &str) -> bool {
+fn is_known_flag(context: &PageContext, code: &str, word: &str) -> bool {
     let squashed = |text: &str| text.replace(['-', '_'], "").to_lowercase();
     let Some(flag) = code.split([' ', '=']).find(|part| part.contains('-') && part.contains(word)) else {
         return false;
     };
     let flag = squashed(flag.trim_start_matches("--no-"));
-    setting.files().iter().any(|(_, text)| find_word(&squashed(text.as_str()), &flag).is_some())
+    context.files().iter().any(|(_, text)| find_word(&squashed(text.as_str()), &flag).is_some())
 }
 
 /// A module is named by its file, which needn't hold that word.
-fn names_a_file(setting: &Setting, word: &str) -> bool {
-    setting.wiki.sources.paths().iter().any(|path| find_word(path.as_str(), word).is_some())
+fn names_a_file(context: &PageContext, word: &str) -> bool {
+    context.wiki.sources.paths().iter().any(|path| find_word(path.as_str(), word).is_some())
 }
 
-fn spelling_hint(setting: &Setting, word: &str) -> String {
-    let words = setting.files().iter().flat_map(|(_, text)| text.as_str().split(|c| !is_in_identifier(c)));
+fn spelling_hint(context: &PageContext, word: &str) -> String {
+    let words = context.files().iter().flat_map(|(_, text)| text.as_str().split(|c| !is_in_identifier(c)));
     let alike: foldhash::HashSet<&str> = words.filter(|other| other.len().abs_diff(word.len()) <= 4).collect();
     let nearest =
         alike.into_iter().map(|other| (strsim::osa_distance(&other.to_lowercase(), &word.to_lowercase()), other)).min();
@@ -140,32 +140,32 @@ fn spelling_hint(setting: &Setting, word: &str) -> String {
 }
 
 /// The path that some code is, without any lines or name after it. A route or a media type is none.
-fn as_path<'a>(setting: &Setting, code: &'a str) -> Option<&'a str> {
+fn as_path<'a>(context: &PageContext, code: &'a str) -> Option<&'a str> {
     let path = code.split([':', '#']).next()?.trim_start_matches("./");
     let is_plain =
         !path.starts_with(['/', '~', '.', '-']) && path.chars().all(|c| is_in_identifier(c) || "./-".contains(c));
     let has_extension = path.rsplit_once('.').is_some_and(|(_, extension)| EXTENSIONS.contains(&extension));
     let is_in_folder = || {
         let top = path.split_once('/').and_then(|(top, _)| RelPath::parse(top));
-        top.is_some_and(|top| setting.wiki.workspace.is_folder(&top))
+        top.is_some_and(|top| context.wiki.workspace.is_folder(&top))
     };
     (is_plain && (has_extension || is_in_folder())).then_some(path)
 }
 
-fn missing_path(setting: &Setting, code: &str, written: &str) -> Option<Doubt> {
-    let (workspace, sources) = (setting.wiki.workspace, &setting.wiki.sources);
+fn missing_path(context: &PageContext, code: &str, written: &str) -> Option<Doubt> {
+    let (workspace, sources) = (context.wiki.workspace, &context.wiki.sources);
     let path = RelPath::parse(written.trim_end_matches('/'))?;
     // What Git ignores, such as a build's output, is there in one clone and not in another.
     if workspace.exists(&path)
         || workspace.is_git_ignored(&path)
         || workspace.is_not_checked_out(&path)
-        || setting.has_word(written)
+        || context.has_word(written)
     {
         return None;
     }
     let namesakes = sources.with_name(path.name());
     let ends_so = |other: &RelPath| other.as_str().ends_with(&format!("/{path}"));
-    let is_file = namesakes.iter().chain(setting.wiki.with_stem(path.stem())).any(ends_so);
+    let is_file = namesakes.iter().chain(context.wiki.with_stem(path.stem())).any(ends_so);
     if is_file || sources.paths().iter().any(|other| other.as_str().contains(&format!("/{path}/"))) {
         return None;
     }

@@ -11,22 +11,22 @@ mod quantities;
 mod tests;
 mod units;
 
-pub use doubt::{Doubt, DoubtKind, Grounds, Setting};
+pub use doubt::{CitedText, Doubt, DoubtKind, PageContext};
 
 use super::claim::{Claim, ClaimKind};
 
-pub fn doubts_about(setting: &Setting, claim: &Claim, grounds: &Grounds) -> Vec<Doubt> {
+pub fn doubts_about(context: &PageContext, claim: &Claim, grounds: &CitedText) -> Vec<Doubt> {
     let is_cited = !grounds.spans.is_empty();
     let mut doubts = Vec::from_iter(extent::check(claim, grounds));
     match claim.kind {
         // Every word of it has been checked.
         ClaimKind::Quote => {}
-        ClaimKind::Code => doubts.extend(grounds.read().and_then(|cited| code::check(setting, claim, cited))),
+        ClaimKind::Code => doubts.extend(grounds.read().and_then(|cited| code::check(context, claim, cited))),
         _ => {
-            doubts.extend(identifiers::check(setting, claim, is_cited));
+            doubts.extend(identifiers::check(context, claim, is_cited));
             if is_cited {
-                doubts.extend(numbers::check(setting, claim, grounds));
-                doubts.extend(names::check(setting, claim, grounds));
+                doubts.extend(numbers::check(context, claim, grounds));
+                doubts.extend(names::check(context, claim, grounds));
             }
         }
     }

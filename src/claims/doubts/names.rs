@@ -5,7 +5,7 @@ use std::cell::LazyCell;
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
-use super::doubt::{Doubt, DoubtKind, Grounds, Setting};
+use super::doubt::{CitedText, Doubt, DoubtKind, PageContext};
 use super::quantities::month_of;
 use crate::claims::claim::Claim;
 use crate::source::is_prose;
@@ -90,7 +90,7 @@ const GERMAN: &[&str] =
 /// What a name may end in where the source has another form of it: `Norwegian` and `Norway` share no more.
 const SHORTEST_STEM: usize = 4;
 
-pub fn check(setting: &Setting, claim: &Claim, grounds: &Grounds) -> Option<Doubt> {
+pub fn check(context: &PageContext, claim: &Claim, grounds: &CitedText) -> Option<Doubt> {
     // A capital that only opens the sentence makes no name.
     if claim.text.is_ascii() && !has_byte(claim.text.get(1..)?, |byte| byte.is_ascii_uppercase()) {
         return None;
@@ -98,18 +98,18 @@ pub fn check(setting: &Setting, claim: &Claim, grounds: &Grounds) -> Option<Doub
     let names = Some(names_in(&claim.text)).filter(|names| !names.is_empty())?;
     let cited = grounds.read()?;
     let sources = LazyCell::new(|| {
-        let texts = setting.files().iter().flat_map(|(path, text)| [path.as_str(), text.as_str()]);
-        texts.chain([setting.title]).map(plain).collect::<Vec<_>>().join("\n")
+        let texts = context.files().iter().flat_map(|(path, text)| [path.as_str(), text.as_str()]);
+        texts.chain([context.title]).map(plain).collect::<Vec<_>>().join("\n")
     });
     let cites_code = cited.iter().any(|cited| !is_prose(&cited.span.path));
     let is_known = |word: &str| {
         let is_in_tree = || {
             let spellings = [word.to_owned(), word.to_lowercase(), word.to_uppercase()];
-            LANGUAGES.contains(&word) || spellings.iter().any(|word| setting.wiki.sources.with_word(word).is_some())
+            LANGUAGES.contains(&word) || spellings.iter().any(|word| context.wiki.sources.with_word(word).is_some())
         };
         cited.iter().any(|cited| crate::source::find_word(cited.text.slice(cited.span.lines), word).is_some())
-            || is_no_name(setting, claim, word)
-            || setting.has_word(word)
+            || is_no_name(context, claim, word)
+            || context.has_word(word)
             || has_form_of(&sources, word, cites_code)
             || is_spelt_out(&sources, word)
             || (cites_code && is_in_tree())
@@ -119,11 +119,11 @@ pub fn check(setting: &Setting, claim: &Claim, grounds: &Grounds) -> Option<Doub
         let unknown = name.words.iter().filter(|word| !is_known(word)).count();
         // In a name of two words, either may be all that tells it from another.
         let is_pair = name.text.split([' ', '-']).count() == 2;
-        (2 * unknown > name.words.len() || (is_pair && unknown > 0)) && !is_abbreviated(setting, name)
+        (2 * unknown > name.words.len() || (is_pair && unknown > 0)) && !is_abbreviated(context, name)
     };
     let missing: Vec<&Name> = names.iter().filter(is_missing).collect();
     let unknown = missing.first()?.words.iter().find(|word| !is_known(word))?;
-    let hint = match setting.elsewhere(unknown) {
+    let hint = match context.elsewhere(unknown) {
         Some(place) => format!("\"{unknown}\" stands at {place}: cite that, or leave the name out"),
         None => "use the source's own name for it, or leave it out".into(),
     };
@@ -178,9 +178,9 @@ fn names_in(text: &str) -> Vec<Name<'_>> {
 }
 
 /// Whether the capital is that of code, of a label, of a page's title or of a date.
-fn is_no_name(setting: &Setting, claim: &Claim, word: &str) -> bool {
-    let scan = setting.page.scan();
-    let written = &setting.page.body()[claim.range.clone()];
+fn is_no_name(context: &PageContext, claim: &Claim, word: &str) -> bool {
+    let scan = context.page.scan();
+    let written = &context.page.body()[claim.range.clone()];
     let label = written.strip_prefix("**").and_then(|rest| rest.split_once("**"));
     let label = label
         .filter(|(label, rest)| label.ends_with([':', '.']) || rest.trim_start().starts_with([':', '—', '–', '-']));
@@ -188,12 +188,12 @@ fn is_no_name(setting: &Setting, claim: &Claim, word: &str) -> bool {
         .contains(&word.strip_suffix('s').filter(|one| one.len() > 1 && COMMONPLACE.contains(one)).unwrap_or(word))
         || month_of(word).is_some()
         || label.is_some_and(|(label, _)| label.contains(word))
-        || setting
+        || context
             .within(claim, &scan.inline_code)
-            .chain(setting.within(claim, &scan.maths))
+            .chain(context.within(claim, &scan.maths))
             .any(|code| code.contains(word))
-        || setting.links(claim).any(|(link, label)| !link.is_external() && label.starts_with(word))
-        || setting.names_a_page(claim, word)
+        || context.links(claim).any(|(link, label)| !link.is_external() && label.starts_with(word))
+        || context.names_a_page(claim, word)
 }
 
 /// In lower case, without accents.
@@ -231,7 +231,7 @@ fn is_spelt_out(sources: &str, word: &str) -> bool {
 }
 
 /// Whether the sources have a name's initials: `US` or `U.S.` for `United States`.
-fn is_abbreviated(setting: &Setting, name: &Name) -> bool {
+fn is_abbreviated(context: &PageContext, name: &Name) -> bool {
     let initials: Vec<String> = name.words.iter().filter_map(|word| word.chars().next().map(String::from)).collect();
-    initials.len() > 1 && (setting.has_word(&initials.concat()) || setting.has_word(&initials.join(".")))
+    initials.len() > 1 && (context.has_word(&initials.concat()) || context.has_word(&initials.join(".")))
 }

@@ -2,7 +2,7 @@
 
 use std::cell::LazyCell;
 
-use super::doubt::{Cited, Doubt, DoubtKind, Grounds, Setting};
+use super::doubt::{Cited, CitedText, Doubt, DoubtKind, PageContext};
 use super::quantities::{Quantity, may_have_number, month_of, quantities_in};
 use super::units::{Unit, unit_called};
 use crate::claims::claim::Claim;
@@ -42,7 +42,7 @@ const SYNONYMS: &[(f64, &str)] = &[
     (1e6, "million"),
 ];
 
-pub fn check(setting: &Setting, claim: &Claim, grounds: &Grounds) -> Option<Doubt> {
+pub fn check(context: &PageContext, claim: &Claim, grounds: &CitedText) -> Option<Doubt> {
     if !may_have_number(&claim.text) {
         return None;
     }
@@ -57,22 +57,22 @@ pub fn check(setting: &Setting, claim: &Claim, grounds: &Grounds) -> Option<Doub
             .join("\n")
     };
     let near = Numbers::new(&cited.iter().map(beside).collect::<Vec<_>>().join("\n"));
-    let context = LazyCell::new(|| Numbers::new(&(cited.iter().map(context_of).collect::<String>() + setting.title)));
+    let around = LazyCell::new(|| Numbers::new(&(cited.iter().map(context_of).collect::<String>() + context.title)));
     let is_missing = |number: &&Quantity| {
         let written = &said.text[number.range.clone()];
         is_asserted(&said.text, number, &near)
             && !near.bears_out(&said.text, number)
-            && !context.bears_out(&said.text, number)
+            && !around.bears_out(&said.text, number)
             && !is_documents_year(number, &near, cited)
-            && !setting.names_a_page(claim, written)
+            && !context.names_a_page(claim, written)
     };
     let missing: Vec<&Quantity> = said.all.iter().filter(is_missing).collect();
     let months =
-        months_in_dates(&said).into_iter().filter(|(_, month)| !near.has_month(*month) && !context.has_month(*month));
+        months_in_dates(&said).into_iter().filter(|(_, month)| !near.has_month(*month) && !around.has_month(*month));
     let mut listed: Vec<&str> = missing.iter().map(|number| with_unit(&said.text, number)).collect();
     listed.extend(months.map(|(name, _)| name));
     listed.dedup();
-    let hint = match missing.iter().find_map(|number| Some((number, place_of(setting, cited, &said.text, number)?))) {
+    let hint = match missing.iter().find_map(|number| Some((number, place_of(context, cited, &said.text, number)?))) {
         Some((number, place)) => {
             format!("{} stands at {place}: cite that too, if it is the one", with_unit(&said.text, number))
         }
@@ -182,9 +182,9 @@ fn months_in_dates(said: &Numbers) -> Vec<(&str, usize)> {
 }
 
 /// The line nearest to the citation that does have a number.
-fn place_of(setting: &Setting, cited: &[Cited], claim: &str, number: &Quantity) -> Option<Span> {
+fn place_of(context: &PageContext, cited: &[Cited], claim: &str, number: &Quantity) -> Option<Span> {
     let own = cited.iter().map(|cited| (&cited.span.path, &cited.text, cited.span.lines.start));
-    own.chain(setting.files().iter().map(|(path, text)| (path, text, 1))).find_map(|(path, text, start)| {
+    own.chain(context.files().iter().map(|(path, text)| (path, text, 1))).find_map(|(path, text, start)| {
         let searched = Lines::new(start, start).widened(MOST_SEARCHED, text.line_count());
         let written = &claim[number.range.clone()];
         let digits = number.values.first().map_or(written.to_owned(), f64::to_string);

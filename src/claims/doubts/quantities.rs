@@ -153,9 +153,10 @@ pub fn quantities_in(text: &str) -> Vec<Quantity> {
         let is_stop = token.as_str().starts_with('.')
             && text[..token.start()].ends_with(|c: char| c.is_alphanumeric() || ".)]".contains(c));
         let range = token.start() + usize::from(is_stop)..token.end();
-        let values = match is_in_words {
-            true => Vec::from_iter(value_of_word(token.as_str()).or_else(|| one_of_a_scale(text, range.clone()))),
-            false => values_of(&text[range.clone()]),
+        let values = if is_in_words {
+            Vec::from_iter(value_of_word(token.as_str()).or_else(|| one_of_a_scale(text, range.clone())))
+        } else {
+            values_of(&text[range.clone()])
         };
         if is_in_words && values.is_empty() {
             continue;
@@ -213,7 +214,7 @@ fn values_of(numeral: &str) -> Vec<f64> {
     if let Some((_, radix)) =
         [("0x", 16), ("0X", 16), ("0b", 2), ("0o", 8)].iter().find(|(start, _)| digits.starts_with(start))
     {
-        let as_written = digits[2..].parse().ok().filter(|_| *radix == 8);
+        let as_written = if *radix == 8 { digits[2..].parse().ok() } else { None };
         return u64::from_str_radix(&digits[2..], *radix)
             .ok()
             .map(|value| value as f64)

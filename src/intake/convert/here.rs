@@ -1,11 +1,11 @@
 //! Choosing the converter for a format, and what is done to every conversion.
 
-use super::{Converted, Format, Settings, docx, email, epub, html, notebook, odf, pdf, pptx, subtitles, xlsx};
+use super::{Converted, ConverterSettings, Format, docx, email, epub, html, notebook, odf, pdf, pptx, subtitles, xlsx};
 use crate::intake::wrap::by_sentence;
 use crate::workspace::{Cause, Fault, decode};
 
 /// The conversion itself, in this process.
-pub fn convert_here(format: Format, bytes: Vec<u8>, settings: &Settings) -> Result<Converted, Fault> {
+pub fn convert_here(format: Format, bytes: Vec<u8>, settings: &ConverterSettings) -> Result<Converted, Fault> {
     let ocr = settings.ocr.as_deref();
     let converted = match format {
         Format::Pdf => pdf::convert(bytes, ocr),
@@ -21,12 +21,12 @@ pub fn convert_here(format: Format, bytes: Vec<u8>, settings: &Settings) -> Resu
         Format::Notebook => decode(bytes).and_then(|text| notebook::convert(&text)),
     };
     let says_something = |line: &str| !line.starts_with("<!--") && line.contains(char::is_alphanumeric);
-    let has_words = |converted: Converted| match converted.text.lines().any(says_something) {
-        true => Ok(converted),
-        false if format == Format::Html => {
+    let has_words = |converted: Converted| {
+        if converted.text.lines().any(says_something) {
+            Ok(converted)
+        } else if format == Format::Html {
             Err(Cause::other("has no text; scripts may draw the page", "save it from a browser, and add that"))
-        }
-        false => {
+        } else {
             Err(Cause::other("has no text", "leave it out; if it holds pictures of text, save it as PDF and use --ocr"))
         }
     };

@@ -55,7 +55,7 @@ const OCR_TIMEOUT: Duration = Duration::from_secs(30 * 60);
 pub const OCR_LANGUAGE_KEY: &str = "x-llmwiki-ocr-language: ";
 
 #[derive(Clone, Default, clap::Args)]
-pub struct Settings {
+pub struct ConverterSettings {
     /// Read the pages that have no sound text from their pictures, in this language
     #[arg(long)]
     pub ocr: Option<String>,
@@ -89,7 +89,7 @@ impl Converted {
 pub struct Converter(pub PathBuf);
 
 impl Converter {
-    pub fn convert(&self, format: Format, bytes: &[u8], settings: &Settings) -> Result<Converted, Cause> {
+    pub fn convert(&self, format: Format, bytes: &[u8], settings: &ConverterSettings) -> Result<Converted, Cause> {
         let mut command = Command::new(&self.0);
         command.arg("convert").args(settings.ocr.iter().map(|language| format!("--ocr={language}")));
         command.args(["--", &format!("{format:?}").to_lowercase()]).args(&settings.url);
@@ -106,7 +106,7 @@ impl Converter {
 }
 
 #[cfg(not(feature = "converters"))]
-pub fn convert_here(_: Format, _: Vec<u8>, _: &Settings) -> Result<Converted, Fault> {
+pub fn convert_here(_: Format, _: Vec<u8>, _: &ConverterSettings) -> Result<Converted, Fault> {
     Err(crate::workspace::features::lack_of("converters", "can't be converted"))
 }
 

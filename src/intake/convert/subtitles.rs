@@ -45,7 +45,9 @@ fn cues(text: &str) -> Vec<Cue> {
             is_open = true;
         } else if is_name || (follows_blank && ["NOTE", "STYLE", "REGION"].iter().any(|word| line.starts_with(word))) {
             is_open = false;
-        } else if let Some(cue) = cues.last_mut().filter(|_| is_open) {
+        } else if let Some(cue) = cues.last_mut()
+            && is_open
+        {
             let voice =
                 VOICE.captures(line).map(|found| html_escape::decode_html_entities(found[1].trim()).into_owned());
             let plain = html_escape::decode_html_entities(&STYLING.replace_all(line, "")).replace("\\N", " ");

@@ -167,15 +167,17 @@ impl<'a> Copier<'a> {
         let (is_empty, has_old_entries) =
             self.open.as_ref().map_or((true, false), |open| (open.keys.is_empty(), open.has_old_entries));
         let is_wanted = !self.filter.is_old(conversation) && self.filter.is_of_project(conversation, &self.file);
-        let count = match () {
-            () if !is_wanted => &mut self.done.filtered,
-            () if self.filter.is_live(conversation, &self.file, self.lock.now()) => &mut self.done.live,
-            () if is_empty && has_old_entries => &mut self.done.unchanged,
-            () if is_empty => &mut self.done.filtered,
-            () => {
-                self.open.take().map_or(Ok(()), |open| self.store(conversation, open))?;
-                &mut self.done.converted
-            }
+        let count = if !is_wanted {
+            &mut self.done.filtered
+        } else if self.filter.is_live(conversation, &self.file, self.lock.now()) {
+            &mut self.done.live
+        } else if is_empty && has_old_entries {
+            &mut self.done.unchanged
+        } else if is_empty {
+            &mut self.done.filtered
+        } else {
+            self.open.take().map_or(Ok(()), |open| self.store(conversation, open))?;
+            &mut self.done.converted
         };
         *count += 1;
         for (kind, number) in conversation.unknown.iter().filter(|_| is_wanted) {

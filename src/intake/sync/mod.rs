@@ -11,7 +11,7 @@ use serde::Serialize;
 
 pub use filter::{Filter, Project};
 
-use super::Unusable;
+use super::InputError;
 use super::transcript::{Homes, Redactor};
 use crate::workspace::{Cause, Lock, RelPath};
 use copier::Copier;
@@ -28,7 +28,7 @@ pub struct Synced {
     pub unknown_records: BTreeMap<String, usize>,
     /// The copies that were made or extended.
     pub files: Vec<RelPath>,
-    pub errors: Vec<Unusable>,
+    pub errors: Vec<InputError>,
     pub dry_run: bool,
 }
 
@@ -55,13 +55,13 @@ pub fn sync(lock: &Lock, homes: &Homes, from: &[PathBuf], filter: &Filter, dry_r
             Err(cause) => Some(cause),
         };
 
-        copier.done.errors.extend(cause.map(|cause| Unusable::new(file.display(), &cause)));
+        copier.done.errors.extend(cause.map(|cause| InputError::new(file.display(), &cause)));
     }
     Ok(Synced { failed: copier.done.errors.len(), ..copier.done })
 }
 
 /// Each file, and whether it was named itself. The shortest come first: a resumed conversation holds all of its original.
-fn transcript_files(places: &[PathBuf], errors: &mut Vec<Unusable>) -> Vec<(PathBuf, bool)> {
+fn transcript_files(places: &[PathBuf], errors: &mut Vec<InputError>) -> Vec<(PathBuf, bool)> {
     let mut files = Vec::new();
     for place in places {
         for entry in walkdir::WalkDir::new(place) {
@@ -79,7 +79,7 @@ fn transcript_files(places: &[PathBuf], errors: &mut Vec<Unusable>) -> Vec<(Path
                 Ok(_) => {}
                 Err(error) => {
                     let path = error.path().unwrap_or(place).display().to_string();
-                    errors.extend(error.into_io_error().map(|error| Unusable::new(path, &error.into())));
+                    errors.extend(error.into_io_error().map(|error| InputError::new(path, &error.into())));
                 }
             }
         }

@@ -173,16 +173,16 @@ fn reader_for(file: &Path, record: &Value) -> Option<Box<dyn Reader>> {
         || has("uuid")
         || has("leafUuid")
         || (has("sessionId") && !has("messageId"));
-    Some(match () {
-        () if has("mapping") => Box::new(chatgpt::ChatGpt(Conversation::new(Host::ChatGpt, file))),
-        () if has("sessionId") && (has("projectHash") || has("messages") || has("startTime")) => {
-            Box::new(gemini::Gemini::new(file))
-        }
-        () if has("payload") || has("record_type") || (has("id") && has("instructions")) => {
-            Box::new(codex::Codex::new(file))
-        }
-        () if has("type") && is_claudes => Box::new(claude::Claude::new(file)),
-        () => return None,
+    Some(if has("mapping") {
+        Box::new(chatgpt::ChatGpt(Conversation::new(Host::ChatGpt, file)))
+    } else if has("sessionId") && (has("projectHash") || has("messages") || has("startTime")) {
+        Box::new(gemini::Gemini::new(file))
+    } else if has("payload") || has("record_type") || (has("id") && has("instructions")) {
+        Box::new(codex::Codex::new(file))
+    } else if has("type") && is_claudes {
+        Box::new(claude::Claude::new(file))
+    } else {
+        return None;
     })
 }
 

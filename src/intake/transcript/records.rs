@@ -111,9 +111,10 @@ fn give<'de>(
     with_results: bool,
     take: Take,
 ) -> (ControlFlow<()>, bool) {
-    let records: &mut dyn Iterator<Item = _> = match with_results {
-        true => &mut line.into_iter().map(|record| record.map(|Record::<true>(value)| value)),
-        false => &mut line.into_iter().map(|record| record.map(|Record::<false>(value)| value)),
+    let records: &mut dyn Iterator<Item = _> = if with_results {
+        &mut line.into_iter().map(|record| record.map(|Record::<true>(value)| value))
+    } else {
+        &mut line.into_iter().map(|record| record.map(|Record::<false>(value)| value))
     };
     for record in records {
         match record {

@@ -95,10 +95,12 @@ impl<'a> Renderer<'a> {
                 let [name, subject] = [name, subject]
                     .map(|text| shortened(&self.redactor.redact(text), LONGEST_SUBJECT).replace('`', "'"));
                 let subject = if subject.is_empty() { subject } else { format!(": `{subject}`") };
-                let above = match std::mem::replace(&mut self.is_replying, true) {
-                    false => "\n## Assistant\n\n",
-                    true if was_in_list => "",
-                    true => "\n",
+                let above = if !(std::mem::replace(&mut self.is_replying, true)) {
+                    "\n## Assistant\n\n"
+                } else if was_in_list {
+                    ""
+                } else {
+                    "\n"
                 };
                 format!("{above}- Tool {name}{subject} {key}\n")
             }

@@ -53,7 +53,7 @@ pub fn rename_clashes(base: Option<&Page>, ours: &Page, theirs: &mut Page) {
 
 /// Whose words rest on a citation.
 #[derive(Clone, Copy, Default)]
-struct Reliance {
+struct CitationUse {
     ours: bool,
     theirs: bool,
 }
@@ -82,14 +82,14 @@ impl Citations {
                     let moved = entries.map(|entry| entry.map(|entry| (&entry.resource, &entry.pin))).settled();
                     if moved == Some(Some((&theirs.resource, &theirs.pin))) { theirs } else { ours }
                 }
-                Reliance { ours: true, theirs: true } => {
+                CitationUse { ours: true, theirs: true } => {
                     let new = ids.next(&file_of(theirs));
                     pieces.iter_mut().for_each(|piece| cite_theirs_too(piece, id, &new));
                     records.extend(record(theirs, Some(&new)));
                     ours
                 }
-                Reliance { theirs: true, .. } => theirs,
-                Reliance { ours: true, .. } => ours,
+                CitationUse { theirs: true, .. } => theirs,
+                CitationUse { ours: true, .. } => ours,
                 // Both have the same words, so whichever looked at the evidence again has checked them.
                 _ if evidence.settled() == Some(evidence.theirs) => theirs,
                 _ => ours,
@@ -107,9 +107,12 @@ impl Citations {
             |page: &Page, entry: &SourceEntry| entry.id.as_deref().is_none_or(|id| page.uses_of(id).is_empty());
         let has = |page: &Page, wanted: &SourceEntry| page.meta.sources.iter().any(|entry| entry == wanted);
         let in_base = |entry: &SourceEntry| pages.base.is_some_and(|base| has(base, entry));
-        let is_dropped = |entry: &&SourceEntry| match is_unmarked(pages.ours, entry) {
-            true => in_base(entry) && !has(pages.theirs, entry),
-            false => records.iter().all(|record| record.id != entry.id),
+        let is_dropped = |entry: &&SourceEntry| {
+            if is_unmarked(pages.ours, entry) {
+                in_base(entry) && !has(pages.theirs, entry)
+            } else {
+                records.iter().all(|record| record.id != entry.id)
+            }
         };
         forget(page, &Vec::from_iter(pages.ours.meta.sources.iter().filter(is_dropped)));
         let is_new =
@@ -124,8 +127,8 @@ impl Citations {
 }
 
 /// For each id that the body uses. A citation covers the text back to the previous one in its paragraph.
-fn reliance(pieces: &[Piece]) -> HashMap<String, Reliance> {
-    let (mut by_id, mut since_last) = (HashMap::<String, Reliance>::default(), Reliance::default());
+fn reliance(pieces: &[Piece]) -> HashMap<String, CitationUse> {
+    let (mut by_id, mut since_last) = (HashMap::<String, CitationUse>::default(), CitationUse::default());
     for piece in pieces {
         let texts = match piece {
             Piece::Shared(text) => vec![(text, false, false)],
@@ -135,15 +138,15 @@ fn reliance(pieces: &[Piece]) -> HashMap<String, Reliance> {
         };
         let mut labels = BTreeSet::new();
         for (text, ours, theirs) in texts.iter().filter(|(text, ..)| !text.is_empty()) {
-            since_last = Reliance { ours: since_last.ours || *ours, theirs: since_last.theirs || *theirs };
+            since_last = CitationUse { ours: since_last.ours || *ours, theirs: since_last.theirs || *theirs };
             labels.extend(text.split("[^").skip(1).filter_map(|rest| Some(rest.split_once(']')?.0)));
         }
         for label in &labels {
             let known = by_id.entry((*label).to_owned()).or_default();
-            *known = Reliance { ours: known.ours || since_last.ours, theirs: known.theirs || since_last.theirs };
+            *known = CitationUse { ours: known.ours || since_last.ours, theirs: known.theirs || since_last.theirs };
         }
         if !labels.is_empty() || texts.iter().any(|(text, ..)| text.ends_with("\n\n")) {
-            since_last = Reliance::default();
+            since_last = CitationUse::default();
         }
     }
     by_id

@@ -33,9 +33,12 @@ pub fn merge(pages: Sides<&Page>, page: &mut Page) -> Vec<String> {
             Some(_) => page.edit(|frontmatter| frontmatter.copy(key, pages.theirs.yaml())),
             None if is_set => {
                 let items = union(values.map(|value| yaml::items(value.unwrap_or_default())));
-                page.edit(|frontmatter| match SETS.contains(&key) {
-                    true => frontmatter.set_or_remove(key, &items),
-                    false => frontmatter.set_lines(key, &items),
+                page.edit(|frontmatter| {
+                    if SETS.contains(&key) {
+                        frontmatter.set_or_remove(key, &items)
+                    } else {
+                        frontmatter.set_lines(key, &items)
+                    }
                 });
             }
             None if key == "generated" => {

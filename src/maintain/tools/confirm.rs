@@ -12,7 +12,7 @@ impl Session<'_> {
             return Err(fault("the user has already been asked", "work within what was confirmed, or finish"));
         }
         let workflow = job.workflow;
-        let by_code = workflow.each.or(workflow.fallback).filter(|_| plan.is_none());
+        let by_code = if plan.is_none() { workflow.each.or(workflow.fallback) } else { None };
         let estimate = self.estimate(job, by_code, pages)?;
         let answer = self.host.confirm(&Question {
             workflow: &workflow.name,

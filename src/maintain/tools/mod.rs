@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 use super::links::Fix;
 use super::session::{Job, Session};
 use super::tool::Tool;
-use crate::edit::Marking;
+use crate::edit::MarkAs;
 use crate::wiki::Audience;
 use crate::wiki::Snapshot;
 use crate::workspace::{RelPath, fault};
@@ -127,9 +127,9 @@ impl Session<'_> {
                 within_scope(job, &targets)?;
                 self.add_links(&workable, &targets)?
             }
-            Tool::Archive => self.mark(&workable, Marking::Archived),
-            Tool::Activate => self.mark(&workable, Marking::Active),
-            Tool::Draft => self.mark(&workable, Marking::Draft),
+            Tool::Archive => self.mark(&workable, MarkAs::Archived),
+            Tool::Activate => self.mark(&workable, MarkAs::Active),
+            Tool::Draft => self.mark(&workable, MarkAs::Draft),
         }
         let result = |page| {
             self.outcomes

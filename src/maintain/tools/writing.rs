@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use crate::check::Finding;
 use crate::check::rules::{bad_citation, unsupported_quote};
-use crate::edit::{self, Marking};
+use crate::edit::{self, MarkAs};
 use crate::evidence::{Freshness, assess};
 use crate::lint;
 use crate::maintain::outcome::{Outcome, Status};
@@ -189,10 +189,10 @@ impl Session<'_> {
         Ok(())
     }
 
-    pub(super) fn mark(&mut self, pages: &[RelPath], marking: Marking) {
+    pub(super) fn mark(&mut self, pages: &[RelPath], marking: MarkAs) {
         for path in pages {
             match self.workspace.change(|lock| edit::mark(lock, &Page::load(lock, path)?, marking, false)) {
-                Ok(true) if marking == Marking::Archived => self.record(path, Outcome::Archived, ""),
+                Ok(true) if marking == MarkAs::Archived => self.record(path, Outcome::Archived, ""),
                 Ok(true) => self.record(path, Outcome::Marked, ""),
                 Ok(false) => self.record(path, Outcome::Unchanged, "it is already marked so"),
                 Err(error) => self.record(path, Outcome::Failed, format!("{error:#}")),

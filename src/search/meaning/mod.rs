@@ -84,7 +84,7 @@ impl<'a> Meaning<'a> {
         };
         let tell = |error: &anyhow::Error| {
             let message = format!("searching by words alone: {}", Fault::from(error).message);
-            workspace.tell(CacheEvent::Unusable(Fault { message, hint: "run `llmwiki index` again".into() }));
+            workspace.tell(CacheEvent::InputError(Fault { message, hint: "run `llmwiki index` again".into() }));
         };
         attempt().inspect_err(tell).ok()
     }

@@ -13,7 +13,7 @@ use self::blocks::Callout;
 use self::notes::Notes;
 use self::signs::{BLOCK, CITATION, CLAIM, LINK, MATHS, with_claim_signs};
 use super::drawing;
-use super::evidence::Exhibit;
+use super::evidence::EvidencePanel;
 use super::sanitise::{self, Trusted, escape};
 use crate::source::markdown::{Dialect, parse};
 use crate::wiki::markdown::readable;
@@ -50,7 +50,7 @@ pub struct Tokenised<'a> {
     pub markdown: String,
     /// The claims whose evidence is in doubt.
     pub marked: Vec<Range<usize>>,
-    pub exhibits: &'a [Exhibit],
+    pub exhibits: &'a [EvidencePanel],
     pub destinations: Vec<Destination>,
     /// As Obsidian does, and other programs don't.
     pub keeps_line_breaks: bool,

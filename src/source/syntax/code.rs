@@ -103,7 +103,10 @@ impl<'a> Reader<'a> {
                 "template_string" if node.kind() != "template_substitution" => self.read_exactly(&place, kind),
                 _ => self.read(&place, kind, depth + 1),
             }
-            if let Some(first) = self.code_tokens.get(first).filter(|_| lines_up && node.kind() != "{") {
+            if let Some(first) = self.code_tokens.get(first)
+                && lines_up
+                && node.kind() != "{"
+            {
                 self.tokens[*first].is_fresh_start = true;
             }
         }

@@ -157,7 +157,9 @@ impl<'a> Reader<'a> {
 
     fn add_to_heading(&mut self, content: &str) {
         let is_in_heading = self.open.iter().rev().take(4).any(|tag| matches!(tag, Tag::Heading { .. }));
-        if let Some((.., words)) = self.headings.last_mut().filter(|_| is_in_heading) {
+        if let Some((.., words)) = self.headings.last_mut()
+            && is_in_heading
+        {
             *words += content;
         }
     }

@@ -68,12 +68,13 @@ impl Outline {
         let dotted = name.replace("::", ".").replace('#', ".");
         let is_heading = |definition: &Definition| definition.kind == DefinitionKind::Heading;
         let is_named = |definition: &Definition| definition.name == name || definition.name == dotted;
-        let ends_so = |definition: &Definition| match is_heading(definition) {
-            true => {
+        let ends_so = |definition: &Definition| {
+            if is_heading(definition) {
                 format!("-{}", slug(&definition.name, "-")).ends_with(&format!("-{}", slug(name, "-")))
                     && slug(name, "").ends_with(&slug(definition.own_name(), ""))
+            } else {
+                definition.name.ends_with(&format!(".{dotted}"))
             }
-            false => definition.name.ends_with(&format!(".{dotted}")),
         };
         let fitting =
             |fits: &dyn Fn(&Definition) -> bool| Vec::from_iter(self.0.iter().enumerate().filter(|(_, it)| fits(it)));

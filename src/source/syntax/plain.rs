@@ -18,7 +18,9 @@ pub fn tokens(text: &Text) -> Vec<Token> {
         tokens.extend(words(line).map(|word| Token::new(TokenKind::Code, word, number)));
         // Indentation may be a code sample's, so it counts, except where an item's text hangs below its bullet.
         let is_wrapped = !above.is_empty() && (indent(line) == indent(above) || is_item(above)) && !is_item(line);
-        if let Some(token) = tokens.get_mut(first).filter(|_| !is_wrapped) {
+        if let Some(token) = tokens.get_mut(first)
+            && !is_wrapped
+        {
             (token.nesting, token.is_fresh_start) = (1 + indent(line) as u32, true);
         }
         above = line;

@@ -114,9 +114,10 @@ pub fn choose(wiki: &Snapshot, typed: &[String]) -> Result<Vec<RelPath>> {
 }
 
 pub(super) fn require(workspace: &Workspace, page: &RelPath) -> Result<()> {
-    match workspace.exists(&proposal::file(workspace, page)) {
-        true => Ok(()),
-        false => Err(fault(format!("{page} has no proposal"), "`llmwiki review list` shows those that wait")),
+    if workspace.exists(&proposal::file(workspace, page)) {
+        Ok(())
+    } else {
+        Err(fault(format!("{page} has no proposal"), "`llmwiki review list` shows those that wait"))
     }
 }
 

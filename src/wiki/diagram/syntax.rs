@@ -18,13 +18,12 @@ pub fn parse(source: &str) -> Result<Graph, String> {
     let fault = |(number, line): (usize, &str)| Some(format!("its line {number} {}", flowchart_fault(line)?));
     // A label in quotes or backticks may go on over several lines.
     let lines = (1..).zip(source.lines()).take_while(|(_, line)| !line.contains("\"`") && !line.contains("@{"));
-    match graph.kind == DiagramKind::Flowchart && source.matches('"').count().is_multiple_of(2) {
-        true => lines
-            .take_while(|(_, line)| line.matches('"').count().is_multiple_of(2))
-            .find_map(fault)
-            .map_or(Ok(graph), Err),
-        false if graph.kind == DiagramKind::Flowchart => Err("a quote is not closed".into()),
-        false => Ok(graph),
+    if graph.kind == DiagramKind::Flowchart && source.matches('"').count().is_multiple_of(2) {
+        lines.take_while(|(_, line)| line.matches('"').count().is_multiple_of(2)).find_map(fault).map_or(Ok(graph), Err)
+    } else if graph.kind == DiagramKind::Flowchart {
+        Err("a quote is not closed".into())
+    } else {
+        Ok(graph)
     }
 }
 
@@ -34,26 +33,23 @@ fn flowchart_fault(line: &str) -> Option<&'static str> {
     let (bare, count) = (bare.trim().trim_end_matches(';'), |signs: &str| bare.matches(|c| signs.contains(c)).count());
     // `A>text]` is a shape of its own.
     let flags = bare.match_indices('>').filter(|(at, _)| bare[..*at].ends_with(char::is_alphanumeric)).count();
-    match () {
-        () if ["accDescr", "accTitle", "title"].iter().any(|word| bare.starts_with(word)) || bare == "}" => None,
-        () if !(count("[({")..=count("[({") + flags).contains(&count("])}")) => {
-            Some("has a bracket that is not closed")
-        }
-        () if bare
-            .split('[')
-            .skip(1)
-            .filter_map(|it| it.split(']').next())
-            .any(|it| !it.starts_with('(') && it.contains('(')) =>
-        {
-            Some("has a parenthesis in a label with no quotes")
-        }
-        () if bare.contains(" -> ") && !bare.contains(['[', '(', '{', '|']) && !bare.contains("--") => {
-            Some("has `->` for `-->`")
-        }
-        () if ["-->", "==>", ".->"].iter().any(|arrow| bare.ends_with(arrow)) => {
-            Some("has an arrow that leads nowhere")
-        }
-        () => None,
+    if ["accDescr", "accTitle", "title"].iter().any(|word| bare.starts_with(word)) || bare == "}" {
+        None
+    } else if !(count("[({")..=count("[({") + flags).contains(&count("])}")) {
+        Some("has a bracket that is not closed")
+    } else if bare
+        .split('[')
+        .skip(1)
+        .filter_map(|it| it.split(']').next())
+        .any(|it| !it.starts_with('(') && it.contains('('))
+    {
+        Some("has a parenthesis in a label with no quotes")
+    } else if bare.contains(" -> ") && !bare.contains(['[', '(', '{', '|']) && !bare.contains("--") {
+        Some("has `->` for `-->`")
+    } else if ["-->", "==>", ".->"].iter().any(|arrow| bare.ends_with(arrow)) {
+        Some("has an arrow that leads nowhere")
+    } else {
+        None
     }
 }
 

@@ -82,7 +82,7 @@ fn tells_of_saying(text: &str) -> bool {
 fn is_slight(words: &[String]) -> bool {
     let is_listed = |word: &str| [OPENING, JOINING, SAYING].iter().any(|list| list.contains(&word));
     let common = words.iter().filter(|word| word.chars().all(char::is_lowercase) && !is_listed(word));
-    crate::wiki::names::word_count(&words.join(" ")) <= MOST_WORDS
+    crate::wiki::links::names::word_count(&words.join(" ")) <= MOST_WORDS
         && common.count() <= MOST_COMMON_WORDS
         && !words.iter().any(|word| STATING.contains(&word.to_lowercase().as_str()))
 }

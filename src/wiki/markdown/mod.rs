@@ -5,6 +5,7 @@
 
 mod attribution;
 mod botched;
+pub mod edits;
 mod footnote_line;
 mod hidden;
 mod html;

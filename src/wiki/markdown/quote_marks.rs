@@ -151,7 +151,8 @@ fn is_in_syntax(scan: &Scan, at: usize) -> bool {
 fn side(body: &str, scan: &Scan, block: &Block, range: &Range<usize>, sign: char) -> Option<Side> {
     let before = body[block.range.start..range.start.max(block.range.start)].chars().next_back().unwrap_or(' ');
     let is_cited = !scan.marks_in(&(range.end..range.end + 1)).is_empty();
-    let after = body[range.end..block.range.end].trim_start_matches(['*', '_']).chars().next().filter(|_| !is_cited);
+    let after =
+        if is_cited { None } else { body[range.end..block.range.end].trim_start_matches(['*', '_']).chars().next() };
     let after = after.unwrap_or(' ');
     let has_gap_before = before.is_whitespace() || "([{*_>:—–=/|".contains(before);
     let has_gap_after = after.is_whitespace() || ".,;:!?)]}—–|<".contains(after);

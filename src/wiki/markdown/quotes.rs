@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::quote_marks::{Quoted, quoted_in};
 use super::{Block, BlockKind, Scan, attribution, covers};
-use crate::wiki::names::word_count;
+use crate::wiki::links::names::word_count;
 
 /// Shorter phrases in quotation marks are usually terms, not quotations.
 const SHORTEST_INLINE: usize = 5;
@@ -97,13 +97,16 @@ fn stretches(body: &str, scan: &Scan, block: &Block, quoted: &[Quoted]) -> Vec<R
     let mut offset = block.range.start;
     for line in body[block.range.clone()].split_inclusive('\n') {
         let mut words = line.trim_start_matches(['>', ' ', '\t']);
-        if let Some((_, title)) =
-            words.split_once(']').filter(|_| offset == block.range.start && words.starts_with("[!"))
+        if let Some((_, title)) = words.split_once(']')
+            && offset == block.range.start
+            && words.starts_with("[!")
         {
             let stands_alone = body[offset + line.len()..block.range.end].trim().is_empty();
             words = if stands_alone { title.trim_start_matches(['+', '-', ' ']) } else { "" };
         }
-        if let Some((_, inner)) = words.split_once('>').filter(|_| words.starts_with("<blockquote")) {
+        if let Some((_, inner)) = words.split_once('>')
+            && words.starts_with("<blockquote")
+        {
             words = inner;
         }
         offset += line.len();

@@ -117,9 +117,10 @@ fn ends_of_sentences(body: &str, scan: &Scan, block: &Block) -> Vec<usize> {
 }
 
 fn stops_in(text: &str) -> Vec<(usize, &str)> {
-    match text.is_ascii() {
-        true => memchr::memchr3_iter(b'.', b'!', b'?', text.as_bytes()).map(|at| (at, &text[at..=at])).collect(),
-        false => text.match_indices(|c| STOPS.contains(&c) || FULL_WIDTH_STOPS.contains(&c)).collect(),
+    if text.is_ascii() {
+        memchr::memchr3_iter(b'.', b'!', b'?', text.as_bytes()).map(|at| (at, &text[at..=at])).collect()
+    } else {
+        text.match_indices(|c| STOPS.contains(&c) || FULL_WIDTH_STOPS.contains(&c)).collect()
     }
 }
 

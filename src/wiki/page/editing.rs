@@ -7,10 +7,10 @@ use uuid::Uuid;
 
 use super::{Page, SENTINEL};
 use crate::wiki::Edits;
-use crate::wiki::frontmatter::{Changes, Frontmatter};
-use crate::wiki::meta::keys;
-use crate::wiki::task::Task;
-use crate::wiki::verdict::Verdict;
+use crate::wiki::page::frontmatter::{Changes, Frontmatter};
+use crate::wiki::page::meta::keys;
+use crate::wiki::tasks::task::Task;
+use crate::wiki::tasks::verdict::Verdict;
 use crate::workspace::{Cause, Lock, PAGE_LIMIT, RelPath, fault};
 
 impl Page {

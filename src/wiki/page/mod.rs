@@ -1,6 +1,10 @@
 //! One page: its text as it stands on disk, and what that text means.
 
 mod editing;
+pub mod frontmatter;
+pub mod meta;
+pub mod named_files;
+pub mod odd_header;
 
 use std::ops::Range;
 use std::sync::{Arc, LazyLock, OnceLock};
@@ -9,13 +13,13 @@ use foldhash::HashMap;
 use memchr::memmem::Finder;
 use uuid::Uuid;
 
-use super::anchors::Anchors;
-use super::frontmatter::{self, Changes};
-use super::header::{OddHeader, says_unpublished};
+use self::frontmatter::Changes;
+use self::meta::{Meta, PageKind, keys, parse_repo_uri, repo_uri};
+use self::odd_header::{OddHeader, says_unpublished};
+use super::links::anchors::Anchors;
+use super::links::names;
 use super::markdown::{self, Link, Scan};
-use super::meta::{Meta, PageKind, keys, parse_repo_uri, repo_uri};
-use super::names;
-use super::task::TaskKind;
+use super::tasks::task::TaskKind;
 use crate::source::yaml::{self, Invalid};
 use crate::workspace::{Cause, Config, FileError, PAGE_LIMIT, RelPath, Workspace, decode};
 
@@ -262,7 +266,7 @@ impl Page {
     }
 
     /// Whether its pending task is one for a judge.
-    pub fn is_before_a_judge(&self) -> bool {
+    pub fn awaits_verdicts(&self) -> bool {
         self.sentinel.is_some() && self.meta.task.as_ref().is_some_and(|task| task.kind == TaskKind::Verify)
     }
 

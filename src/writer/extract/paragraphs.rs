@@ -140,9 +140,10 @@ impl Reader {
         }
         self.is_closed = kept.len() < words.len();
         open.plain += kept;
-        open.markdown += &match is_code && !kept.contains('`') {
-            true => format!("`{kept}`"),
-            false => kept.split(' ').map(escape).collect::<Vec<_>>().join(" "),
+        open.markdown += &if is_code && !kept.contains('`') {
+            format!("`{kept}`")
+        } else {
+            kept.split(' ').map(escape).collect::<Vec<_>>().join(" ")
         };
         open.linked += if self.in_link { kept.len() as f32 } else { 0.0 };
         open.lines.end = line;

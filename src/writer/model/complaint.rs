@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-pub(super) struct Complaint {
+pub(super) struct ApiError {
     pub message: String,
     pub status: Option<u16>,
     /// Its type and codes.
@@ -11,7 +11,7 @@ pub(super) struct Complaint {
     pub delay: Option<f64>,
 }
 
-impl Complaint {
+impl ApiError {
     pub fn read(json: &Value) -> Option<Self> {
         let error = [&json["error"], &json[0]["error"], &json["choices"][0]["error"]]
             .into_iter()

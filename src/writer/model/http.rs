@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use serde_json::Value;
 use ureq::http::HeaderMap;
 
-use super::complaint::Complaint;
+use super::complaint::ApiError;
 use super::wire::{Api, Key};
 use super::{Message, Model, ModelError, Reply, excerpt};
 use crate::workspace::{Fault, net};
@@ -31,14 +31,14 @@ impl Endpoint {
     }
 }
 
-struct Setback {
+struct RequestError {
     /// What to report once no retry is left.
     error: ModelError,
     retries: u32,
     wait: Option<Duration>,
 }
 
-impl From<ModelError> for Setback {
+impl From<ModelError> for RequestError {
     fn from(error: ModelError) -> Self {
         Self { error, retries: 0, wait: None }
     }
@@ -48,12 +48,12 @@ pub(super) fn ask(model: &Model, endpoint: &Endpoint, messages: &[Message]) -> R
     let mut retried = 0;
     loop {
         let api = *endpoint.corrected.get().unwrap_or(&endpoint.api);
-        let Setback { error, retries, wait } = match attempt(model, endpoint, &api.request(model, messages).to_string())
-        {
-            Ok(reply) => return Ok(reply),
-            Err(_) if endpoint.corrected.get().is_some_and(|corrected| *corrected != api) => continue,
-            Err(setback) => setback,
-        };
+        let RequestError { error, retries, wait } =
+            match attempt(model, endpoint, &api.request(model, messages).to_string()) {
+                Ok(reply) => return Ok(reply),
+                Err(_) if endpoint.corrected.get().is_some_and(|corrected| *corrected != api) => continue,
+                Err(setback) => setback,
+            };
         // Jitter keeps parallel jobs from all coming back at once.
         let jitter = 1.0 - f64::from(uuid::Uuid::new_v4().as_bytes()[0]) / 1024.0;
         let wait = wait.unwrap_or((FIRST_WAIT * (1 << retried)).mul_f64(jitter));
@@ -71,7 +71,7 @@ pub(super) fn ask(model: &Model, endpoint: &Endpoint, messages: &[Message]) -> R
     }
 }
 
-fn attempt(model: &Model, endpoint: &Endpoint, body: &str) -> Result<Reply, Setback> {
+fn attempt(model: &Model, endpoint: &Endpoint, body: &str) -> Result<Reply, RequestError> {
     let (url, longest_reply) = (endpoint.api.url(&endpoint.base_url), model.longest_reply());
     // A redirect would carry the key to wherever it points.
     let mut request = net::agent(&url, model.timeout, 0)
@@ -89,7 +89,7 @@ fn attempt(model: &Model, endpoint: &Endpoint, body: &str) -> Result<Reply, Setb
         .read_to_vec()
         .map_err(|error| unanswered(&error, model, &url))?;
     let (status, json) = (response.status().as_u16(), serde_json::from_slice::<Value>(&bytes));
-    let complaint = json.as_ref().ok().and_then(Complaint::read);
+    let complaint = json.as_ref().ok().and_then(ApiError::read);
     match (status, json, complaint) {
         (200..300, Ok(json), None) => Ok(endpoint.api.reply(model, &json)),
         (200..300, Err(_), _) => Err(ModelError::Task(format!(
@@ -98,7 +98,7 @@ fn attempt(model: &Model, endpoint: &Endpoint, body: &str) -> Result<Reply, Setb
         ))
         .into()),
         (_, _, complaint) => {
-            let complaint = complaint.unwrap_or_else(|| Complaint::plain(&String::from_utf8_lossy(&bytes)));
+            let complaint = complaint.unwrap_or_else(|| ApiError::plain(&String::from_utf8_lossy(&bytes)));
             // A gateway may answer 200, and give the real status in the body.
             let status = if status < 300 { complaint.status.unwrap_or(400) } else { status };
             if let Api::OpenAi { reply_limit_key } = endpoint.api
@@ -112,7 +112,7 @@ fn attempt(model: &Model, endpoint: &Endpoint, body: &str) -> Result<Reply, Setb
                 model.fit_replies_into(limit);
                 let saved = longest_reply.saturating_sub(model.longest_reply());
                 if saved > 0 && asked.saturating_sub(saved) <= limit {
-                    return Err(Setback {
+                    return Err(RequestError {
                         error: ModelError::TooLong(excerpt(&complaint.message)),
                         retries: MOST_RETRIES,
                         wait: Some(Duration::ZERO),
@@ -128,12 +128,12 @@ fn stop(message: String, hint: impl Into<String>) -> ModelError {
     ModelError::Run(Fault { message, hint: hint.into() })
 }
 
-fn unanswered(error: &ureq::Error, model: &Model, url: &str) -> Setback {
+fn unanswered(error: &ureq::Error, model: &Model, url: &str) -> RequestError {
     use std::io::ErrorKind::{BrokenPipe, ConnectionAborted, ConnectionReset, UnexpectedEof};
     let was_cut = |error: &std::io::Error| {
         matches!(error.kind(), BrokenPipe | ConnectionAborted | ConnectionReset | UnexpectedEof)
     };
-    let cut = || Setback {
+    let cut = || RequestError {
         error: ModelError::Task(format!("the connection broke: {error}")),
         retries: MOST_RETRIES,
         wait: None,
@@ -145,7 +145,7 @@ fn unanswered(error: &ureq::Error, model: &Model, url: &str) -> Setback {
         ureq::Error::BodyExceedsLimit(_) => ModelError::Task("the reply is over 32 MB".into()).into(),
         ureq::Error::Io(error) if was_cut(error) => cut(),
         ureq::Error::Protocol(_) => cut(),
-        _ => Setback {
+        _ => RequestError {
             error: stop(
                 format!("can't reach {}: {error}", net::without_credentials(url).split('?').next().unwrap_or_default()),
                 net::hint_for(error, url).unwrap_or("check --base-url, and that the server is running"),
@@ -156,7 +156,7 @@ fn unanswered(error: &ureq::Error, model: &Model, url: &str) -> Setback {
     }
 }
 
-fn refused(status: u16, complaint: &Complaint, headers: &HeaderMap, api: Api) -> Setback {
+fn refused(status: u16, complaint: &ApiError, headers: &HeaderMap, api: Api) -> RequestError {
     let header = |name: &str| headers.get(name)?.to_str().ok().map(str::trim);
     let said = format!("HTTP {status}: {}", excerpt(&complaint.message));
     let (error, is_passing) = match status {
@@ -198,7 +198,7 @@ fn refused(status: u16, complaint: &Complaint, headers: &HeaderMap, api: Api) ->
     };
     let millis = header("retry-after-ms").and_then(|value| value.parse::<f64>().ok()).map(|millis| millis / 1000.0);
     let seconds = millis.or_else(|| header("retry-after").and_then(seconds_until)).or(complaint.delay);
-    Setback {
+    RequestError {
         error,
         retries,
         wait: seconds.map(|seconds| Duration::try_from_secs_f64(seconds.max(0.0)).unwrap_or(Duration::MAX)),

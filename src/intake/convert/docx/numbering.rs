@@ -63,8 +63,11 @@ impl<'a> Counter<'a, '_> {
             _ => value(own, &["lvlText"]).map_or(format!("%{}.", depth + 1), str::to_owned),
         };
         for (at, count) in counts.iter_mut().enumerate().take(depth + 1) {
-            let format =
-                level(at).and_then(|level| value(level, &["numFmt"])).filter(|_| child(own, "isLgl").is_none());
+            let format = if child(own, "isLgl").is_none() {
+                level(at).and_then(|level| value(level, &["numFmt"]))
+            } else {
+                None
+            };
             text = text.replace(&format!("%{}", at + 1), &spelt(*count.get_or_insert(start(at)), format));
         }
         Some(Label { depth, text: Some(text.trim().to_owned()).filter(|text| !text.is_empty()) })

@@ -80,12 +80,12 @@ fn tidied(markdown: &str) -> String {
         let plainly =
             |found: &regex::Captures| if &found[0] == r"\&" && !is_code { "&".into() } else { found[0].to_owned() };
         let line = &*ampersand.replace_all(line, plainly);
-        match !is_code && line.starts_with('|') {
-            true if line.chars().all(|c| "|-: ".contains(c)) && line.contains('-') => {
-                plain += &("| --- ".repeat(line.matches('|').count() - 1) + "|")
-            }
-            true => plain += &line.split_whitespace().collect::<Vec<_>>().join(" "),
-            false => plain += line,
+        if is_code || !line.starts_with('|') {
+            plain += line
+        } else if line.chars().all(|c| "|-: ".contains(c)) && line.contains('-') {
+            plain += &("| --- ".repeat(line.matches('|').count() - 1) + "|")
+        } else {
+            plain += &line.split_whitespace().collect::<Vec<_>>().join(" ")
         }
         plain.push('\n');
     }

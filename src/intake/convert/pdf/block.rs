@@ -58,9 +58,10 @@ impl Block {
             1 => left + 0.85 * layout.measure,
             _ => self.right,
         };
-        match self.last.is_right_to_left {
-            true => self.last.left - left.min(next.left) > needed,
-            false => edge - self.last.right > needed,
+        if self.last.is_right_to_left {
+            self.last.left - left.min(next.left) > needed
+        } else {
+            edge - self.last.right > needed
         }
     }
 }

@@ -40,9 +40,10 @@ fn continuation(blocks: &[Block], at: usize, passed: usize, layout: &Layout) -> 
         if is_same_text(broken, block, layout) {
             let is_full = !broken.stops_short(&block.first, layout);
             let is_indented = block.lines > 1 && block.first.left - block.left > 0.6 * block.first.size;
-            let goes_on = match starts_small(&block.text) {
-                true => is_full && (!ends_sentence(&broken.text) || !is_just_below(block)),
-                false => is_full && !ends_sentence(&broken.text) && !is_indented && !is_just_below(block),
+            let goes_on = if starts_small(&block.text) {
+                is_full && (!ends_sentence(&broken.text) || !is_just_below(block))
+            } else {
+                is_full && !ends_sentence(&broken.text) && !is_indented && !is_just_below(block)
             };
             let is_new_item = block.kind == Kind::Item && (broken.kind == Kind::Item || !block.text.starts_with('['));
             return (goes_on && !is_new_item).then_some(place);

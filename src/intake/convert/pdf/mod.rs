@@ -49,7 +49,9 @@ pub fn convert(bytes: Vec<u8>, ocr: Option<&str>) -> Result<Converted, Cause> {
     let wanting =
         Vec::from_iter((0..pages.len()).filter(|page| !matches!(pages[*page].1, Reading::Sound | Reading::Ocr)));
     let is_wanting = !wanting.is_empty();
-    if let Some(language) = ocr.filter(|_| is_wanting) {
+    if let Some(language) = ocr
+        && is_wanting
+    {
         let mut again = Vec::new();
         for made in ocr::of_pages(&pdf, &wanting, language)? {
             again.extend(read(&open(made.pdf)?, made.pages));
@@ -84,11 +86,14 @@ fn read(pdf: &Pdf, pages: impl IntoIterator<Item = usize>) -> Vec<(Sheet, Readin
         };
         let spelt = |run: &[glyphs::Glyph]| words::spell(run, run[0].size, run[0].baseline);
         let text = Vec::from_iter(lines::runs(&sheet.glyphs).into_iter().map(spelt)).join("\n");
-        let reading = match () {
-            () if garbled::is_garbled(&text) => Reading::Garbled,
-            () if !text.contains(char::is_alphanumeric) => Reading::Blank,
-            () if sheet.is_ocr => Reading::Ocr,
-            () => Reading::Sound,
+        let reading = if garbled::is_garbled(&text) {
+            Reading::Garbled
+        } else if !text.contains(char::is_alphanumeric) {
+            Reading::Blank
+        } else if sheet.is_ocr {
+            Reading::Ocr
+        } else {
+            Reading::Sound
         };
         (sheet, reading)
     };
@@ -105,15 +110,14 @@ fn written(pages: Vec<(Sheet, Reading)>, named: Option<String>, tried_ocr: bool)
     let blocks = pages::blocks(sheets);
     let is_nonsense = readings.iter().filter(|it| **it == Reading::Garbled).count() * 3 > 2 * readings.len();
     if is_nonsense || !blocks.iter().any(|block| block.text.contains(char::is_alphanumeric)) {
-        return Err(match () {
-            () if tried_ocr => Cause::other("has no text that OCR can read", "try a sharper scan, or --ocr-language"),
-            () if readings.contains(&Reading::Garbled) => {
-                Cause::other("has garbled text: its fonts don't say what their glyphs mean", TRY_OCR)
-            }
-            () if readings.contains(&Reading::Blank) => {
-                Cause::other("has no text layer; it is probably scanned", TRY_OCR)
-            }
-            () => damaged("no page of it can be read"),
+        return Err(if tried_ocr {
+            Cause::other("has no text that OCR can read", "try a sharper scan, or --ocr-language")
+        } else if readings.contains(&Reading::Garbled) {
+            Cause::other("has garbled text: its fonts don't say what their glyphs mean", TRY_OCR)
+        } else if readings.contains(&Reading::Blank) {
+            Cause::other("has no text layer; it is probably scanned", TRY_OCR)
+        } else {
+            damaged("no page of it can be read")
         });
     }
     let mut converted =

@@ -69,7 +69,10 @@ pub fn spell(glyphs: &[Glyph], size: f64, baseline: f64) -> String {
         }
         // As printed, since it may be a power or a footnote's mark. After a number, a caret is harder to overlook.
         let is_power = at > 0 && runs[at - 1].1.ends_with(|c: char| c.is_ascii_digit());
-        if let Some(raised) = as_raised(&runs[at].1).filter(|_| runs[at].0 == Look::Raised && !is_power) {
+        if let Some(raised) = as_raised(&runs[at].1)
+            && runs[at].0 == Look::Raised
+            && !is_power
+        {
             runs[at] = (Look::Plain, raised);
         }
     }

@@ -49,9 +49,10 @@ pub fn typed(speaker: Speaker, text: &str) -> Option<Event> {
 
 /// Flags and single words are settings. A sentence after the command is the request itself.
 pub fn command(speaker: Speaker, name: &str, words: &str) -> Event {
-    match !words.starts_with('-') && names::word_count(words) >= 4 {
-        true => Event::Said(speaker, format!("/{name} {words}")),
-        false => Event::Command(name.to_owned()),
+    if !words.starts_with('-') && names::word_count(words) >= 4 {
+        Event::Said(speaker, format!("/{name} {words}"))
+    } else {
+        Event::Command(name.to_owned())
     }
 }
 

@@ -106,11 +106,10 @@ fn reason(rejection: &str) -> Option<String> {
         .max_by_key(|it| it.len())?;
     let words = words.split("\nNote: The user's next message").next()?.trim();
     // The host's own words, around the answers that were given so far.
-    let words = match words.starts_with("The user wants to clarify these questions.") {
-        true => {
-            Vec::from_iter(words.split("\n  Answer: ").skip(1).filter_map(|it| it.split("\n- \"").next())).join("\n")
-        }
-        false => words.to_owned(),
+    let words = if words.starts_with("The user wants to clarify these questions.") {
+        Vec::from_iter(words.split("\n  Answer: ").skip(1).filter_map(|it| it.split("\n- \"").next())).join("\n")
+    } else {
+        words.to_owned()
     };
     Some(words).filter(|words| !words.is_empty())
 }

@@ -73,7 +73,9 @@ impl Codex {
     }
 
     fn header(&mut self, header: &Value) {
-        if let Some(id) = header["id"].as_str().filter(|_| self.conversation.session.is_none()) {
+        if let Some(id) = header["id"].as_str()
+            && self.conversation.session.is_none()
+        {
             (self.conversation.id, self.conversation.session) = (id.to_owned(), Some(id.to_owned()));
             self.turn = header["forked_from_id"].as_str().unwrap_or(id).to_owned();
             let (source, subagent) = (&header["source"], &header["source"]["subagent"]);

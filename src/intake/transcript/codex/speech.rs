@@ -44,13 +44,16 @@ pub fn key_text(speaker: Speaker, content: &Value) -> String {
 
 /// `last_goal` is the whole of a goal that is too long to be repeated.
 pub fn typed(content: &Value, last_goal: &str) -> String {
-    let unwrapped = |text: &str| match () {
-        () if opens_with(text, &["<codex_internal_context source=\"user_goal\""]) => goal(text, last_goal),
-        () if opens_with(text, &["<external_"]) && text.contains("</external_") => None,
-        () if opens_with(text, &["<realtime_delegation>"]) => {
+    let unwrapped = |text: &str| {
+        if opens_with(text, &["<codex_internal_context source=\"user_goal\""]) {
+            goal(text, last_goal)
+        } else if opens_with(text, &["<external_"]) && text.contains("</external_") {
+            None
+        } else if opens_with(text, &["<realtime_delegation>"]) {
             inside(text, "input").map(|said| html_escape::decode_html_entities(said).into())
+        } else {
+            (!opens_with(text, NOT_SPEECH) && !opens_with(text, ALSO_NOT_SPEECH)).then(|| text.to_owned())
         }
-        () => (!opens_with(text, NOT_SPEECH) && !opens_with(text, ALSO_NOT_SPEECH)).then(|| text.to_owned()),
     };
     let text = Vec::from_iter(texts(content).filter_map(unwrapped)).join("\n\n");
     // A person may quote the heading too, but what the host puts above it opens with a heading or a tag.

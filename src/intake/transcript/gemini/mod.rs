@@ -44,7 +44,9 @@ impl Reader for Gemini {
         conversation.note_time(&settings["startTime"]);
         conversation.note_time(&settings["lastUpdated"]);
         conversation.title = text("summary").or(conversation.title.take());
-        if let Some(id) = text("sessionId").filter(|_| conversation.session.is_none()) {
+        if let Some(id) = text("sessionId")
+            && conversation.session.is_none()
+        {
             (conversation.id, conversation.session, conversation.folder_hash) =
                 (id.clone(), Some(id), text("projectHash"));
             self.user = if settings["kind"] == "subagent" { Speaker::Parent } else { Speaker::User };

@@ -1,0 +1,108 @@
+//! A stored page in the writer's syntax, with today's line numbers.
+
+use std::collections::VecDeque;
+
+use foldhash::HashMap;
+
+use crate::evidence::freshness::assess::assess;
+use crate::evidence::freshness::citation::CitationState;
+use crate::evidence::freshness::page::Freshness;
+use crate::evidence::history::GitHistory;
+use crate::wiki::markdown::{Link, LinkForm, marker, one_line};
+use crate::wiki::{Edits, PLACEHOLDER, PROPOSED, Page, SKIPPED, Snapshot, Target, names};
+
+/// A page's citations as they stand today, placed as closely as Git's history allows.
+pub fn assess_closely<'p>(wiki: &Snapshot, page: &'p Page) -> Freshness<'p> {
+    let mut freshness = assess(wiki, &[page]).remove(0);
+    GitHistory::new(&wiki.sources).refine(&mut freshness);
+    freshness
+}
+
+#[derive(Default)]
+pub struct WriterView {
+    pub text: String,
+    /// How each link was stored, by how the writer sees it, so that one handed back untouched keeps its bytes.
+    pub stored_links: HashMap<String, VecDeque<String>>,
+}
+
+impl WriterView {
+    pub fn of(wiki: &Snapshot, page: &Page) -> Self {
+        Self::new(wiki, &assess_closely(wiki, page))
+    }
+
+    pub fn new(wiki: &Snapshot, freshness: &Freshness) -> Self {
+        let page = freshness.page;
+        let mut view = Self::default();
+        if page.is_placeholder() {
+            return view;
+        }
+        let (body, scan, mut edits) = (page.body(), page.scan(), Edits::default());
+        let markers = markers(freshness);
+        for mark in &scan.marks {
+            mark.label()
+                .and_then(|id| markers.get(id))
+                .into_iter()
+                .for_each(|marker| edits.replace(mark.range.clone(), marker));
+        }
+        let stored: foldhash::HashSet<&str> =
+            page.meta.sources.iter().filter_map(|entry| entry.id.as_deref()).collect();
+        for footnote in scan.footnotes.iter().filter(|footnote| stored.contains(footnote.label.as_str())) {
+            let line_end = body[footnote.range.end..].find('\n').map_or(body.len(), |at| footnote.range.end + at + 1);
+            let next = body[line_end..].trim_start_matches(['\r', '\n']);
+            edits.replace(
+                footnote.range.start..if next.starts_with("[^") { body.len() - next.len() } else { line_end },
+                "",
+            );
+        }
+        for link in page.body_links() {
+            let stored = body[link.range.clone()].replace("\r\n", "\n");
+            let shown = as_wikilink(wiki, page, link).inspect(|shown| edits.replace(link.range.clone(), shown));
+            view.stored_links.entry(shown.unwrap_or(stored.clone())).or_default().push_back(stored);
+        }
+        let text =
+            edits.apply(body).replace("\r\n", "\n").replace(PLACEHOLDER, "").replace(SKIPPED, "").replace(PROPOSED, "");
+        let description =
+            page.meta.description.iter().map(|text| format!("<!-- description: {} -->\n", one_line(text)));
+        view.text = description.chain([text.trim_matches('\n').to_owned(), "\n".into()]).collect();
+        view
+    }
+}
+
+/// The marker for each footnote id. A passage with no known place gets `?`, never its old line numbers.
+pub fn markers<'p>(freshness: &Freshness<'p>) -> HashMap<&'p str, String> {
+    let shown = freshness.citations.iter().filter_map(|checked| {
+        let citation = &checked.citation;
+        let text = match (&checked.now, &citation.path) {
+            (Some(now), _) => marker(&now.path, Some(now.lines)),
+            (None, Some(path)) if checked.state == CitationState::Unavailable => marker(path, citation.lines),
+            (None, Some(path)) if freshness.document.as_ref().is_some_and(|(document, _)| document == path) => {
+                marker(freshness.document_now().unwrap_or(path), None)
+            }
+            (None, path) => marker(path.as_ref()?, None),
+        };
+        Some((citation.id()?, text))
+    });
+    shown.collect()
+}
+
+fn as_wikilink(wiki: &Snapshot, page: &Page, link: &Link) -> Option<String> {
+    let label = &page.body()[link.label.clone()?];
+    if link.form != LinkForm::Inline
+        || link.embed
+        || link.target.starts_with('#')
+        || label.contains(['[', ']', '|', '\n'])
+    {
+        return None;
+    }
+    let resolved = wiki.resolve(&page.path, link);
+    let name = match &resolved.target {
+        Target::Page(path) => wiki.link_name(path),
+        Target::Dead => wiki.wanted_as(page, link)?.to_owned(),
+        _ => return None,
+    };
+    Some(match resolved.anchor {
+        Some(anchor) => format!("[[{name}#{anchor}|{label}]]"),
+        None if name == label || names::slug(label) == name => format!("[[{label}]]"),
+        None => format!("[[{name}|{label}]]"),
+    })
+}

@@ -1,0 +1,204 @@
+//! Judging pages from the working tree alone. Each cited file is read once; the rest of the tree is read only if a
+//! passage is missing from its file.
+
+use foldhash::HashMap;
+use rayon::prelude::*;
+
+use super::citation::{CheckedCitation, CitationState, File};
+use super::document::{DocumentState, PagelessDocuments, document_of};
+use super::linked_documents::{owned_documents, ties_of};
+use super::page::Freshness;
+use crate::evidence::citations::stored::{citations, form_in_body};
+use crate::evidence::pins::occurrences;
+use crate::source::{self, Fingerprint, Sources};
+use crate::wiki::{Page, Snapshot, comparison_key};
+use crate::workspace::{RelPath, Workspace};
+
+/// Judges `pages`, in their order. An archived page is never stale, and its citations aren't looked at.
+pub fn assess<'p>(wiki: &Snapshot, pages: &[&'p Page]) -> Vec<Freshness<'p>> {
+    assess_with(wiki, pages, |_| true)
+}
+
+/// Like [`assess`], for a caller that passes over intact citations. A page that has no others is not parsed, so its
+/// `citations` may include ones that its body no longer uses.
+pub fn assess_changes<'p>(wiki: &Snapshot, pages: &[&'p Page]) -> Vec<Freshness<'p>> {
+    assess_with(wiki, pages, |freshness| {
+        freshness
+            .citations
+            .iter()
+            .any(|checked| checked.state != CitationState::Intact || checked.nearby.is_some() || checked.is_doubtful())
+    })
+}
+
+fn assess_with<'p>(wiki: &Snapshot, pages: &[&'p Page], needs_body: fn(&Freshness) -> bool) -> Vec<Freshness<'p>> {
+    let sources = &wiki.sources;
+    let unchecked = |page: &&'p Page| {
+        let is_judged = !page.meta.is_archived();
+        let cited = if is_judged { citations(page, sources) } else { Vec::new() };
+        let document = document_of(page, sources).filter(|_| is_judged).map(|path| (path, DocumentState::Unrecorded));
+        let mut ties = if is_judged { ties_of(wiki, page) } else { Vec::new() };
+        ties.retain(|tie| document.as_ref().is_none_or(|(own, _)| tie.path != *own));
+        Freshness {
+            page,
+            ties,
+            citations: cited.into_iter().map(CheckedCitation::new).collect(),
+            document,
+            reasons: Vec::new(),
+            has_proposal: wiki.is_proposed(&page.path),
+        }
+    };
+    let mut all: Vec<Freshness> = pages.par_iter().map(unchecked).collect();
+    check_own_files(wiki.workspace, &mut all);
+    all.iter_mut().for_each(|freshness| freshness.note_replacements(wiki));
+    all.par_iter_mut().filter(|freshness| needs_body(freshness)).for_each(Freshness::read_body);
+    if all.par_iter().any(Freshness::has_lost_something) {
+        search_for_lost(sources, &mut all);
+        follow_documents(wiki, &mut all);
+        // Again, as a replaced document is often moved to an archive.
+        all.iter_mut().for_each(|freshness| freshness.note_replacements(wiki));
+    }
+    let now = wiki.workspace.now();
+    all.par_iter_mut().for_each(|freshness| freshness.conclude(now));
+    all
+}
+
+fn check_own_files(workspace: &Workspace, all: &mut [Freshness]) {
+    type Dependants<'a, 'p> = (Vec<&'a mut CheckedCitation<'p>>, Vec<(Fingerprint, &'a mut DocumentState)>);
+    let mut by_file = HashMap::<RelPath, Dependants>::default();
+    by_file.reserve(all.len());
+    for Freshness { page, citations, document, ties, .. } in all {
+        for checked in citations {
+            if let Some(path) = checked.citation.path.clone() {
+                by_file.entry(path).or_default().0.push(checked);
+            }
+        }
+        if let (Some((path, state)), Some(hash)) = (document, page.meta.document_hash) {
+            by_file.entry(path.clone()).or_default().1.push((hash, state));
+        }
+        for tie in ties {
+            tie.hash
+                .into_iter()
+                .zip([&mut tie.state])
+                .for_each(|known| by_file.entry(tie.path.clone()).or_default().1.push(known));
+        }
+    }
+    // In this order the files of one folder are read together, and mostly so are the citations of one page.
+    let mut by_file = Vec::from_iter(by_file);
+    by_file.par_sort_unstable_by(|a, b| a.0.cmp(&b.0));
+    by_file.into_par_iter().for_each(|(path, (citations, documents))| {
+        let text = source::read(workspace, &path);
+        let file = File::new(&path, &text);
+        for checked in citations {
+            // The same path, so that all citations of the file share one copy of it.
+            checked.citation.path = Some(path.clone());
+            checked.check_in(workspace, &file);
+        }
+        for (hash, state) in documents {
+            *state = match &text {
+                Ok(text) if text.fingerprint() == hash => DocumentState::Same,
+                Err(error) if workspace.is_unavailable(error) => DocumentState::Unavailable,
+                Err(error) if error.is_missing() || !workspace.role(&path).is_source() => DocumentState::Gone,
+                _ => DocumentState::Changed,
+            };
+        }
+    });
+}
+
+fn search_for_lost(sources: &Sources, all: &mut [Freshness]) {
+    let workspace = sources.workspace;
+    let lost =
+        all.iter_mut().flat_map(|freshness| &mut freshness.citations).filter(|checked| checked.sought_pin().is_some());
+    let mut lost: Vec<&mut CheckedCitation> = lost.collect();
+    if lost.is_empty() {
+        return;
+    }
+    // A private source can only have moved to another private one, so a clone without them searches nothing.
+    let only_private = lost.iter().all(|checked| checked.state == CitationState::Unavailable);
+    let mut files = if only_private { workspace.documents().files } else { sources.paths().to_vec() };
+    files.retain(|path| !only_private || workspace.is_git_ignored(path));
+    let passages = Vec::from_iter(lost.iter().filter_map(|checked| checked.sought_pin()).map(|pin| pin.passage));
+    let occurrences = occurrences::find_occurrences(workspace, &files, passages.iter());
+    lost.par_iter_mut().for_each(|checked| {
+        let is_private = checked.state == CitationState::Unavailable;
+        // A transcript that quotes a deleted line is not where that line went.
+        let was_private = checked.citation.path.as_ref().is_some_and(|path| workspace.is_private_source(path));
+        let may_hold = |path: &RelPath| {
+            if is_private { workspace.is_git_ignored(path) } else { was_private || !workspace.is_private_source(path) }
+        };
+        checked.check_elsewhere(sources, &occurrences, may_hold);
+    });
+}
+
+fn follow_documents(wiki: &Snapshot, all: &mut [Freshness]) {
+    let mut lost: Vec<&mut Freshness> = all.iter_mut().filter(|freshness| freshness.has_lost_a_document()).collect();
+    if lost.is_empty() {
+        return;
+    }
+    let mut unowned = PagelessDocuments::new(wiki, &owned_documents(wiki));
+    let ties = lost.iter_mut().flat_map(|freshness| &mut freshness.ties);
+    for tie in ties.filter(|tie| tie.state == DocumentState::Gone) {
+        if let Some(to) = tie.hash.and_then(|hash| unowned.identical(&tie.path, hash)) {
+            tie.state = DocumentState::Renamed { to, changed: false };
+        }
+    }
+    // Identical texts are paired off first, so that an edited document can't take another's page.
+    for changed in [false, true] {
+        for Freshness { page, citations, document, .. } in lost.iter_mut().map(|freshness| &mut **freshness) {
+            let Some((old, state @ (DocumentState::Gone | DocumentState::Unavailable))) = document else { continue };
+            let identical = page.meta.document_hash.and_then(|hash| unowned.take_identical(old, hash));
+            if let Some(to) = identical.or_else(|| changed.then(|| unowned.take_edited(old, citations))?) {
+                *state = DocumentState::Renamed { to, changed };
+            }
+        }
+    }
+    lost.into_par_iter().for_each(|Freshness { citations, document, .. }| {
+        let Some((old, DocumentState::Renamed { to, .. })) = document else { return };
+        let text = source::read(wiki.workspace, to);
+        let file = File::new(to, &text);
+        for checked in citations.iter_mut().filter(|checked| checked.citation.path.as_ref() == Some(old)) {
+            let elsewhere = checked.clone();
+            checked.check_in(wiki.workspace, &file);
+            if elsewhere.state.holds() && !checked.state.holds() {
+                *checked = elsewhere;
+            }
+        }
+    });
+}
+
+impl Freshness<'_> {
+    fn has_lost_a_document(&self) -> bool {
+        self.documents().any(|(_, state)| matches!(state, DocumentState::Gone | DocumentState::Unavailable))
+    }
+
+    fn has_lost_something(&self) -> bool {
+        self.has_lost_a_document() || self.citations.iter().any(|checked| checked.sought_pin().is_some())
+    }
+
+    /// A document's own page goes on saying what that document says.
+    fn note_replacements(&mut self, wiki: &Snapshot) {
+        let own = self.document.as_ref().map(|(path, _)| path);
+        for checked in &mut self.citations {
+            let Some(old) = checked.files().last().filter(|_| !checked.files().any(|path| Some(path) == own)) else {
+                checked.replaced_by = None;
+                continue;
+            };
+            let is_news =
+                |new: &&RelPath| Some(*new) != own && !self.page.meta.weighed.contains(&comparison_key(old, new));
+            let new = checked.files().find_map(|path| wiki.replacement_of(path));
+            checked.replaced_by = new.filter(|new| is_news(new) && *new != old).cloned();
+        }
+    }
+
+    /// Finds how the body uses each item of `sources`, and forgets those that it doesn't.
+    pub fn read_body(&mut self) {
+        let page = self.page;
+        if self.citations.is_empty() {
+            return;
+        }
+        let defined = page.scan().footnotes.iter().map(|footnote| footnote.label.as_str()).collect();
+        self.citations.retain_mut(|checked| {
+            let Some(entry) = checked.citation.entry() else { return true };
+            form_in_body(page, entry, &defined).map(|form| checked.set_form(form)).is_some()
+        });
+    }
+}

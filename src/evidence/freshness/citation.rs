@@ -1,0 +1,228 @@
+//! A citation, with what became of its passage.
+
+use std::cell::OnceCell;
+use std::fmt;
+
+use serde::Serialize;
+
+use crate::evidence::citations::stored::{Citation, Form};
+use crate::evidence::citations::validate::missing_lines;
+use crate::evidence::pins::enclosing_function::{EnclosingFunction, NearbyChange};
+use crate::evidence::pins::layers::Change;
+use crate::evidence::pins::layers::LayerHashes;
+use crate::evidence::pins::line_index::{LineIndex, hash_block};
+use crate::evidence::pins::pin::evidence_hash;
+use crate::evidence::relocation::same_file::{Relocation, relocate};
+use crate::source::{Fingerprint, Lines, Sources, Span, Text, is_statement};
+use crate::workspace::{Fault, FileError, RelPath, Workspace};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum CitationState {
+    Intact,
+    Moved,
+    Changed,
+    Gone,
+    Unavailable,
+    Unpinned,
+}
+
+impl CitationState {
+    pub fn is_lost(self) -> bool {
+        matches!(self, Self::Changed | Self::Gone)
+    }
+
+    /// Whether the pinned text is known to stand somewhere.
+    pub fn holds(self) -> bool {
+        matches!(self, Self::Intact | Self::Moved)
+    }
+}
+
+impl fmt::Display for CitationState {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.pad(&format!("{self:?}").to_lowercase())
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct CheckedCitation<'p> {
+    pub citation: Citation<'p>,
+    pub state: CitationState,
+    /// Where the passage stands today, edited or not, if that is known.
+    pub now: Option<Span>,
+    /// Why an unpinned citation could not be pinned.
+    pub fault: Option<Box<Fault>>,
+    /// It moved to another file, and the prose still names the old one.
+    pub names_old_path: bool,
+    /// The document that replaces its own, unless someone has compared the page with that.
+    pub replaced_by: Option<RelPath>,
+    /// It moved, and was laid out anew.
+    pub is_restyled: bool,
+    /// For a changed one.
+    pub change: Option<Change>,
+    /// For one that holds.
+    pub nearby: Option<Box<NearbyChange>>,
+    /// It holds, and one of its lines is a statement. This is noted while the file is at hand, to spare reading it again.
+    pub has_statement: bool,
+    /// It has no pin, and its file could not be read.
+    is_file_unreadable: bool,
+}
+
+/// A file that is being checked against its citations. Its line hashes are made only if something moved.
+pub struct File<'a> {
+    pub path: &'a RelPath,
+    pub text: &'a Result<Text, FileError>,
+    index: OnceCell<LineIndex<'a>>,
+}
+
+impl<'a> File<'a> {
+    pub fn new(path: &'a RelPath, text: &'a Result<Text, FileError>) -> Self {
+        Self { path, text, index: OnceCell::new() }
+    }
+}
+
+impl<'p> CheckedCitation<'p> {
+    pub fn new(citation: Citation<'p>) -> Self {
+        let outside = || Fault {
+            message: format!("{} is outside the wiki's root", citation.label()),
+            hint: "cite a source by its path from the root".into(),
+        };
+        let fault = citation.path.is_none().then(outside).map(Box::new);
+        Self {
+            citation,
+            state: CitationState::Unpinned,
+            now: None,
+            fault,
+            names_old_path: false,
+            replaced_by: None,
+            is_restyled: false,
+            change: None,
+            nearby: None,
+            has_statement: false,
+            is_file_unreadable: false,
+        }
+    }
+
+    /// The place that the page records.
+    pub fn was(&self) -> Option<Span> {
+        let lines = self.citation.lines.or(self.now.as_ref().map(|now| now.lines))?;
+        Some(Span::new(self.citation.path.as_ref()?, lines))
+    }
+
+    /// The file that is cited, and the one where the passage stands today.
+    pub fn files(&self) -> impl Iterator<Item = &RelPath> {
+        self.citation.path.iter().chain(self.now.iter().map(|now| &now.path))
+    }
+
+    /// A hash of the evidence as it reads today; for a source that this clone lacks, as it was pinned.
+    pub fn evidence_hash(&self, sources: &Sources) -> Option<Fingerprint> {
+        let pin = if self.state.is_lost() { None } else { self.citation.pin() };
+        let pinned = pin.map(|pin| pin.evidence(self.nearby.as_ref().map(|nearby| nearby.tokens)));
+        pinned.or_else(|| evidence_hash(sources, self.now.as_ref()?))
+    }
+
+    /// What a task calls it by.
+    pub fn key(&self) -> Fingerprint {
+        Fingerprint::of_parts([self.citation.identity()])
+    }
+
+    pub fn is_doubtful(&self) -> bool {
+        self.state.is_lost() || self.names_old_path || self.replaced_by.is_some()
+    }
+
+    /// Looks for the passage in one file: the cited one, or the one that it was renamed to.
+    pub fn check_in(&mut self, workspace: &Workspace, file: &File) {
+        let citation = &self.citation;
+        (self.now, self.is_restyled, self.change, self.nearby) = (None, false, None, None);
+        self.has_statement = false;
+        if let Some(kind) = citation.entry().and_then(|entry| entry.unknown_pin()) {
+            let message = format!("the pin of {} is of the unknown kind {kind}", citation.label());
+            self.fault = Some(Box::new(Fault { message, hint: "install a newer llmwiki".into() }));
+            return;
+        }
+        let text = match file.text {
+            Ok(text) => text,
+            Err(error) => return self.note_unreadable(workspace, error),
+        };
+        let (Some(pin), Some(was)) = (&citation.pin(), citation.lines) else {
+            if citation.has_damaged_pin() {
+                // Nothing says what the lines held, so they count as changed until someone has looked.
+                self.now = citation.lines.filter(|lines| text.has(*lines)).map(|lines| Span::new(file.path, lines));
+                (self.state, self.change) = (CitationState::Changed, Some(Change::Code));
+                return;
+            }
+            let lines = (!citation.lacks_lines()).then(|| citation.lines.unwrap_or(text.all()));
+            self.fault = missing_lines(file.path, text, lines).map(Box::new);
+            self.now = lines.filter(|_| self.fault.is_none()).map(|lines| Span::new(file.path, lines));
+            return;
+        };
+        let same_file = citation.path.as_ref() == Some(file.path);
+        let undisturbed = text.has(was) && hash_block(text, was) == (pin.passage.text, pin.indent);
+        let index = || file.index.get_or_init(|| LineIndex::new(file.path, text));
+        let found = if same_file && undisturbed && pin.duplicates.count <= 1 {
+            Relocation::Same(was)
+        } else {
+            relocate(index(), pin, was)
+        };
+        match found {
+            Relocation::Same(lines) | Relocation::Restyled(lines) => {
+                let is_intact = same_file && undisturbed && found == Relocation::Same(was);
+                let state = if is_intact { CitationState::Intact } else { CitationState::Moved };
+                self.hold_at(state, Span::new(file.path, lines), text, index);
+                self.is_restyled = found == Relocation::Restyled(lines);
+            }
+            Relocation::Changed(lines) => {
+                let layers = |lines: Lines| Some(LayerHashes::of(index().syntax()?, lines));
+                self.change =
+                    Some(pin.fingerprint.map_or(Change::Code, |it| it.layers.change_to(lines.and_then(layers))));
+                (self.state, self.now) = (CitationState::Changed, lines.map(|lines| Span::new(file.path, lines)));
+            }
+        }
+    }
+
+    /// Notes that the pinned text stands at `now`, and whether the function around it is what it was.
+    pub fn hold_at<'s, 't: 's>(
+        &mut self,
+        state: CitationState,
+        now: Span,
+        text: &Text,
+        index: impl FnOnce() -> &'s LineIndex<'t>,
+    ) {
+        let is_disturbed = |enclosure: &EnclosingFunction| enclosure.unchanged_window(text, now.lines).is_none();
+        let enclosure = self.citation.pin().and_then(|pin| pin.enclosure).filter(is_disturbed);
+        self.nearby =
+            enclosure.and_then(|enclosure| enclosure.change(index().syntax()?, text, now.lines)).map(Box::new);
+        self.has_statement = now.lines.numbers().any(|number| is_statement(&now.path, text, number));
+        (self.state, self.now, self.change) = (state, Some(now), None);
+    }
+
+    fn note_unreadable(&mut self, workspace: &Workspace, error: &FileError) {
+        let is_source = workspace.role(&error.path).is_source();
+        self.state = match self.citation.entry().and_then(|entry| entry.pin.as_ref()) {
+            _ if workspace.is_unavailable(error) => CitationState::Unavailable,
+            Some(_) if error.is_missing() || !is_source => CitationState::Gone,
+            Some(_) => {
+                self.change = Some(Change::Code);
+                CitationState::Changed
+            }
+            None => {
+                self.fault = Some(Box::new(Fault { message: error.to_string(), hint: error.hint() }));
+                self.is_file_unreadable = true;
+                CitationState::Unpinned
+            }
+        };
+    }
+
+    pub fn set_form(&mut self, form: Form<'p>) {
+        self.citation.form = form;
+        // No claim rests on it, and nothing says that it was ever here.
+        if matches!(form, Form::Listed(_)) && self.is_file_unreadable {
+            (self.state, self.fault) = (CitationState::Unavailable, None);
+        }
+    }
+}
+
+#[cfg(test)]
+mod restyle_tests;
+#[cfg(test)]
+mod tests;

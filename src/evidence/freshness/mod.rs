@@ -1,0 +1,8 @@
+//! Whether a citation, a document or a page is stale. `assess` works it out.
+
+pub mod assess;
+pub mod citation;
+pub mod document;
+pub mod linked_documents;
+pub mod page;
+mod reasons;

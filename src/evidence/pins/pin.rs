@@ -1,0 +1,164 @@
+//! The pin: a few bytes that say whether cited text is unchanged, and find it again if it moved.
+
+use super::enclosing_function::{EnclosingFunction, public_names};
+use super::line_index::{LineHash, LineIndex, Occurrence, Passage, Surroundings, hash_block};
+use super::token_fingerprint::TokenFingerprint;
+use crate::source::{Fingerprint, Lines, Sources, Span, Text};
+use crate::workspace::{RelPath, Workspace};
+
+pub(super) const UNCOUNTED: u8 = u8::MAX;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum PinKind {
+    /// It knows lines alone. Format 1 has no other.
+    Lines,
+    /// It knows the file's syntax too, where the file has one.
+    Parsed,
+}
+
+impl PinKind {
+    pub fn of(workspace: &Workspace) -> Self {
+        if workspace.config.format < 2 { Self::Lines } else { Self::Parsed }
+    }
+
+    pub(super) fn prefix(self) -> &'static str {
+        if self == Self::Lines { "v1:" } else { "v2:" }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Pin {
+    pub passage: Passage,
+    pub indent: u8,
+    /// Its first and last line that isn't blank.
+    pub edges: [LineHash; 2],
+    pub surroundings: Surroundings,
+    pub duplicates: Duplicates,
+    /// `None` where the tree was too large to search when the pin was made.
+    pub copies: Option<Copies>,
+    pub kind: PinKind,
+    pub fingerprint: Option<TokenFingerprint>,
+    pub enclosure: Option<EnclosingFunction>,
+    /// A hash of the file's public names.
+    pub names: Option<u16>,
+}
+
+/// The same text in the same file, this passage included.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Duplicates {
+    pub count: u16,
+    /// Which of them was meant, from 0.
+    pub ordinal: u16,
+    /// How like this passage's surroundings the closest other one's were.
+    pub likeness: u8,
+}
+
+impl Duplicates {
+    /// Whether surroundings this alike are clearly more so than any other twin's were. An edit nearby can make a
+    /// twin's a little more alike by chance.
+    pub fn is_outdone_by(&self, likeness: u8) -> bool {
+        let margin = if self.count <= 1 { 1 } else { 4 };
+        likeness > self.likeness && likeness >= self.likeness.saturating_add(margin).min(Surroundings::BEST)
+    }
+}
+
+/// The same text in other files.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Copies {
+    pub files: u8,
+    pub likeness: u8,
+    /// A Bloom filter of those files' paths.
+    pub paths: u16,
+}
+
+impl Copies {
+    pub const MOST: u8 = UNCOUNTED - 1;
+
+    pub fn path_bits(path: &RelPath) -> u16 {
+        let hash = Fingerprint::of_parts([path.as_str()]).0;
+        1 << (hash % 16) | 1 << (hash / 16 % 16)
+    }
+
+    pub fn may_include(&self, path: &RelPath) -> bool {
+        self.paths & Self::path_bits(path) == Self::path_bits(path)
+    }
+}
+
+impl Pin {
+    /// Pins lines that exist. Copies in other files are for the census to fill in.
+    pub fn new(index: &LineIndex, lines: Lines, kind: PinKind) -> Self {
+        let passage = index.passage(lines);
+        let Occurrence { indent, surroundings, .. } = index.occurrence(lines);
+        let all = index.find(&passage);
+        let others = all.iter().filter(|twin| twin.lines != lines);
+        let clamped = |count: usize| count.min(u16::MAX.into()) as u16;
+        let duplicates = Duplicates {
+            count: clamped(all.len()),
+            ordinal: clamped(all.partition_point(|twin| twin.lines < lines)),
+            likeness: others.map(|twin| surroundings.likeness(&twin.surroundings)).max().unwrap_or(0),
+        };
+        let filled = index.text.trimmed(lines).unwrap_or(lines);
+        let syntax = (kind == PinKind::Parsed).then(|| index.syntax()).flatten();
+        let enclosure = syntax.and_then(|syntax| {
+            let enclosure = EnclosingFunction::new(syntax, index.text, lines)?;
+            let within = all.iter().filter(|twin| enclosure.holds(syntax, twin.lines));
+            Some(EnclosingFunction { is_sole: within.count() == 1, ..enclosure })
+        });
+        Self {
+            passage,
+            indent,
+            edges: [filled.start, filled.end].map(|edge| index.short_hash(edge)),
+            surroundings,
+            duplicates,
+            copies: None,
+            kind,
+            fingerprint: syntax.and_then(|syntax| TokenFingerprint::new(syntax, index.text, lines)),
+            enclosure,
+            names: syntax.and_then(public_names),
+        }
+    }
+
+    /// This pin as the successor of one whose text only moved. No writer has looked, so what was news stays news.
+    pub fn following(self, old: &Self, has_nearby_change: bool) -> Self {
+        match old.kind {
+            PinKind::Lines => Self { kind: old.kind, fingerprint: None, enclosure: None, names: None, ..self },
+            PinKind::Parsed if has_nearby_change => Self { enclosure: old.enclosure, names: old.names, ..self },
+            PinKind::Parsed => Self { names: old.names, ..self },
+        }
+    }
+
+    /// A hash of all that a verdict rests on. Neither a move nor restyling alters it.
+    pub fn evidence(&self, function_now: Option<u32>) -> Fingerprint {
+        let passage = self.fingerprint.map_or(self.passage.text, |fingerprint| fingerprint.hash);
+        with_function(passage, function_now.or(self.enclosure.map(|enclosure| enclosure.tokens)))
+    }
+}
+
+fn with_function(passage: u64, function: Option<u32>) -> Fingerprint {
+    Fingerprint(passage ^ u64::from(function.unwrap_or(0)))
+}
+
+/// What [`Pin::evidence`] would be for a new pin of these lines.
+pub fn evidence_hash(sources: &Sources, span: &Span) -> Option<Fingerprint> {
+    let text = sources.get(&span.path).ok().filter(|text| text.has(span.lines))?;
+    let syntax = (PinKind::of(sources.workspace) == PinKind::Parsed).then(|| sources.syntax(&span.path)).flatten();
+    let tokens = syntax.as_ref().and_then(|syntax| TokenFingerprint::hash_of(syntax, span.lines));
+    let enclosure = syntax.and_then(|syntax| EnclosingFunction::new(&syntax, &text, span.lines));
+    Some(with_function(tokens.unwrap_or_else(|| hash_block(&text, span.lines).0), enclosure.map(|it| it.tokens)))
+}
+
+/// For each pin in a page's text, the hash of its passage's longest line. A file that holds no such line doesn't hold
+/// the passage, so this tells without parsing which pages a file can't concern.
+pub fn pinned_lines(text: &str) -> impl Iterator<Item = u32> {
+    let starts = [PinKind::Lines, PinKind::Parsed].into_iter().flat_map(|kind| text.match_indices(kind.prefix()));
+    let pins = starts.filter_map(|(at, _)| {
+        let length = text[at..].find(|c: char| !c.is_ascii_alphanumeric() && !":-_".contains(c));
+        Pin::parse(length.map_or(&text[at..], |length| &text[at..at + length]))
+    });
+    pins.map(|pin| pin.passage.anchor)
+}
+
+/// The hashes that [`pinned_lines`] would give for the lines of a source.
+pub fn line_hashes(path: &RelPath, text: &Text) -> Vec<u32> {
+    LineIndex::new(path, text).hashes
+}

@@ -1,0 +1,132 @@
+//! Saving the changes that llmwiki makes to a page by itself: a link pointed elsewhere, a citation pinned or followed.
+//!
+//! Tasks, proposals and the record of a landing all hold hashes of a body, in order to notice a person's edit. Only
+//! here are those hashes carried over a change, so only these changes don't count as edits.
+
+use anyhow::Result;
+use foldhash::HashMap;
+use rayon::prelude::*;
+
+use crate::wiki::{Page, Snapshot, Task, keys, proposal};
+use crate::workspace::{FileError, Lock, RelPath, is_collision};
+
+pub struct Rewrite<'p> {
+    pub before: &'p Page,
+    pub after: Page,
+}
+
+impl<'p> Rewrite<'p> {
+    /// Carries over the hashes that the page holds of itself.
+    pub fn new(before: &'p Page, mut after: Page) -> Self {
+        if before.body() == after.body() {
+            return Self { before, after };
+        }
+        if let Some(mut task) = after.meta.task.clone().filter(|task| task.is_on(before) && !task.is_on(&after)) {
+            task.take_up(&after);
+            after.edit(|frontmatter| frontmatter.set(keys::TASK, &task));
+        }
+        after.carry_authors_from(before);
+        Self { before, after }
+    }
+
+    /// Lets a task that another file holds stand on the new body too. Says whether that changed the task.
+    fn admit_as_merged(&self, task: &mut Task) -> bool {
+        let is_due = task.folds_in(self.before) && !task.folds_in(&self.after);
+        if is_due {
+            task.merged_body.push(self.after.body_hash());
+        }
+        is_due
+    }
+}
+
+/// What came of saving several pages.
+#[derive(Default)]
+pub struct Saved {
+    pub changed: Vec<RelPath>,
+    /// Pages whose frontmatter would have been damaged, and which are left as they were.
+    pub left: Vec<FileError>,
+}
+
+/// Saves each page that can be saved, and adds it to `saved`; then fails if any write did.
+///
+/// A task in another file learns the new hash before the page changes, and keeps the old one, so a kill between the
+/// two spoils nothing.
+pub fn save_all<'p>(lock: &Lock, wiki: &'p Snapshot, mut rewrites: Vec<Rewrite<'p>>, saved: &mut Saved) -> Result<()> {
+    rewrites.retain(|rewrite| match rewrite.after.check_storable() {
+        Ok(()) => true,
+        Err(error) => {
+            if saved.left.iter().all(|known| known.path != rewrite.before.path) {
+                saved.left.push(FileError::from_failure(&rewrite.before.path, &error));
+            }
+            false
+        }
+    });
+    if rewrites.is_empty() {
+        return Ok(());
+    }
+    tell_proposals(lock, wiki, &rewrites)?;
+    let merging = tell_merges(wiki, &mut rewrites);
+    // A page that moves comes early too, so that no link is pointed at it before it is there.
+    let is_early =
+        |rewrite: &Rewrite| merging.contains(&rewrite.before.path) || rewrite.before.path != rewrite.after.path;
+    let (early, rest): (Vec<Rewrite>, Vec<Rewrite>) = rewrites.into_iter().partition(is_early);
+    for Rewrite { after, .. } in early {
+        if after.save(lock)? {
+            saved.changed.push(after.path);
+        }
+    }
+    let outcomes: Vec<Result<bool>> = rest.par_iter().map(|rewrite| rewrite.after.save(lock)).collect();
+    let mut failures = Vec::new();
+    for (rewrite, outcome) in rest.into_iter().zip(outcomes) {
+        match outcome {
+            Ok(true) => saved.changed.push(rewrite.after.path),
+            Ok(false) => {}
+            Err(error) => failures.push(error),
+        }
+    }
+    // A collision is worth another try only if nothing worse happened.
+    failures.into_iter().min_by_key(is_collision).map_or(Ok(()), Err)
+}
+
+fn tell_proposals(lock: &Lock, wiki: &Snapshot, rewrites: &[Rewrite]) -> Result<()> {
+    let by_path: HashMap<&RelPath, &Rewrite> = rewrites.iter().map(|rewrite| (&rewrite.before.path, rewrite)).collect();
+    for path in wiki.proposed() {
+        let Ok(mut proposed) = proposal::load(lock, path) else { continue };
+        let task = &mut proposed.origin.task;
+        let mut has_changed = false;
+        if let Some(own) = by_path.get(path).filter(|own| task.is_on(own.before) && !task.is_on(&own.after)) {
+            task.body.push(own.after.body_hash());
+            has_changed = true;
+        }
+        if let Some(merged) = task.merges.as_ref().and_then(|merged| by_path.get(merged)) {
+            has_changed |= merged.admit_as_merged(task);
+        }
+        if has_changed {
+            proposed.page.edit(|frontmatter| frontmatter.set(keys::PROPOSAL, &proposed.origin));
+            proposal::save(lock, &proposed.page)?;
+        }
+    }
+    Ok(())
+}
+
+/// Updates the task of each page that a rewritten one is being merged into, and returns those pages.
+fn tell_merges<'p>(wiki: &'p Snapshot, rewrites: &mut Vec<Rewrite<'p>>) -> Vec<RelPath> {
+    let mut merging = Vec::new();
+    for survivor in wiki.pages() {
+        let Some(merged) = survivor.meta.task.as_ref().and_then(|task| task.merges.as_ref()) else { continue };
+        let position = |path: &RelPath| rewrites.iter().position(|rewrite| rewrite.before.path == *path);
+        let (Some(merged), own) = (position(merged), position(&survivor.path)) else { continue };
+        let mut after = own.map_or(survivor, |at| &rewrites[at].after).clone();
+        let Some(mut task) = after.meta.task.clone() else { continue };
+        if !rewrites[merged].admit_as_merged(&mut task) {
+            continue;
+        }
+        after.edit(|frontmatter| frontmatter.set(keys::TASK, &task));
+        merging.push(survivor.path.clone());
+        match own {
+            Some(at) => rewrites[at].after = after,
+            None => rewrites.push(Rewrite { before: survivor, after }),
+        }
+    }
+    merging
+}

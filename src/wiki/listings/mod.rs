@@ -1,0 +1,4 @@
+//! The two files that list pages: the index and the log.
+
+pub mod index;
+pub mod log;
