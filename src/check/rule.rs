@@ -145,17 +145,6 @@ impl<'a> Reporter<'a> {
         self.findings.push_mut(finding)
     }
 
-    pub fn count(&self) -> usize {
-        self.findings.len()
-    }
-
-    /// Makes the findings from `first` on `info` in a wiki of format 1, so that `lint --strict` goes on passing.
-    pub fn quieten_in_format_1(&mut self, first: usize) {
-        for finding in self.findings[first..].iter_mut().filter(|_| self.wiki.workspace.config.format < 2) {
-            finding.severity = finding.severity.max(Level::Info);
-        }
-    }
-
     /// The findings, less those that the settings or a page's comments turn off.
     pub fn finish(mut self) -> Vec<Finding> {
         self.findings.retain(|finding| finding.severity != Level::Off);

@@ -90,7 +90,6 @@ fn check_batch(
     for (freshness, copy) in batch.iter().zip(&copies) {
         of_copies.push(copy.as_ref().map(|page| Freshness { page, ..freshness.clone() }));
     }
-    of_copies.iter_mut().flatten().for_each(Freshness::read_body);
     let pages = batch.iter().zip(&of_copies).map(|(freshness, of_copy)| of_copy.as_ref().unwrap_or(freshness));
     let subjects: Vec<Subject> = pages.map(|freshness| Subject::stored(wiki, freshness)).collect();
     let judged: Vec<&Subject> = subjects.iter().filter(|subject| is_judged(&subject.page.path)).collect();

@@ -85,7 +85,7 @@ impl<'a> Subject<'a> {
                 claims.iter_mut().filter(|it| self.is_by_hand(it.claim.range.start)).for_each(|it| it.doubts.clear());
                 claims
             }
-            None if is_checked(self.freshness) || !self.page.meta.verdicts.is_empty() => {
+            None if is_checked(self.freshness) || !self.page.record.verdicts.is_empty() => {
                 examine(self.wiki, self.freshness)
             }
             None => Vec::new(),
@@ -94,10 +94,8 @@ impl<'a> Subject<'a> {
 
     /// Whether a byte of the body is known to lie in a person's text.
     pub fn is_by_hand(&self, offset: usize) -> bool {
-        let of_stored = || match self.page.meta.landed() {
-            Some(_) => Authorship::of(self.page).by_hand().map(|part| part.range.clone()).collect(),
-            None => Vec::new(),
-        };
+        let by_hand = || Authorship::of(self.page).by_hand().map(|part| part.range.clone()).collect();
+        let of_stored = || if self.page.knows_its_authors() { by_hand() } else { Vec::new() };
         let ranges =
             self.landing.map_or_else(|| self.by_hand.get_or_init(of_stored).as_slice(), |landing| landing.by_hand);
         ranges.iter().any(|range| range.contains(&offset))

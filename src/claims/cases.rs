@@ -2,12 +2,11 @@
 
 use foldhash::{HashMap, HashSet};
 
-use super::claim::{Claim, ClaimKind};
 use super::doubts::DoubtKind;
 use super::examine::{ExaminedClaim, examine};
 use crate::evidence::{CheckedCitation, Freshness};
 use crate::source::{Fingerprint, Span};
-use crate::wiki::{Page, Snapshot, Task};
+use crate::wiki::{Claim, ClaimKind, Page, Snapshot, Task};
 
 /// A sentence that opens with one of these leans on the one before.
 const BACK_REFERENCES: &[&str] = &[
@@ -42,7 +41,7 @@ pub struct ClaimFilter {
 /// A claim whose evidence can be shown.
 pub struct ClaimToJudge<'a> {
     pub key: Fingerprint,
-    pub claim: Claim,
+    pub claim: &'a Claim,
     pub citations: Vec<&'a CheckedCitation<'a>>,
     /// What a reader has read just before it, and needs to understand it: its heading, lead-in or table head.
     pub context: Vec<String>,
@@ -81,26 +80,19 @@ fn cases_among<'a>(
             && checked.now.as_ref().is_some_and(|now| !wiki.workspace.is_private_code(&now.path))
     };
     let (examined, mut seen) = (examine(wiki, freshness), HashSet::default());
-    let claims: Vec<Claim> = examined.iter().map(|examined| examined.claim.clone()).collect();
     let case = |(at, examined): (usize, ExaminedClaim<'a>)| {
         let key =
             examined.key(&wiki.sources).filter(|_| is_due(&examined) && examined.citations.iter().all(can_be_shown))?;
         let ExaminedClaim { claim, citations, doubts, .. } = examined;
         let missing =
             doubts.into_iter().filter(|doubt| doubt.kind == DoubtKind::Identifier).map(|doubt| doubt.about).collect();
-        seen.insert(key).then(|| ClaimToJudge {
-            key,
-            claim,
-            citations,
-            context: context(freshness.page, &claims, at),
-            missing,
-        })
+        seen.insert(key).then(|| ClaimToJudge { key, claim, citations, context: context(freshness.page, at), missing })
     };
     examined.into_iter().enumerate().filter_map(case).collect()
 }
 
-fn context(page: &Page, claims: &[Claim], at: usize) -> Vec<String> {
-    let claim = &claims[at];
+fn context(page: &Page, at: usize) -> Vec<String> {
+    let (claims, claim) = (page.claims(), &page.claims()[at]);
     let heading =
         page.scan().heading_before(claim.range.start).filter(|heading| heading.range.end <= claim.range.start);
     let first_word = claim.text.split(|c: char| !c.is_alphabetic()).next().unwrap_or_default();

@@ -4,16 +4,15 @@ use std::collections::BTreeSet;
 
 use foldhash::HashMap;
 
-use super::claim::{Claim, claims_of};
 use super::doubts::{CitedText, Doubt, DoubtKind, PageContext, doubts_about};
 use super::state::{BackedClaim, ClaimState, backed_claims};
 use crate::evidence::{CheckedCitation, CitationState, Freshness, PlacedCitation, brief, evidence_hash};
 use crate::source::{Fingerprint, Sources, Span};
-use crate::wiki::{Page, Snapshot, Suppressions, Verdict};
+use crate::wiki::{Claim, Page, Snapshot, Suppressions, Verdict};
 use crate::workspace::{Level, RelPath};
 
 pub struct ExaminedClaim<'a> {
-    pub claim: Claim,
+    pub claim: &'a Claim,
     /// Empty for a claim of a draft.
     pub citations: Vec<&'a CheckedCitation<'a>>,
     /// Those that no judge has settled, and that no setting or comment turns off.
@@ -48,28 +47,27 @@ impl ExaminedClaim<'_> {
 
     /// What a verdict on it is stored under. `None` if it cites nothing, or lines that can't be found.
     pub fn key(&self, sources: &Sources) -> Option<Fingerprint> {
-        key_of(&self.claim, self.citations.iter().map(|checked| checked.evidence_hash(sources)))
+        key_of(self.claim, self.citations.iter().map(|checked| checked.evidence_hash(sources)))
     }
 
     /// The key that it had when its citations were pinned.
     pub fn pinned_key(&self) -> Option<Fingerprint> {
-        key_of(&self.claim, self.citations.iter().map(|checked| checked.citation.pinned_hash()))
+        key_of(self.claim, self.citations.iter().map(|checked| checked.citation.pinned_hash()))
     }
 }
 
 fn key_of(claim: &Claim, evidence: impl Iterator<Item = Option<Fingerprint>>) -> Option<Fingerprint> {
     let hashes: BTreeSet<String> = evidence.map(|hash| Some(hash?.to_string())).collect::<Option<_>>()?;
-    (!hashes.is_empty()).then(|| {
-        Fingerprint::of_parts([&claim.text].into_iter().chain(&claim.stem).chain(&claim.struck).chain(&hashes))
-    })
+    (!hashes.is_empty()).then(|| Verdict::key(claim.id, Fingerprint::of_parts(hashes)))
 }
 
 /// The claims of a stored page.
 pub fn examine<'a>(wiki: &Snapshot, freshness: &'a Freshness<'a>) -> Vec<ExaminedClaim<'a>> {
     let (page, sources) = (freshness.page, &wiki.sources);
     let examiner =
-        Examiner::new(PageContext::new(wiki, page, page.title(), freshness.files_now()), &page.meta.verdicts);
+        Examiner::new(PageContext::new(wiki, page, page.title(), freshness.files_now()), &page.record.verdicts);
     let is_checked = is_checked(freshness);
+    let has_older_verdicts = page.record.verdicts.iter().any(|verdict| verdict.words.is_none());
     // A name may be missing only because its file is.
     let has_all_files = freshness.citations.iter().all(|checked| checked.state != CitationState::Unavailable)
         && (freshness.document.is_none() || freshness.document_now().is_some());
@@ -83,13 +81,16 @@ pub fn examine<'a>(wiki: &Snapshot, freshness: &'a Freshness<'a>) -> Vec<Examine
             let places: Option<Vec<&Span>> = examined.citations.iter().map(|checked| checked.now.as_ref()).collect();
             let has_statement = examined.citations.iter().any(|checked| checked.has_statement);
             examined.doubts =
-                places.map(|places| examiner.doubts(&examined.claim, &places, has_statement)).unwrap_or_default();
+                places.map(|places| examiner.doubts(examined.claim, &places, has_statement)).unwrap_or_default();
             examined
                 .doubts
                 .retain(|doubt| has_all_files || !matches!(doubt.kind, DoubtKind::Name | DoubtKind::Identifier));
         }
-        let key = if page.meta.verdicts.is_empty() { None } else { examined.key(sources) };
-        examiner.settle(examined, key)
+        let mut keys = Vec::from_iter(if page.record.verdicts.is_empty() { None } else { examined.key(sources) });
+        if has_older_verdicts {
+            keys.extend(examined.older_keys(sources));
+        }
+        examiner.settle(examined, &keys)
     };
     backed_claims(freshness).into_iter().map(examine).collect()
 }
@@ -97,23 +98,22 @@ pub fn examine<'a>(wiki: &Snapshot, freshness: &'a Freshness<'a>) -> Vec<Examine
 /// Whether the checks with no model apply. A person's notes that rest on nothing are their own business, and an
 /// extract only quotes.
 pub fn is_checked(freshness: &Freshness) -> bool {
-    let meta = &freshness.page.meta;
-    (meta.is_ours() || freshness.citations.iter().any(|checked| !checked.citation.is_link()))
-        && !meta.is_archived()
+    (freshness.page.is_ours() || freshness.citations.iter().any(|checked| !checked.citation.is_link()))
+        && !freshness.page.meta.is_archived()
         && !freshness.page.is_unedited_extract()
 }
 
 /// The claims of a draft, whose citations are `placed`. `after` is the page that it would make.
 pub fn examine_draft<'a>(
     wiki: &Snapshot,
-    draft: &Page,
+    draft: &'a Page,
     placed: &[PlacedCitation],
     document: Option<&RelPath>,
     after: &'a Page,
 ) -> Vec<ExaminedClaim<'a>> {
     let files: BTreeSet<&RelPath> = placed.iter().map(|placed| &placed.span.path).chain(document).collect();
     let context = PageContext::new(wiki, draft, after.title(), files.into_iter().cloned().collect());
-    let examiner = Examiner::new(context, &after.meta.verdicts);
+    let examiner = Examiner::new(context, &after.record.verdicts);
     // A writer can't silence what it is about to be told.
     let examiner = Examiner {
         suppressions: wiki.page(&draft.path).map(Suppressions::of).unwrap_or_default().of_whole_page(),
@@ -123,19 +123,19 @@ pub fn examine_draft<'a>(
         let before = |offset: usize| placed.partition_point(|placed| placed.range.start < offset);
         &placed[before(range.start)..before(range.end)]
     };
-    let examine = |claim: Claim| {
+    let examine = |claim: &'a Claim| {
         let at_marks = claim.marks.iter().flat_map(|mark| starting(*mark..mark + 1));
         let added =
             starting(claim.range.start + 1..claim.range.end + 1).iter().filter(|placed| placed.range.is_empty());
         let places: Vec<&Span> = at_marks.chain(added).map(|placed| &placed.span).collect();
         let is_unseen = claim.marks.iter().any(|mark| starting(*mark..mark + 1).is_empty());
-        let doubts = if is_unseen { Vec::new() } else { examiner.doubts(&claim, &places, false) };
+        let doubts = if is_unseen { Vec::new() } else { examiner.doubts(claim, &places, false) };
         // Hashing a wide citation anew for each claim is slow, and only a verdict needs it.
         let hashes = places.iter().map(|span| evidence_hash(&wiki.sources, span));
-        let key = if examiner.verdicts.is_empty() { None } else { key_of(&claim, hashes) };
-        examiner.settle(ExaminedClaim { claim, citations: Vec::new(), doubts, verdict: None }, key)
+        let key = if examiner.verdicts.is_empty() { None } else { key_of(claim, hashes) };
+        examiner.settle(ExaminedClaim { claim, citations: Vec::new(), doubts, verdict: None }, key.as_slice())
     };
-    claims_of(draft).into_iter().map(examine).collect()
+    draft.claims().iter().map(examine).collect()
 }
 
 struct Examiner<'s, 'v> {
@@ -158,10 +158,10 @@ impl<'s, 'v> Examiner<'s, 'v> {
     }
 
     /// Weighs the doubts against the verdict, and gives each its level.
-    fn settle(&self, mut examined: ExaminedClaim<'v>, key: Option<Fingerprint>) -> ExaminedClaim<'v> {
+    fn settle(&self, mut examined: ExaminedClaim<'v>, keys: &[Fingerprint]) -> ExaminedClaim<'v> {
         let (page, doubts) = (self.context.page, &mut examined.doubts);
         doubts.retain_mut(|doubt| self.is_on(doubt, page.line_at(examined.claim.range.start)));
-        let verdict = key.and_then(|key| self.verdicts.get(&key)).copied();
+        let verdict = keys.iter().find_map(|key| self.verdicts.get(key)).copied();
         let is_news = |verdict: &Verdict, doubt: &Doubt| {
             doubt.kind == DoubtKind::Identifier && !verdict.despite.contains(&doubt.key())
         };
@@ -170,7 +170,7 @@ impl<'s, 'v> Examiner<'s, 'v> {
         match examined.verdict {
             Some(verdict) if verdict.supported => examined.doubts.clear(),
             Some(verdict) => {
-                let mut doubt = rejection(&examined.claim, verdict);
+                let mut doubt = rejection(examined.claim, verdict);
                 let is_on = self.is_on(&mut doubt, page.line_at(examined.claim.range.start));
                 examined.doubts.extend(is_on.then_some(doubt));
             }

@@ -67,7 +67,7 @@ impl HandText {
             }
             let is_elsewhere =
                 |part: &Part| authors.iter().flat_map(|it| &it.parts).any(|(other, _)| other.content == part.content);
-            for part in new_parts.iter().filter(|part| authorship.was_removed(new, part) && !is_elsewhere(part)) {
+            for part in new_parts.iter().filter(|part| authorship.was_removed(part) && !is_elsewhere(part)) {
                 let (page, text) = (old.page.path.clone(), as_written(new, part));
                 all.losses.push(Loss { kind: LossKind::Restored, page, line: 1, text, is_in_doubt: false });
             }
@@ -137,7 +137,7 @@ impl<'a> Doubts<'a> {
     fn new(wiki: &Snapshot, old: &'a Freshness<'a>, task: &Task) -> Self {
         // The user asked for this repair, and it may be of anything on the page.
         let is_asked_for = task.kind == TaskKind::Repair && task.merges.is_none() && task.claims.is_empty();
-        let is_all_stale = old.page.meta.landed().is_none() && old.is_in_doubt_as_a_whole();
+        let is_all_stale = !old.page.knows_its_authors() && old.is_in_doubt_as_a_whole();
         Self {
             old,
             claims: examine(wiki, old),
@@ -150,7 +150,7 @@ impl<'a> Doubts<'a> {
         let (page, start) = (self.old.page, part.range.start);
         let claim = self.claims.iter().find(|examined| examined.claim.range.contains(&start));
         // Where authors are recorded, a person's uncited sentence is a remark, whatever citation follows it.
-        let is_remark = page.meta.landed().is_some() && !part.is_cited && part.links.is_empty();
+        let is_remark = page.knows_its_authors() && !part.is_cited && part.links.is_empty();
         let footnote = page.scan().footnotes.iter().find(|footnote| footnote.range.contains(&start));
         let mut doubtful = self.old.citations.iter().filter(|checked| checked.is_doubtful());
         self.covers_all

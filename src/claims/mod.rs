@@ -2,11 +2,11 @@
 
 mod batch;
 mod cases;
-mod claim;
 mod doubts;
 mod examine;
 mod hand_text;
 mod listing;
+mod older_keys;
 mod record;
 mod since;
 mod stale;
@@ -15,12 +15,12 @@ mod targets;
 
 pub use batch::{LONGEST_DIFF, batch_of, next_batch};
 pub use cases::{ClaimFilter, ClaimToJudge, cases, cases_of_task};
-pub use claim::{Claim, ClaimKind, claim_at, claims_of};
 pub use doubts::DoubtKind;
 pub use examine::{ExaminedClaim, examine, examine_draft, is_checked, rejection};
 pub use hand_text::{HandText, Loss, LossKind};
 pub use listing::{ListedClaim, ListedDoubt, ShownClaim, ShownLines, count_claims, list_claims, shown_claims};
-pub use record::{carry_verdicts, record_landing, record_verdicts, to_repair};
+pub use older_keys::carry_verdicts;
+pub use record::{record_landing, record_verdicts, to_repair};
 pub use since::OldDoubts;
 pub use stale::{CitationReport, NearbyReport, PageReport, StaleReport, stale_report, unchecked};
 pub use state::{ClaimCounts, ClaimState, backed_claims, claims_in_doubt, claims_near_changes};

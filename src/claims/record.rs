@@ -6,7 +6,7 @@ use super::doubts::{Doubt, DoubtKind};
 use super::examine::{ExaminedClaim, examine, is_checked};
 use crate::evidence::{Freshness, assess, assess_closely};
 use crate::source::Fingerprint;
-use crate::wiki::{Page, Snapshot, Verdict, keys};
+use crate::wiki::{Page, Snapshot, Verdict};
 use crate::workspace::Level;
 
 fn calls_for_repair(doubt: &&Doubt) -> bool {
@@ -15,13 +15,13 @@ fn calls_for_repair(doubt: &&Doubt) -> bool {
 
 /// The claims with doubts that no writer has been told of, and with only those.
 pub fn to_repair<'a>(wiki: &Snapshot, freshness: &'a Freshness<'a>) -> Vec<ExaminedClaim<'a>> {
-    let meta = &freshness.page.meta;
-    if !is_checked(freshness) && meta.verdicts.is_empty() {
+    let record = &freshness.page.record;
+    if !is_checked(freshness) && record.verdicts.is_empty() {
         return Vec::new();
     }
     let mut claims = examine(wiki, freshness);
     claims.retain_mut(|claim| {
-        let unheard = claim.objections().filter(calls_for_repair).filter(|doubt| !meta.stood.contains(&doubt.key()));
+        let unheard = claim.objections().filter(calls_for_repair).filter(|doubt| !record.stood.contains(&doubt.key()));
         claim.doubts = unheard.cloned().collect();
         !claim.doubts.is_empty()
     });
@@ -38,48 +38,35 @@ pub fn record_landing(wiki: &Snapshot, page: &mut Page, was_told: bool) {
     let claims = examine(wiki, &freshness);
     let doubts = claims.iter().flat_map(|claim| claim.objections().filter(calls_for_repair));
     let mut stood: Vec<Fingerprint> =
-        doubts.map(Doubt::key).filter(|key| was_told || page.meta.stood.contains(key)).collect();
+        doubts.map(Doubt::key).filter(|key| was_told || page.record.stood.contains(key)).collect();
     stood.sort_unstable();
     stood.dedup();
-    let verdicts = in_order(claims.iter().filter_map(|claim| claim.verdict.cloned()));
-    page.set_verdicts(&verdicts);
-    if stood != page.meta.stood {
-        page.edit(|frontmatter| frontmatter.set_or_remove(keys::STOOD, &stood));
-    }
+    let verdicts =
+        in_order(claims.iter().filter_map(|claim| Some(stored_on(claim, claim.key(&wiki.sources)?, claim.verdict?))));
+    page.edit_record(|record| (record.verdicts, record.stood) = (verdicts, stood));
+}
+
+fn stored_on(claim: &ExaminedClaim, key: Fingerprint, verdict: &Verdict) -> Verdict {
+    Verdict { claim: key, words: Some(claim.claim.id), ..verdict.clone() }
 }
 
 /// Stores new verdicts in place of those on the same claims, and forgets the ones that have lapsed.
 pub fn record_verdicts(wiki: &Snapshot, page: &mut Page, new: &[Verdict]) {
     let new: HashMap<Fingerprint, &Verdict> = new.iter().map(|verdict| (verdict.claim, verdict)).collect();
     let mut unjudged = page.clone();
-    unjudged
-        .set_verdicts(&Vec::from_iter(page.meta.verdicts.iter().filter(|old| !new.contains_key(&old.claim)).cloned()));
+    unjudged.edit_record(|record| record.verdicts.retain(|old| !new.contains_key(&old.claim)));
     let freshness = assess_closely(wiki, &unjudged);
     let verdict_on = |claim: ExaminedClaim| {
         let Some(verdict) = claim.key(&wiki.sources).and_then(|key| new.get(&key)) else {
             // An edit of the evidence may be taken back, and the verdict on the pinned text then holds again.
-            let pinned = claim.pinned_key().and_then(|key| page.meta.verdicts.iter().find(|old| old.claim == key));
+            let pinned = claim.pinned_key().and_then(|key| page.record.verdicts.iter().find(|old| old.claim == key));
             return claim.verdict.or(pinned.filter(|_| claim.is_stale())).cloned();
         };
         let missing = claim.doubts.iter().filter(|doubt| verdict.supported && doubt.kind == DoubtKind::Identifier);
         Some(Verdict { despite: missing.map(Doubt::key).collect(), ..Verdict::clone(verdict) })
     };
     let verdicts = in_order(examine(wiki, &freshness).into_iter().filter_map(verdict_on));
-    page.set_verdicts(&verdicts);
-}
-
-/// For a page whose pins were replaced by ones of another kind: stores its verdicts under the keys that they have now.
-pub fn carry_verdicts(wiki: &Snapshot, before: &Freshness, after: &mut Page) {
-    if before.page.meta.verdicts.is_empty() {
-        return;
-    }
-    let keys = |freshness: &Freshness| Vec::from_iter(examine(wiki, freshness).iter().map(ExaminedClaim::pinned_key));
-    let renamed: HashMap<_, _> = keys(before).into_iter().zip(keys(&assess(wiki, &[after]).remove(0))).collect();
-    let carry = |verdict: &Verdict| {
-        let claim = renamed.get(&Some(verdict.claim)).copied().flatten().unwrap_or(verdict.claim);
-        Verdict { claim, ..verdict.clone() }
-    };
-    after.set_verdicts(&Vec::from_iter(before.page.meta.verdicts.iter().map(carry)));
+    page.edit_record(|record| record.verdicts = verdicts);
 }
 
 /// A page may say the same thing twice, and has one verdict for both.

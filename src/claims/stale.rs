@@ -9,7 +9,6 @@ use super::state::{claims_in_doubt, claims_near_changes};
 use super::targets::Targets;
 use crate::evidence::{
     Change, CheckedCitation, CitationState, DocumentState, EvidenceChange, Freshness, GitHistory, Reason, assess,
-    assess_changes,
 };
 use crate::source::{Lines, Span};
 use crate::wiki::{Page, Snapshot};
@@ -96,8 +95,7 @@ pub struct NearbyReport {
 /// Judges the pages among `targets`, and other pages by what they cite there. What was in doubt `before` is left out.
 pub fn stale_report(wiki: &Snapshot, targets: &Targets, before: Option<&Workspace>) -> StaleReport {
     let (all, paths) = (wiki.pages(), &targets.paths);
-    // Which pages rest on a path depends on their intact citations too.
-    let mut pages = if paths.is_empty() { assess_changes(wiki, &all) } else { assess(wiki, &all) };
+    let mut pages = assess(wiki, &all);
     pages.retain(|freshness| targets.concern(freshness));
     for freshness in pages.iter_mut().filter(|freshness| !targets.has_whole(&freshness.page.path)) {
         freshness.narrow_to(
@@ -113,7 +111,7 @@ pub fn stale_report(wiki: &Snapshot, targets: &Targets, before: Option<&Workspac
         // A page that has been renamed since is found only among all.
         let doubted = Vec::from_iter(pages.iter().filter(|it| has_doubts(it)).map(|freshness| &freshness.page.path));
         let old = if doubted.iter().all(|path| then.has(path)) { then.pages_at(&doubted) } else { then.pages() };
-        let old = OldDoubts::of(&assess_changes(&then, &old));
+        let old = OldDoubts::of(&assess(&then, &old));
         pages.iter_mut().for_each(|freshness| old.subtract_from(freshness, wiki.workspace.now()));
     }
     let history = GitHistory::new(&wiki.sources);
@@ -153,7 +151,7 @@ fn page_report(freshness: &mut Freshness, history: &GitHistory) -> Option<PageRe
     let mut claims = claims_in_doubt(freshness).into_iter().map(|(_, claims)| claims);
     let citation = |checked: &CheckedCitation| CitationReport {
         id: checked.citation.id().map(str::to_owned),
-        state: checked.state,
+        state: checked.state_of_claims(),
         was: checked.was(),
         now: checked.now.clone(),
         restyled: checked.is_restyled,
@@ -169,7 +167,7 @@ fn page_report(freshness: &mut Freshness, history: &GitHistory) -> Option<PageRe
     let citations: Vec<_> = freshness
         .citations
         .iter()
-        .filter(|checked| checked.state != CitationState::Intact || checked.is_doubtful())
+        .filter(|checked| checked.state_of_claims() != CitationState::Intact || checked.is_doubtful())
         .map(citation)
         .collect();
     let document_moved = freshness

@@ -36,6 +36,7 @@ pub fn run(context: &Context, arguments: Arguments) -> Result<Exit> {
         workspace.git()?;
     }
     let done = setup::init(&mut workspace, &choices)?;
+    context.upgrade_if_older()?;
     let workspace = context.workspace()?;
     let hook =
         arguments.hook.then(|| setup::hook::install(&workspace.lock()?, &std::env::current_exe()?)).transpose()?;

@@ -18,7 +18,7 @@ pub struct Arguments {
     paths: Vec<String>,
     /// First resolve what it can of a merge, follow moved citations, tighten loose links, and rewrite the index
     #[arg(long, conflicts_with = "staged")]
-    fix: bool,
+    pub fix: bool,
     /// With --fix, leave moved citations as they are, so that a branch doesn't collide with others
     #[arg(long, requires = "fix")]
     keep_lines: bool,

@@ -23,7 +23,7 @@ pub struct Arguments {
     request: Vec<String>,
     /// List the workflows, and run none
     #[arg(long, conflicts_with_all = ["request", "from_lint"])]
-    list: bool,
+    pub list: bool,
     /// Run the workflows that today's lint errors and warnings call for
     #[arg(long, conflicts_with = "request")]
     from_lint: bool,
@@ -38,7 +38,7 @@ pub struct Arguments {
     events: bool,
     /// Show the scope, and change nothing
     #[arg(long)]
-    dry_run: bool,
+    pub dry_run: bool,
     #[command(flatten)]
     backend: backend::Flags,
 }

@@ -19,7 +19,7 @@ pub struct Arguments {
     state: State,
     /// Say what would change, and write nothing
     #[arg(long)]
-    dry_run: bool,
+    pub dry_run: bool,
 }
 
 #[derive(Clone, Copy, Debug, clap::ValueEnum)]

@@ -47,6 +47,7 @@ use clap::{Parser, Subcommand};
 use serde::Serialize;
 
 use crate::intake::Converter;
+use crate::setup;
 use crate::wiki::Snapshot;
 use crate::workspace::{Cache, Clock, Fault, RelPath, Workspace, fault};
 use output::Text;
@@ -108,6 +109,29 @@ enum Command {
     AfterEdit(after_edit::Arguments),
 }
 
+impl Command {
+    fn writes_pages(&self) -> bool {
+        match self {
+            Self::Add(_)
+            | Self::Cancel(_)
+            | Self::Complete(_)
+            | Self::Pin(_)
+            | Self::Revert(_)
+            | Self::Supersede(_) => true,
+            Self::Mark(mark::Arguments { dry_run, .. })
+            | Self::Merge(merge::Arguments { dry_run, .. })
+            | Self::Mv(mv::Arguments { dry_run, .. })
+            | Self::Synth(synth::Arguments { dry_run, .. })
+            | Self::Verify(verify::Arguments { dry_run, .. }) => !dry_run,
+            Self::Lint(arguments) => arguments.fix,
+            Self::Maintain(arguments) => !arguments.dry_run && !arguments.list,
+            Self::Query(arguments) => arguments.save,
+            Self::Review(arguments) => arguments.decides(),
+            _ => false,
+        }
+    }
+}
+
 /// How a command that ran came out.
 #[derive(Clone, Copy, PartialEq)]
 enum Exit {
@@ -144,6 +168,27 @@ impl Context {
     /// The workspace, for a command that adds files to it.
     fn rooted_workspace(&self) -> Result<Workspace> {
         self.workspace().and_then(|workspace| workspace.require_root().map(|()| workspace))
+    }
+
+    /// Only the newest format is written, so a command that writes begins by upgrading the wiki.
+    fn upgrade_if_older(&self) -> Result<()> {
+        let workspace = self.workspace()?;
+        if setup::needs_upgrade(&workspace) {
+            let upgraded = setup::upgrade(&workspace.lock()?)?;
+            output::report_skipped(&upgraded.left);
+            let message = format!(
+                "the wiki is now of format {}; {} changed",
+                upgraded.to,
+                output::count(upgraded.updated.len(), "file")
+            );
+            output::complain(
+                "upgraded",
+                output::GOOD,
+                &message,
+                "commit them with `git add -A`; everyone who shares it needs this release",
+            );
+        }
+        Ok(())
     }
 
     /// Prints a result in the form that the user asked for.
@@ -259,6 +304,9 @@ fn dispatch(arguments: Arguments) -> Result<Exit> {
     };
     let context =
         &Context { start: arguments.directory.unwrap_or(".".into()), json: arguments.json, by_words, clock, converter };
+    if arguments.command.writes_pages() {
+        context.upgrade_if_older()?;
+    }
     match arguments.command {
         Command::Init(arguments) => init::run(context, arguments),
         Command::Add(arguments) => add::run(context, arguments),

@@ -15,7 +15,7 @@ pub struct Arguments {
     new: String,
     /// List the files that would change, and write nothing
     #[arg(long)]
-    dry_run: bool,
+    pub dry_run: bool,
 }
 
 pub fn run(context: &Context, arguments: Arguments) -> Result<Exit> {

@@ -22,7 +22,7 @@ pub struct Arguments {
     question: Vec<String>,
     /// Keep the answer as a page, which goes stale like any other
     #[arg(long)]
-    save: bool,
+    pub save: bool,
     #[command(flatten)]
     pub(super) ranking: super::Ranking,
     #[command(flatten)]

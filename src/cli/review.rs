@@ -61,6 +61,12 @@ struct Which {
     all: bool,
 }
 
+impl Arguments {
+    pub fn decides(&self) -> bool {
+        matches!(self.action, Some(Action::Accept { .. } | Action::Reject { .. }))
+    }
+}
+
 pub fn run(context: &Context, arguments: Arguments) -> Result<Exit> {
     let workspace = context.workspace()?;
     let wiki = Snapshot::new(&workspace);

@@ -6,9 +6,9 @@ use crate::setup::upgrade;
 
 /// Move the wiki on to the newest stored format
 ///
-/// Citations that are intact or moved get pins that know their language. No prose changes, and what is stale stays
-/// stale. Older releases refuse the wiki afterwards, so everyone who shares it should install this one first. Until
-/// then it is written in the format that it has. Agent commands that nobody has edited are replaced.
+/// Each page's bookkeeping moves into a record beside it. No prose changes, and what is stale stays stale. Older
+/// releases refuse the wiki afterwards, so everyone who shares it must install this one. Agent commands that nobody
+/// has edited are replaced. The first command that writes a page does all this by itself.
 #[derive(clap::Args)]
 pub struct Arguments {}
 

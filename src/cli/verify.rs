@@ -25,7 +25,7 @@ pub struct Arguments {
     force: bool,
     /// List the tasks with an estimate of their tokens, and write nothing
     #[arg(long)]
-    dry_run: bool,
+    pub dry_run: bool,
     #[command(flatten)]
     backend: backend::Flags,
 }

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use crate::wiki::{Page, Status, history, index, keys, log, prompts};
+use crate::wiki::{Page, Status, history, index, log, prompts};
 use crate::workspace::Lock;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -31,11 +31,11 @@ pub fn mark(lock: &Lock, before: &Page, marking: MarkAs, dry_run: bool) -> Resul
         if marking != MarkAs::Archived {
             frontmatter.remove("superseded_by");
         }
-        // A person has accepted the extract as it is, so no writer will be asked to replace it.
-        if marking == MarkAs::Active {
-            frontmatter.remove(keys::EXTRACT);
-        }
     });
+    // A person has accepted the extract as it is, so no writer will be asked to replace it.
+    if marking == MarkAs::Active {
+        page.edit_record(|record| record.extract = None);
+    }
     page.check_storable()?;
     // Another tool's `status` is about to be replaced.
     if before.meta.status == Status::Stable && before.yaml().contains("status:") {

@@ -40,7 +40,7 @@ fn pages_to_hide<'w>(wiki: &'w Snapshot) -> Vec<&'w Page> {
     let untracked = Vec::from_iter(wiki.paths().iter().filter(|path| !workspace.is_tracked(path)));
     let private = workspace.private_pages(untracked.iter().copied());
     let mut pages = wiki.pages_at(&Vec::from_iter(untracked.into_iter().filter(|path| !private.contains(path))));
-    pages.retain(|page| page.meta.is_ours() || page.is_placeholder());
+    pages.retain(|page| page.is_ours() || page.is_placeholder());
     let rests_on_private = |page: &&Page| {
         page.cited_files().any(|file| workspace.exists(&file) && !wiki.restrictions_from([&file]).private.is_empty())
     };
@@ -63,7 +63,7 @@ fn releasable_pages<'w>(wiki: &'w Snapshot) -> (Vec<&'w Page>, bool) {
     let in_folder = wiki.paths().iter().filter(|path| wiki.workspace.config.is_in_private_folder(path));
     let mut pages = wiki.pages_at(&Vec::from_iter(in_folder));
     // One that remembers no private source is there because a person put it there.
-    pages.retain(|page| wiki.is_made_private(page) && !page.meta.restrictions.private.is_empty());
+    pages.retain(|page| wiki.is_made_private(page) && !page.record.restrictions.private.is_empty());
     let (free, bound): (Vec<&Page>, Vec<&Page>) =
         pages.into_iter().partition(|page| wiki.restrictions_of(page).private.is_empty());
     let is_private = |document: &RelPath| wiki.audience_of_source(document) == Audience::Owner;
@@ -88,7 +88,7 @@ fn free_counterpart(wiki: &Snapshot, page: &Page) -> Option<RelPath> {
     let is_free = |path: &RelPath| {
         wiki.page(path).is_none_or(|other| {
             other.title() == page.title()
-                && other.prose_hash() == page.prose_hash()
+                && other.parts().iter().map(|it| &it.content).eq(page.parts().iter().map(|it| &it.content))
                 && other.meta.document == page.meta.document
         })
     };

@@ -1,10 +1,10 @@
 //! Pointing the links to one page at another path, in any Markdown file.
 
-use crate::evidence::{self, CitationRecord, Retain};
-use crate::source::{Sources, Span, fold};
+use crate::evidence::write_footnotes;
+use crate::source::{Sources, fold};
 use crate::wiki::markdown::{Link, LinkForm, html_links};
 use crate::wiki::rewrite::Rewrite;
-use crate::wiki::{Outbound, Page, Relinker, Resolved, Snapshot, SourceEntry, Target, keys, outbound, parse_repo_uri};
+use crate::wiki::{Outbound, Page, Relinker, Resolved, Snapshot, Target, outbound};
 use crate::workspace::RelPath;
 
 pub struct Redirect<'a> {
@@ -19,7 +19,7 @@ impl Redirect<'_> {
     /// A version of the old page, as it should read at the new path.
     pub fn moved(&self, version: &Page) -> Page {
         let mut moved = self.in_page(version, self.new).unwrap_or_else(|| version.clone());
-        refresh_footnotes(&mut moved, &self.wiki.sources);
+        refresh_footnotes(&mut moved, version, &self.wiki.sources);
         Rewrite::new(version, moved).after
     }
 
@@ -56,13 +56,15 @@ impl Redirect<'_> {
 
     /// The page with its task, or the task of the proposal that it is, naming the new path as the one to fold in.
     fn with_merge_redirected(&self, page: &Page) -> Option<Page> {
-        let (mut task, mut origin) = (page.meta.task.clone(), page.meta.proposal.clone());
-        let held = task.as_mut().or(origin.as_mut().map(|origin| &mut origin.task))?;
-        *held.merges.as_mut().filter(|merged| *merged == self.old)? = self.new.clone();
+        let mut tasks = page.task().into_iter().chain(page.record.proposal.iter().map(|origin| &origin.task));
+        tasks.find(|task| task.merges.as_ref() == Some(self.old))?;
         let mut page = page.clone();
-        page.edit(|frontmatter| match &task {
-            Some(task) => frontmatter.set(keys::TASK, task),
-            None => frontmatter.set(keys::PROPOSAL, &origin),
+        page.edit_record(|record| {
+            let tasks =
+                record.tasks.iter_mut().map(|(_, task)| task).chain(record.proposal.iter_mut().map(|it| &mut it.task));
+            tasks
+                .filter(|task| task.merges.as_ref() == Some(self.old))
+                .for_each(|task| task.merges = Some(self.new.clone()));
         });
         Some(page)
     }
@@ -111,14 +113,8 @@ impl Redirect<'_> {
     }
 }
 
-/// Writes the footnotes of citations again, for the page's new folder.
-pub fn refresh_footnotes(page: &mut Page, sources: &Sources) {
-    let record = |entry: &SourceEntry| {
-        let (path, lines) = parse_repo_uri(&entry.resource)?;
-        Some(CitationRecord::replacing(entry, Span::new(&path, lines?), entry.pin.clone()))
-    };
-    let records: Vec<CitationRecord> = page.meta.sources.iter().filter_map(record).collect();
-    if !records.is_empty() {
-        evidence::store(page, &records, Retain::All, Some(sources));
-    }
+/// Makes the footnotes of citations lead where they do in `original`, from the page's own folder.
+pub fn refresh_footnotes(page: &mut Page, original: &Page, sources: &Sources) {
+    let footnotes = original.citations().iter().filter_map(|citation| Some((citation.label()?, citation.span()?)));
+    write_footnotes(page, footnotes.filter(|(label, _)| original.defines(label)), sources);
 }

@@ -150,7 +150,9 @@ impl Redirect<'_> {
                     let links = markdown::wikilinks(&page.body()[code.clone()]).into_iter();
                     links.map(|link| code.start + link.range.start..code.start + link.range.end)
                 });
-            let in_body = scan.links.iter().map(|link| link.target_range.clone()).chain(in_code);
+            let citations =
+                scan.footnotes.iter().filter(|it| it.names_lines).filter_map(|it| Some(it.range.start..it.link_end?));
+            let in_body = scan.links.iter().map(|link| link.target_range.clone()).chain(in_code).chain(citations);
             let above = markdown::wikilinks(&text[..start]).into_iter().map(|link| link.range);
             for range in Vec::from_iter(in_body.map(|range| start + range.start..start + range.end).chain(above)) {
                 text.replace_range(range.clone(), &" ".repeat(range.len()));

@@ -13,7 +13,7 @@ use crate::plan::repair::Repair;
 use crate::source::{Fingerprint, fold};
 use crate::task::{self, Summary};
 use crate::wiki::rewrite::{self, Rewrite, Saved};
-use crate::wiki::{Page, Snapshot, history, index, keys, log, names, prompts, proposal};
+use crate::wiki::{Page, Snapshot, history, index, log, names, prompts, proposal};
 use crate::workspace::{CONFIG_FILE, Lock, RelPath, Role, Workspace, fault};
 
 #[derive(Serialize)]
@@ -75,7 +75,7 @@ fn try_rename(lock: &Lock, old: &str, new: &str, dry_run: bool, saved: &mut Save
         moved.remember(restrictions);
     } else if lock.config.is_in_private_folder(&old.path) {
         // Nothing that it remembers as private is so any more, or else is shared.
-        moved.edit(|frontmatter| frontmatter.remove(keys::PRIVATE));
+        moved.edit_record(|record| record.restrictions.private.clear());
     }
     moved.check_storable()?;
     for taken in wiki.paths().iter().filter(|path| **path != old.path && fold(path.as_str()) == fold(new.as_str())) {
@@ -90,7 +90,7 @@ fn try_rename(lock: &Lock, old: &str, new: &str, dry_run: bool, saved: &mut Save
     let mut left = [redirect.left_in(&moved, &old.path), left_by_moving(&redirect, &moved)].concat();
     let mut written = moved.clone();
     if only_case {
-        written.path = old.path.clone();
+        written.set_path(&old.path);
     } else if !dry_run {
         lock.begin(&job(&moved, &new));
     }
@@ -104,7 +104,7 @@ fn try_rename(lock: &Lock, old: &str, new: &str, dry_run: bool, saved: &mut Save
     index::update(lock, &[&moved], std::slice::from_ref(&old.path))?;
     log::follow_rename(lock, &old.path, &new)?;
     prompts::drop_prompt(lock, old)?;
-    if only_case { lock.rename(&old.path, &new) } else { lock.remove(&old.path) }?;
+    if only_case { lock.rename_page(&old.path, &new) } else { lock.remove_page(&old.path) }?;
     Ok(done)
 }
 
@@ -168,7 +168,7 @@ fn in_other_versions(lock: &Lock, redirect: &Redirect) -> Result<()> {
     versions.par_iter().try_for_each(|(page, file)| {
         let Ok(version) = Page::load_as(lock, file, page) else { return Ok(()) };
         let Some(mut after) = redirect.in_page(&version, page) else { return Ok(()) };
-        refresh_footnotes(&mut after, &redirect.wiki.sources);
+        refresh_footnotes(&mut after, &version, &redirect.wiki.sources);
         let after = Rewrite::new(&version, after).after;
         if after.check_storable().is_ok() {
             after.save_as(lock, file)?;
@@ -190,9 +190,7 @@ fn try_merge(lock: &Lock, from: &str, into: &str, dry_run: bool, saved: &mut Sav
             hint,
         ));
     }
-    if let Some(other) =
-        into.meta.task.as_ref().and_then(|task| task.merges.as_ref()).filter(|other| **other != from.path)
-    {
+    if let Some(other) = into.task().and_then(|task| task.merges.as_ref()).filter(|other| **other != from.path) {
         return Err(fault(
             format!("{other} is already being merged into {}", into.path),
             "complete or cancel that task first",

@@ -6,7 +6,7 @@ use serde::Serialize;
 use crate::evidence::{assess, document_of};
 use crate::source::title_of;
 use crate::wiki::names::Namer;
-use crate::wiki::{Page, PageKind, Snapshot, index, keys, repo_uri};
+use crate::wiki::{Page, PageKind, Snapshot, index, repo_uri};
 use crate::workspace::{Lock, RelPath, Role, conversion_of, fault, is_original};
 
 #[derive(Serialize)]
@@ -49,9 +49,9 @@ pub fn supersede(lock: &Lock, old: &str, new: Option<&str>) -> Result<Superseded
     }
     let page_of = |document: &RelPath| {
         let own = wiki.pages().into_iter().filter(|page| document_of(page, &wiki.sources).as_ref() == Some(document));
-        own.min_by_key(|page| (page.meta.replaced_by.is_none(), page.meta.is_archived()))
+        own.min_by_key(|page| (page.record.replaced_by.is_none(), page.meta.is_archived()))
     };
-    let newer = std::iter::successors(new.clone(), |newer| page_of(newer)?.meta.replaced_by.clone());
+    let newer = std::iter::successors(new.clone(), |newer| page_of(newer)?.record.replaced_by.clone());
     if newer.take(wiki.paths().len() + 1).any(|newer| newer == old) {
         return Err(fault(
             format!("{old} would come to supersede itself"),
@@ -67,18 +67,13 @@ pub fn supersede(lock: &Lock, old: &str, new: Option<&str>) -> Result<Superseded
             Page::placeholder(&path, PageKind::Source, &title_of(&old, &*wiki.sources.get(&old)?), Some(&old))
         }
     };
-    let changed = page.meta.replaced_by != new;
+    let changed = page.record.replaced_by != new;
     if changed {
         let hash = new.as_ref().and_then(|new| Some(wiki.sources.get(new).ok()?.fingerprint()));
-        let lacks_resource = page.meta.document.is_none();
-        page.edit(|frontmatter| {
-            if lacks_resource {
-                frontmatter.set("resource", &repo_uri(&old, None));
-            }
-            [keys::REPLACED_BY, keys::REPLACEMENT_HASH].iter().for_each(|key| frontmatter.remove(key));
-            new.iter().for_each(|new| frontmatter.set(keys::REPLACED_BY, &repo_uri(new, None)));
-            hash.iter().for_each(|hash| frontmatter.set(keys::REPLACEMENT_HASH, hash));
-        });
+        if page.meta.document.is_none() {
+            page.edit(|frontmatter| frontmatter.set("resource", &repo_uri(&old, None)));
+        }
+        page.edit_record(|record| (record.replaced_by, record.replacement_hash) = (new.clone(), hash));
         page.remember(wiki.restrictions_from([&old].into_iter().chain(&new)));
         page.check_storable()?;
         index::update(lock, &[&page], &[])?;

@@ -9,14 +9,13 @@ mod quotes;
 mod relocation;
 mod repin;
 
-pub use citations::footnotes::{CitationRecord, Ids, Retain, forget, reference, store};
-pub use citations::line_links::{UnpinnedLink, links_of, unpinned_links};
-pub use citations::stored::{Form, pinned_evidence};
+pub use citations::footnotes::{CitationRecord, Ids, reference, store, write_footnotes};
+pub use citations::line_links::{UnpinnedLink, unpinned_links};
 pub use citations::validate::{
     CitationProblem, PlacedCitation, PlacesById, ProblemKind, brief, unsupported_quotes, verify,
 };
 pub use citations::writer_view::{WriterView, assess_closely, markers};
-pub use freshness::assess::{assess, assess_changes};
+pub use freshness::assess::assess;
 pub use freshness::citation::{CheckedCitation, CitationState};
 pub use freshness::document::{DocumentState, document_of};
 pub use freshness::linked_documents::owned_documents;
@@ -25,7 +24,7 @@ pub use history::{EvidenceChange, GitHistory};
 pub use pending_task::{task_of, whole_file};
 pub use pins::layers::Change;
 pub use pins::occurrences::{CopySearch, pin_all};
-pub use pins::pin::{PinKind, evidence_hash, line_hashes, pinned_lines};
+pub use pins::pin::{evidence_hash, line_hashes, pinned_lines};
 pub use quotes::{Quotation, QuoteIndex};
 pub use repin::reconversion::follow_reconversions;
 pub use repin::update::{confirm, follow_moves, pin_pages, record_document, record_ties, settle_links, upgrade_pins};

@@ -21,5 +21,5 @@ pub fn task_of(page: &Page, sources: &Sources) -> Option<(Uuid, Task)> {
         let shown = document.iter().filter_map(|path| Some(whole_file(path, &*sources.get(path).ok()?)));
         Task::new(kind, &subject, page, shown.collect())
     };
-    Some((page.sentinel?, page.meta.task.clone().unwrap_or_else(implied)))
+    Some((page.sentinel?, page.task().cloned().unwrap_or_else(implied)))
 }

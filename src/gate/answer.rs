@@ -25,8 +25,11 @@ pub fn check_answer(
     let GateResult { accepted, findings } = check_unstaged(wiki, page, task, &submission);
     let answer = accepted.map(|accepted| {
         let (page, mut edits) = (&accepted.after, Edits::default());
+        for footnote in page.scan().footnotes.iter().filter(|footnote| page.is_citation(footnote)) {
+            edits.replace(footnote.range.clone(), "");
+        }
         for mark in &page.scan().marks {
-            if let Some(record) = accepted.records.iter().find(|record| record.id.as_deref() == mark.label()) {
+            if let Some(record) = accepted.records.iter().find(|record| record.id() == mark.label()) {
                 edits.replace(mark.range.clone(), marker(&record.span.path, Some(record.span.lines)));
             }
         }

@@ -6,7 +6,8 @@ use crate::evidence::{
     CheckedCitation, CitationRecord, CitationState, Freshness, Ids, PlacedCitation, PlacesById, markers, reference,
 };
 use crate::source::{Fingerprint, Span};
-use crate::wiki::{Edits, Page, markdown};
+use crate::wiki::markdown::marker;
+use crate::wiki::{Anchor, Edits, Page};
 
 fn unavailable<'f, 'p>(freshness: &'f Freshness<'p>) -> impl Iterator<Item = &'f CheckedCitation<'p>> {
     freshness.citations.iter().filter(|checked| checked.state == CitationState::Unavailable)
@@ -23,24 +24,29 @@ pub fn known<'p>(freshness: &Freshness<'p>) -> PlacesById<'p> {
 /// The text of a body, made to use the page's own footnotes where it must. Every line keeps its number.
 ///
 /// A citation of someone's private source can't be checked here; handed back unchanged, it is carried over with its
-/// pin. And the footnotes of a page that was copied whole are dropped, since they are written afresh.
+/// pin. The footnotes of a page that was copied whole are dropped, since they are written afresh. One that the writer
+/// made in their likeness is checked as the marker that it stands for.
 pub fn with_stored_ids(text: &str, freshness: &Freshness) -> String {
-    let stored: HashSet<&str> = freshness.page.meta.sources.iter().filter_map(|entry| entry.id.as_deref()).collect();
-    if stored.is_empty() {
+    if freshness.citations.is_empty() && !text.contains("[^") {
         return text.to_owned();
     }
+    let (page, draft) = (freshness.page, Page::of_body(&freshness.page.path, text.to_owned()));
+    let imitated = draft.citations().iter().filter_map(|it| Some((it.label()?, marker(it.path.as_ref()?, it.lines))));
+    let imitated: HashMap<&str, String> = imitated.filter(|(label, _)| !page.is_citation_label(label)).collect();
     let markers = markers(freshness);
     let by_marker: HashMap<&str, &str> = unavailable(freshness)
         .filter_map(|checked| checked.citation.id())
         .filter_map(|id| Some((markers.get(id)?.as_str(), id)))
         .collect();
-    let (scan, mut edits) = (markdown::scan(text), Edits::default());
+    let (scan, mut edits) = (draft.scan(), Edits::default());
     for mark in &scan.marks {
         if let Some(id) = by_marker.get(&text[mark.range.clone()]) {
             edits.replace(mark.range.clone(), reference(&[(*id).to_owned()], text, &mark.range));
+        } else if let Some(marker) = mark.label().and_then(|label| imitated.get(label)) {
+            edits.replace(mark.range.clone(), marker);
         }
     }
-    for footnote in scan.footnotes.iter().filter(|footnote| stored.contains(footnote.label.as_str())) {
+    for footnote in scan.footnotes.iter().filter(|it| it.names_lines || page.is_citation_label(&it.label)) {
         edits.replace(footnote.range.clone(), "\n".repeat(text[footnote.range.clone()].matches('\n').count()));
     }
     edits.apply(text)
@@ -48,17 +54,11 @@ pub fn with_stored_ids(text: &str, freshness: &Freshness) -> String {
 
 fn carried(draft: &Page, freshness: &Freshness) -> Vec<CitationRecord> {
     let is_used = |checked: &&CheckedCitation| checked.citation.id().is_some_and(|id| !draft.uses_of(id).is_empty());
-    let record = |checked: &CheckedCitation| {
-        checked
-            .citation
-            .entry()
-            .zip(checked.was())
-            .map(|(entry, was)| CitationRecord::replacing(entry, was, entry.pin.clone()))
-    };
+    let record = |checked: &CheckedCitation| Some(CitationRecord::keeping(checked.citation.stored()?, checked.was()?));
     unavailable(freshness).filter(is_used).filter_map(record).collect()
 }
 
-/// Replaces the draft's marks with footnote references, and returns the records in the page's own order.
+/// Replaces the draft's marks with footnote references, and returns the citations to store.
 pub fn assign(
     draft: &Page,
     placed: &[PlacedCitation],
@@ -72,15 +72,6 @@ pub fn assign(
     }
     let mut records = assigner.records;
     records.extend(carried(draft, freshness));
-    let order: HashMap<&str, usize> = freshness
-        .page
-        .scan()
-        .footnotes
-        .iter()
-        .enumerate()
-        .map(|(at, footnote)| (footnote.label.as_str(), at))
-        .collect();
-    records.sort_by_key(|record| record.id.as_deref().and_then(|id| order.get(id)).copied().unwrap_or(usize::MAX));
     records
 }
 
@@ -95,13 +86,14 @@ pub struct KeptCitations {
 
 pub fn standing(old: &Freshness, after: &Page, shown: &[Fingerprint]) -> Vec<KeptCitations> {
     // A stale page handed back unchanged must still merge with another branch's, so it changes no more than it must.
-    let is_reviewed = !old.is_stale() || !after.reads_like(old.page);
+    let is_reviewed = !old.is_stale() || !after.has_text_of(old.page);
     let stands = |checked: &CheckedCitation| {
-        let entry = checked.citation.entry().filter(|_| checked.state.holds() && !checked.is_doubtful())?;
+        let stored = checked.citation.stored().filter(|_| checked.state.holds() && !checked.is_doubtful())?;
         let (was, now) = (checked.was()?, checked.now.clone()?);
         // A renamed document is followed as a whole.
         (was.path == now.path || old.document_now() != Some(&now.path)).then(|| KeptCitations {
-            record: CitationRecord::replacing(entry, was, entry.pin.clone()),
+            // The gate has held the new words against this very text.
+            record: CitationRecord { claims: None, ..CitationRecord::keeping(stored, was) },
             now,
             is_answered_for: is_reviewed && checked.nearby.is_some() && shown.contains(&checked.key()),
         })
@@ -112,13 +104,13 @@ pub fn standing(old: &Freshness, after: &Page, shown: &[Fingerprint]) -> Vec<Kep
 /// Gives its old pin back to each citation in doubt that the writer was not shown, and so only copied.
 pub fn keep_unshown_stale(records: &mut [CitationRecord], old: &Freshness, is_own_page: bool, shown: &[Fingerprint]) {
     for checked in old.citations.iter().filter(|checked| checked.is_doubtful() && !shown.contains(&checked.key())) {
-        let Some((entry, was)) = checked.citation.entry().zip(checked.was()) else { continue };
+        let Some((stored, was)) = checked.citation.stored().zip(checked.was()) else { continue };
         // The citations of a page that is folded in get new ids.
         let is_copy = |record: &&mut CitationRecord| {
-            checked.now.as_ref() == Some(&record.span) && (!is_own_page || record.id == entry.id)
+            checked.now.as_ref() == Some(&record.span) && (!is_own_page || record.anchor == stored.anchor)
         };
         for record in records.iter_mut().filter(|record| record.pin.is_none()).filter(is_copy) {
-            (record.span, record.pin) = (was.clone(), entry.pin.clone());
+            (record.span, record.pin) = (was.clone(), CitationRecord::keeping(stored, was.clone()).pin);
         }
     }
 }
@@ -149,7 +141,7 @@ impl<'a> IdAssigner<'a> {
             }
         }
         let mut fresh = Ids::of(freshness.page);
-        fresh.avoid(draft.scan().footnotes.iter().map(|footnote| footnote.label.as_str()));
+        fresh.avoid_those_of(draft);
         Self {
             unchanged,
             spare,
@@ -167,10 +159,9 @@ impl<'a> IdAssigner<'a> {
             return id.clone();
         }
         let old = same.or_else(|| self.take_spare(span));
-        let id =
-            old.and_then(|checked| checked.citation.id()).map_or_else(|| self.fresh.next(&span.path), str::to_owned);
+        let id = old.and_then(|checked| checked.citation.id()).map_or_else(|| self.fresh.next(span), str::to_owned);
         if self.recorded.insert(id.clone()) {
-            self.records.push(CitationRecord::new(Some(id.clone()), span.clone()));
+            self.records.push(CitationRecord::new(Anchor::Footnote(id.clone()), span.clone()));
         }
         self.assigned.insert(span.clone(), id.clone());
         id

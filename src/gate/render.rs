@@ -12,8 +12,8 @@ use crate::claims::HandText;
 use crate::evidence::{CitationRecord, Freshness, PlacedCitation, Reason, WriterView, record_document, record_ties};
 use crate::wiki::markdown::{BlockKind, one_line};
 use crate::wiki::{
-    Author, Edits, Event, Page, PageKind, Restrictions, Snapshot, Target, Task, TaskKind, comparison_key, keys, names,
-    outbound,
+    Author, Edits, Page, PageKind, PageVersion, Restrictions, Snapshot, Target, Task, TaskKind, Written,
+    comparison_key, names, outbound,
 };
 use crate::workspace::RelPath;
 
@@ -21,7 +21,7 @@ use crate::workspace::RelPath;
 const REMEMBERED_BY_OUTLINE: usize = 200;
 
 pub struct Rendered {
-    /// Still without its footnotes, which wait for their pins.
+    /// Still without its new footnotes, which wait for their pins.
     pub after: Page,
     pub records: Vec<CitationRecord>,
     pub link_faults: Vec<(usize, LinkFault)>,
@@ -48,7 +48,7 @@ pub fn render(
         format!("{}{}\n", "\n".repeat(blank_lines), edits.apply(draft.page.body()).trim_start_matches('\n').trim_end());
     let mut after = before.clone();
     after.clear_task();
-    after.set_body(&(body + &annotated_footnotes(before, &records)));
+    after.set_body(&(body + &before.footnotes_among(&records.iter().filter_map(CitationRecord::id).collect())));
     let wanted = still_wanted(wiki, &after, linker.wanted);
     describe(&mut after, before, draft, task);
     if let Some(document) = old.document_now() {
@@ -65,27 +65,23 @@ pub fn render(
     record_ties(&mut after, &wiki.sources, old);
     record_weighed(wiki, &mut after, old, &records, task);
     if let Some(merged) = merged {
-        after.set_verdicts(&[before.meta.verdicts.as_slice(), &merged.page.meta.verdicts].concat());
+        after.edit_record(|record| record.verdicts.extend(merged.page.record.verdicts.iter().cloned()));
     }
     stamp(wiki, &mut after, old, task, author, &wanted);
     let hand_text = HandText::compare(wiki, &Vec::from_iter([old].into_iter().chain(merged)), &after, task);
+    let is_redescribed = before.version().description != after.version().description;
     // A body that is handed back as it was keeps its record.
-    if before.is_placeholder() || before.meta.extract.is_some() || !has_same_parts(before, &after) {
+    if before.is_placeholder() || before.record.extract.is_some() || !after.has_text_of(before) || is_redescribed {
         let is_described_by_hand = before.is_described_by_hand() || task.is_redescribed(before);
-        after.record_authors(&hand_text.is_by_hand, is_described_by_hand, *author == Author::Extract);
+        after.record_authors(&hand_text.is_by_hand, is_described_by_hand);
     }
     if names::is_overview(&wiki.workspace.config, &after.path)
         && matches!(task.kind, TaskKind::Outline | TaskKind::Refresh)
     {
         let unlisted = wiki.unlisted_in(&after).len();
-        after.edit(|frontmatter| frontmatter.set(keys::UNLISTED, &unlisted));
+        after.edit_record(|record| record.unlisted.set(unlisted));
     }
     Rendered { after, records, link_faults, hand_text }
-}
-
-fn has_same_parts(before: &Page, after: &Page) -> bool {
-    let [old, new] = [before, after].map(|page| Vec::from_iter(page.parts().into_iter().map(|part| part.content)));
-    old == new && after.reads_like(before) && before.meta.description == after.meta.description
 }
 
 /// A page that cites a replaced document is stale until a writer who was shown the newer one has stood by that.
@@ -102,20 +98,10 @@ fn record_weighed(wiki: &Snapshot, page: &mut Page, before: &Freshness, records:
         records.iter().map(|record| &record.span.path).filter(|path| page.meta.document.as_ref() != Some(*path));
     let weighed = BTreeSet::from_iter(others).into_iter().filter_map(|old| {
         let new = wiki.replacement_of(old)?;
-        Some(comparison_key(old, new)).filter(|sign| page.meta.weighed.contains(sign) || was_shown(new))
+        Some(comparison_key(old, new)).filter(|sign| page.record.weighed.contains(sign) || was_shown(new))
     });
     let weighed = Vec::from_iter(weighed);
-    if weighed != page.meta.weighed {
-        page.edit(|frontmatter| frontmatter.set_or_remove(keys::WEIGHED, &weighed));
-    }
-}
-
-/// A writer is not shown the footnotes of citations, so those that a person added to are carried over.
-fn annotated_footnotes(before: &Page, records: &[CitationRecord]) -> String {
-    let kept: HashSet<&str> = records.iter().filter_map(|record| record.id.as_deref()).collect();
-    let footnotes = before.scan().footnotes.iter();
-    let annotated = footnotes.filter(|footnote| !footnote.is_only_a_link() && kept.contains(footnote.label.as_str()));
-    annotated.map(|footnote| format!("\n{}\n", before.body()[footnote.range.clone()].replace("\r\n", "\n"))).collect()
+    page.edit_record(|record| record.weighed = weighed);
 }
 
 fn store_links(draft: &Page, linker: &mut Linker, edits: &mut Edits) -> Vec<(usize, LinkFault)> {
@@ -142,10 +128,11 @@ fn store_links(draft: &Page, linker: &mut Linker, edits: &mut Edits) -> Vec<(usi
 
 /// The new requests, after those of the old body that are still linked and still unanswered.
 fn still_wanted(wiki: &Snapshot, page: &Page, new: Vec<String>) -> Vec<String> {
-    let links = page.body_links().filter(|_| !page.meta.wanted.is_empty());
+    let links = page.body_links().filter(|_| !page.record.wanted.is_empty());
     let dead = links.filter(|link| wiki.resolve(&page.path, link).target == Target::Dead);
     let old: HashSet<&str> = dead.filter_map(|link| wiki.wanted_as(page, link)).collect();
-    let mut wanted: Vec<String> = page.meta.wanted.iter().filter(|name| old.contains(name.as_str())).cloned().collect();
+    let mut wanted: Vec<String> =
+        page.record.wanted.iter().filter(|name| old.contains(name.as_str())).cloned().collect();
     wanted.extend(new.into_iter().filter(|name| !old.contains(name.as_str())));
     wanted
 }
@@ -173,43 +160,33 @@ fn describe(page: &mut Page, before: &Page, draft: &Draft, task: &Task) {
 
 /// Records who wrote the page and what it has been shown. A body handed back unchanged keeps its date.
 fn stamp(wiki: &Snapshot, page: &mut Page, old: &Freshness, task: &Task, author: &Author, wanted: &[String]) {
-    let (before, prose) = (old.page, page.prose_hash());
-    let meta = &before.meta;
-    let is_rewritten = before.is_placeholder() || !page.reads_like(before);
-    let new = task.evidence.iter().filter(|evidence| evidence.new).map(|evidence| evidence.hash);
-    let mut offered = meta.offered.clone();
-    offered.extend(new.filter(|hash| !meta.offered.contains(hash)));
-    if task.kind == TaskKind::Outline {
-        offered.drain(..offered.len().saturating_sub(REMEMBERED_BY_OUTLINE));
-    }
+    let before = old.page;
+    let is_rewritten = before.is_placeholder() || !page.has_text_of(before);
     page.edit(|frontmatter| {
         if is_rewritten {
-            frontmatter.set("generated", &Event::generated(wiki.workspace.now()));
-            match author {
-                Author::Model { name, .. } => frontmatter.set_after(keys::WRITER, name, "generated"),
-                _ => frontmatter.remove(keys::WRITER),
-            }
+            // They speak of the body that is gone.
+            ["generated", "verified"].into_iter().for_each(|key| frontmatter.remove(key));
         }
-        match author {
-            Author::Extract => {
-                frontmatter.set("status", &"draft");
-                frontmatter.set(keys::EXTRACT, &prose);
-            }
-            _ if meta.extract.is_some() => {
-                frontmatter.remove("status");
-                frontmatter.remove(keys::EXTRACT);
-            }
-            _ => {}
-        }
-        if wanted != meta.wanted {
-            frontmatter.set_or_remove(keys::WANTED, wanted);
-        }
-        if offered != meta.offered {
-            frontmatter.set_or_remove(keys::OFFERED, &offered);
+        if *author == Author::Extract {
+            frontmatter.set("status", &"draft");
+        } else if before.record.extract.is_some() {
+            frontmatter.remove("status");
         }
         if old.reasons.contains(&Reason::Expired) {
             frontmatter.remove("stale_after");
         }
-        frontmatter.remove(keys::DECLINED);
+    });
+    page.edit_record(|record| {
+        if is_rewritten {
+            record.written.set(Written::new(wiki.workspace.now(), author));
+        }
+        // Its version is known once its citations are stored.
+        record.extract = (*author == Author::Extract).then(PageVersion::default);
+        (record.wanted, record.declined) = (wanted.to_vec(), None);
+        let new = task.evidence.iter().filter(|evidence| evidence.new).map(|evidence| evidence.hash);
+        record.offered.extend(new.filter(|hash| !before.record.offered.contains(hash)));
+        if task.kind == TaskKind::Outline {
+            record.offered.drain(..record.offered.len().saturating_sub(REMEMBERED_BY_OUTLINE));
+        }
     });
 }

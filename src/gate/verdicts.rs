@@ -30,13 +30,10 @@ pub struct RawVerdict {
 
 impl RawVerdict {
     pub fn verdict(&self, case: &ClaimToJudge, author: &Author) -> Verdict {
-        // It goes into frontmatter, where double brackets would be a link.
-        let reason = self
-            .reason
-            .as_deref()
-            .map(|reason| brief(&reason.replace(char::is_control, " "), LONGEST_REASON).replace("[[", "[ ["));
+        let reason = self.reason.as_deref().map(|reason| brief(&reason.replace(char::is_control, " "), LONGEST_REASON));
         Verdict {
             claim: case.key,
+            words: Some(case.claim.id),
             supported: self.supported,
             reason: reason.filter(|reason| !self.supported && !reason.is_empty()),
             by: if let Author::Model { name, .. } = author { Some(name.clone()) } else { None },

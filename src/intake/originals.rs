@@ -8,7 +8,7 @@ use super::convert::OCR_LANGUAGE_KEY;
 use super::receipt::{self, Receipt, hash_of_original};
 use super::{Converter, ConverterSettings, Format};
 use crate::source::{self, Fingerprint, ORIGINAL_KEY, Reconversion, Text, yaml};
-use crate::wiki::{Page, Snapshot, history, parse_repo_uri};
+use crate::wiki::{Page, Snapshot, history};
 use crate::workspace::{
     Cause, FileError, Lock, RelPath, SOURCE_LIMIT, Workspace, conversion_of, is_original, is_text_original,
 };
@@ -69,9 +69,7 @@ fn if_due(workspace: &Workspace, original: &RelPath, reconvert: bool) -> Result<
 fn convertible(workspace: &Workspace) -> Vec<RelPath> {
     let (mut originals, wiki) = (workspace.originals(), std::cell::LazyCell::new(|| Snapshot::new(workspace)));
     let rests_on = |page: &Page, original: &RelPath| {
-        let mut cited = page.meta.sources.iter().filter_map(|entry| parse_repo_uri(&entry.resource));
-        page.meta.document.as_ref() == Some(original)
-            || cited.any(|(path, _)| path == *original)
+        page.cited_files().any(|path| path == *original)
             || page.meta.named_files.iter().any(|named| named.bare().ends_with(original.name()))
     };
     originals.retain(|original| {

@@ -82,11 +82,13 @@ impl PagePrefilter {
             return wiki.paths().iter().collect();
         };
         let is_named_in = |text: &str| !self.names.is_empty() && names.is_match(&names::squash(text));
-        let fits = wiki.skim(|path, text| {
+        let fits = wiki.skim_with_records(|path, text, record| {
+            let holds_a_line = |text: &str| pinned_lines(text).any(|line| self.lines.contains(&line));
             is_named_in(text)
+                || is_named_in(record)
                 || is_named_in(path.stem())
                 || self.openings.iter().any(|words| words.iter().all(|word| text.contains(word)))
-                || (!self.lines.is_empty() && pinned_lines(text).any(|line| self.lines.contains(&line)))
+                || (!self.lines.is_empty() && (holds_a_line(record) || holds_a_line(text)))
         });
         wiki.paths().iter().zip(fits).filter_map(|(path, fits)| fits.then_some(path)).collect()
     }

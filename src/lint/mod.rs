@@ -6,8 +6,11 @@ mod merge;
 mod run;
 mod staged;
 mod staged_documents;
+mod staged_records;
+mod upgrade;
 
 pub use fix::fix;
 pub use merge::merge_page;
 pub use run::lint;
 pub use staged::lint_staged;
+pub use upgrade::upgrade_pages;

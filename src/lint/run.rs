@@ -5,7 +5,7 @@ use foldhash::HashSet;
 
 use super::affected::{PagePrefilter, assess_paths};
 use crate::check::{Finding, check_pages};
-use crate::evidence::{Freshness, assess, assess_changes};
+use crate::evidence::{Freshness, assess};
 use crate::wiki::Snapshot;
 use crate::workspace::{RelPath, Role, Workspace};
 
@@ -23,8 +23,6 @@ pub fn lint(workspace: &Workspace, paths: &[RelPath]) -> Result<Linted> {
     let is_one_file = |path: &RelPath| !workspace.is_folder(path) && workspace.role(path) != Role::Own;
     let pages = if !paths.is_empty() && paths.iter().all(is_one_file) {
         concerned_with(&wiki, paths)
-    } else if paths.is_empty() {
-        assess_changes(&wiki, &wiki.pages())
     } else {
         assess(&wiki, &wiki.pages())
     };

@@ -6,6 +6,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::affected::{PagePrefilter, assess_paths};
 use super::staged_documents::check_documents;
+use super::staged_records::check_records;
 use crate::check::rules::{
     ambiguous_link, broken_link, duplicate_page, index_outdated, moved_citation, orphan_page, stale_page,
     unknown_identifier,
@@ -15,7 +16,7 @@ use crate::claims::{OldDoubts, claims_in_doubt};
 use crate::evidence::{Freshness, assess, brief};
 use crate::intake::Converter;
 use crate::wiki::{LinkState, Page, Snapshot, Suppressions, outbound};
-use crate::workspace::{Commit, Config, Level, RelPath, Role, Workspace, is_setting};
+use crate::workspace::{Commit, Config, Level, RelPath, Role, Workspace, is_setting, page_of_record};
 
 pub struct CommitReport {
     /// New errors, pages made stale, and new warnings on the pages being committed.
@@ -75,6 +76,10 @@ pub fn lint_staged(workspace: &Workspace, converter: &Converter, paths: &[RelPat
     }
     let old_errors = all_errors - errors(&findings);
     findings.extend(check_documents(&commit, &head, converter)?.into_iter().filter(|finding| is_chosen(&finding.path)));
+    for finding in check_records(&commit, workspace).into_iter().filter(|finding| is_chosen(&finding.path)) {
+        findings.retain(|other| (&other.path, other.rule.name) != (&finding.path, finding.rule.name));
+        findings.push(finding);
+    }
     if commit.after.config.hook.fail_on_stale {
         findings
             .iter_mut()
@@ -137,6 +142,7 @@ impl AffectedPages {
             .into_iter()
             .cloned()
             .chain(commit.changed.iter().flat_map(RelPath::ancestors))
+            .chain(commit.changed.iter().filter_map(page_of_record))
             .collect();
         Self::Only { judged, alike: alike.pages(after).into_iter().cloned().collect() }
     }
@@ -195,8 +201,10 @@ fn links_to_deleted_topics(
         .filter(|path| path.is_in(&config.wiki.join("topics")) && !after.has(path) && was_written(path))
         .collect();
     let (levels, mut findings) = (levels(config)?, Vec::new());
-    for page in
-        pages.iter().map(|freshness| freshness.page).filter(|page| !deleted.is_empty() && !page.meta.wanted.is_empty())
+    for page in pages
+        .iter()
+        .map(|freshness| freshness.page)
+        .filter(|page| !deleted.is_empty() && !page.record.wanted.is_empty())
     {
         let (severity, suppressions) =
             (levels.of(rule.name, &page.path).unwrap_or(rule.level()), Suppressions::of(page));

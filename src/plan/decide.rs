@@ -31,7 +31,7 @@ impl<'a> Planner<'a> {
         let is_rewritten = |need: &Need| !matches!(need, Need::Nothing | Need::Keep | Need::Withdraw);
         let due =
             self.pages.iter().zip(&needs).filter(|(_, need)| is_rewritten(need)).map(|(freshness, _)| freshness.page);
-        let merged = due.clone().filter_map(|page| page.meta.task.as_ref()?.merges.as_ref());
+        let merged = due.clone().filter_map(|page| page.task()?.merges.as_ref());
         let due: HashSet<_> = due.map(|page| &page.path).chain(merged).collect();
         self.place_closely(|freshness| due.contains(&freshness.page.path));
         let mut plan = Plan { unusable: self.wiki.unreadable(), ..Plan::default() };
@@ -191,7 +191,7 @@ impl<'a> Planner<'a> {
             Need::Topic(name) => vec![self.topic_query(page, name)],
             Need::Answer(question) => vec![question.clone()],
             Need::Repair => {
-                let merged = page.meta.task.as_ref().and_then(|task| self.freshness(task.merges.as_ref()?));
+                let merged = page.task().and_then(|task| self.freshness(task.merges.as_ref()?));
                 [freshness].into_iter().chain(merged).flat_map(|freshness| repair::queries(self, freshness)).collect()
             }
             Need::Support => repair::doubted_words(self, freshness),
@@ -222,7 +222,7 @@ impl<'a> Planner<'a> {
                 }
                 (TaskKind::Refresh, TaskSubject::Name(page.title().into()))
             }
-            Need::Repair => return Some(repair::task(self, freshness, search, &Repair::of(page.meta.task.as_ref()?))),
+            Need::Repair => return Some(repair::task(self, freshness, search, &Repair::of(page.task()?))),
             Need::Support => {
                 repair::gather_doubted(&mut evidence, self, freshness, search);
                 (TaskKind::Repair, TaskSubject::Name(page.title().into()))

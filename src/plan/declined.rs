@@ -25,5 +25,5 @@ pub fn grounds(sources: &Sources, task: &Task) -> Fingerprint {
 
 pub fn is_declined(sources: &Sources, page: &Page, task: &Task) -> bool {
     // A stored topic may have either hash.
-    page.meta.declined.is_some_and(|declined| declined == task.evidence_hash() || declined == grounds(sources, task))
+    page.record.declined.is_some_and(|declined| declined == task.evidence_hash() || declined == grounds(sources, task))
 }

@@ -63,7 +63,7 @@ fn namesakes<'d>(planner: &'d Planner, new: impl Iterator<Item = (&'d str, &'d R
     let current = planner
         .pages
         .iter()
-        .filter(|it| !by_title.is_empty() && it.page.meta.replaced_by.is_none() && !it.page.meta.is_archived());
+        .filter(|it| !by_title.is_empty() && it.page.record.replaced_by.is_none() && !it.page.meta.is_archived());
     let old = Vec::from_iter(current.filter_map(|it| Some((it.page.title(), it.document_now()?))));
     for (title, document) in old.into_iter().chain(new) {
         by_title.entry(slug(title)).and_modify(|documents| documents.push(document));

@@ -36,8 +36,9 @@ impl Mentions {
         let private = wiki.workspace.private_pages(wiki.paths());
         let of_page = |(from, freshness): (usize, &Freshness)| {
             let page = freshness.page;
-            let speaks =
-                names::is_overview(config, &page.path) || freshness.document.is_some() || !page.meta.wanted.is_empty();
+            let speaks = names::is_overview(config, &page.path)
+                || freshness.document.is_some()
+                || !page.record.wanted.is_empty();
             let is_read = speaks
                 && (!private.contains(&page.path) || wiki.is_made_private(page))
                 && !page.is_placeholder()

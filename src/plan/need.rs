@@ -44,7 +44,7 @@ impl Planner<'_> {
                 .flatten()
                 .map_or(Need::Nothing, Need::Outline);
         }
-        let standing = if page.sentinel.is_some() { page.meta.task.as_ref() } else { None };
+        let standing = if page.sentinel.is_some() { page.task() } else { None };
         // New words would end the verdicts, so a writer goes before a judge, unless the judge is to spare it the work.
         let gives_way = |task: &Task| {
             let is_due =

@@ -52,12 +52,12 @@ impl Planner<'_> {
     /// The new files to offer, which are none for a first outline; or `None` if no outline is due.
     pub fn outline_due(&self, overview: &RelPath) -> Option<Vec<RelPath>> {
         let (workspace, page) = (self.wiki.workspace, self.wiki.page(overview));
-        let standing = page.and_then(|page| page.meta.task.as_ref()).filter(|task| task.kind == TaskKind::Outline);
+        let standing = page.and_then(|page| page.task()).filter(|task| task.kind == TaskKind::Outline);
         if standing.is_some_and(is_first) {
             return Some(Vec::new());
         }
         let is_draft = page.is_some_and(Page::is_unedited_extract);
-        let is_unwritten = |page: &Page| page.is_placeholder() && page.meta.declined.is_none();
+        let is_unwritten = |page: &Page| page.is_placeholder() && page.record.declined.is_none();
         if self.request.is_for_extract() && page.is_some_and(|page| !page.is_placeholder() && !is_draft) {
             return None;
         }
@@ -96,14 +96,12 @@ impl Planner<'_> {
 
     /// Whether enough pages have been written since the overview that it doesn't link. It waits for those being written.
     pub(super) fn has_pages_to_list(&self, overview: &Page) -> bool {
-        let meta = &overview.meta;
-        if !self.is_overview(overview) || !meta.is_ours() {
+        if !self.is_overview(overview) || !overview.is_ours() {
             return false;
         }
         let unlisted = self.wiki.unlisted_in(overview);
-        let is_later =
-            |page: &&Page| page.meta.generated.as_ref().zip(meta.generated.as_ref()).is_some_and(|(a, b)| a.at > b.at);
-        let has_grown = match meta.unlisted {
+        let is_later = |page: &&Page| page.written_at() > overview.written_at();
+        let has_grown = match overview.record.unlisted.get().copied() {
             // In a large wiki, one more document doesn't change the map.
             Some(known) => unlisted.len() > known + known / 10,
             None => unlisted.iter().any(is_later),

@@ -130,7 +130,7 @@ impl<'a> Planner<'a> {
     /// Whether the request covers this page.
     pub fn covers(&self, freshness: &Freshness) -> bool {
         let (page, chosen) = (freshness.page, |path: &RelPath| self.request.selects(path));
-        let mut shown = page.meta.task.iter().flat_map(|task| &task.evidence);
+        let mut shown = page.task().into_iter().flat_map(|task| &task.evidence);
         chosen(&page.path)
             || self.named.contains(&page.path)
             || freshness.depends_on(chosen)

@@ -3,10 +3,10 @@
 use super::gathered::EvidenceSet;
 use super::planner::Planner;
 use super::refresh;
-use crate::claims::{claim_at, claims_of, next_batch, to_repair};
+use crate::claims::{next_batch, to_repair};
 use crate::evidence::{Freshness, ProblemKind, brief, verify};
 use crate::search::SourceSearch;
-use crate::wiki::{Task, TaskKind, TaskSubject};
+use crate::wiki::{Task, TaskKind, TaskSubject, claim_at};
 use crate::workspace::RelPath;
 
 /// Lines shown on each side of what a page to be mended cites.
@@ -35,7 +35,7 @@ pub fn queries(planner: &Planner, freshness: &Freshness) -> Vec<String> {
     let page = freshness.page;
     let (_, problems) = verify(page.body(), page.scan(), planner.sources, &freshness.known(false), None);
     let faults = problems.iter().filter(|problem| problem.kind != ProblemKind::Corrected);
-    let claims = claims_of(page);
+    let claims = page.claims();
     let texts = faults.filter_map(|problem| claim_at(&claims, problem.offset)).map(|claim| claim.text.clone());
     texts.chain(refresh::queries(freshness, &planner.history)).collect()
 }
@@ -73,7 +73,11 @@ pub fn task(planner: &Planner, freshness: &Freshness, search: &SourceSearch, rep
 
 /// What to search the sources for: the claims that a check or a judge doubts.
 pub(super) fn doubted_words(planner: &Planner, freshness: &Freshness) -> Vec<String> {
-    to_repair(planner.wiki, freshness).into_iter().take(MOST_DOUBTED).map(|doubted| doubted.claim.text).collect()
+    to_repair(planner.wiki, freshness)
+        .into_iter()
+        .take(MOST_DOUBTED)
+        .map(|doubted| doubted.claim.text.clone())
+        .collect()
 }
 
 /// What such claims cite, and what else the sources say on their subjects.

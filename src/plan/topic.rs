@@ -108,14 +108,14 @@ impl<'a> Planner<'a> {
             let Some(topic) = self.freshness(path).filter(|topic| self.is_topic(topic)) else { continue };
             let documents = mentions.iter().filter_map(|mention| {
                 let from = &self.pages[mention.from];
-                let meta = &from.page.meta;
-                let is_settled = meta.is_ours() && from.page.sentinel.is_none() && !from.is_stale();
-                let (document, hash) = from.document_now().zip(meta.document_hash).filter(|_| is_settled)?;
+                let is_settled = from.page.is_ours() && from.page.sentinel.is_none() && !from.is_stale();
+                let (document, hash) =
+                    from.document_now().zip(from.page.record.document_hash.get().copied()).filter(|_| is_settled)?;
                 (self.covers(from) || self.covers(topic)).then_some((mention, document, hash))
             });
             let cited = topic.files_now();
             let is_new = |file: &RelPath, hash: &Fingerprint| {
-                !topic.page.meta.offered.contains(hash) && cited.binary_search(file).is_err()
+                !topic.page.record.offered.contains(hash) && cited.binary_search(file).is_err()
             };
             let may_show = |mention: &Mention, document: &RelPath| {
                 let audience = self.wiki.audience_of(topic.page);
@@ -142,7 +142,7 @@ impl<'a> Planner<'a> {
     /// Each file that a recent outline was offered goes to the entries that name it most closely.
     fn placed_files(&self) -> HashMap<RelPath, Vec<(RelPath, Fingerprint)>> {
         let mut placed = HashMap::<RelPath, Vec<_>>::default();
-        let Some(overview) = self.shared_overview().filter(|overview| !overview.page.meta.offered.is_empty()) else {
+        let Some(overview) = self.shared_overview().filter(|overview| !overview.page.record.offered.is_empty()) else {
             return placed;
         };
         let entries: Vec<(&RelPath, Vec<RelPath>)> = self
@@ -154,7 +154,7 @@ impl<'a> Planner<'a> {
             })
             .map(|(page, mention)| (page, mention.paths(overview, self.sources)))
             .collect();
-        for (file, hash) in self.uncited_code().iter().filter(|(_, hash)| overview.page.meta.offered.contains(hash)) {
+        for (file, hash) in self.uncited_code().iter().filter(|(_, hash)| overview.page.record.offered.contains(hash)) {
             let closeness =
                 |paths: &[RelPath]| paths.iter().filter(|path| file.is_in(path)).map(|path| path.as_str().len()).max();
             let closest = entries.iter().filter_map(|(_, paths)| closeness(paths)).max();

@@ -78,7 +78,7 @@ impl Planner<'_> {
             evidence.show_within(&found, 0, usize::MAX);
         }
         // What the outline has just placed here is shown now, and needs no refresh later.
-        let just_placed = self.shared_overview().map_or(&[][..], |overview| &overview.page.meta.offered);
+        let just_placed = self.shared_overview().map_or(&[][..], |overview| &overview.page.record.offered);
         evidence.offer_all(|hash| just_placed.contains(&hash));
     }
 

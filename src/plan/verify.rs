@@ -19,7 +19,7 @@ impl<'a> Planner<'a> {
         plan.unusable.retain(|error| self.request.selects(&error.path));
         for (freshness, task) in chosen.into_iter().zip(tasks) {
             let page = freshness.page;
-            let pending = if page.awaits_verdicts() { page.meta.task.as_ref() } else { None };
+            let pending = if page.awaits_verdicts() { page.task() } else { None };
             let stands = pending.is_some_and(|pending| self.still_stands(freshness, pending));
             match task {
                 _ if stands
@@ -27,7 +27,7 @@ impl<'a> Planner<'a> {
                 {
                     plan.kept.push(page)
                 }
-                Some(task) if page.meta.declined == Some(task.evidence_hash()) && !filter.again => {}
+                Some(task) if page.record.declined == Some(task.evidence_hash()) && !filter.again => {}
                 Some(task) => match obstacle(freshness, filter) {
                     Some(why) => plan.notes.push(format!("{}: {why}", page.path)),
                     None => plan.new.push(Job { page: JobPage::Existing(page), task }),
@@ -70,7 +70,7 @@ fn obstacle(freshness: &Freshness, filter: ClaimFilter) -> Option<&'static str> 
     };
     if freshness.has_proposal {
         Some("a proposal waits for `llmwiki review`")
-    } else if page.sentinel.is_some() && !page.meta.task.as_ref().is_some_and(gives_way) {
+    } else if page.sentinel.is_some() && !page.task().is_some_and(gives_way) {
         Some("it waits for a writer; run /wiki-sync first")
     } else {
         None

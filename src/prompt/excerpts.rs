@@ -140,10 +140,7 @@ impl<'a> Shown<'a> {
             list += &command(&Span::new(&file[0].path, file.iter().fold(file[0].lines, hull)));
         }
         if files.peek().is_some() {
-            list += &format!(
-                "\nAnd {} more files, listed under `x-llmwiki-task` in the page's frontmatter.\n",
-                files.count()
-            );
+            list += &format!("\nAnd {} more files, which `llmwiki pending --json` lists.\n", files.count());
         }
         list + "\n"
     }

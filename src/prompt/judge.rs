@@ -3,11 +3,11 @@
 use foldhash::HashMap;
 
 use super::sections::shortened;
-use crate::claims::{ClaimKind, ClaimToJudge};
+use crate::claims::ClaimToJudge;
 use crate::evidence::{CheckedCitation, GitHistory};
 use crate::source::{Span, Text, enclosing, is_prose, numbered, secrets};
-use crate::wiki::Snapshot;
 use crate::wiki::markdown::fenced;
+use crate::wiki::{ClaimKind, Snapshot};
 use crate::workspace::{RelPath, quote};
 
 pub const CLAIMS_HEADING: &str =

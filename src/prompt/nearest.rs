@@ -4,12 +4,12 @@ use foldhash::HashMap;
 use rayon::prelude::*;
 
 use super::sections::{label, shortened};
-use crate::claims::{ClaimKind, backed_claims};
+use crate::claims::backed_claims;
 use crate::plan::Planner;
 use crate::search::{Matcher, Vocabulary};
 use crate::source::{Span, Text};
-use crate::wiki::Page;
 use crate::wiki::markdown::marker;
+use crate::wiki::{ClaimKind, Page};
 
 /// A word in more claims than this tells none apart. The cap also keeps staging linear.
 const COMMON: usize = 300;
@@ -45,7 +45,7 @@ impl<'a> NearestClaims<'a> {
         let cited = pages.flat_map_iter(|freshness| {
             backed_claims(freshness).into_iter().filter(|it| it.claim.kind != ClaimKind::Code).filter_map(|backed| {
                 let evidence = backed.citations.iter().find_map(|checked| checked.now.clone())?;
-                Some(Known { page: freshness.page, text: backed.claim.text, evidence, weight: 0.0 })
+                Some(Known { page: freshness.page, text: backed.claim.text.clone(), evidence, weight: 0.0 })
             })
         });
         let mut claims: Vec<Known> = cited.collect();

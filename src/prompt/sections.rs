@@ -65,7 +65,7 @@ pub fn body(heading: &str, wiki: &Snapshot, freshness: &Freshness, room: usize) 
 pub fn by_hand<'p>(pages: impl Iterator<Item = &'p Page>, room: usize) -> String {
     let mut list = String::new();
     // With no record of authors it is all of the uncited text, and a rule says that in fewer words.
-    let (recorded, unrecorded): (Vec<&Page>, Vec<&Page>) = pages.partition(|page| page.meta.landed().is_some());
+    let (recorded, unrecorded): (Vec<&Page>, Vec<&Page>) = pages.partition(|page| page.knows_its_authors());
     if unrecorded.iter().any(|page| Authorship::of(page).by_hand().next().is_some()) {
         list += "- Every heading, and all text that has no citation of its own.\n";
     }

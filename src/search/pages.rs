@@ -6,7 +6,6 @@ use super::meaning::{Meaning, Piece, Similarity};
 use super::passages::cut;
 use super::rank::{Counted, Index, Unit, best_of_each_file};
 use super::tokens::{Matcher, Vocabulary};
-use super::variety::put_last;
 use crate::source::{Fingerprint, Lines, Text, secrets};
 use crate::wiki::markdown::{readable, without_place};
 use crate::wiki::{Page, Reader, Snapshot};
@@ -27,21 +26,31 @@ pub fn best_passages<'w>(wiki: &'w Snapshot, reader: Reader, query: &str, limit:
     let vocabulary = Vocabulary::of([query]);
     // Pages are read and dropped one by one, so memory doesn't grow with the wiki.
     let read = |matcher: &mut Matcher, path: &'w RelPath| {
-        let page = Page::load_without_citations(wiki.workspace, path).ok()?;
+        let page = Page::load_without_record(wiki.workspace, path).ok()?;
         let (text, passages) = passages_of(&page)?;
         let passages = passages.into_iter().map(|lines| (lines, "", text.slice(lines)));
-        Some((Counted::new(matcher, path, &names_of(&page), passages), page.meta.replaced_by.as_ref().map(|_| path)))
+        Some(Counted::new(matcher, path, &names_of(&page), passages))
     };
     let paths = wiki.pages_for(reader);
     let pages = paths.par_iter().copied().with_min_len(64).map_init(|| vocabulary.matcher(), read);
-    let (counted, replaced): (Vec<Counted>, Vec<_>) = pages.flatten().unzip();
+    let counted: Vec<Counted> = pages.flatten().collect();
     let mut ranked = Index::new(&vocabulary, &counted).rank(&vocabulary.query(query), Unit::File);
     if let Some(similarity) = Meaning::compare(wiki.workspace, |meaning| similarity(wiki, &paths, meaning, &[query])) {
         ranked = similarity.blend(query, ranked, |_| true);
     }
-    let replaced = Vec::from_iter(replaced.into_iter().flatten());
-    put_last(&mut ranked, |hit| replaced.binary_search(&&hit.span.path).is_ok());
-    let best = best_of_each_file(ranked).take(limit);
+    // Only the records of the best pages are read.
+    let mut replaced = Vec::new();
+    let current = best_of_each_file(ranked).filter_map(|hit| {
+        let is_replaced = wiki.page(&hit.span.path).is_some_and(|page| page.record.replaced_by.is_some());
+        if is_replaced {
+            replaced.push(hit);
+            None
+        } else {
+            Some(hit)
+        }
+    });
+    let current = Vec::from_iter(current.take(limit));
+    let best = current.into_iter().chain(replaced).take(limit);
     best.filter_map(|hit| {
         Some(PagePassage { page: wiki.page(&hit.span.path)?, lines: hit.span.lines, score: hit.score })
     })

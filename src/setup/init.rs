@@ -10,12 +10,14 @@ use crate::evidence::owned_documents;
 use crate::wiki::{Snapshot, index, log, names, seen};
 use crate::workspace::{
     CONFIG_FILE, Cause, Config, FORMAT, FileError, IGNORE_FILE, Listing, Lock, OWN_DIR, PAGE_LIMIT, PROMPTS_DIR,
-    RelPath, Workspace, conversion_of, fault, literal_pattern,
+    RelPath, Workspace, conversion_of, fault, literal_pattern, record_of,
 };
 
 const AGENTS_BLOCK: &str = include_str!("../../prompts/setup/agents-block.md");
 const INSTRUCTIONS: &str = include_str!("../../prompts/setup/instructions.md");
 
+/// Pull requests fold records away, and Git keeps the lines of both sides, which is always right.
+const RECORD_ATTRIBUTES: &str = "**/.llmwiki/*.pins linguist-generated merge=union";
 /// A first `synth` of more tasks than this is worth a warning.
 const MANY_TASKS: usize = 500;
 
@@ -64,7 +66,8 @@ pub fn init(workspace: &mut Workspace, choices: &InitOptions) -> Result<Initiali
     setup.add_lines(".gitignore", &private.map(|folder| format!("/{}/", literal_pattern(&folder))))?;
     let listings = [index::path(&lock), log::path(&lock)].into_iter().filter(|file| lock.is_reserved(file));
     let merged = listings.chain([seen::path()]).map(|file| format!("{} merge=union", attribute_pattern(file.as_str())));
-    setup.add_lines(".gitattributes", &Vec::from_iter(merged))?;
+    setup.add_lines(".gitattributes", &Vec::from_iter(merged.chain([RECORD_ATTRIBUTES.to_owned()])))?;
+    setup.keep_records_in_git()?;
     setup.create(&format!("{OWN_DIR}/instructions.md"), INSTRUCTIONS)?;
     let commands = commands::install(&lock, Missing::Create)?;
     setup.done.created.extend(commands.created);
@@ -85,6 +88,14 @@ pub fn init(workspace: &mut Workspace, choices: &InitOptions) -> Result<Initiali
     }
     let pages = pages.paths().iter().filter(|path| !names::is_reserved(path.stem())).count();
     Ok(Initialised { pages, ..setup.done })
+}
+
+/// Returns the files that this changed.
+pub(super) fn add_git_rules_for_records(lock: &Lock) -> Result<Vec<RelPath>> {
+    let mut setup = Setup { lock, done: Initialised::default() };
+    setup.add_lines(".gitattributes", &[RECORD_ATTRIBUTES.to_owned()])?;
+    setup.keep_records_in_git()?;
+    Ok([setup.done.created, setup.done.updated].concat())
 }
 
 fn notes(wiki: &Snapshot) -> Vec<String> {
@@ -193,6 +204,17 @@ impl Setup<'_> {
             let missing: String = missing.map(|line| format!("{line}\n")).collect();
             if missing.is_empty() { old.to_owned() } else { appended(old, &format!("# llmwiki\n{missing}")) }
         })
+    }
+
+    /// A rule such as `.llmwiki/` or `.*` would keep the records from every other clone.
+    fn keep_records_in_git(&mut self) -> Result<()> {
+        let wiki = &self.lock.config.wiki;
+        let page = wiki.join("topics/page.md");
+        if self.lock.is_private(&page) || !self.lock.is_private(&record_of(&page)) {
+            return Ok(());
+        }
+        let top = if wiki.is_root() { String::new() } else { format!("/{}", literal_pattern(wiki.as_str())) };
+        self.add_lines(".gitignore", &[format!("!{top}/**/{OWN_DIR}/"), format!("!{top}/**/{OWN_DIR}/*.pins")])
     }
 
     fn add_agent_hook(&mut self) -> Result<()> {

@@ -9,4 +9,4 @@ mod merge_driver;
 mod upgrade;
 
 pub use init::{InitOptions, init};
-pub use upgrade::upgrade;
+pub use upgrade::{needs_upgrade, upgrade};

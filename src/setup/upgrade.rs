@@ -4,19 +4,18 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use super::commands::{self, Missing};
-use super::init::new_settings;
-use crate::claims::carry_verdicts;
-use crate::evidence::{assess, upgrade_pins};
-use crate::wiki::rewrite::{self, Rewrite, Saved};
+use super::init::{add_git_rules_for_records, new_settings};
+use crate::lint::upgrade_pages;
+use crate::wiki::rewrite::Saved;
 use crate::wiki::{Page, Snapshot};
-use crate::workspace::{CONFIG_FILE, FORMAT, FileError, Lock, RelPath};
+use crate::workspace::{CONFIG_FILE, FORMAT, FileError, Lock, Origin, RelPath, Workspace};
 
 #[derive(Serialize)]
 pub struct Upgraded {
     pub from: u32,
     pub to: u32,
     pub updated: Vec<RelPath>,
-    /// Pages whose frontmatter would have been damaged. Their older pins go on working.
+    /// Pages whose frontmatter would have been damaged. They are still read as they are.
     pub left: Vec<FileError>,
     /// Agent commands that someone has edited, which stay as they are.
     pub edited_commands: Vec<RelPath>,
@@ -38,25 +37,24 @@ pub fn upgrade(lock: &Lock) -> Result<Upgraded> {
         lock.write(&file, settings)?;
         upgraded.updated.push(file);
     }
-    // The settings come first, so an older release never meets a pin that it can't read.
+    upgraded.updated.extend(add_git_rules_for_records(lock)?);
+    // The settings come first, so that an older release never meets a page that it would misread.
     let mut saved = Saved::default();
-    lock.retrying(|| upgrade_pages(lock, &mut saved))?;
+    lock.retrying(|| upgrade_pages(lock, &[], &mut saved))?;
     upgraded.updated.extend(saved.changed);
     upgraded.left.extend(saved.left);
     Ok(upgraded)
 }
 
-fn upgrade_pages(lock: &Lock, saved: &mut Saved) -> Result<()> {
-    let wiki = Snapshot::new(lock);
-    // A judge's task names its claims by their old keys.
-    let is_free = |page: &&Page| page.bad_frontmatter.is_none() && !page.awaits_verdicts();
-    let pages = assess(&wiki, &Vec::from_iter(wiki.pages().into_iter().filter(is_free)));
-    let rewrites = upgrade_pins(&wiki.sources, &pages).into_iter().zip(&pages).filter_map(|(after, before)| {
-        let mut after = after?;
-        carry_verdicts(&wiki, before, &mut after);
-        Some(Rewrite::new(before.page, after))
-    });
-    rewrite::save_all(lock, &wiki, rewrites.collect(), saved)
+/// Whether a command that writes must upgrade first. A folder with no settings is left so until it has a page of ours.
+pub fn needs_upgrade(workspace: &Workspace) -> bool {
+    let has_older_pages =
+        || Snapshot::new(workspace).skim(|_, text| Page::may_be_of_older_format(text)).contains(&true);
+    match workspace.origin {
+        Origin::Configured => workspace.config.format < FORMAT,
+        Origin::Conventional => has_older_pages(),
+        Origin::Bare => false,
+    }
 }
 
 /// All else keeps its bytes.

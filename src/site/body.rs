@@ -4,17 +4,17 @@
 use std::cell::Cell;
 use std::ops::Range;
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashMap;
 
 use super::evidence::EvidencePanel;
 use super::html::signs::{BLOCK, CITATION, CLAIM, LINK, MATHS, NOTE};
 use super::html::{self, Body, Destination, Tokenised};
 use super::sanitise::escape;
 use super::{Site, obsidian};
-use crate::claims::{Claim, ClaimKind, ClaimState, ExaminedClaim};
+use crate::claims::{ClaimState, ExaminedClaim};
 use crate::evidence::Freshness;
 use crate::wiki::markdown::{self, LinkForm, encode_path, html_links};
-use crate::wiki::{Edits, Outbound, Page, Target, outbound};
+use crate::wiki::{Claim, ClaimKind, Edits, Outbound, Page, Target, outbound};
 
 /// Pages that each embed the next twice would double at every step.
 const MOST_EMBEDS: usize = 200;
@@ -62,7 +62,7 @@ impl Site<'_> {
         sign_prose(page, &mut edits);
         let destinations = self.sign_links(frame, &mut edits);
         let (markdown, marked) = without_claim_signs(&with_notes_at_the_end(&self.mask(&edits.apply(page.body()))));
-        let keeps_line_breaks = self.is_vault && !page.meta.is_ours();
+        let keeps_line_breaks = self.is_vault && !page.is_ours();
         html::render(&Tokenised { keeps_line_breaks, page, markdown, marked, exhibits, destinations, embedded })
     }
 
@@ -135,11 +135,10 @@ fn sign_evidence(freshness: &Freshness, claims: &[ExaminedClaim], part: &Range<u
     let page = freshness.page;
     let (body, scan) = (page.body(), page.scan());
     // A citation whose claim was deleted or is in a comment still has its footnote.
-    let stored: HashSet<&str> = page.meta.sources.iter().filter_map(|entry| entry.id.as_deref()).collect();
-    let footnotes = scan.footnotes.iter().filter(|footnote| stored.contains(footnote.label.as_str()));
+    let footnotes = scan.footnotes.iter().filter(|footnote| page.is_citation(footnote));
     footnotes.for_each(|footnote| edits.replace(footnote.range.clone(), ""));
     // Nothing judges an archived page's citations, so they have no exhibits.
-    let unjudged = scan.marks.iter().filter(|mark| mark.label().is_none_or(|label| stored.contains(label)));
+    let unjudged = scan.marks.iter().filter(|mark| mark.label().is_none_or(|label| page.is_citation_label(label)));
     unjudged.filter(|_| page.meta.is_archived()).for_each(|mark| edits.replace(mark.range.clone(), ""));
 
     let shown = Vec::from_iter(claims.iter().filter(|it| part.contains(&it.claim.range.start)));

@@ -90,7 +90,7 @@ impl Site<'_> {
                     .as_ref()
                     .filter(|_| checked.citation.lines.is_some())
                     .map_or_else(|| checked.citation.label(), ToString::to_string),
-                state: checked.state,
+                state: checked.state_of_claims(),
                 in_doubt: checked.is_doubtful(),
                 lines: Vec::new(),
                 note: withheld

@@ -9,8 +9,8 @@ use super::properties::Properties;
 use super::states::Claims;
 use super::{Card, Site};
 use crate::claims::{ClaimCounts, ClaimState};
-use crate::evidence::PageState;
-use crate::wiki::Event;
+use crate::evidence::{PageState, parse_time};
+use crate::wiki::Author;
 use crate::wiki::markdown::encode_path;
 
 pub struct Rendered {
@@ -60,13 +60,13 @@ struct Credit {
 }
 
 impl Credit {
-    fn new(by: &str, event: &Event) -> Self {
+    fn new(by: &str, at: &str) -> Self {
         let by = by
             .strip_prefix("human:")
             .map(str::to_owned)
             .or_else(|| Some(format!("{} (automated)", by.strip_prefix("process:")?)))
             .unwrap_or(by.into());
-        Self { by, day: event.at.chars().take(10).collect() }
+        Self { by, day: at.chars().take(10).collect() }
     }
 }
 
@@ -91,17 +91,15 @@ impl Site<'_> {
         let Claims { states, shown: claims } = self.claims(index);
         let body = if page.is_placeholder() { Default::default() } else { self.body(index, &claims, &exhibits, root) };
         let (properties, values) = self.properties(page, root);
-        let writer = |event: &Event| match &meta.writer {
-            _ if meta.extract.is_some() => Credit::new("the extract backend, with no model", event),
-            Some(model) => Credit::new(model, event),
-            None => Credit::new(if meta.is_ours() { "an agent" } else { &event.by }, event),
+        let writer = match page.record.written.get().map(|written| &written.by) {
+            _ if page.record.extract.is_some() => "the extract backend, with no model",
+            Some(Author::Model { name, .. }) => name,
+            Some(_) => "an agent",
+            None => meta.generated.as_ref().map_or("", |event| &event.by),
         };
         // Only a check of the present body counts.
-        let time = |event: &Event| crate::evidence::parse_time(&event.at);
-        let verified = meta
-            .verified
-            .iter()
-            .filter(|event| meta.generated.as_ref().is_none_or(|written| time(event) >= time(written)));
+        let written = page.written_at().and_then(parse_time);
+        let verified = meta.verified.iter().filter(|event| parse_time(&event.at) >= written);
         let inside = page.path.below(&self.wiki.workspace.config.wiki).unwrap_or_default();
         let inbound = self.graph.nodes[index].inbound.iter().filter(|from| self.is_listed(**from));
         let view = View {
@@ -120,8 +118,8 @@ impl Site<'_> {
             why_stale: self.why_stale(index),
             document_change: self.document_change(freshness),
             successor: self.wiki.successor(page).and_then(|path| self.find(&path)).map(|at| self.card(at)),
-            written: meta.generated.as_ref().map(writer),
-            verified: verified.map(|event| Credit::new(&event.by, event)).collect(),
+            written: page.written_at().map(|at| Credit::new(writer, at)),
+            verified: verified.map(|event| Credit::new(&event.by, &event.at)).collect(),
             tags: self.tags[index]
                 .iter()
                 .filter(|_| self.is_listed(index))

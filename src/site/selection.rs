@@ -134,7 +134,7 @@ impl<'a> Selection<'a> {
         let pinned = freshness.citations.iter().filter(|checked| checked.citation.pinned_hash().is_some());
         let lost = pinned.filter(|checked| checked.now.is_none()).filter_map(|checked| checked.citation.path.clone());
         let document = if freshness.document_now().is_none() { page.meta.document.clone() } else { None };
-        let unjudged = page.cited_files().filter(|_| page.meta.is_archived() && page.meta.is_ours());
+        let unjudged = page.cited_files().filter(|_| page.meta.is_archived() && page.is_ours());
         let files: BTreeSet<RelPath> = lost.chain(document).chain(unjudged).collect();
         for file in files.into_iter().filter(|file| !workspace.exists(file) && !workspace.is_shared(file)) {
             if wiki.was_unpublished(&file) {
@@ -153,7 +153,7 @@ fn sources_of(freshness: &Freshness) -> Vec<RelPath> {
     sources.extend(page.cited_files());
     sources.extend(freshness.citations.iter().filter_map(|checked| checked.citation.path.clone()));
     sources.extend(freshness.document_paths().cloned());
-    let staged = page.meta.task.iter().filter(|_| page.is_placeholder()).flat_map(|task| &task.evidence);
+    let staged = page.task().into_iter().filter(|_| page.is_placeholder()).flat_map(|task| &task.evidence);
     sources.extend(staged.map(|evidence| evidence.path.clone()));
     sources
 }

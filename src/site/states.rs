@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use super::Site;
 use super::copy::PublishedCopy;
-use crate::claims::{ClaimState, ExaminedClaim, claims_of, examine};
+use crate::claims::{ClaimState, ExaminedClaim, examine};
 use crate::evidence::{Freshness, assess};
 use crate::wiki::{Edits, Page, Snapshot};
 
@@ -43,7 +43,7 @@ impl Site<'_> {
         if edits.is_empty() {
             return Claims { states, shown: examined };
         }
-        let shown = claims_of(self.pages[at].page).into_iter().filter_map(|claim| {
+        let shown = self.pages[at].page.claims().iter().filter_map(|claim| {
             let start = edits.origin_of(claim.range.start);
             let original = examined.get(examined.partition_point(|it| it.claim.range.end <= start))?;
             // A doubt may quote words that the copy lacks.

@@ -5,7 +5,7 @@ use anyhow::Result;
 use super::Summary;
 use crate::evidence::task_of;
 use crate::plan::{declined, outline};
-use crate::wiki::{PLACEHOLDER, Page, SKIPPED, Snapshot, TaskKind, history, index, keys, prompts};
+use crate::wiki::{PLACEHOLDER, Page, Record, SKIPPED, Snapshot, TaskKind, history, index, prompts};
 use crate::workspace::{Lock, fault};
 
 /// Cancels the tasks with these UUIDs, or unambiguous starts of them. With `skip`, each stays away until its evidence changes.
@@ -40,7 +40,7 @@ pub fn cancel(lock: &Lock, uuids: &[String], skip: bool) -> Result<Vec<Summary>>
         if skip {
             let mut skipped = page.clone();
             skipped.clear_task();
-            skipped.edit(|frontmatter| frontmatter.set(keys::DECLINED, &declined::grounds(&wiki.sources, &task)));
+            skipped.edit_record(|record| record.declined = Some(declined::grounds(&wiki.sources, &task)));
             if page.is_placeholder() {
                 history::keep(lock, page)?;
                 skipped.set_body(&format!("{SKIPPED}\n"));
@@ -57,30 +57,27 @@ pub fn cancel(lock: &Lock, uuids: &[String], skip: bool) -> Result<Vec<Summary>>
 
 /// Takes a page's task away. A page that staging made, and that nobody has added to, goes with it.
 pub(super) fn withdraw(lock: &Lock, page: &Page) -> Result<()> {
-    if let Some(task) = page
-        .meta
-        .task
-        .as_ref()
-        .filter(|task| task.kind == TaskKind::Outline && !lock.config.is_in_private_folder(&page.path))
+    if let Some(task) =
+        page.task().filter(|task| task.kind == TaskKind::Outline && !lock.config.is_in_private_folder(&page.path))
     {
         outline::forget_seen(lock, task)?;
     }
     let mut restored = page.clone();
     restored.clear_task();
-    let is_ours = |line: &str| {
-        ["type:", "title:", "resource:", keys::PRIVATE, keys::UNPUBLISHED].iter().any(|key| line.starts_with(key))
-    };
-    let is_retitled = page.meta.task.as_ref().is_some_and(|task| task.is_retitled(page));
+    let is_ours = |line: &str| ["type:", "title:", "resource:"].iter().any(|key| line.starts_with(key));
+    let is_retitled = page.task().is_some_and(|task| task.is_retitled(page));
     // The page goes last: while it holds the task, the same command finds it again.
     page.sentinel.map_or(Ok(()), |uuid| prompts::remove(lock, uuid))?;
     if !page.is_placeholder() {
         return restored.save(lock).map(drop);
     }
     history::keep(lock, page)?;
-    if restored.yaml().lines().all(is_ours) && !is_retitled {
+    let has_no_record =
+        *restored.record == Record { restrictions: restored.record.restrictions.clone(), ..Record::default() };
+    if restored.yaml().lines().all(is_ours) && has_no_record && !is_retitled {
         index::update(lock, &[], std::slice::from_ref(&page.path))?;
-        return lock.remove(&page.path);
+        return lock.remove_page(&page.path);
     }
-    restored.set_body(&format!("{}\n", if page.meta.declined.is_some() { SKIPPED } else { PLACEHOLDER }));
+    restored.set_body(&format!("{}\n", if page.record.declined.is_some() { SKIPPED } else { PLACEHOLDER }));
     restored.save(lock).map(drop)
 }

@@ -10,7 +10,7 @@ use uuid::Uuid;
 use crate::check::Finding;
 use crate::check::rules::{bad_body, page_changed};
 use crate::claims::record_landing;
-use crate::evidence::{CopySearch, PinKind, Retain, pin_all, settle_links, store};
+use crate::evidence::{CopySearch, pin_all, settle_links, store};
 use crate::gate::{Accepted, GateResult};
 use crate::wiki::{Page, Snapshot, history, index, log, prompts, proposal};
 use crate::workspace::{Fault, Lock, Role, is_collision};
@@ -19,26 +19,25 @@ use crate::workspace::{Fault, Lock, Role, is_collision};
 pub(super) fn store_citations(wiki: &Snapshot, results: &mut [GateResult]) {
     for Accepted { records, standing, was_told, .. } in results.iter_mut().flat_map(|result| &mut result.accepted) {
         let kept = standing.iter().filter(|old| !(*was_told && old.is_answered_for));
-        let kept: HashMap<_, _> = kept.map(|old| ((old.record.id.clone(), old.now.clone()), &old.record)).collect();
+        let kept: HashMap<_, _> = kept.map(|old| ((old.record.anchor.clone(), old.now.clone()), &old.record)).collect();
         for record in records {
-            *record = kept.get(&(record.id.clone(), record.span.clone())).map_or(record.clone(), |old| (*old).clone());
+            *record =
+                kept.get(&(record.anchor.clone(), record.span.clone())).map_or(record.clone(), |old| (*old).clone());
         }
     }
     let records = results.iter().flat_map(|result| &result.accepted).flat_map(|accepted| &accepted.records);
     let reach = if results.len() > 1 { CopySearch::Everywhere } else { CopySearch::SmallTrees };
-    let pins = pin_all(
-        &wiki.sources,
-        records.filter(|record| record.pin.is_none()).map(|record| &record.span),
-        reach,
-        PinKind::of(wiki.workspace),
-    );
+    let pins = pin_all(&wiki.sources, records.filter(|record| record.pin.is_none()).map(|record| &record.span), reach);
     results.par_iter_mut().for_each(|result| {
-        let Some(Accepted { after, records, was_told, task, .. }) = &mut result.accepted else { return };
+        let Some(Accepted { before, after, records, was_told, task, .. }) = &mut result.accepted else { return };
         for record in records.iter_mut().filter(|record| record.pin.is_none()) {
             record.pin = pins.get(&record.span).map(ToString::to_string);
         }
-        store(after, records, Retain::OnlyThese, Some(&wiki.sources));
+        store(after, records, &wiki.sources);
+        forget_unused_sources(after, before);
         settle_links(wiki, after, task.doubts.as_deref().unwrap_or_default());
+        let extract = after.record.extract.map(|_| after.version());
+        after.edit_record(|record| record.extract = extract);
         record_landing(wiki, after, *was_told);
         if let Err(error) = after.check_storable() {
             let Fault { message, hint } = Fault::from(&error);
@@ -48,9 +47,28 @@ pub(super) fn store_citations(wiki: &Snapshot, results: &mut [GateResult]) {
     });
 }
 
+/// An item of the owner's `sources` goes with the last claim that cited it.
+fn forget_unused_sources(after: &mut Page, before: &Page) {
+    let cited = before
+        .citations()
+        .iter()
+        .filter(|it| it.lines.is_some() && it.label().is_none_or(|id| after.uses_of(id).is_empty()));
+    let unused = Vec::from_iter(cited.filter_map(|citation| Some((citation.listed_as.as_deref()?, citation.label()))));
+    if !unused.is_empty() {
+        after.edit(|frontmatter| {
+            let mut items = frontmatter.items("sources");
+            items.retain(|item| {
+                !unused.contains(&(item.value["resource"].as_str().unwrap_or_default(), item.value["id"].as_str()))
+            });
+            frontmatter.set_items("sources", &items);
+        });
+    }
+}
+
 /// Returns a refusal for each page that someone saved after the gate had read it.
 pub(super) fn land(lock: &Lock, accepted: &[&Accepted]) -> Result<Vec<Finding>> {
-    let is_confirmed = |Accepted { before, after, .. }: &Accepted| !before.is_placeholder() && before.reads_like(after);
+    let is_confirmed =
+        |Accepted { before, after, .. }: &Accepted| !before.is_placeholder() && before.has_text_of(after);
     let began = match accepted {
         [only] if is_confirmed(only) => lock.begin(&confirming(only.uuid)),
         [only] => lock.begin(&format!("land {}", only.uuid)),
@@ -116,7 +134,7 @@ pub(super) fn landing_entry(lock: &Lock, uuid: Uuid, page: &Page) -> Option<log:
     if let Some(began) = lock.unfinished(&confirming(uuid)) {
         return Some(log::Entry::new(lock, began, "Confirmed", page));
     }
-    let written = page.meta.generated.as_ref().filter(|_| page.meta.is_ours())?;
+    let written = page.record.written.get()?;
     Some(log::Entry::new(lock, written.at.parse().ok()?, "Wrote", page))
 }
 

@@ -10,7 +10,7 @@ use crate::evidence::Freshness;
 use crate::gate::{self, Submission};
 use crate::plan::repair::{self, Repair};
 use crate::plan::{Job, JobPage, Planner, Request, Searches};
-use crate::wiki::{Author, Page, Snapshot, Task, TaskKind, TaskSubject, prompts};
+use crate::wiki::{Page, Snapshot, Task, TaskKind, TaskSubject, prompts};
 use crate::workspace::{Lock, RelPath, fault};
 
 /// Stages a repair of each page, in place of any task that it has.
@@ -37,10 +37,7 @@ pub fn stage_repairs(lock: &Lock, repairs: &[(RelPath, Repair)]) -> Result<Stagi
     let (mut staging, mut jobs) = (Staging::default(), Vec::new());
     for (freshness, (_, wanted)) in pages.into_iter().zip(repairs) {
         let (page, task) = (freshness.page, repair::task(&planner, freshness, searches.of(freshness.page), wanted));
-        match page
-            .sentinel
-            .filter(|uuid| page.meta.task.as_ref() == Some(&task) && lock.exists(&prompts::prompt(*uuid)))
-        {
+        match page.sentinel.filter(|uuid| page.task() == Some(&task) && lock.exists(&prompts::prompt(*uuid))) {
             Some(uuid) => staging.staged.push(Summary::new(&page.path, &task, Some(uuid))),
             None => jobs.push(Job { page: JobPage::Existing(page), task }),
         }
@@ -61,7 +58,7 @@ pub fn amend(lock: &Lock, page: &Page, body: String, destination: Destination) -
     task.doubts = Some(Vec::new());
     let uuid = Some(uuid::Uuid::new_v4());
     // Code has changed only the links that the user confirmed, and those may be a person's.
-    let submission = Submission { force: true, ..Submission::new(uuid, &page.path, body, Author::of(page)) };
+    let submission = Submission { force: true, ..Submission::new(uuid, &page.path, body, page.author()) };
     let mut result = gate::check_unstaged(&wiki, page, &task, &submission);
     result.accepted.iter_mut().for_each(|accepted| accepted.was_told = false);
     Ok(conclude(lock, &wiki, vec![result], &[submission], destination)?.remove(0))

@@ -66,7 +66,7 @@ fn try_stage(lock: &Lock, request: &Request, limit: usize, dry_run: bool, stagin
     (staging.unusable, staging.notes) = (unusable, notes);
     if dry_run {
         staging.staged = new.iter().map(unstaged).collect();
-        let resumed = resumed.iter().filter_map(|page| Some((*page, page.meta.task.as_ref()?)));
+        let resumed = resumed.iter().filter_map(|page| Some((*page, page.task()?)));
         let jobs: Vec<_> = new.iter().map(|job| (&*job.page, &job.task)).chain(resumed).collect();
         let prompter = Prompter::new(&planner, std::iter::empty())?;
         let size = |matcher: &mut _, (page, task): (&Page, &Task)| {
@@ -101,7 +101,7 @@ fn try_stage(lock: &Lock, request: &Request, limit: usize, dry_run: bool, stagin
     }
     let overview = names::overview_path(&lock.config.wiki);
     let outlines = new.iter().filter(|job| job.page.path == overview).map(|job| (&job.task, true));
-    let pending = kept.iter().filter(|page| page.path == overview).flat_map(|page| &page.meta.task);
+    let pending = kept.iter().filter(|page| page.path == overview).flat_map(|page| page.task());
     let outlines = outlines.chain(pending.map(|task| (task, false)));
     for (task, just_staged) in outlines.filter(|(task, _)| task.kind == TaskKind::Outline) {
         outline::record_seen(lock, task, just_staged)?;
@@ -126,6 +126,8 @@ pub(super) fn write_jobs(
     )?;
     lock.create_folder(&prompts::folder())?;
     lock.keep_out_of_git(&prompts::folder())?;
+    // One question to Git about all of them saves one for each.
+    lock.private_among(new.iter().map(|job| &job.page.path));
     let jobs = new.par_iter().map(|job| (job, None)).chain(lost.par_iter().map(|job| (job, job.page.sentinel)));
     let written: Vec<Result<Result<Option<Summary>, FileError>>> = jobs
         .with_min_len(64)

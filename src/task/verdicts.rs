@@ -83,7 +83,8 @@ fn upheld_citations<'a>(
     let cited = upheld.iter().flat_map(|it| it.citations.iter().copied());
     cited
         .filter(|checked| {
-            (checked.state.is_lost() || checked.nearby.is_some()) && barred.insert(std::ptr::from_ref(*checked))
+            (checked.state.is_lost() || checked.nearby.is_some() || checked.citation.has_unvouched_claims())
+                && barred.insert(std::ptr::from_ref(*checked))
         })
         .collect()
 }

@@ -35,7 +35,13 @@ pub fn keep(lock: &Lock, page: &Page) -> Result<()> {
     }
     let mut settled = page.clone();
     settled.clear_task();
-    keep_file(lock, &page.path, settled.text().as_bytes()).map(drop)
+    keep_version(lock, &page.path, &settled).map(drop)
+}
+
+fn keep_version(lock: &Lock, path: &RelPath, page: &Page) -> Result<RelPath> {
+    let file = keep_file(lock, path, page.text().as_bytes())?;
+    lock.write_page(&file, Some(page.text().as_bytes()), |old| page.record_text(old))?;
+    Ok(file)
 }
 
 /// Keeps what a page or a document holds, unless the newest kept version is the same. Returns where it is kept.
@@ -57,10 +63,10 @@ pub fn keep_file(lock: &Lock, path: &RelPath, content: &[u8]) -> Result<RelPath>
 pub fn follow_rename(lock: &Lock, old: &RelPath, new: &RelPath, moved: impl Fn(&Page) -> Page) -> Result<()> {
     for (_, file) in versions(lock, old) {
         let Ok(version) = Page::load_as(lock, &file, old) else { continue };
-        let kept = keep_file(lock, new, moved(&version).text().as_bytes())?;
+        let kept = keep_version(lock, new, &moved(&version))?;
         // Where the file system ignores case, the two names can be one folder.
         if !lock.is_same_file(&kept, &file) {
-            lock.remove(&file)?;
+            lock.remove_page(&file)?;
         }
     }
     Ok(())

@@ -11,17 +11,6 @@ use crate::workspace::{CONFIG_FILE, Config, Level, RelPath, fault};
 
 const DISABLE: &str = "llmwiki-disable";
 
-/// Warnings that came with format 2. In format 1 they are `info`, so that `lint --strict` goes on passing.
-const SINCE_FORMAT_2: &[&str] = &[
-    "unsupported-number",
-    "unsupported-name",
-    "unknown-identifier",
-    "unsupported-code",
-    "wide-citation",
-    "empty-citation",
-    "unsupported-claim",
-];
-
 #[derive(Default)]
 pub struct Levels {
     everywhere: BTreeMap<String, Level>,
@@ -38,11 +27,7 @@ impl Levels {
             })
         };
         let overrides = config.overrides.iter().map(|entry| Ok((compile(&entry.paths)?, entry.rules.clone())));
-        let quiet = SINCE_FORMAT_2.iter().filter(|_| config.format < 2).map(|rule| (rule.to_string(), Level::Info));
-        Ok(Self {
-            everywhere: quiet.chain(config.rules.clone()).collect(),
-            overrides: overrides.collect::<Result<_>>()?,
-        })
+        Ok(Self { everywhere: config.rules.clone(), overrides: overrides.collect::<Result<_>>()? })
     }
 
     /// The level that the settings give a rule, if they give one. The last override that fits wins.

@@ -6,10 +6,10 @@ use std::sync::PoisonError;
 use rayon::prelude::*;
 
 use super::page::Page;
-use super::page::meta::{Restrictions, keys};
 use super::page::odd_header::says_unpublished;
 use super::snapshot::Snapshot;
 use crate::source::{Fingerprint, is_markdown};
+use crate::wiki::Restrictions;
 use crate::workspace::{RelPath, SOURCE_LIMIT, decode};
 
 /// How far something may go, the widest first.
@@ -98,7 +98,7 @@ impl Snapshot<'_> {
     /// What a page takes on from the files that it rests on, and from those that it remembers. A remembered file stops
     /// counting only once it is shared, or is here and is no longer restricted.
     pub fn restrictions_of(&self, page: &Page) -> Restrictions {
-        let (remembered, mut cited) = (&page.meta.restrictions, Vec::from_iter(page.cited_files()));
+        let (remembered, mut cited) = (&page.record.restrictions, Vec::from_iter(page.cited_files()));
         cited.sort_unstable();
         cited.dedup();
         let mut all = self.restrictions_from(cited.iter().chain(&remembered.private).chain(&remembered.unpublished));
@@ -137,7 +137,7 @@ impl Snapshot<'_> {
 
     /// Whether llmwiki put this page in the private folder. A person's own ignored notes go into no prompt.
     pub fn is_made_private(&self, page: &Page) -> bool {
-        self.workspace.config.is_in_private_folder(&page.path) && (page.meta.is_ours() || page.is_placeholder())
+        self.workspace.config.is_in_private_folder(&page.path) && (page.is_ours() || page.is_placeholder())
     }
 
     /// Whether a page may be named or quoted to the writer of another. An unpublished one never is, or every writer who
@@ -207,13 +207,8 @@ impl Snapshot<'_> {
 impl Page {
     /// Adds to what the page remembers, so that neither deleting a source nor a clone that lacks it undoes that.
     pub fn remember(&mut self, more: Restrictions) {
-        let mut all = self.meta.restrictions.clone();
-        all.include(more);
-        if all != self.meta.restrictions {
-            self.edit(|frontmatter| {
-                frontmatter.set_or_remove(keys::PRIVATE, &Vec::from_iter(&all.private));
-                frontmatter.set_or_remove(keys::UNPUBLISHED, &Vec::from_iter(&all.unpublished));
-            });
+        if !more.is_empty() {
+            self.edit_record(|record| record.restrictions.include(more));
         }
     }
 }

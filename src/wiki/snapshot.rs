@@ -10,7 +10,7 @@ use rayon::prelude::*;
 
 use super::{Levels, Page, proposal};
 use crate::source::Sources;
-use crate::workspace::{Cause, FileError, Listing, PAGE_LIMIT, RelPath, Workspace};
+use crate::workspace::{Cause, FileError, Listing, PAGE_LIMIT, RelPath, Workspace, record_of};
 
 pub struct Snapshot<'a> {
     pub workspace: &'a Workspace,
@@ -162,6 +162,13 @@ impl<'a> Snapshot<'a> {
         self.for_each_page(|at| match (&self.paths()[at], self.files().pages[at].get()) {
             (path, Some(Ok(page))) => look(path, page.text()),
             (path, _) => look(path, &self.workspace.read_text(path, PAGE_LIMIT).unwrap_or_default()),
+        })
+    }
+
+    /// Like [`Self::skim`], with the text of each page's record too.
+    pub fn skim_with_records<T: Send>(&self, look: impl Fn(&RelPath, &str, &str) -> T + Sync) -> Vec<T> {
+        self.skim(|path, text| {
+            look(path, text, &self.workspace.read_optional(&record_of(path)).ok().flatten().unwrap_or_default())
         })
     }
 

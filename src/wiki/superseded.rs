@@ -3,7 +3,6 @@
 use foldhash::HashMap;
 
 use super::page::Page;
-use super::page::meta::keys;
 use super::snapshot::Snapshot;
 use crate::source::Fingerprint;
 use crate::workspace::RelPath;
@@ -30,13 +29,14 @@ impl Snapshot<'_> {
     }
 
     fn replacements(&self) -> HashMap<RelPath, RelPath> {
-        let may_record = self.skim(|_, text| text.contains(keys::REPLACED_BY));
+        let may_record =
+            self.skim_with_records(|_, text, record| [text, record].iter().any(|it| it.contains("superseded-by")));
         let pages = self.paths().iter().zip(may_record).filter(|(_, may)| *may).filter_map(|(path, _)| self.page(path));
         let place = |page: &Page| {
-            let new = page.meta.replaced_by.clone()?;
+            let new = page.record.replaced_by.clone()?;
             let renamed = || {
                 let has_its_text = |path: &RelPath| {
-                    self.sources.get(path).ok().map(|text| text.fingerprint()) == page.meta.replacement_hash
+                    self.sources.get(path).ok().map(|text| text.fingerprint()) == page.record.replacement_hash
                 };
                 self.workspace.documents().files.into_iter().find(has_its_text)
             };
@@ -49,6 +49,6 @@ impl Snapshot<'_> {
 
     /// The same for a page's own document.
     pub fn replacement_for(&self, page: &Page) -> Option<&RelPath> {
-        self.replacement_of(page.meta.document.as_ref().filter(|_| page.meta.replaced_by.is_some())?)
+        self.replacement_of(page.meta.document.as_ref().filter(|_| page.record.replaced_by.is_some())?)
     }
 }

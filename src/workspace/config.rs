@@ -9,13 +9,13 @@ use serde::{Deserialize, Serialize};
 use super::{RelPath, fault};
 
 pub const CONFIG_FILE: &str = "llmwiki.toml";
-/// The newest stored format that this release reads, and the one that `init` chooses.
-pub const FORMAT: u32 = 2;
+/// The stored format that is written. Older ones are only read.
+pub const FORMAT: u32 = 3;
 
 #[derive(Clone, Debug, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Config {
-    /// A wiki that doesn't say is of format 1, and is written so that older releases can go on reading it.
+    /// A wiki that doesn't say is of format 1.
     pub format: u32,
     pub wiki: RelPath,
     pub documents: RelPath,

@@ -4,8 +4,12 @@ use anyhow::Result;
 
 use super::git::Git;
 use super::{Lock, RelPath, fault};
+use std::sync::Mutex;
 
 const HEADING: &str = "# llmwiki: made from files that Git ignores";
+
+/// Pages are saved side by side, and those of one folder share its rules.
+static FOLDER_RULES: Mutex<()> = Mutex::new(());
 
 /// A path as a gitignore pattern that matches only itself.
 pub fn literal_pattern(path: &str) -> String {
@@ -49,7 +53,7 @@ impl Lock {
         }
         let written = match self.git() {
             Ok(git) => self.exclude_in(&git, private, no_longer),
-            Err(_) => private.iter().try_for_each(|file| self.ignore_in_folder(file)),
+            Err(_) => private.iter().try_for_each(|file| self.ignore_in_folder(file).map(drop)),
         };
         self.forget_privacy();
         written
@@ -72,13 +76,21 @@ impl Lock {
         Ok(())
     }
 
-    /// For a root that is in no repository yet. A new `.gitignore` ignores itself too.
-    fn ignore_in_folder(&self, file: &RelPath) -> Result<()> {
+    /// By a rule in the file's own folder, which outranks all others. A new `.gitignore` ignores itself too.
+    pub(super) fn ignore_in_folder(&self, file: &RelPath) -> Result<bool> {
+        let _one_at_a_time = FOLDER_RULES.lock();
         let (rules, rule) = (file.parent().join(".gitignore"), format!("/{}", literal_pattern(file.name())));
         let old = self.read_optional(&rules)?.unwrap_or(format!("{HEADING}\n/.gitignore\n"));
-        if old.lines().all(|line| line != rule) {
-            self.write(&rules, format!("{}\n{rule}\n", old.trim_end()))?;
+        Ok(old.lines().all(|line| line != rule) && self.write(&rules, format!("{}\n{rule}\n", old.trim_end()))?)
+    }
+
+    pub(super) fn stop_ignoring_in_folder(&self, file: &RelPath) -> Result<bool> {
+        if !self.is_git_ignored(file) {
+            return Ok(false);
         }
-        Ok(())
+        let _one_at_a_time = FOLDER_RULES.lock();
+        let (rules, rule) = (file.parent().join(".gitignore"), format!("/{}\n", literal_pattern(file.name())));
+        let ours = self.read_optional(&rules)?.filter(|old| old.starts_with(HEADING));
+        ours.map_or(Ok(false), |old| self.write(&rules, old.replace(&rule, "")))
     }
 }

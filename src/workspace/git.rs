@@ -129,11 +129,6 @@ impl Git<'_> {
         Ok(self.line(&["merge-base", &commit, "HEAD"]).unwrap_or(commit))
     }
 
-    pub fn unmerged(&self) -> Result<Vec<RelPath>> {
-        let entries = self.fields(&["ls-files", "--unmerged"])?;
-        Ok(entries.iter().filter_map(|entry| self.path(entry.split_once('\t')?.1)).collect())
-    }
-
     /// Those of `paths` that an ignore rule matches, be they tracked or not.
     pub fn ignored_among<'p>(&self, paths: impl Iterator<Item = &'p RelPath>) -> Result<HashSet<RelPath>> {
         let asked: String = paths.map(|path| format!("./{}{path}\0", self.prefix)).collect();

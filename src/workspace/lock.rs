@@ -44,6 +44,11 @@ impl Workspace {
         lock.retrying(|| change(&lock))
     }
 
+    /// Whether what is read here may be written back.
+    pub fn is_locked(&self) -> bool {
+        self.ledger.is_some()
+    }
+
     /// Locking the root folder itself leaves no file behind.
     #[cfg(unix)]
     fn lock_file(&self) -> io::Result<File> {
@@ -119,6 +124,7 @@ impl Lock {
             let _ = self.discard(&file);
             self.prune(&file.parent());
         }
+        self.settle_records();
     }
 }
 

@@ -1,6 +1,7 @@
 //! The root and everything that touches the disk: settings, safe paths, reads, the lock, writes and Git.
 
 pub mod ascii;
+mod branch;
 mod cache;
 mod checkout;
 mod config;
@@ -17,6 +18,7 @@ mod private;
 pub mod process;
 pub mod quote;
 mod read;
+mod records;
 mod remotes;
 mod roles;
 mod spelling;
@@ -39,6 +41,7 @@ pub use folders::SITE_MARKER;
 pub use lock::Lock;
 pub use path::{RelPath, is_device};
 pub use read::{PAGE_LIMIT, SOURCE_LIMIT, decode, read_limited};
+pub use records::{page_of_record, record_of};
 pub use roles::{
     IGNORE_FILE, KEPT_BY_CODE, Listing, OWN_DIR, PROMPTS_DIR, Role, conversion_of, is_attachment, is_original,
     is_text_original,
@@ -77,6 +80,8 @@ pub struct Workspace {
     left_out: OnceLock<checkout::LeftOut>,
     remotes: OnceLock<remotes::Remotes>,
     tracked: OnceLock<Vec<RelPath>>,
+    lost_pages: OnceLock<Vec<RelPath>>,
+    is_on_side_branch: OnceLock<bool>,
     /// Of the index, the log and the private index.
     is_kept_by_code: [OnceLock<bool>; 3],
     view: Option<view::View>,
@@ -160,6 +165,8 @@ impl Workspace {
             left_out: OnceLock::new(),
             remotes: OnceLock::new(),
             tracked: OnceLock::new(),
+            lost_pages: OnceLock::new(),
+            is_on_side_branch: OnceLock::new(),
             is_kept_by_code: Default::default(),
             view: None,
             ledger: None,

@@ -203,7 +203,7 @@ impl Workspace {
     }
 
     /// False for build output and dependencies.
-    fn is_kept_by_people(&self, folder: &RelPath) -> bool {
+    pub(super) fn is_kept_by_people(&self, folder: &RelPath) -> bool {
         let is_ours = folder.is_in(&self.config.wiki) || folder.is_in(&self.config.documents);
         let is_ignored = self.is_ignored_folder(folder) || folder.name() == "node_modules";
         !is_ignored || (is_ours && !self.config.wiki.is_root()) || self.config.is_in_private_folder(folder)
@@ -241,7 +241,7 @@ impl Workspace {
         self.walk(tops, enter, |path| self.role(path) == role, most)
     }
 
-    fn walk(
+    pub(super) fn walk(
         &self,
         tops: &[RelPath],
         enter: impl Fn(&RelPath) -> bool,

@@ -39,11 +39,14 @@ fn another_tools_markers_are_checked_and_pinned() {
     project
         .write("sources/retries.md", RETRIES)
         .write("wiki/concepts/a.md", "---\nsources:\n- retries.md\n---\nRetried.^[retries.md:3-4]\n");
-    assert_eq!(project.findings(), ["wiki/concepts/a.md:5 unpinned-citation"]);
+    assert_eq!(
+        project.findings(),
+        ["wiki/concepts/a.md:1 unpinned-citation", "wiki/concepts/a.md:5 unpinned-citation"]
+    );
     project.ok(&["pin"]);
     assert_has(
         &project.read("wiki/concepts/a.md"),
-        "sources:\n- retries.md\n- {id: retries-1, resource: \"repo://sources/retries.md#L3-L4\"",
+        "sources:\n- retries.md\n---\nRetried.[^retries-1]\n\n[^retries-1]: [retries.md:3-4](../../sources/retries.md#L3-L4)\n",
     );
     project.edit("sources/retries.md", "three", "four").run(&["stale"]).exits(1);
 }

@@ -48,7 +48,7 @@ fn each_api_gets_its_own_request_and_usage_is_summed() {
             ),
         }
         assert_lacks(server.requests()[0].prompt(), "llmwiki complete");
-        assert_has(&project.read("wiki/sources/d0.md"), "x-llmwiki-writer: named");
+        assert_has(&project.record("wiki/sources/d0.md"), &format!("written 1 {NOW} \"named\""));
         project.assert_settled();
     }
 }

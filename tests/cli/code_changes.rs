@@ -109,7 +109,7 @@ fn a_passage_that_was_torn_apart_gets_no_lines_and_its_diff_deletes_only_what_we
 }
 
 #[test]
-fn a_change_around_the_lines_is_reported_ends_a_verdict_and_outlasts_a_fix() {
+fn a_change_around_the_lines_is_reported_outlasts_a_fix_and_ends_no_verdict() {
     let project = citing("7");
     project.ok(&["verify"]);
     let upheld = r#"{"verdicts": [{"claim": 1, "supported": true, "quote": "call('again', attempt)"}]}"#;
@@ -120,10 +120,10 @@ fn a_change_around_the_lines_is_reported_ends_a_verdict_and_outlasts_a_fix() {
     assert_eq!(state(), "verified");
 
     project.edit("src/a.py", "def retry", "@deprecated\ndef retry").ok(&["lint", "--fix"]);
-    assert_eq!(state(), "cited");
+    assert_eq!(state(), "verified");
     assert!(project.ok(&["lint", "--json"]).rules("info").contains(&"nearby-change".into()));
     project.ok(&["stale", "a"]).says("retry changed around src/a.py:8").says("+@deprecated");
-    project.ok(&["verify"]);
+    project.ok(&["verify", "--force"]);
     let task = project.task("wiki/a.md");
     assert_has(&project.read(&task.prompt), "+@deprecated");
     project.complete(&task, &upheld.replace('\'', "\\\"")).exits(0);
@@ -160,7 +160,7 @@ fn a_merge_shows_its_writer_what_changed_under_the_page_that_is_folded_in() {
 #[test]
 fn a_name_stands_wherever_lines_do() {
     let project = citing("retry");
-    assert_has(&project.read("wiki/a.md"), "repo://src/a.py#L4-L8");
+    assert_has(&project.read("wiki/a.md"), "../src/a.py#L4-L8");
     project.ok(&["show", "src/a.py:limit"]).says("11| def limit():\n12|     return 40");
     let outline = json!([{ "name": "last", "kind": "function", "start": 15, "end": 16, "public": true }]);
     assert_eq!(project.json(&["show", "--outline", "src/a.py:15"])["outline"], outline);
@@ -170,23 +170,6 @@ fn a_name_stands_wherever_lines_do() {
         project.run(&[command, "src/a.py:rerty"]).exits(2).says("did you mean retry");
     }
     project.write("wiki/b.md", "It is so.^[src/a.py:nothing]\n").run(&["pin"]).exits(1).says("defines no `nothing`");
-}
-
-#[test]
-fn an_upgrade_pins_anew_what_holds_and_keeps_its_verdict() {
-    let project = Project::with_code();
-    project.edit("llmwiki.toml", "format = 2", "format = 1").write("src/a.py", CODE);
-    project
-        .page("wiki/a.md", "It calls.^[src/a.py:7]")
-        .page("wiki/b.md", "It is forty.^[src/a.py:12]")
-        .ok(&["verify", "a"]);
-    let upheld = r#"{"verdicts": [{"claim": 1, "supported": true, "quote": "call('again', attempt)"}]}"#;
-    project.complete(&project.task("wiki/a.md"), upheld).exits(0);
-    project.prepend("src/a.py", "import re\n").edit("src/a.py", "40", "50").ok(&["upgrade"]);
-    assert_has(&project.read("wiki/a.md"), "#L8\", x-llmwiki-pin: \"v2:");
-    assert_has(&project.read("wiki/b.md"), "#L12\", x-llmwiki-pin: \"v1:");
-    project.edit("src/a.py", "'again'", "\"again\"");
-    assert_eq!(each(&project.json(&["claims"])["claims"], "state"), ["verified", "stale"]);
 }
 
 #[test]

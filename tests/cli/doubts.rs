@@ -43,7 +43,7 @@ fn a_name_that_goes_from_the_code_is_found_later_and_repaired() {
         .page("wiki/a.md", "It tries 3 times.^[src/http.rs:3] The wait comes from `backoff`.")
         .ok(&["lint", "--fix", "--strict"]);
     project.edit("src/http.rs", "fn backoff", "fn backoff_for");
-    assert_eq!(project.findings(), ["wiki/a.md:6 unknown-identifier"]);
+    assert_eq!(project.findings(), ["wiki/a.md:4 unknown-identifier"]);
     assert_eq!(project.stages(&["wiki/a.md"]), ["repair wiki/a.md"]);
     let prompt = project.prompt("wiki/a.md");
     ["`backoff` is in no source", "fn backoff_for"].iter().for_each(|words| assert_has(&prompt, words));

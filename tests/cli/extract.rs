@@ -13,7 +13,7 @@ fn the_demo_builds_a_clean_wiki() {
     let page = project.read("wiki/sources/architecture.md");
     assert_has(&page, "description: The parcel service books shipments with carriers and tracks them until delivery.");
     assert_has(&page, "`extract` backend");
-    assert_has(&page, "[raw/architecture.md:3-4]");
+    assert_has(&page, "[architecture.md:3-4]");
     assert_eq!(project.state("wiki/sources/architecture.md"), "draft");
     project.unchanged_by(EXTRACT).exits(0);
 }

@@ -66,7 +66,7 @@ fn a_full_disk_gives_a_clear_error_and_loses_nothing() {
     project
         .run_after("trap '' XFSZ; ulimit -f 0", &complete)
         .exits(2)
-        .says("can't write wiki/sources/retries.md")
+        .says("can't write wiki/sources/.llmwiki/retries.md.pins")
         .says("free space");
     assert_eq!(before, project.files());
     project.ok(&complete);
@@ -90,7 +90,9 @@ fn a_read_only_folder_gives_a_clear_error_and_loses_nothing() {
         command.uid(65534);
     }
     set_mode(&folder, 0o555);
-    finish(command, "Said.^[raw/retries.md:3]").exits(2).says("can't write wiki/sources/retries.md: Permission denied");
+    finish(command, "Said.^[raw/retries.md:3]")
+        .exits(2)
+        .says("can't write wiki/sources/.llmwiki/retries.md.pins: Permission denied");
     set_mode(&folder, 0o755);
     assert_eq!(before, project.files());
 }

@@ -2,15 +2,6 @@ use crate::harness::*;
 
 const BODY: &str = "Calls are retried.^[raw/retries.md:3]\n";
 
-/// The page with its pins and hashes blanked.
-fn readable(page: &str) -> String {
-    page.replace("\"v2:", "\"v1:")
-        .split("\"v1:")
-        .enumerate()
-        .map(|(at, part)| if at == 0 { part.into() } else { format!("\"…{}", &part[part.find('"').unwrap()..]) })
-        .collect()
-}
-
 #[test]
 fn a_body_is_stored_in_the_documented_format() {
     let (project, task) = Project::staged();
@@ -18,32 +9,39 @@ fn a_body_is_stored_in_the_documented_format() {
                 Calls are retried, with [[Exponential backoff]].^[raw/retries.md:3-6]\n\n\
                 > \"Never retry a billing error.\"^[raw/retries.md:4]\n";
     assert_eq!(project.complete(&task, body).exits(0).json()["outcome"], "completed");
-    let expected = format!(
+    snapbox::assert_data_eq!(
+        project.read(&task.page),
         r#"---
 type: source
 title: Retries
 description: "When: a call is tried again."
 tags: [http, retry-policy]
 resource: "repo://raw/retries.md"
-x-llmwiki-hash: "…"
-generated: {{by: "llmwiki/{}", at: "{NOW}", x-llmwiki-parts: "…", x-llmwiki-described: a95cb3}}
-x-llmwiki-wanted: [Exponential backoff]
-sources:
-  - {{id: retries-1, resource: "repo://raw/retries.md#L3-L6", x-llmwiki-pin: "…"}}
-
-  - {{id: retries-2, resource: "repo://raw/retries.md#L4", x-llmwiki-pin: "…"}}
 ---
 Calls are retried, with [Exponential backoff](../topics/exponential-backoff.md).[^retries-1]
 
 > "Never retry a billing error."[^retries-2]
 
-[^retries-1]: [raw/retries.md:3-6](../../raw/retries.md#L3-L6) ([on GitHub](../../raw/retries.md?plain=1#L3-L6))
+[^retries-1]: [retries.md:3-6](../../raw/retries.md#L3-L6)
 
-[^retries-2]: [raw/retries.md:4](../../raw/retries.md#L4) ([on GitHub](../../raw/retries.md?plain=1#L4))
-"#,
-        env!("CARGO_PKG_VERSION")
+[^retries-2]: [retries.md:4](../../raw/retries.md#L4)
+"#
     );
-    assert_eq!(readable(&project.read(&task.page)), expected);
+    snapbox::assert_data_eq!(
+        project.record(&task.page),
+        r#"authors
+description 0df3cee4
+
+writer 63f68012
+footnote retries-1 raw/retries.md 3-6 v2:[..] 43c7f1c6
+written 1 2026-12-25T10:00:00Z agent
+document 1 v1:e5fa62419f2e887c
+wanted "Exponential backoff"
+
+writer bedeccc2
+footnote retries-2 raw/retries.md 4 v2:[..] bedeccc2
+"#
+    );
     assert_has(
         &project.read("wiki/index.md"),
         "# Sources\n\n* [Retries](sources/retries.md) - When: a call is tried again.\n",
@@ -101,7 +99,7 @@ fn a_true_quote_gets_its_true_lines() {
     for citation in ["^[raw/retries.md:1]", "^[raw/retries.md:1-999]", "^[raw/retries.md]", "^[retries.md:6]", ""] {
         let (project, task) = Project::staged();
         project.complete(&task, &format!("> “never retry a *billing* error”{citation}")).exits(0);
-        assert_has(&project.read(&task.page), "error”[^retries-1]\n\n[^retries-1]: [raw/retries.md:4]");
+        assert_has(&project.read(&task.page), "error”[^retries-1]\n\n[^retries-1]: [retries.md:4]");
     }
 }
 

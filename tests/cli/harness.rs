@@ -250,6 +250,12 @@ impl Project {
         self.root.join(path).exists()
     }
 
+    /// The text of a page's record.
+    #[track_caller]
+    pub fn record(&self, page: &str) -> String {
+        self.read(&record_of(page))
+    }
+
     /// Every file outside `.git`, with its content.
     pub fn files(&self) -> BTreeMap<String, String> {
         let entries = walkdir::WalkDir::new(&self.root).into_iter().filter_entry(|entry| entry.file_name() != ".git");
@@ -326,6 +332,11 @@ impl Project {
     pub fn assert_clean(&self) {
         self.ok(&["lint", "--strict"]);
     }
+}
+
+pub fn record_of(page: &str) -> String {
+    let (folder, name) = page.rsplit_once('/').unwrap();
+    format!("{folder}/.llmwiki/{name}.pins")
 }
 
 pub fn utf16(text: &str) -> Vec<u8> {

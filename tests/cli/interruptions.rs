@@ -8,6 +8,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use crate::compatibility::{in_use, what_it_says};
 use crate::harness::*;
 
 const EDIT: &str = "\nSaved in an editor meanwhile.\n";
@@ -71,8 +72,9 @@ impl Scenario {
         while let Some((project, output, edited)) = self.interrupted(nth, Some(EDIT)) {
             nth += 1;
             // Code alone keeps these, and says so in them or in the manual.
-            let is_generated =
-                ["/wiki/index.md", "/.llmwiki/seen", "/.llmwiki/origins/"].iter().any(|name| edited.contains(name));
+            let is_generated = ["/wiki/index.md", "/.llmwiki/seen", "/.llmwiki/origins/", ".md.pins"]
+                .iter()
+                .any(|name| edited.contains(name));
             if edited.is_empty() || is_generated {
                 continue;
             }
@@ -247,6 +249,40 @@ sweep! {
     mv_changing_only_case: Scenario::new(lived_in(), &["mv", "d0", "D0"]),
     merge: Scenario::new(with(written(&[]), |project| project.write("README.md", "[It](wiki/sources/d0.md)\n")), &["merge", D0, D1]),
     maintain: maintaining(),
+}
+
+/// A page and its record are two files. Between any two writes they must read as the old pair or as the new.
+#[test]
+fn no_kill_leaves_a_page_and_a_record_that_do_not_belong_together() {
+    let stale = with(written(&[]), |project| project.edit("raw/d0.md", "three", "four"));
+    let body = after(stale, &["synth"]);
+    let corrected = body.shown(D0).replace("three", "four");
+    let moved = with(written(&[]), |project| project.prepend("raw/d0.md", "\n"));
+    let pair = |project: &Project| (project.shown(D0), project.run(&["stale", "--json"]).json()["pages"].clone());
+    for scenario in [
+        completing(body, D0, &corrected, &[]),
+        Scenario::new(moved, &["lint", "--fix"]),
+        Scenario::new(lived_in(), &["revert", D0]),
+    ] {
+        let done = scenario.copy();
+        scenario.run(&done).exits(0);
+        let pairs = [pair(&scenario.start), pair(&done)];
+        for (project, ..) in (1..).map_while(|nth| scenario.interrupted(nth, None)) {
+            assert!(pairs.contains(&pair(&project)), "{:?}\n{:?}", scenario.arguments, pair(&project));
+        }
+    }
+}
+
+#[test]
+fn an_upgrade_is_whole_after_any_kill() {
+    let scenario = Scenario::new(in_use(), &["upgrade"]);
+    let before = what_it_says(&scenario.start);
+    for (project, ..) in (1..).map_while(|nth| scenario.interrupted(nth, None)) {
+        assert_eq!(what_it_says(&project), before);
+        scenario.run(&project).exits(0);
+        project.ok(&["review", "accept", "shelves"]);
+        project.land("wiki/heat.md", &format!("{}\n{}", project.shown("heat"), project.shown("cooling")));
+    }
 }
 
 #[test]

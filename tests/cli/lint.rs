@@ -42,7 +42,7 @@ fn the_wiki_as_a_whole_is_checked() {
         "wiki/b.md:1 duplicate-page",
         "wiki/d.md:1 duplicate-page",
         "wiki/index.md:1 index-outdated",
-        &format!("{}:7 pending-page", task.page),
+        &format!("{}:6 pending-page", task.page),
     ];
     assert_eq!(project.findings(), expected);
     assert_eq!(project.unchanged_by(&["lint", "--json"]).exits(0).rules("info"), ["orphan-page"; 3]);
@@ -57,7 +57,7 @@ fn uncited_claims_count_only_on_our_own_pages() {
         .write("wiki/theirs.md", claim)
         .land(&task.page, &format!("Cited.^[raw/retries.md:3]\n\n{claim}"))
         .ok(&["lint", "--fix"]);
-    assert_eq!(project.findings(), [format!("{}:12 uncited-claim", task.page)]);
+    assert_eq!(project.findings(), [format!("{}:8 uncited-claim", task.page)]);
 }
 
 #[test]

@@ -18,6 +18,7 @@ mod evidence;
 mod extract;
 #[cfg(unix)]
 mod faults;
+mod formatters;
 mod gate;
 mod harness;
 mod hook;
@@ -41,6 +42,7 @@ mod privacy;
 mod promises;
 mod pull_requests;
 mod reading;
+mod records;
 mod refresh;
 mod rename;
 mod review;

@@ -184,7 +184,7 @@ fn citations_that_two_branches_added_under_one_id_both_survive() {
 }
 
 #[test]
-fn words_written_against_the_old_code_stay_stale_though_the_other_branch_pinned_the_new() {
+fn a_note_written_against_the_old_code_does_not_come_to_rest_on_the_other_branchs_new_pin() {
     let additions = [
         ("The alpha limit", "It is never more. The alpha limit"),
         ("- It is a count.\n", "- It is a count.\n- It is never more.\n"),
@@ -205,7 +205,7 @@ fn words_written_against_the_old_code_stay_stale_though_the_other_branch_pinned_
         };
         merge(&project, theirs, || work(&project, &[(0, Edit::Value)]));
         project.ok(&["lint", "--fix", "--keep-lines"]);
-        assert_eq!(states(&project)["It is never more."], "stale", "{}", project.read(PAGE));
+        assert_eq!(states(&project)["It is never more."], "uncited", "{}", project.read(PAGE));
         ["# Ask first.", "# Twice."].iter().for_each(|comment| assert_has(&project.read(PAGE), comment));
         project.unchanged_by(&["lint", "--fix", "--keep-lines"]);
     }

@@ -53,7 +53,7 @@ fn an_original_elsewhere_is_watched_and_can_be_kept_later() {
     project.ok(&["add", "../paper.pdf"]);
     project.ok(&["synth"]);
     project.land(PAGE, "A firing is held at 900 degrees.^[raw/paper.md:11]");
-    assert_has(&project.read(PAGE), "#L11)) · p. 2\n");
+    assert_has(&project.read(PAGE), "#L11) · p. 2\n");
     project.ok(&["add", "--keep", "../paper.pdf"]).says("raw/paper.md is now raw/paper.pdf.md");
     assert_has(&project.read(PAGE), " · [p. 2](../../raw/paper.pdf#page=2)\n");
     assert_eq!(project.state(PAGE), "active");
@@ -82,7 +82,7 @@ fn an_older_conversion_stays_until_it_is_asked_for_and_then_citations_follow_the
     }
     project.ok(&["add", "--reconvert"]).says("The citations of 1 page followed their words");
     assert_has(&project.read("raw/paper.md"), "by the work of the KilnMaster at 900");
-    assert_has(&project.read(PAGE), "repo://raw/paper.md#L11\"");
+    assert_has(&project.read(PAGE), "raw/paper.md#L11)");
     assert_eq!(project.state(PAGE), "active");
     project.unchanged_by(&["add", "--reconvert", "raw/paper.md"]);
 

@@ -154,7 +154,7 @@ fn every_placed_file_reaches_its_topic_however_many_there_are() {
         project.write(&format!("src/storage/new{number}.rs"), format!("fn new{number}() {{}}\n"));
     }
     while !project.stages(&[]).is_empty() {
-        shown += project.read(WAL).matches("new: true").count();
+        shown += project.record(WAL).matches("\"new\":true").count();
         for task in project.tasks() {
             project.land(&task.page, &project.shown(&task.page));
         }

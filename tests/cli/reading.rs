@@ -42,10 +42,9 @@ fn frontmatter_means_the_same_whatever_other_keys_it_has() {
 fn a_page_that_cannot_be_read_is_never_fresh() {
     let project = Project::with_code();
     project.page("wiki/a.md", "Three.^[src/http.rs:3]").ok(&["stale"]);
-    project.edit("wiki/a.md", "{id: ", "{{id: ");
+    project.edit(&record_of("wiki/a.md"), "footnote http-1 src/http.rs 3", "footnote http-1 src/http.rs three");
     assert_eq!(each(&project.run(&["stale", "--json"]).exits(1).json()["unreadable"], "path"), ["wiki/a.md"]);
-    project.edit("wiki/a.md", "{{id: ", "{id: ").prepend("wiki/a.md", "\n").run(&["stale"]).exits(1);
-    project.run(&["lint"]).exits(1).says("bad-frontmatter");
+    assert_eq!(project.run(&["lint", "--json"]).exits(1).rules("error"), ["lost-record"]);
     project.write("wiki/a.md", b"caf\xe9\n").run(&["stale"]).exits(1).says("wiki/a.md");
 }
 
@@ -98,15 +97,6 @@ fn anchors_that_lint_accepts_are_reached_on_the_site() {
     for anchor in anchors {
         assert_has(page("/b.html"), &format!("id=\"{}\"", anchor.replace("%5E", "^")));
     }
-}
-
-#[test]
-fn a_pin_is_never_a_secret() {
-    let project = Project::with_code();
-    let page = project.page("wiki/a.md", "Three.^[src/http.rs:3]").read("wiki/a.md");
-    let opening = page.split_once("x-llmwiki-pin: \"").unwrap().1.split_once(':').unwrap().1[..12].to_owned();
-    project.edit("wiki/a.md", &opening, &["sk", "-ant-api03"].concat());
-    assert_lacks(&project.findings().join("\n"), "secret");
 }
 
 #[test]

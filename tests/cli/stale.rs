@@ -154,9 +154,9 @@ fn fix_follows_a_move_and_changes_no_prose() {
     let project = cited();
     project.prepend("src/http.rs", "\n").rename("src/http.rs", "src/net.rs").ok(&["lint", "--fix"]);
     assert!(
-        project.read(PAGE).ends_with(
-            "---\nIt waits. The delay doubles.[^http-1]\n\n[^http-1]: [src/net.rs:6-8](../src/net.rs#L6-L8)\n"
-        )
+        project
+            .read(PAGE)
+            .ends_with("---\nIt waits. The delay doubles.[^http-1]\n\n[^http-1]: [net.rs:6-8](../src/net.rs#L6-L8)\n")
     );
     assert_eq!(verdict(&project), "intact");
 }
@@ -179,7 +179,7 @@ fn force_is_refused_while_a_quote_fails() {
         .unchanged_by(&["pin", "--force", SOURCE_PAGE])
         .exits(1)
         .says("unsupported-quote");
-    assert_eq!(project.findings(), [format!("{SOURCE_PAGE}:10 stale-page")]);
+    assert_eq!(project.findings(), [format!("{SOURCE_PAGE}:6 stale-page")]);
     project.edit("raw/retries.md", "Always", "So: never").ok(&["pin", "--force", SOURCE_PAGE]);
     project.assert_clean();
 }
@@ -234,6 +234,6 @@ fn a_deleted_document_leaves_its_page_stale_and_a_deleted_page_is_staged_again()
 #[test]
 fn a_page_whose_pins_cannot_be_read_is_not_active() {
     let project = Project::with_code();
-    project.page(PAGE, "Three.^[src/http.rs:3]").edit(PAGE, "\"v2:", "\"v9:");
+    project.page(PAGE, "Three.^[src/http.rs:3]").edit(&record_of(PAGE), " v2:", " v9:");
     assert_eq!((project.state(PAGE).as_str(), &project.json(&["status"])["claims"]["stale"]), ("stale", &1.into()));
 }

@@ -126,7 +126,7 @@ fn a_rejected_claim_is_repaired_and_the_other_verdicts_stay() {
     project.ok(&["synth", "--force", PAGE]);
     project.land(PAGE, &BODY.replace("harmless", "fatal")).assert_clean();
     assert_eq!(states(&project), ["verified", "cited", "uncited"]);
-    assert_eq!(project.read(PAGE).matches("supported:").count(), 1);
+    assert_eq!(project.record(PAGE).matches("verdict ").count(), 1);
 }
 
 #[test]

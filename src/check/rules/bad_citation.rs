@@ -2,10 +2,10 @@ use foldhash::HashSet;
 
 use crate::check::rule::{Check, Reporter, Rule};
 use crate::check::subject::{Landing, Subject};
-use crate::evidence::{PlacedCitation, ProblemKind, links_of};
+use crate::evidence::{PlacedCitation, ProblemKind};
 use crate::source::{Lines, Span, SpanSet};
-use crate::wiki::Author;
-use crate::wiki::markdown::botched_marks;
+use crate::wiki::markdown::{Link, botched_marks};
+use crate::wiki::{Author, Page, StoredCitation};
 use crate::workspace::Level;
 
 pub static RULE: Rule = Rule {
@@ -52,7 +52,7 @@ fn check(subject: &Subject, report: &mut Reporter) {
 fn check_marks(subject: &Subject, report: &mut Reporter) {
     let (page, sources) = (subject.page, &subject.wiki.sources);
     // Elsewhere `^[1990]` is an inline footnote, and `[a.md:3]` a mention.
-    let is_writers = subject.landing.is_some() || page.meta.is_ours();
+    let is_writers = subject.landing.is_some() || page.is_ours();
     if page.meta.is_archived() || (!is_writers && subject.freshness.citations.is_empty() && !page.body().contains("^["))
     {
         return;
@@ -77,7 +77,7 @@ fn check_draft(subject: &Subject, landing: &Landing, report: &mut Reporter) {
     }
     for checked in subject.freshness.citations.iter().filter(|checked| checked.state.is_lost() && checked.now.is_none())
     {
-        let link = checked.citation.entry().and_then(|entry| links_of(landing.after, entry).next());
+        let link = checked.citation.stored().and_then(|stored| same_link(landing.after, stored));
         if let Some(link) = link {
             let line = page.body().find(&link.target).map_or(1, |at| page.line_at(at));
             let message =
@@ -105,4 +105,10 @@ fn check_shown(subject: &Subject, landing: &Landing, report: &mut Reporter) {
         };
         report.page(subject.page, subject.page.line_at(range.start), format!("{span} was not in the prompt"), hint);
     }
+}
+
+/// A link of the new body that the same pin has.
+fn same_link<'p>(after: &'p Page, old: &StoredCitation) -> Option<&'p Link> {
+    let kept = after.citations().iter().find(|new| new.is_link() && new.span() == old.span() && new.pin == old.pin)?;
+    after.links_of(kept).next()
 }

@@ -31,7 +31,7 @@ fn check(subject: &Subject, report: &mut Reporter) {
             None => "write one `key: value` a line, with quotes round values that hold `:`, `#`, `[[` or `{{`",
         };
         report.page(page, invalid.line + 1, format!("the frontmatter can't be read: {}", invalid.message), hint);
-    } else if let Some(error) = page.unreadable_evidence()
+    } else if let Some(error) = page.unreadable_evidence().filter(|_| page.unreadable_record().is_none())
         && page.bad_frontmatter.is_none()
     {
         report.page(page, 1, format!("it {}", error.cause), error.hint());

@@ -2,7 +2,7 @@ use foldhash::HashSet;
 
 use crate::check::rule::{Check, Reporter, Rule};
 use crate::check::subject::{HandTextPolicy, Landing, Subject};
-use crate::claims::{Loss, LossKind, backed_claims, claims_of};
+use crate::claims::{Loss, LossKind, backed_claims};
 use crate::evidence::{Freshness, brief};
 use crate::source::SpanSet;
 use crate::wiki::TaskKind;
@@ -46,7 +46,7 @@ fn check(subject: &Subject, landing: &Landing, report: &mut Reporter) {
     }
     let is_mended = landing.task.kind == TaskKind::Repair && landing.merged.is_none();
     // A repair may remove what it was asked to mend, and a real writer is meant to replace an extract.
-    let own = (!is_mended && subject.freshness.page.meta.extract.is_none()).then_some(subject.freshness);
+    let own = (!is_mended && subject.freshness.page.record.extract.is_none()).then_some(subject.freshness);
     for old in own.into_iter().chain(landing.merged) {
         let losses = || landing.hand_text.losses.iter().chain(&landing.hand_text.possible_losses);
         let is_reported = |line: &usize| losses().any(|it| it.page == old.page.path && it.line == *line);
@@ -79,7 +79,7 @@ fn describe(Loss { kind, page, line, text, .. }: &Loss) -> String {
 
 /// The line and the words of each cited paragraph of which neither a sentence nor a cited line is left.
 fn dropped_paragraphs(old: &Freshness, landing: &Landing) -> Vec<(usize, String)> {
-    let kept: HashSet<String> = claims_of(landing.after).into_iter().map(|claim| claim.text).collect();
+    let kept: HashSet<&String> = landing.after.claims().iter().map(|claim| &claim.text).collect();
     let still_cited = SpanSet::new(landing.records.iter().map(|record| &record.span));
     let mut dropped = Vec::new();
     for paragraph in backed_claims(old).chunk_by(|a, b| a.claim.block == b.claim.block) {

@@ -22,8 +22,8 @@ or endings. At the gate, a link asks for a page whose name is near to one that e
 };
 
 fn check_requests(subject: &Subject, landing: &Landing, report: &mut Reporter) {
-    let is_new = |name: &&String| !subject.freshness.page.meta.wanted.contains(name);
-    for name in landing.after.meta.wanted.iter().filter(is_new).filter(|_| *landing.author != Author::Extract) {
+    let is_new = |name: &&String| !subject.freshness.page.record.wanted.contains(name);
+    for name in landing.after.record.wanted.iter().filter(is_new).filter(|_| *landing.author != Author::Extract) {
         let Some((near, holder)) = subject.wiki.near_name(name, subject.wiki.audience_of(subject.freshness.page))
         else {
             continue;
@@ -55,7 +55,9 @@ fn check(subject: &WikiSubject, report: &mut Reporter) {
     keyed.par_iter_mut().for_each(|(page, keys)| {
         let is_shared =
             keys.pop_if(|(sameness, _)| *sameness == Sameness::Opening).is_some_and(|(_, key)| openings[&key] > 1);
-        keys.extend(is_shared.then(|| (Sameness::Text, page.prose_hash())));
+        keys.extend(
+            is_shared.then(|| (Sameness::Text, Fingerprint::of_parts(page.parts().iter().map(|part| &part.content)))),
+        );
     });
     let mut firsts = HashMap::<(bool, Sameness, Fingerprint), &Page>::default();
     for (page, keys) in keyed {

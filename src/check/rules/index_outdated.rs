@@ -11,7 +11,7 @@ pub static RULE: Rule = Rule {
     explanation: r"`index.md` doesn't list the pages as they are.
 
 Pages were added, removed or retitled by hand, or a merge doubled its lines. `--fix` writes it again. An index that
-llmwiki didn't write is never judged or changed.",
+llmwiki didn't write is never judged or changed, and nor is that of a branch other than the default one.",
 };
 
 fn check(subject: &WikiSubject, report: &mut Reporter) {
@@ -25,7 +25,7 @@ fn check(subject: &WikiSubject, report: &mut Reporter) {
             index::misstates(workspace, &pages)
         }
     };
-    if workspace.exists(&path) && is_outdated() {
+    if workspace.exists(&path) && is_outdated() && !workspace.is_on_side_branch() {
         report.file(&path, 1, "the index doesn't match the pages", "`llmwiki lint --fix` writes it again");
     }
 }

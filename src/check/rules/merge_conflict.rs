@@ -23,6 +23,14 @@ fn check(subject: &Subject, report: &mut Reporter) {
             "an unresolved merge conflict",
             "`llmwiki lint --fix` resolves what it can; then keep the side that is right, and delete the marker lines",
         );
+    } else if subject.page.record.has_conflict {
+        let message = "its record holds Git's conflict markers";
+        report.page(
+            subject.page,
+            1,
+            message,
+            "`llmwiki lint --fix` keeps the lines of both sides, which is always right",
+        );
     }
 }
 

@@ -16,6 +16,7 @@ pub mod empty_body;
 pub mod empty_citation;
 pub mod index_outdated;
 pub mod loose_link;
+pub mod lost_record;
 pub mod merge_conflict;
 pub mod moved_citation;
 mod nearby_change;
@@ -59,6 +60,7 @@ pub static RULES: &[&Rule] = &[
     &secret::RULE,
     &merge_conflict::RULE,
     &unreadable_page::RULE,
+    &lost_record::RULE,
     &stale_page::RULE,
     &moved_citation::RULE,
     &nearby_change::RULE,

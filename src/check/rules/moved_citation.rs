@@ -26,6 +26,14 @@ fn check(subject: &Subject, report: &mut Reporter) {
     {
         report.page(page, 1, format!("its document {old} is now {to}"), HINT);
     }
+    if let Some(old) = &page.renamed_from {
+        report.page(page, 1, format!("its record is still that of {old}"), "`llmwiki lint --fix` moves it");
+    } else if let Some(checked) =
+        freshness.citations.iter().find(|it| it.citation.stored().is_some_and(|it| it.is_misdirected))
+    {
+        let message = format!("the footnote of {} doesn't lead to that file", checked.citation.label());
+        report.page(page, checked.citation.line(page), message, HINT);
+    }
     for tie in &freshness.ties {
         if let DocumentState::Renamed { to, .. } = &tie.state {
             report.page(page, 1, format!("its document {} is now {to}", tie.path), HINT).about(&tie.name);

@@ -27,7 +27,7 @@ fn check(subject: &Subject, landing: &Landing, report: &mut Reporter) {
 
 /// A body whose citations are all wrong has tried, and hears of each.
 pub(super) fn cites_nothing(landing: &Landing) -> bool {
-    let had_pinned_links = landing.after.meta.sources.iter().any(|entry| entry.link.is_some());
+    let had_pinned_links = landing.after.record.has_pinned_links();
     let links_to_lines = had_pinned_links && landing.after.body_links().any(|link| link.target.contains("#L"));
     landing.records.is_empty() && landing.verified.1.is_empty() && !links_to_lines
 }

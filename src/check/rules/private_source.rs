@@ -25,7 +25,7 @@ fn check(subject: &Subject, report: &mut Reporter) {
         let cited = subject.freshness.citations.iter().flat_map(|checked| checked.files());
         let files = cited.chain(subject.freshness.document_paths());
         let remembered = || {
-            page.meta
+            page.record
                 .restrictions
                 .private
                 .iter()

@@ -2,7 +2,7 @@ use std::cell::LazyCell;
 
 use crate::check::rule::{Check, Reporter, Rule};
 use crate::check::subject::Subject;
-use crate::claims::{claims_in_doubt, claims_of};
+use crate::claims::claims_in_doubt;
 use crate::evidence::Reason;
 use crate::workspace::Level;
 
@@ -23,7 +23,7 @@ At the gate, a claim is handed back unchanged though the document that it cites 
 /// Handing a claim back is no sign that its writer has read the newer document.
 fn check_draft(subject: &Subject, report: &mut Reporter) {
     let replaced = claims_in_doubt(subject.freshness).into_iter().filter(|(checked, _)| checked.replaced_by.is_some());
-    let drafted = LazyCell::new(|| claims_of(subject.page));
+    let drafted = LazyCell::new(|| subject.page.claims());
     for (checked, claims) in replaced {
         let (Some(old), Some(new)) = (checked.files().last(), &checked.replaced_by) else { continue };
         let cites_old =

@@ -27,7 +27,7 @@ fn check(subject: &Subject, report: &mut Reporter) {
     let (applies, hint) = match subject.landing {
         // `no-citation` says it once for the whole body.
         Some(landing) => (!no_citation::cites_nothing(landing), "put ^[path:first-last] after each claim"),
-        None => (page.meta.is_ours() && !page.meta.is_archived(), "add ^[path:first-last], and run `llmwiki pin`"),
+        None => (page.is_ours() && !page.meta.is_archived(), "add ^[path:first-last], and run `llmwiki pin`"),
     };
     if !applies || subject.is_overview() {
         return;

@@ -1,6 +1,6 @@
 use crate::check::rule::{Check, Reporter, Rule};
 use crate::check::subject::Subject;
-use crate::evidence::{CitationState, DocumentState, Form, UnpinnedLink, unpinned_links};
+use crate::evidence::{CheckedCitation, CitationState, DocumentState, UnpinnedLink, unpinned_links};
 use crate::workspace::Level;
 
 pub static RULE: Rule = Rule {
@@ -10,8 +10,9 @@ pub static RULE: Rule = Rule {
     check: Check::Page(check),
     explanation: r"A citation has no pin, so nobody will know when its text changes.
 
-It was typed by hand or written by another tool. A link to lines of a source counts too, and so does a document that
-the frontmatter names; in format 1 those two are `info`. `llmwiki pin` records what they say today.",
+It was typed by hand or written by another tool, or its claim was reworded or put under another heading since it was
+pinned. A link to lines of a source counts too, and so does a document that the frontmatter names. `llmwiki pin`
+records what they say today.",
 };
 
 fn check(subject: &Subject, report: &mut Reporter) {
@@ -21,8 +22,7 @@ fn check(subject: &Subject, report: &mut Reporter) {
         .citations
         .iter()
         .filter(|checked| checked.state == CitationState::Unpinned && checked.fault.is_none());
-    let (listed, cited): (Vec<_>, Vec<_>) =
-        unpinned.partition(|checked| matches!(checked.citation.form, Form::Listed(_)));
+    let (listed, cited): (Vec<_>, Vec<_>) = unpinned.partition(|checked| checked.citation.is_listed());
     for checked in &cited {
         report
             .page(page, checked.citation.line(page), format!("{} has no pin", checked.citation.label()), HINT)
@@ -37,7 +37,7 @@ fn check(subject: &Subject, report: &mut Reporter) {
     {
         report.page(page, 1, format!("nothing records what {document} said when this page was written"), HINT);
     }
-    let first_new = report.count();
+    check_reworded(subject, report);
     let mut unrecorded = freshness.ties.iter().filter(|tie| tie.state == DocumentState::Unrecorded);
     if let Some(tie) = unrecorded.next() {
         let more = Some(unrecorded.count()).filter(|more| *more > 0).map(|more| format!(" and {more} more"));
@@ -48,5 +48,18 @@ fn check(subject: &Subject, report: &mut Reporter) {
     for UnpinnedLink { link, span, .. } in unpinned_links(subject.wiki, page) {
         report.page(page, page.line_at(link.range.start), format!("the link to {span} has no pin"), HINT).about(span);
     }
-    report.quieten_in_format_1(first_new);
+}
+
+fn check_reworded(subject: &Subject, report: &mut Reporter) {
+    let page = subject.page;
+    let reworded =
+        subject.freshness.citations.iter().filter(|it| it.state.holds() && it.citation.has_unvouched_claims());
+    for CheckedCitation { citation, .. } in reworded {
+        let unvouched = citation.stored().map_or(&[][..], |stored| &stored.unvouched);
+        let first = page.claims().iter().find(|claim| unvouched.contains(&claim.id));
+        let line = first.map_or_else(|| citation.line(page), |claim| page.line_at(claim.range.start));
+        let message = format!("these words are not those that {} was pinned for", citation.label());
+        let hint = "check them against those lines, then run `llmwiki pin`";
+        report.page(page, line, message, hint).about(citation.label());
+    }
 }

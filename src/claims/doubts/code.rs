@@ -1,9 +1,9 @@
 //! A cited code block must be the source's own code. It may be laid out anew, shortened and commented.
 
 use super::doubt::{Cited, Doubt, DoubtKind, PageContext};
-use crate::claims::claim::Claim;
 use crate::evidence::brief;
 use crate::source::is_in_identifier;
+use crate::wiki::Claim;
 
 /// These are drawn by the writer, not copied.
 const DRAWINGS: &[&str] = &["mermaid", "math", "latex", "dot", "graphviz", "plantuml", "d2"];

@@ -6,10 +6,9 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
-use crate::claims::claim::Claim;
 use crate::source::{Fingerprint, Lines, Sources, Span, Text, find_word};
 use crate::wiki::markdown::Link;
-use crate::wiki::{Page, Snapshot};
+use crate::wiki::{Claim, Page, Snapshot};
 use crate::workspace::{Fault, Level, RelPath};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

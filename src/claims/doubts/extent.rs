@@ -1,8 +1,8 @@
 //! Evidence that is too much to check, or that says nothing.
 
 use super::doubt::{Cited, CitedText, Doubt, DoubtKind};
-use crate::claims::claim::Claim;
 use crate::source::{SpanSet, heading_at, is_statement};
+use crate::wiki::Claim;
 
 const MOST_LINES: usize = 80;
 

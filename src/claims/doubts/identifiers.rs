@@ -5,8 +5,8 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::doubt::{Doubt, DoubtKind, PageContext};
-use crate::claims::claim::Claim;
 use crate::source::{find_word, is_in_identifier, is_prose, secrets};
+use crate::wiki::Claim;
 use crate::workspace::RelPath;
 use crate::workspace::ascii::has_byte;
 

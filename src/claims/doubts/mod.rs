@@ -13,7 +13,7 @@ mod units;
 
 pub use doubt::{CitedText, Doubt, DoubtKind, PageContext};
 
-use super::claim::{Claim, ClaimKind};
+use crate::wiki::{Claim, ClaimKind};
 
 pub fn doubts_about(context: &PageContext, claim: &Claim, grounds: &CitedText) -> Vec<Doubt> {
     let is_cited = !grounds.spans.is_empty();

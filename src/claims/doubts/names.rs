@@ -7,8 +7,8 @@ use unicode_normalization::char::is_combining_mark;
 
 use super::doubt::{CitedText, Doubt, DoubtKind, PageContext};
 use super::quantities::month_of;
-use crate::claims::claim::Claim;
 use crate::source::is_prose;
+use crate::wiki::Claim;
 use crate::workspace::ascii::has_byte;
 
 /// Capitals that name nobody, or that a writer may bring along to any subject.

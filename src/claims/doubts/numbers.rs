@@ -5,9 +5,9 @@ use std::cell::LazyCell;
 use super::doubt::{Cited, CitedText, Doubt, DoubtKind, PageContext};
 use super::quantities::{Quantity, may_have_number, month_of, quantities_in};
 use super::units::{Unit, unit_called};
-use crate::claims::claim::Claim;
 use crate::search::terms;
 use crate::source::{Lines, Place, Span, enclosing, find_word, is_prose};
+use crate::wiki::Claim;
 
 /// Lines on each side of a citation that count as beside it.
 const MARGIN: usize = 3;

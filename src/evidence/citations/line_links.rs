@@ -1,84 +1,24 @@
 //! Links to lines of a source, which are pinned where they stand: `[the loop](../src/a.py#L10-L20)`, and the like on
 //! GitHub.
 
-use std::sync::LazyLock;
+use foldhash::HashSet;
 
 use percent_encoding::percent_decode_str;
-use regex::Regex;
 
 use super::footnotes::CitationRecord;
 use super::validate::missing_lines;
 use crate::evidence::pins::line_index::LineIndex;
-use crate::evidence::pins::pin::{Pin, PinKind};
-use crate::source::{Fingerprint, Lines, Span, Text};
-use crate::wiki::markdown::{Link, LinkForm, PlainText, encode_path, sentences};
-use crate::wiki::{Edits, LinkPin, Page, Snapshot, SourceEntry, Target, parse_repo_uri};
+use crate::evidence::pins::pin::Pin;
+use crate::source::{Lines, Span, Text};
+use crate::wiki::markdown::{Link, encode_path};
+use crate::wiki::{Anchor, Edits, Page, Snapshot, StoredCitation, Target, is_commit};
 use crate::workspace::{Fault, RelPath, Workspace, decode};
 
-/// The lines that a link leads to, as in `#L3-L5` or `#L3C2-L5C9`.
-fn lines_of(link: &Link) -> Option<Lines> {
-    static FRAGMENT: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r"^L(\d+)(?:C\d+)?(?:-L?(\d+)(?:C\d+)?)?$").expect("the pattern is valid"));
-    let found =
-        FRAGMENT.captures(link.target.rsplit_once('#').filter(|_| link.form != LinkForm::Wiki && !link.embed)?.1)?;
-    let number = |group: usize| found.get(group)?.as_str().parse().ok();
-    Some(Lines::new(number(1)?, number(2).or(number(1))?))
-}
-
-/// The links of a page that an item of its `sources` pins: those in its sentence. If that has been edited, they are
-/// those that no other item has.
-pub fn links_of<'p>(page: &'p Page, entry: &'p SourceEntry) -> impl Iterator<Item = &'p Link> {
-    let mut links = Vec::from_iter(links_to_place(page, entry));
-    let is_in_sentence_of = |entry: &SourceEntry, link: &Link| entry.sentence == Some(sentence_hash(page, link));
-    if links.iter().any(|link| is_in_sentence_of(entry, link)) {
-        links.retain(|link| is_in_sentence_of(entry, link));
-    } else {
-        let same_place = || page.meta.sources.iter().filter(|other| other.resource == entry.resource);
-        links.retain(|link| !same_place().any(|other| is_in_sentence_of(other, link)));
-    }
-    links.into_iter()
-}
-
-/// Matched by where they lead, so that moving the page keeps them pinned.
-fn links_to_place<'p>(page: &'p Page, entry: &'p SourceEntry) -> impl Iterator<Item = &'p Link> {
-    let place = parse_repo_uri(&entry.resource);
-    page.body_links().filter(move |link| match (&entry.link, &place) {
-        (Some(LinkPin::Permanent(address)), _) => link.target == *address,
-        (Some(LinkPin::Live), Some((path, lines @ Some(_))))
-            if link.target.contains("#L") && lines_of(link) == *lines =>
-        {
-            let name = format!("/{}", link.name().trim_start_matches('/'));
-            if link.is_external() {
-                let revision = name.split_once("/blob/").and_then(|(_, rest)| rest.split('/').next());
-                name.ends_with(&format!("/{path}")) && revision.is_some_and(|revision| !is_commit(revision))
-            } else {
-                page.path.parent().resolve(&link.name()).as_ref() == Some(path) || format!("/{path}").ends_with(&name)
-            }
-        }
-        _ => false,
-    })
-}
-
-/// Of the plain words around a link, which don't change when it is pointed elsewhere.
-pub fn sentence_hash(page: &Page, link: &Link) -> Fingerprint {
-    let (body, scan, at) = (page.body(), page.scan(), link.range.start);
-    let sentence =
-        scan.block_at(at).and_then(|block| sentences(body, scan, block).into_iter().find(|it| it.contains(&at)));
-    match sentence {
-        Some(sentence) => Fingerprint::of_parts([PlainText::new(body, scan).of(&sentence)]),
-        None => Fingerprint::of_parts([&body[at..link.target_range.start]]),
-    }
-}
-
-fn is_commit(revision: &str) -> bool {
-    revision.len() >= 7 && revision.bytes().all(|byte| byte.is_ascii_hexdigit())
-}
-
-/// Makes the links of an item lead to `now`. One to a commit, a tag or another repository stays right as it is.
-pub fn repoint(workspace: &Workspace, page: &Page, entry: &SourceEntry, now: &Span, edits: &mut Edits) {
-    let Some((old, _)) = parse_repo_uri(&entry.resource).filter(|_| entry.link == Some(LinkPin::Live)) else { return };
+/// Makes the links of a citation lead to `now`. One to a commit, a tag or another repository stays right as it is.
+pub fn repoint(workspace: &Workspace, page: &Page, citation: &StoredCitation, now: &Span, edits: &mut Edits) {
+    let Some(old) = citation.path.clone().filter(|_| citation.anchor == Anchor::Link) else { return };
     let shows_today = |link: &&Link| !link.is_external() || is_to_a_branch_here(workspace, link);
-    for link in links_of(page, entry).filter(shows_today) {
+    for link in page.links_of(citation).filter(shows_today) {
         let written = page.body()[link.target_range.clone()].split('#').next().unwrap_or_default();
         let (address, query) = written.split_at(written.find('?').unwrap_or(written.len()));
         let address = if old == now.path {
@@ -102,12 +42,11 @@ pub struct UnpinnedLink<'p> {
 }
 
 pub fn unpinned_links<'p>(wiki: &Snapshot, page: &'p Page) -> Vec<UnpinnedLink<'p>> {
-    let mut links = page.body_links().filter_map(|link| Some((link, lines_of(link)?))).peekable();
+    let mut links = page.body_links().filter_map(|link| Some((link, link.lines()?))).peekable();
     if links.peek().is_none() || page.meta.is_archived() {
         return Vec::new();
     }
-    let pinned = page.meta.sources.iter().filter(|entry| entry.link.is_some()).flat_map(|entry| links_of(page, entry));
-    let pinned: foldhash::HashSet<usize> = pinned.map(|link| link.range.start).collect();
+    let pinned: HashSet<usize> = page.citations().iter().flat_map(|citation| &citation.links).copied().collect();
     let loose = |(link, lines): (&'p Link, Lines)| {
         let (path, commit) = match wiki.resolve(&page.path, link).target {
             Target::File(path) => (path, None),
@@ -167,9 +106,9 @@ impl UnpinnedLink<'_> {
     /// A permalink is pinned to what its commit says, so all that has changed since then shows at once.
     pub fn record(&self, wiki: &Snapshot, page: &Page) -> Result<CitationRecord, Fault> {
         let Span { path, lines } = &self.span;
-        let mut record = CitationRecord { link: Some(LinkPin::Live), ..CitationRecord::new(None, self.span.clone()) };
+        let claims = Some(page.claims_on_link(self.link, page.claims()));
+        let mut record = CitationRecord { claims, ..CitationRecord::new(Anchor::Link, self.span.clone()) };
         let Some(commit) = &self.commit else {
-            record.sentence = Some(sentence_hash(page, self.link));
             let text =
                 wiki.sources.get(path).map_err(|error| Fault { message: error.to_string(), hint: error.hint() })?;
             return missing_lines(path, &text, Some(*lines)).map_or(Ok(record), Err);
@@ -180,8 +119,8 @@ impl UnpinnedLink<'_> {
             hint: "fetch the whole history, or link to today's lines".into(),
         })?);
         missing_lines(path, &text, Some(*lines)).map_or(Ok(()), Err)?;
-        let pin = Pin::new(&LineIndex::new(path, &text), *lines, PinKind::of(wiki.workspace));
-        (record.pin, record.link) = (Some(pin.to_string()), Some(LinkPin::Permanent(self.link.target.clone())));
+        let pin = Pin::new(&LineIndex::new(path, &text), *lines);
+        (record.pin, record.anchor) = (Some(pin.to_string()), Anchor::Permalink(self.link.target.clone()));
         Ok(record)
     }
 }

@@ -44,9 +44,7 @@ impl WriterView {
                 .into_iter()
                 .for_each(|marker| edits.replace(mark.range.clone(), marker));
         }
-        let stored: foldhash::HashSet<&str> =
-            page.meta.sources.iter().filter_map(|entry| entry.id.as_deref()).collect();
-        for footnote in scan.footnotes.iter().filter(|footnote| stored.contains(footnote.label.as_str())) {
+        for footnote in scan.footnotes.iter().filter(|footnote| page.is_citation(footnote)) {
             let line_end = body[footnote.range.end..].find('\n').map_or(body.len(), |at| footnote.range.end + at + 1);
             let next = body[line_end..].trim_start_matches(['\r', '\n']);
             edits.replace(

@@ -8,7 +8,7 @@ use super::citation::{CheckedCitation, CitationState, File};
 use super::document::{DocumentState, PagelessDocuments, document_of};
 use super::linked_documents::{owned_documents, ties_of};
 use super::page::Freshness;
-use crate::evidence::citations::stored::{citations, form_in_body};
+use crate::evidence::citations::stored::citations;
 use crate::evidence::pins::occurrences;
 use crate::source::{self, Fingerprint, Sources};
 use crate::wiki::{Page, Snapshot, comparison_key};
@@ -16,21 +16,6 @@ use crate::workspace::{RelPath, Workspace};
 
 /// Judges `pages`, in their order. An archived page is never stale, and its citations aren't looked at.
 pub fn assess<'p>(wiki: &Snapshot, pages: &[&'p Page]) -> Vec<Freshness<'p>> {
-    assess_with(wiki, pages, |_| true)
-}
-
-/// Like [`assess`], for a caller that passes over intact citations. A page that has no others is not parsed, so its
-/// `citations` may include ones that its body no longer uses.
-pub fn assess_changes<'p>(wiki: &Snapshot, pages: &[&'p Page]) -> Vec<Freshness<'p>> {
-    assess_with(wiki, pages, |freshness| {
-        freshness
-            .citations
-            .iter()
-            .any(|checked| checked.state != CitationState::Intact || checked.nearby.is_some() || checked.is_doubtful())
-    })
-}
-
-fn assess_with<'p>(wiki: &Snapshot, pages: &[&'p Page], needs_body: fn(&Freshness) -> bool) -> Vec<Freshness<'p>> {
     let sources = &wiki.sources;
     let unchecked = |page: &&'p Page| {
         let is_judged = !page.meta.is_archived();
@@ -50,7 +35,6 @@ fn assess_with<'p>(wiki: &Snapshot, pages: &[&'p Page], needs_body: fn(&Freshnes
     let mut all: Vec<Freshness> = pages.par_iter().map(unchecked).collect();
     check_own_files(wiki.workspace, &mut all);
     all.iter_mut().for_each(|freshness| freshness.note_replacements(wiki));
-    all.par_iter_mut().filter(|freshness| needs_body(freshness)).for_each(Freshness::read_body);
     if all.par_iter().any(Freshness::has_lost_something) {
         search_for_lost(sources, &mut all);
         follow_documents(wiki, &mut all);
@@ -72,7 +56,7 @@ fn check_own_files(workspace: &Workspace, all: &mut [Freshness]) {
                 by_file.entry(path).or_default().0.push(checked);
             }
         }
-        if let (Some((path, state)), Some(hash)) = (document, page.meta.document_hash) {
+        if let (Some((path, state)), Some(hash)) = (document, page.record.document_hash.get().copied()) {
             by_file.entry(path.clone()).or_default().1.push((hash, state));
         }
         for tie in ties {
@@ -145,7 +129,7 @@ fn follow_documents(wiki: &Snapshot, all: &mut [Freshness]) {
     for changed in [false, true] {
         for Freshness { page, citations, document, .. } in lost.iter_mut().map(|freshness| &mut **freshness) {
             let Some((old, state @ (DocumentState::Gone | DocumentState::Unavailable))) = document else { continue };
-            let identical = page.meta.document_hash.and_then(|hash| unowned.take_identical(old, hash));
+            let identical = page.record.document_hash.get().copied().and_then(|hash| unowned.take_identical(old, hash));
             if let Some(to) = identical.or_else(|| changed.then(|| unowned.take_edited(old, citations))?) {
                 *state = DocumentState::Renamed { to, changed };
             }
@@ -183,22 +167,9 @@ impl Freshness<'_> {
                 continue;
             };
             let is_news =
-                |new: &&RelPath| Some(*new) != own && !self.page.meta.weighed.contains(&comparison_key(old, new));
+                |new: &&RelPath| Some(*new) != own && !self.page.record.weighed.contains(&comparison_key(old, new));
             let new = checked.files().find_map(|path| wiki.replacement_of(path));
             checked.replaced_by = new.filter(|new| is_news(new) && *new != old).cloned();
         }
-    }
-
-    /// Finds how the body uses each item of `sources`, and forgets those that it doesn't.
-    pub fn read_body(&mut self) {
-        let page = self.page;
-        if self.citations.is_empty() {
-            return;
-        }
-        let defined = page.scan().footnotes.iter().map(|footnote| footnote.label.as_str()).collect();
-        self.citations.retain_mut(|checked| {
-            let Some(entry) = checked.citation.entry() else { return true };
-            form_in_body(page, entry, &defined).map(|form| checked.set_form(form)).is_some()
-        });
     }
 }

@@ -5,11 +5,10 @@ use std::fmt;
 
 use serde::Serialize;
 
-use crate::evidence::citations::stored::{Citation, Form};
+use crate::evidence::citations::stored::Citation;
 use crate::evidence::citations::validate::missing_lines;
 use crate::evidence::pins::enclosing_function::{EnclosingFunction, NearbyChange};
-use crate::evidence::pins::layers::Change;
-use crate::evidence::pins::layers::LayerHashes;
+use crate::evidence::pins::layers::{Change, LayerHashes};
 use crate::evidence::pins::line_index::{LineIndex, hash_block};
 use crate::evidence::pins::pin::evidence_hash;
 use crate::evidence::relocation::same_file::{Relocation, relocate};
@@ -64,8 +63,6 @@ pub struct CheckedCitation<'p> {
     pub nearby: Option<Box<NearbyChange>>,
     /// It holds, and one of its lines is a statement. This is noted while the file is at hand, to spare reading it again.
     pub has_statement: bool,
-    /// It has no pin, and its file could not be read.
-    is_file_unreadable: bool,
 }
 
 /// A file that is being checked against its citations. Its line hashes are made only if something moved.
@@ -99,7 +96,6 @@ impl<'p> CheckedCitation<'p> {
             change: None,
             nearby: None,
             has_statement: false,
-            is_file_unreadable: false,
         }
     }
 
@@ -117,13 +113,18 @@ impl<'p> CheckedCitation<'p> {
     /// A hash of the evidence as it reads today; for a source that this clone lacks, as it was pinned.
     pub fn evidence_hash(&self, sources: &Sources) -> Option<Fingerprint> {
         let pin = if self.state.is_lost() { None } else { self.citation.pin() };
-        let pinned = pin.map(|pin| pin.evidence(self.nearby.as_ref().map(|nearby| nearby.tokens)));
+        let pinned = pin.map(|pin| pin.evidence());
         pinned.or_else(|| evidence_hash(sources, self.now.as_ref()?))
     }
 
     /// What a task calls it by.
     pub fn key(&self) -> Fingerprint {
         Fingerprint::of_parts([self.citation.identity()])
+    }
+
+    /// A pin that holds says nothing of words that were put on it since.
+    pub fn state_of_claims(&self) -> CitationState {
+        if self.state.holds() && self.citation.has_unvouched_claims() { CitationState::Unpinned } else { self.state }
     }
 
     pub fn is_doubtful(&self) -> bool {
@@ -135,7 +136,7 @@ impl<'p> CheckedCitation<'p> {
         let citation = &self.citation;
         (self.now, self.is_restyled, self.change, self.nearby) = (None, false, None, None);
         self.has_statement = false;
-        if let Some(kind) = citation.entry().and_then(|entry| entry.unknown_pin()) {
+        if let Some(kind) = citation.stored().and_then(|entry| entry.unknown_pin()) {
             let message = format!("the pin of {} is of the unknown kind {kind}", citation.label());
             self.fault = Some(Box::new(Fault { message, hint: "install a newer llmwiki".into() }));
             return;
@@ -194,31 +195,29 @@ impl<'p> CheckedCitation<'p> {
             enclosure.and_then(|enclosure| enclosure.change(index().syntax()?, text, now.lines)).map(Box::new);
         self.has_statement = now.lines.numbers().any(|number| is_statement(&now.path, text, number));
         (self.state, self.now, self.change) = (state, Some(now), None);
+        // Some of its claims were written against other text, which a merge has replaced.
+        if self.citation.stored().is_some_and(|stored| stored.has_two_texts) {
+            (self.state, self.change) = (CitationState::Changed, Some(Change::Code));
+        }
     }
 
     fn note_unreadable(&mut self, workspace: &Workspace, error: &FileError) {
         let is_source = workspace.role(&error.path).is_source();
-        self.state = match self.citation.entry().and_then(|entry| entry.pin.as_ref()) {
+        self.state = match self.citation.stored().and_then(|entry| entry.pin.as_ref()) {
             _ if workspace.is_unavailable(error) => CitationState::Unavailable,
             Some(_) if error.is_missing() || !is_source => CitationState::Gone,
             Some(_) => {
                 self.change = Some(Change::Code);
                 CitationState::Changed
             }
+            // No claim rests on it, and nothing says that it was ever here.
+            None if self.citation.is_listed() => CitationState::Unavailable,
             None => {
                 self.fault = Some(Box::new(Fault { message: error.to_string(), hint: error.hint() }));
-                self.is_file_unreadable = true;
+
                 CitationState::Unpinned
             }
         };
-    }
-
-    pub fn set_form(&mut self, form: Form<'p>) {
-        self.citation.form = form;
-        // No claim rests on it, and nothing says that it was ever here.
-        if matches!(form, Form::Listed(_)) && self.is_file_unreadable {
-            (self.state, self.fault) = (CitationState::Unavailable, None);
-        }
     }
 }
 

@@ -4,7 +4,7 @@ use foldhash::HashSet;
 
 use super::document::{DocumentState, named_document};
 use crate::source::{Fingerprint, Sources};
-use crate::wiki::{NamedFile, Page, Snapshot, StoredDocumentLink, keys, parse_repo_uri};
+use crate::wiki::{NamedFile, Page, Snapshot, StoredDocumentLink, parse_repo_uri};
 use crate::workspace::RelPath;
 
 #[derive(Clone, Debug)]
@@ -36,7 +36,7 @@ impl LinkedDocument {
 pub fn ties_of(wiki: &Snapshot, page: &Page) -> Vec<LinkedDocument> {
     let (mut ties, mut seen) = (Vec::new(), HashSet::default());
     for named in &page.meta.named_files {
-        let stored = page.meta.ties.iter().find(|stored| stored.name == named.value);
+        let stored = page.record.ties.iter().find(|stored| stored.name == named.value);
         let path = stored.map(|stored| stored.path.clone()).or_else(|| resolve(wiki, page, named));
         ties.extend(path.filter(|path| seen.insert(path.clone())).map(|path| LinkedDocument {
             name: named.value.clone(),
@@ -66,7 +66,7 @@ pub fn owned_documents(wiki: &Snapshot) -> HashSet<RelPath> {
     let of_page = |page: &&Page| {
         let listed = page.meta.listed_files().filter_map(|named| named_document(named.bare(), &wiki.sources));
         // Pinning gives lines to an item that another tool listed for the page as a whole.
-        let pinned = page.meta.sources.iter().filter(|entry| entry.id.is_none() && entry.link.is_none());
+        let pinned = page.meta.sources.iter().filter(|entry| entry.id.is_none());
         let pinned = pinned.filter_map(|entry| Some(parse_repo_uri(&entry.resource)?.0));
         let tied = ties_of(wiki, page).into_iter().map(|tie| tie.path);
         Vec::from_iter(page.meta.document.clone().into_iter().chain(listed).chain(pinned).chain(tied))
@@ -82,10 +82,4 @@ pub fn rehashed(sources: &Sources, ties: &[LinkedDocument], all: bool) -> Vec<St
         LinkedDocument { hash: if is_due { today() } else { tie.hash }, ..tie.clone() }.stored()
     };
     ties.iter().filter_map(record).collect()
-}
-
-pub fn store_ties(page: &mut Page, ties: &[StoredDocumentLink]) {
-    if ties != page.meta.ties {
-        page.edit(|frontmatter| frontmatter.set_lines(keys::TIES, ties));
-    }
 }

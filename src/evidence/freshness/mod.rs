@@ -4,5 +4,6 @@ pub mod assess;
 pub mod citation;
 pub mod document;
 pub mod linked_documents;
+mod older_hashes;
 pub mod page;
 mod reasons;

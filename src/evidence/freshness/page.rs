@@ -134,7 +134,7 @@ impl<'p> Freshness<'p> {
 
     /// For each document that changed: where it stood, its hash then, and where it stands.
     pub fn changed_documents(&self) -> impl Iterator<Item = (&RelPath, Fingerprint, &RelPath)> {
-        let own = self.document.iter().map(|_| self.page.meta.document_hash);
+        let own = self.document.iter().map(|_| self.page.record.document_hash.get().copied());
         let all = self.documents().zip(own.chain(self.ties.iter().map(|tie| tie.hash)));
         all.filter(|((_, state), _)| state.is_changed())
             .filter_map(|((path, state), hash)| Some((path, hash?, state.place_of(path)?)))
@@ -170,8 +170,7 @@ impl<'p> Freshness<'p> {
 
     /// Whether it is stale for a reason that no single claim shows.
     pub fn is_in_doubt_as_a_whole(&self) -> bool {
-        let is_listed = |checked: &CheckedCitation| matches!(checked.citation.form, Form::Listed(_));
-        self.citations.iter().any(|checked| is_listed(checked) && checked.is_doubtful())
+        self.citations.iter().any(|checked| checked.citation.is_listed() && checked.is_doubtful())
             || [Reason::DocumentChanged, Reason::DocumentGone, Reason::Expired]
                 .iter()
                 .any(|reason| self.reasons.contains(reason))

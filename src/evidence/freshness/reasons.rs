@@ -3,7 +3,6 @@
 use super::citation::{CheckedCitation, CitationState};
 use super::document::DocumentState;
 use super::page::{Freshness, Reason, parse_time};
-use crate::evidence::citations::line_links::links_of;
 use crate::wiki::{Edits, Page, names};
 use crate::workspace::RelPath;
 use jiff::Timestamp;
@@ -25,9 +24,13 @@ impl Freshness<'_> {
             let chosen = self.documents().filter(|(_, state)| wanted(state));
             first_of(&mut chosen.map(|(path, state)| state.place_of(path).unwrap_or(path).to_string()))
         };
+        let has_two_texts = |checked: &CheckedCitation| checked.citation.stored().is_some_and(|it| it.has_two_texts);
         let explain = |reason: &Reason| match reason {
             Reason::CitationChanged if self.citations.iter().any(|c| c.citation.has_damaged_pin()) => {
                 format!("the pin of {} is damaged", places(&|c| c.citation.has_damaged_pin()))
+            }
+            Reason::CitationChanged if self.citations.iter().any(has_two_texts) => {
+                format!("its claims on {} were written against two different texts", places(&has_two_texts))
             }
             Reason::CitationChanged => {
                 format!("cited text changed at {}", places(&|c| c.state == CitationState::Changed))
@@ -111,7 +114,7 @@ impl Freshness<'_> {
 fn prose_without_citations(page: &Page) -> String {
     let (scan, mut edits) = (page.scan(), Edits::default());
     let footnotes = scan.footnotes.iter().filter(|footnote| footnote.is_only_a_link()).map(|footnote| &footnote.range);
-    let pinned = page.meta.sources.iter().filter(|entry| entry.link.is_some()).flat_map(|entry| links_of(page, entry));
+    let pinned = page.citations().iter().flat_map(|citation| page.links_of(citation));
     pinned.for_each(|link| edits.replace(link.target_range.clone(), ""));
     // A quote repeats the source's words, whatever file they name.
     for range in

@@ -4,7 +4,7 @@ use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
 use super::line_index::{LineIndex, Occurrence, Passage, Surroundings, hash_block};
-use super::pin::{Copies, Pin, PinKind};
+use super::pin::{Copies, Pin};
 use crate::source::{self, Sources, Span};
 use crate::workspace::{RelPath, Workspace};
 
@@ -62,7 +62,6 @@ pub fn pin_all<'a>(
     sources: &Sources,
     spans: impl IntoIterator<Item = &'a Span>,
     reach: CopySearch,
-    kind: PinKind,
 ) -> HashMap<Span, Pin> {
     let mut by_file = HashMap::<&RelPath, HashSet<&Span>>::default();
     for span in spans {
@@ -71,11 +70,7 @@ pub fn pin_all<'a>(
     let pin_file = |(path, spans): (&RelPath, HashSet<&'a Span>)| {
         let Ok(text) = sources.get(path) else { return Vec::new() };
         let index = LineIndex::new(path, &text);
-        spans
-            .into_iter()
-            .filter(|span| text.has(span.lines))
-            .map(|span| (span, Pin::new(&index, span.lines, kind)))
-            .collect()
+        spans.into_iter().filter(|span| text.has(span.lines)).map(|span| (span, Pin::new(&index, span.lines))).collect()
     };
     let pins: Vec<(&Span, Pin)> = Vec::from_iter(by_file).into_par_iter().flat_map_iter(pin_file).collect();
     let files = match reach {

@@ -4,23 +4,19 @@ use super::enclosing_function::{EnclosingFunction, public_names};
 use super::line_index::{LineHash, LineIndex, Occurrence, Passage, Surroundings, hash_block};
 use super::token_fingerprint::TokenFingerprint;
 use crate::source::{Fingerprint, Lines, Sources, Span, Text};
-use crate::workspace::{RelPath, Workspace};
+use crate::workspace::RelPath;
 
 pub(super) const UNCOUNTED: u8 = u8::MAX;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum PinKind {
-    /// It knows lines alone. Format 1 has no other.
+    /// It knows lines alone, as those of format 1 do.
     Lines,
     /// It knows the file's syntax too, where the file has one.
     Parsed,
 }
 
 impl PinKind {
-    pub fn of(workspace: &Workspace) -> Self {
-        if workspace.config.format < 2 { Self::Lines } else { Self::Parsed }
-    }
-
     pub(super) fn prefix(self) -> &'static str {
         if self == Self::Lines { "v1:" } else { "v2:" }
     }
@@ -86,7 +82,7 @@ impl Copies {
 
 impl Pin {
     /// Pins lines that exist. Copies in other files are for the census to fill in.
-    pub fn new(index: &LineIndex, lines: Lines, kind: PinKind) -> Self {
+    pub fn new(index: &LineIndex, lines: Lines) -> Self {
         let passage = index.passage(lines);
         let Occurrence { indent, surroundings, .. } = index.occurrence(lines);
         let all = index.find(&passage);
@@ -98,7 +94,7 @@ impl Pin {
             likeness: others.map(|twin| surroundings.likeness(&twin.surroundings)).max().unwrap_or(0),
         };
         let filled = index.text.trimmed(lines).unwrap_or(lines);
-        let syntax = (kind == PinKind::Parsed).then(|| index.syntax()).flatten();
+        let syntax = index.syntax();
         let enclosure = syntax.and_then(|syntax| {
             let enclosure = EnclosingFunction::new(syntax, index.text, lines)?;
             let within = all.iter().filter(|twin| enclosure.holds(syntax, twin.lines));
@@ -111,7 +107,7 @@ impl Pin {
             surroundings,
             duplicates,
             copies: None,
-            kind,
+            kind: PinKind::Parsed,
             fingerprint: syntax.and_then(|syntax| TokenFingerprint::new(syntax, index.text, lines)),
             enclosure,
             names: syntax.and_then(public_names),
@@ -128,26 +124,19 @@ impl Pin {
     }
 
     /// A hash of all that a verdict rests on. Neither a move nor restyling alters it.
-    pub fn evidence(&self, function_now: Option<u32>) -> Fingerprint {
-        let passage = self.fingerprint.map_or(self.passage.text, |fingerprint| fingerprint.hash);
-        with_function(passage, function_now.or(self.enclosure.map(|enclosure| enclosure.tokens)))
+    pub fn evidence(&self) -> Fingerprint {
+        Fingerprint(self.fingerprint.map_or(self.passage.text, |fingerprint| fingerprint.hash))
     }
-}
-
-fn with_function(passage: u64, function: Option<u32>) -> Fingerprint {
-    Fingerprint(passage ^ u64::from(function.unwrap_or(0)))
 }
 
 /// What [`Pin::evidence`] would be for a new pin of these lines.
 pub fn evidence_hash(sources: &Sources, span: &Span) -> Option<Fingerprint> {
     let text = sources.get(&span.path).ok().filter(|text| text.has(span.lines))?;
-    let syntax = (PinKind::of(sources.workspace) == PinKind::Parsed).then(|| sources.syntax(&span.path)).flatten();
-    let tokens = syntax.as_ref().and_then(|syntax| TokenFingerprint::hash_of(syntax, span.lines));
-    let enclosure = syntax.and_then(|syntax| EnclosingFunction::new(&syntax, &text, span.lines));
-    Some(with_function(tokens.unwrap_or_else(|| hash_block(&text, span.lines).0), enclosure.map(|it| it.tokens)))
+    let tokens = sources.syntax(&span.path).and_then(|syntax| TokenFingerprint::hash_of(&syntax, span.lines));
+    Some(Fingerprint(tokens.unwrap_or_else(|| hash_block(&text, span.lines).0)))
 }
 
-/// For each pin in a page's text, the hash of its passage's longest line. A file that holds no such line doesn't hold
+/// For each pin in a record's text, the hash of its passage's longest line. A file that holds no such line doesn't hold
 /// the passage, so this tells without parsing which pages a file can't concern.
 pub fn pinned_lines(text: &str) -> impl Iterator<Item = u32> {
     let starts = [PinKind::Lines, PinKind::Parsed].into_iter().flat_map(|kind| text.match_indices(kind.prefix()));

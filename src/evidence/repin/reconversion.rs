@@ -8,10 +8,8 @@ use crate::evidence::freshness::citation::CheckedCitation;
 use crate::evidence::freshness::document::DocumentState;
 use crate::evidence::freshness::linked_documents::LinkedDocument;
 use crate::evidence::freshness::page::Freshness;
-use crate::evidence::pins::pin::PinKind;
 use crate::evidence::relocation::by_words::SameWords;
-use crate::source::Reconversion;
-use crate::source::{Sources, Span};
+use crate::source::{Reconversion, Sources, Span};
 use crate::wiki::Page;
 use crate::workspace::RelPath;
 
@@ -54,9 +52,9 @@ pub fn follow_reconversions(sources: &Sources, pages: &[Freshness], all: &[Recon
         if freshness.ties.iter().any(|tie| by_path.contains_key(&tie.path)) {
             update.ties = Some(freshness.ties.iter().filter_map(tie).collect());
         }
-        update
+        update.unreviewed()
     };
-    apply_all(sources, pages.iter().map(|it| (it.page, plan(it))).collect(), PinKind::of(sources.workspace))
+    apply_all(sources, pages.iter().map(|it| (it.page, plan(it))).collect())
 }
 
 /// The ids beside a quote that has a fault of the old conversion in it, such as a hyphen. Its page must be refreshed.

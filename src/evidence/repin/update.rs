@@ -3,19 +3,19 @@
 use foldhash::HashMap;
 use rayon::prelude::*;
 
-use crate::evidence::citations::footnotes::{CitationRecord, Ids, Retain, forget, reference, store};
-use crate::evidence::citations::line_links::{links_of, repoint, unpinned_links};
+use crate::evidence::citations::footnotes::{CitationRecord, Ids, reference, store};
+use crate::evidence::citations::line_links::{repoint, unpinned_links};
 use crate::evidence::citations::validate::{CitationProblem, PlacedCitation, PlacesById, ProblemKind, verify};
 use crate::evidence::freshness::assess::assess;
 use crate::evidence::freshness::citation::{CheckedCitation, CitationState};
 use crate::evidence::freshness::document::{DocumentState, document_of};
-use crate::evidence::freshness::linked_documents::{rehashed, store_ties};
+use crate::evidence::freshness::linked_documents::rehashed;
 use crate::evidence::freshness::page::{Freshness, Reason};
 use crate::evidence::history::GitHistory;
 use crate::evidence::pins::occurrences::{CopySearch, pin_all};
 use crate::evidence::pins::pin::{Pin, PinKind};
 use crate::source::{Fingerprint, Sources, Span};
-use crate::wiki::{Edits, Page, Snapshot, SourceEntry, StoredDocumentLink, comparison_key, keys, repo_uri};
+use crate::wiki::{Anchor, Edits, Page, Snapshot, StoredDocumentLink, comparison_key, repo_uri};
 use crate::workspace::{Fault, RelPath};
 
 /// What `pin` made of one page.
@@ -31,8 +31,6 @@ pub struct PinOutcome<'p> {
 #[derive(Default)]
 pub struct Update {
     edits: Edits,
-    /// The items whose links are to lead to new lines.
-    repointed: Vec<(SourceEntry, Span)>,
     records: Vec<CitationRecord>,
     pub document: Option<RelPath>,
     /// Also take the document's present hash.
@@ -47,9 +45,7 @@ pub struct Update {
 impl Update {
     /// Pins a citation again, at `span`.
     pub fn repin(&mut self, checked: &CheckedCitation, span: &Span) {
-        let Some(entry) = checked.citation.entry() else { return };
-        self.repointed.extend(entry.link.is_some().then(|| (entry.clone(), span.clone())));
-        self.records.push(CitationRecord::replacing(entry, span.clone(), None));
+        self.records.extend(checked.citation.stored().map(|stored| CitationRecord::replacing(stored, span.clone())));
     }
 
     /// Like [`Self::repin`], for text that only moved.
@@ -59,12 +55,20 @@ impl Update {
         self.repin(checked, now);
     }
 
+    /// Nobody has looked at the claims, so each pin vouches for those that it did.
+    pub fn unreviewed(mut self) -> Self {
+        for record in &mut self.records {
+            record.claims = record.replaces.as_ref().map(|old| old.vouched.clone());
+        }
+        self
+    }
+
     /// Adds the links that have no pin, and returns why any can't have one.
     fn pin_links(&mut self, wiki: &Snapshot, page: &Page) -> Vec<CitationProblem> {
         let (mut problems, mut seen) = (Vec::new(), foldhash::HashSet::default());
         for unpinned in unpinned_links(wiki, page) {
             match unpinned.record(wiki, page) {
-                Ok(record) if seen.insert((record.span.clone(), record.pin.clone(), record.sentence)) => {
+                Ok(record) if seen.insert((record.span.clone(), record.pin.clone(), record.claims.clone())) => {
                     self.records.push(record)
                 }
                 Ok(_) => {}
@@ -116,6 +120,13 @@ pub fn follow_moves<'f, 'p: 'f>(sources: &Sources, pages: impl IntoIterator<Item
         {
             update.follow(checked);
         }
+        // The page itself has moved, and its footnotes lead nowhere.
+        for checked in
+            freshness.citations.iter().filter(|checked| checked.state != CitationState::Moved || checked.is_doubtful())
+        {
+            let misdirected = checked.citation.stored().filter(|stored| stored.is_misdirected).zip(checked.was());
+            update.records.extend(misdirected.map(|(stored, was)| CitationRecord::keeping(stored, was)));
+        }
         if freshness.ties.iter().any(|tie| matches!(tie.state, DocumentState::Renamed { .. })) {
             update.ties = Some(freshness.ties.iter().filter_map(|tie| tie.stored()).collect());
         }
@@ -126,12 +137,9 @@ pub fn follow_moves<'f, 'p: 'f>(sources: &Sources, pages: impl IntoIterator<Item
         {
             update.document = Some(to.clone());
         }
-        (freshness.page, update)
+        (freshness.page, update.unreviewed())
     };
-    apply_all(sources, pages.into_iter().map(plan).collect(), PinKind::of(sources.workspace))
-        .into_iter()
-        .flatten()
-        .collect()
+    apply_all(sources, pages.into_iter().map(plan).collect()).into_iter().flatten().collect()
 }
 
 /// Each page with pins that know syntax in place of its older ones that hold; `None` if it has no such.
@@ -140,8 +148,10 @@ pub fn upgrade_pins(sources: &Sources, pages: &[Freshness]) -> Vec<Option<Page>>
         let is_old = checked.citation.pin().is_some_and(|pin| pin.kind == PinKind::Lines);
         is_old && checked.state.holds() && !checked.is_doubtful()
     };
-    let due = pages.iter().map(|freshness| (freshness.page, repinning(freshness.citations.iter().filter(is_due))));
-    apply_all(sources, due.collect(), PinKind::Parsed)
+    let due = pages
+        .iter()
+        .map(|freshness| (freshness.page, repinning(freshness.citations.iter().filter(is_due)).unreviewed()));
+    apply_all(sources, due.collect())
 }
 
 fn repinning<'c>(citations: impl Iterator<Item = &'c CheckedCitation<'c>>) -> Update {
@@ -157,21 +167,25 @@ pub fn confirm(sources: &Sources, page: &Page, citations: &[&CheckedCitation]) -
     apply(sources, page, repinning(citations.iter().copied()))
 }
 
-/// For a page with pinned links whose body has been replaced: forgets the links that it has lost, and pins its new
-/// ones. Those in doubt that it kept are pinned again if they are among the keys that its writer was `shown`.
+/// For a page whose body has been replaced: pins its new and reworded links, if it had pinned ones. Those in doubt are
+/// pinned again only if they are among the keys that its writer was `shown`.
 pub fn settle_links(wiki: &Snapshot, page: &mut Page, shown: &[Fingerprint]) {
-    let before = page.clone();
-    let pinned = Vec::from_iter(before.meta.sources.iter().filter(|entry| entry.link.is_some()));
-    if pinned.is_empty() {
-        return;
+    if page.record.has_pinned_links() {
+        let before = page.clone();
+        let mut freshness = assess(wiki, &[&before]).remove(0);
+        GitHistory::new(&wiki.sources).refine(&mut freshness);
+        let mut update = Update::default();
+        for checked in freshness.citations.iter().filter(|checked| checked.citation.is_link()) {
+            match &checked.now {
+                Some(now) if shown.contains(&checked.key()) => update.repin(checked, now),
+                _ if checked.state_of_claims() == CitationState::Unpinned => update.follow(checked),
+                _ => {}
+            }
+        }
+        update.pin_links(wiki, &before);
+        *page = apply(&wiki.sources, &before, update);
     }
-    let mut freshness = assess(wiki, &[&before]).remove(0);
-    GitHistory::new(&wiki.sources).refine(&mut freshness);
-    let is_due = |checked: &&CheckedCitation| checked.citation.is_link() && shown.contains(&checked.key());
-    let mut update = repinning(freshness.citations.iter().filter(is_due));
-    update.pin_links(wiki, &before);
-    forget(page, &Vec::from_iter(pinned.into_iter().filter(|entry| links_of(&before, entry).next().is_none())));
-    *page = apply(&wiki.sources, page, update);
+    page.drop_unused_pins();
 }
 
 /// Records what the documents that a page is tied to say today.
@@ -179,7 +193,7 @@ pub fn record_ties(page: &mut Page, sources: &Sources, old: &Freshness) {
     let mut ties = old.ties.clone();
     // A tie with no record stays so until `pin`, since no writer was shown its document.
     ties.retain(|tie| tie.hash.is_some());
-    store_ties(page, &rehashed(sources, &ties, true));
+    page.edit_record(|record| record.ties = rehashed(sources, &ties, true));
 }
 
 /// Pins typed markers, links and unpinned items. With `force`, also records that changed evidence still bears the
@@ -192,7 +206,7 @@ pub fn pin_pages<'p>(wiki: &Snapshot, pages: &[Freshness<'p>], force: bool) -> V
         outcomes.push(PinOutcome { before: freshness.page, after: None, pinned: update.records.len(), problems });
         updates.push((freshness.page, update));
     }
-    for (outcome, after) in outcomes.iter_mut().zip(apply_all(&wiki.sources, updates, PinKind::of(wiki.workspace))) {
+    for (outcome, after) in outcomes.iter_mut().zip(apply_all(&wiki.sources, updates)) {
         outcome.after = after;
         if let Some(after) = &mut outcome.after {
             after.remember(wiki.restrictions_of(after));
@@ -203,9 +217,10 @@ pub fn pin_pages<'p>(wiki: &Snapshot, pages: &[Freshness<'p>], force: bool) -> V
 
 fn plan_pins(wiki: &Snapshot, freshness: &Freshness, force: bool) -> (Update, Vec<CitationProblem>) {
     let (page, sources) = (freshness.page, &wiki.sources);
-    let needs_pin = |checked: &&CheckedCitation| match checked.state {
+    let needs_pin = |checked: &&CheckedCitation| match checked.state_of_claims() {
         CitationState::Unpinned => true,
         CitationState::Unavailable => false,
+        state if state.holds() && checked.citation.stored().is_some_and(|stored| !stored.notes.is_empty()) => true,
         CitationState::Intact if force && checked.nearby.is_some() => true,
         // A pin made in a large tree didn't look for copies; this command does.
         CitationState::Intact => checked.citation.pin().is_some_and(|pin| pin.copies.is_none()),
@@ -219,14 +234,14 @@ fn plan_pins(wiki: &Snapshot, freshness: &Freshness, force: bool) -> (Update, Ve
     if (force || unrecorded) && !page.is_placeholder() {
         (update.document, update.rehash) = (freshness.document_now().cloned(), true);
     }
-    update.ties = Some(rehashed(sources, &freshness.ties, force)).filter(|ties| *ties != page.meta.ties);
+    update.ties = Some(rehashed(sources, &freshness.ties, force)).filter(|ties| *ties != page.record.ties);
     let mut problems = update.pin_links(wiki, page);
     if !force && !freshness.citations.iter().any(|checked| needs_pin(&checked)) {
         return (update, problems);
     }
     let (placed, faults) = verify(page.body(), page.scan(), sources, &freshness.known(force), None);
     problems.extend(faults.into_iter().filter(|problem| problem.kind != ProblemKind::Corrected));
-    for checked in freshness.citations.iter().filter(needs_pin).filter(|checked| checked.citation.entry().is_some()) {
+    for checked in freshness.citations.iter().filter(needs_pin).filter(|checked| checked.citation.stored().is_some()) {
         let corrected =
             placed.iter().find(|placed| placed.id.is_some() && placed.id.as_deref() == checked.citation.id());
         match &checked.now {
@@ -254,9 +269,9 @@ fn replace_markers(
 ) {
     let page = freshness.page;
     let mut ids = Ids::of(page);
-    let holding = freshness.citations.iter().filter(|checked| checked.state.holds());
-    let mut by_span: HashMap<&Span, String> =
-        holding.filter_map(|checked| Some((checked.now.as_ref()?, checked.citation.id()?.to_owned()))).collect();
+    let holding = freshness.citations.iter().filter(|checked| checked.state.holds() && checked.citation.id().is_some());
+    let holding: HashMap<&Span, &CheckedCitation> = holding.filter_map(|it| Some((it.now.as_ref()?, it))).collect();
+    let mut by_span = HashMap::<&Span, String>::default();
     // A marker stays as typed while any of its places is wrong, or a quote beside it is.
     let faulty: foldhash::HashSet<usize> = problems
         .iter()
@@ -276,9 +291,16 @@ fn replace_markers(
         let mut named = Vec::new();
         for PlacedCitation { span, .. } in mark {
             let id = by_span.entry(span).or_insert_with(|| {
-                let id = ids.next(&span.path);
-                update.records.push(CitationRecord::new(Some(id.clone()), span.clone()));
-                id
+                let Some((old, id)) = holding.get(span).and_then(|old| Some((old, old.citation.id()?))) else {
+                    let id = ids.next(span);
+                    update.records.push(CitationRecord::new(Anchor::Footnote(id.clone()), span.clone()));
+                    return id;
+                };
+                // Its pin must come to name the new claim.
+                if update.records.iter().all(|record| record.id() != Some(id)) {
+                    update.follow(old);
+                }
+                id.to_owned()
             });
             named.push(id.clone());
         }
@@ -303,20 +325,23 @@ fn unplaceable(page: &Page, checked: &CheckedCitation) -> CitationProblem {
 }
 
 fn apply(sources: &Sources, page: &Page, update: Update) -> Page {
-    apply_all(sources, vec![(page, update)], PinKind::of(sources.workspace)).remove(0).unwrap_or_else(|| page.clone())
+    apply_all(sources, vec![(page, update)]).remove(0).unwrap_or_else(|| page.clone())
 }
 
 /// The updated pages, with `None` for each that came out the same.
-pub fn apply_all(sources: &Sources, updates: Vec<(&Page, Update)>, kind: PinKind) -> Vec<Option<Page>> {
+pub fn apply_all(sources: &Sources, updates: Vec<(&Page, Update)>) -> Vec<Option<Page>> {
     let records = updates.iter().flat_map(|(_, update)| &update.records).filter(|record| record.pin.is_none());
-    let pins = pin_all(sources, records.map(|record| &record.span), CopySearch::Everywhere, kind);
+    let pins = pin_all(sources, records.map(|record| &record.span), CopySearch::Everywhere);
     let apply = |(before, mut update): (&Page, Update)| {
         if update.is_empty() {
             return None;
         }
         let mut page = before.clone();
-        for (entry, now) in &update.repointed {
-            repoint(sources.workspace, before, entry, now, &mut update.edits);
+        for record in &update.records {
+            record
+                .replaces
+                .iter()
+                .for_each(|old| repoint(sources.workspace, before, old, &record.span, &mut update.edits));
         }
         page.edit_body(update.edits);
         if !update.records.is_empty() {
@@ -326,21 +351,20 @@ pub fn apply_all(sources: &Sources, updates: Vec<(&Page, Update)>, kind: PinKind
                     None => pin.to_string(),
                 });
             }
-            store(&mut page, &update.records, Retain::All, Some(sources));
+            store(&mut page, &update.records, sources);
+            page.drop_unused_pins();
         }
         if let Some(document) = &update.document {
             record_document(&mut page, sources, document, update.rehash);
         }
-        update.ties.iter().for_each(|ties| store_ties(&mut page, ties));
-        if !update.weighed.is_empty() {
-            page.edit(|frontmatter| {
-                frontmatter.set(keys::WEIGHED, &[before.meta.weighed.as_slice(), &update.weighed].concat())
-            });
-        }
+        page.edit_record(|record| {
+            update.ties.into_iter().for_each(|ties| record.ties = ties);
+            record.weighed.extend(update.weighed);
+        });
         if update.unexpire {
             page.edit(|frontmatter| frontmatter.remove("stale_after"));
         }
-        (page.text() != before.text()).then_some(page)
+        (!page.is_same_as(before)).then_some(page)
     };
     updates.into_par_iter().map(apply).collect()
 }
@@ -350,15 +374,10 @@ pub fn record_document(page: &mut Page, sources: &Sources, document: &RelPath, r
     let hash = sources.get(document).ok().filter(|_| rehash).map(|text| text.fingerprint());
     let is_elsewhere = document_of(page, sources).as_ref() != Some(document);
     let by_source_file = page.meta.document.is_none() && page.yaml().contains("source_file");
-    let old_hash = page.meta.document_hash;
-    page.edit(|frontmatter| {
-        match (is_elsewhere, by_source_file) {
-            (true, true) => frontmatter.set("source_file", document),
-            (true, false) => frontmatter.set("resource", &repo_uri(document, None)),
-            (false, _) => {}
-        }
-        if let Some(hash) = hash.filter(|hash| Some(*hash) != old_hash) {
-            frontmatter.set(keys::HASH, &hash);
-        }
+    page.edit(|frontmatter| match (is_elsewhere, by_source_file) {
+        (true, true) => frontmatter.set("source_file", document),
+        (true, false) => frontmatter.set("resource", &repo_uri(document, None)),
+        (false, _) => {}
     });
+    hash.into_iter().for_each(|hash| page.edit_record(|record| record.document_hash.set(hash)));
 }

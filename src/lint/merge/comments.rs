@@ -1,7 +1,7 @@
-//! What a person added to the frontmatter on the other branch, and no key's value holds: comments, and fields of citations.
+//! What a person added to the frontmatter on the other branch, and no key's value holds: comments.
 
 use super::Sides;
-use crate::source::yaml::{self, Value};
+use crate::source::yaml::{self};
 use crate::wiki::{Page, frontmatter};
 
 /// The comment that ends a line, or is all of it.
@@ -16,7 +16,6 @@ fn comment(line: &str) -> Option<&str> {
 
 /// `page` has our frontmatter. Each of their new comments goes above the key that it stood in or over.
 pub fn carry_over(pages: Sides<&Page>, page: &mut Page) {
-    carry_fields(pages, page);
     let (theirs, mut text, mut offset) = (pages.theirs.yaml(), page.yaml().to_owned(), 0);
     let keys = frontmatter::keys(theirs);
     for line in theirs.split_inclusive('\n') {
@@ -31,28 +30,5 @@ pub fn carry_over(pages: Sides<&Page>, page: &mut Page) {
     }
     if text != page.yaml() && !page.yaml().is_empty() {
         *page = page.with_text(page.text().replacen(page.yaml(), &text, 1));
-    }
-}
-
-fn carry_fields(pages: Sides<&Page>, page: &mut Page) {
-    let [base, theirs] =
-        [pages.base.map_or("", Page::yaml), pages.theirs.yaml()].map(|yaml| frontmatter::items(yaml, "sources"));
-    let (mut items, mut has_changed) = (frontmatter::items(page.yaml(), "sources"), false);
-    for item in items.iter_mut().filter(|item| !item.value["id"].is_null()) {
-        let [old, new] = [&base, &theirs]
-            .map(|side| side.iter().find(|it| it.value["id"] == item.value["id"]).map(|it| it.value.clone()));
-        let Some(Value::Mapping(fields)) = new else { continue };
-        for (key, value) in fields.iter().filter(|(key, _)| old.as_ref().is_none_or(|old| old[*key].is_null())) {
-            if let Value::Mapping(own) = &item.value
-                && !own.contains_key(key)
-            {
-                let mut own = own.clone();
-                own.insert(key.clone(), value.clone());
-                (*item, has_changed) = (frontmatter::Item::new(Value::Mapping(own)), true);
-            }
-        }
-    }
-    if has_changed {
-        page.edit(|frontmatter| frontmatter.set_items("sources", &items));
     }
 }

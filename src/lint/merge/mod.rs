@@ -1,17 +1,12 @@
-//! Merging two branches' versions of a page: prose by the sentence, and bookkeeping by what it means.
-//! A citation always keeps the pin of the side whose words it backs, so no merge makes a stale claim fresh.
+//! Merging two branches' versions of a page: prose by the sentence, frontmatter by the key, and footnotes by the id.
+//! Their records need no help, since any mix of two records' lines is a record, and vouches for no more than they did.
 
-mod citations;
 mod comments;
-mod doubled;
+mod footnotes;
 mod keys;
 mod markers;
-mod pins;
 mod prose;
 
-use foldhash::HashSet;
-
-use self::citations::Citations;
 use crate::check::rules::merge_conflict::conflict_line;
 use crate::wiki::{Page, Snapshot};
 use crate::workspace::{RelPath, Workspace, decode};
@@ -28,6 +23,20 @@ struct Sides<T> {
 impl<T> Sides<T> {
     fn map<U>(self, mut change: impl FnMut(T) -> U) -> Sides<U> {
         Sides { base: self.base.map(&mut change), ours: change(self.ours), theirs: change(self.theirs) }
+    }
+
+    fn as_ref(&self) -> Sides<&T> {
+        Sides { base: self.base.as_ref(), ours: &self.ours, theirs: &self.theirs }
+    }
+}
+
+impl<T: PartialEq + Clone> Sides<Vec<T>> {
+    /// What both kept, and what either added.
+    fn union(self) -> Vec<T> {
+        let Self { base, ours, theirs } = self;
+        let base = base.unwrap_or_default();
+        let kept = ours.iter().filter(|item| theirs.contains(item) || !base.contains(item));
+        kept.chain(theirs.iter().filter(|item| !ours.contains(item) && !base.contains(item))).cloned().collect()
     }
 }
 
@@ -52,38 +61,30 @@ pub struct Merged {
 pub fn merge_page(path: &RelPath, base: Option<&str>, ours: &str, theirs: &str) -> Option<Merged> {
     let read = |text: &str| Page::new(path, text.replace("\r\n", "\n"));
     let is_sound = |page: &Page| page.bad_frontmatter.is_none() && conflict_line(page).is_none();
-    let (base, newline) = (base.map(read).filter(is_sound), Page::new(path, ours.to_owned()).newline());
-    let (ours, mut theirs) = (read(ours), read(theirs));
-    if !is_sound(&ours) || !is_sound(&theirs) {
+    let newline = Page::new(path, ours.to_owned()).newline();
+    let sides = Sides { base: base.map(read).filter(is_sound), ours: read(ours), theirs: read(theirs) };
+    if !is_sound(&sides.ours) || !is_sound(&sides.theirs) {
         return None;
     }
-    citations::rename_clashes(base.as_ref(), &ours, &mut theirs);
-    let pages = Sides { base: base.as_ref(), ours: &ours, theirs: &theirs };
-    let mut pieces = prose::merge(pages);
-    let citations = Citations::choose(pages, &mut pieces);
-    let mut page = ours.clone();
+    let split = sides.map(|page| page.split_for_merge());
+    let pages = split.as_ref().map(|(page, _)| page);
+    let pieces = prose::merge(pages);
+    let mut page = pages.ours.clone();
     page.set_body(&prose::write(&pieces));
+    footnotes::merge(pages, &mut page);
     let disputed = keys::merge(pages, &mut page);
-    citations.store(pages, &mut page);
     comments::carry_over(pages, &mut page);
-    let page = pins::restore(&page, [&ours, &theirs]).unwrap_or(page);
+    let lines = split.as_ref().map(|(_, lines)| Vec::from_iter(lines.lines().filter(|line| !line.is_empty())));
+    page.hold_record_lines(&lines.union().join("\n"));
     let has_conflicts = !disputed.is_empty() || pieces.iter().any(prose::Piece::is_conflict);
     Some(Merged { text: keys::with_conflicts(pages, &page, &disputed).replace('\n', newline), has_conflicts })
 }
 
 /// The pages among these that a merge has left unfinished, with as much put right as can be.
 pub fn finish_merge(wiki: &Snapshot, pages: &[&Page]) -> Vec<Page> {
-    let unmerged = wiki.workspace.git().and_then(|git| git.unmerged()).unwrap_or_default();
-    let unmerged = HashSet::from_iter(&unmerged);
-    let finish = |page: &&Page| {
-        let stages = unmerged.contains(&page.path).then(|| stages(wiki.workspace, &page.path)).flatten();
-        let settled = match conflict_line(page) {
-            Some(_) => resolve_conflicts(page, stages.as_ref()),
-            None => doubled::settle_doubles(wiki, page),
-        };
-        let Some(Sides { ours, theirs, .. }) = stages else { return settled };
-        let [ours, theirs] = [ours, theirs].map(|text| Page::new(&page.path, text));
-        pins::restore(settled.as_ref().unwrap_or(page), [&ours, &theirs]).or(settled)
+    let finish = |page: &&Page| match conflict_line(page) {
+        Some(_) => resolve_conflicts(page, stages(wiki.workspace, &page.path).as_ref()),
+        None => page.record.has_conflict.then(|| Page::clone(page)),
     };
     pages.iter().filter_map(finish).collect()
 }

@@ -15,14 +15,8 @@ struct Unit {
 }
 
 pub enum Piece {
-    /// Both sides have these words.
-    Shared(String),
-    Ours(String),
-    Theirs(String),
-    Conflict {
-        ours: String,
-        theirs: String,
-    },
+    Settled(String),
+    Conflict { ours: String, theirs: String },
 }
 
 impl Piece {
@@ -31,13 +25,10 @@ impl Piece {
     }
 }
 
-/// The footnotes that only repeat the frontmatter are left out, to be written afresh.
+/// The footnotes that are only a citation's link are left out, to be merged by their ids.
 fn units(page: &Page) -> Vec<Unit> {
     let mut edits = Edits::default();
-    let is_cited = |label: &str| page.meta.sources.iter().any(|entry| entry.id.as_deref() == Some(label));
-    for footnote in
-        page.scan().footnotes.iter().filter(|it| is_cited(&it.label) && page.is_in_citation_footnote(it.range.start))
-    {
+    for footnote in page.scan().footnotes.iter().filter(|it| page.is_in_citation_footnote(it.range.start)) {
         let rest = &page.body()[footnote.range.end..];
         edits.replace(footnote.range.start..page.body().len() - rest.trim_start_matches('\n').len(), "");
     }
@@ -107,8 +98,8 @@ pub fn merge(pages: Sides<&Page>) -> Vec<Piece> {
         let [our_new, their_new] =
             [&ours, &theirs].map(|side| String::from_iter(side.added[at].iter().map(|it| it.text.as_str())));
         match one_line(&our_new) == one_line(&their_new) {
-            true => pieces.push(Piece::Shared(our_new)),
-            false if has_base => pieces.extend([Piece::Ours(our_new), Piece::Theirs(their_new)]),
+            true => pieces.push(Piece::Settled(our_new)),
+            false if has_base => pieces.push(Piece::Settled(our_new + &their_new)),
             // With no ancestor, one side's addition may be the other's deletion.
             false => pieces.push(Piece::Conflict { ours: our_new, theirs: their_new }),
         }
@@ -125,26 +116,21 @@ fn merge_unit(old: &Unit, ours: Option<&Unit>, theirs: Option<&Unit>) -> Piece {
         return Piece::Conflict { ours: texts.ours.into(), theirs: texts.theirs.into() };
     };
     if settled.is_none() {
-        return Piece::Shared(String::new());
+        return Piece::Settled(String::new());
     }
     // The blanks after it say whether its paragraph goes on, which the other side may have changed.
     let blanks = texts.map(|text| &text[text.trim_end().len()..]);
     let blanks =
         blanks.settled().unwrap_or(std::cmp::max_by_key(blanks.ours, blanks.theirs, |it| it.matches('\n').count()));
     let own = if settled == words.ours { texts.ours } else { texts.theirs };
-    let text = format!("{}{blanks}", texts.map(str::trim_end).settled().unwrap_or(own.trim_end()));
-    match (settled == words.ours, settled == words.theirs) {
-        (true, true) => Piece::Shared(text),
-        (true, false) => Piece::Ours(text),
-        _ => Piece::Theirs(text),
-    }
+    Piece::Settled(format!("{}{blanks}", texts.map(str::trim_end).settled().unwrap_or(own.trim_end())))
 }
 
 pub fn write(pieces: &[Piece]) -> String {
     let mut body = String::new();
     for piece in pieces {
         match piece {
-            Piece::Shared(text) | Piece::Ours(text) | Piece::Theirs(text) => body += text,
+            Piece::Settled(text) => body += text,
             Piece::Conflict { ours, theirs } => {
                 body.truncate(body.trim_end_matches(' ').len());
                 if !body.is_empty() && !body.ends_with('\n') {

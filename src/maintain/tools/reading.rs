@@ -6,8 +6,7 @@ use serde_json::{Value, json};
 use crate::evidence::{Freshness, WriterView, assess};
 use crate::search::{Scope, search_pages, search_sources};
 use crate::source::{Lines, Sources, numbered};
-use crate::wiki::Page;
-use crate::wiki::{Audience, Reader, Snapshot};
+use crate::wiki::{Audience, Page, Reader, Snapshot};
 use crate::workspace::{RelPath, fault};
 
 const MOST_HITS: usize = 8;
@@ -48,7 +47,7 @@ pub fn sources(wiki: &Snapshot, audience: Audience, pages: &[RelPath]) -> Value 
         let cited = freshness
             .citations
             .iter()
-            .map(|checked| json!({ "cited": checked.citation.label(), "state": checked.state }));
+            .map(|checked| json!({ "cited": checked.citation.label(), "state": checked.state_of_claims() }));
         Some(
             json!({ "page": freshness.page.path, "document": freshness.document_now(), "citations": Value::from_iter(cited) }),
         )

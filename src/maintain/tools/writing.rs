@@ -25,8 +25,7 @@ const MOST_FAULTS: usize = 20;
 /// Why a tool that makes a body can't be used on a page.
 fn obstacle(tool: Tool, freshness: &Freshness, backend: &Backend) -> Option<&'static str> {
     let page = freshness.page;
-    let is_being_mended =
-        page.meta.task.as_ref().is_some_and(|task| task.kind == TaskKind::Repair && task.merges.is_none());
+    let is_being_mended = page.task().is_some_and(|task| task.kind == TaskKind::Repair && task.merges.is_none());
     let is_edited_by_code = matches!(tool, Tool::FixLinks | Tool::AddLinks);
     Some(match tool {
         _ if page.meta.is_archived() => "it is archived; activate it first",

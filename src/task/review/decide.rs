@@ -13,7 +13,7 @@ use crate::source::secrets;
 use crate::task::{cancel, land};
 use crate::wiki::markdown::one_line;
 use crate::wiki::proposal::{self, Proposal};
-use crate::wiki::{Author, Event, Origin, PROPOSED, Page, Snapshot, TaskKind, keys, names, prompts};
+use crate::wiki::{Event, Origin, PROPOSED, Page, Snapshot, TaskKind, names, prompts};
 use crate::workspace::{Fault, Level, Lock, RelPath, Workspace, fault};
 
 /// What came of accepting or rejecting several proposals.
@@ -56,7 +56,7 @@ pub fn propose(lock: &Lock, accepted: &Accepted) -> Result<()> {
     let mut proposed = accepted.after.clone();
     let own_keys = Some([&accepted.before, &accepted.after].map(proposal::own_keys_hash));
     let origin = Origin { uuid: accepted.uuid, at: lock.now().to_string(), task, own_keys };
-    proposed.edit(|frontmatter| frontmatter.set(keys::PROPOSAL, &origin));
+    proposed.edit_record(|record| record.proposal = Some(origin.into()));
     proposal::save(lock, &proposed)?;
     let path = &accepted.before.path;
     lock.redoing(path, || hand_over(lock, &Page::load(lock, path)?, accepted.uuid))
@@ -87,7 +87,7 @@ pub fn finish_interrupted(lock: &Lock) -> Result<()> {
 }
 
 fn has_landed(proposed: &Proposal, page: &Page) -> bool {
-    !proposed.origin.task.is_on(page) && page.reads_like(&proposed.page) && !page.meta.verified.is_empty()
+    !proposed.origin.task.is_on(page) && page.has_text_of(&proposed.page) && !page.meta.verified.is_empty()
 }
 
 fn finish_accepting(lock: &Lock, proposed: &Proposal, page: &Page) -> Result<()> {
@@ -150,11 +150,11 @@ pub(super) fn obstacles(
     }
     let merged = proposed.origin.task.merges.as_ref().and_then(|merged| wiki.page(merged));
     let is_carried = |pin: &Option<String>| {
-        current.into_iter().chain(merged).any(|page| page.meta.sources.iter().any(|entry| entry.pin == *pin))
+        current.into_iter().chain(merged).any(|page| page.citations().iter().any(|own| own.pin == *pin))
     };
     // What the page already has in doubt, and the proposal only carries over, goes on being stale.
     let mut own = evidence.clone();
-    let is_new = |checked: &CheckedCitation| !checked.citation.entry().is_some_and(|entry| is_carried(&entry.pin));
+    let is_new = |checked: &CheckedCitation| !checked.citation.stored().is_some_and(|stored| is_carried(&stored.pin));
     own.narrow_to(is_new, |_| true, wiki.workspace.now());
     if own.is_stale() {
         findings.push(source_changed::RULE.finding(
@@ -195,7 +195,7 @@ fn accept_one(lock: &Lock, path: &RelPath, by: &str) -> Result<Vec<Finding>> {
     let Some(current) = current.filter(|_| obstacles.is_empty()) else { return Ok(obstacles) };
     // The file came with a clone and may have been edited, so its body passes the gate again.
     let directives = format!("<!-- title: {} -->\n", one_line(proposed.page.title()));
-    let author = Author::of(&proposed.page);
+    let author = proposed.page.author();
     let body = directives + &WriterView::new(&wiki, &evidence).text;
     // Edits since are obstacles, and what the body leaves out is in the diff that the reviewer has read.
     let submission = Submission { force: true, ..Submission::new(Some(proposed.origin.uuid), path, body, author) };
@@ -210,15 +210,15 @@ fn accept_one(lock: &Lock, path: &RelPath, by: &str) -> Result<Vec<Finding>> {
     if proposed.has_edited_keys() {
         proposed.copy_keys_to(&mut accepted.after);
     }
-    if proposed.page.meta.landed().is_some() {
+    if proposed.page.knows_its_authors() {
         // What a reviewer typed into the proposal is theirs, and not the writer's.
         accepted.after.record_authors_as_in(&proposed.page);
     }
     let mut verified = accepted.after.meta.verified.clone();
-    let written = accepted.after.meta.generated.as_ref().map(|event| event.at.as_str()).unwrap_or_default();
+    let written = accepted.after.written_at().unwrap_or_default();
     verified.retain(|event| event.by != by && event.at.as_str() >= written);
-    verified.push(Event { by: by.to_owned(), at: lock.now().to_string(), landed: None });
-    accepted.after.edit(|frontmatter| frontmatter.set_after("verified", &verified, "generated"));
+    verified.push(Event { by: by.to_owned(), at: lock.now().to_string() });
+    accepted.after.edit(|frontmatter| frontmatter.set("verified", &verified));
     let overtaken = land::land(lock, &[&accepted])?;
     if !overtaken.is_empty() {
         return Ok(overtaken);

@@ -12,7 +12,7 @@ use crate::claims::{ClaimState, HandText, ListedDoubt, ShownClaim, ShownLines, s
 use crate::evidence::{Freshness, WriterView, assess, assess_closely, brief};
 use crate::source::{Span, secrets};
 use crate::wiki::proposal::{self, Proposal};
-use crate::wiki::{Page, Snapshot, TaskKind};
+use crate::wiki::{Author, Page, Snapshot, TaskKind};
 use crate::workspace::{FileError, RelPath};
 
 #[derive(Serialize)]
@@ -65,8 +65,12 @@ pub struct NewClaim {
 }
 
 fn listed(wiki: &Snapshot, proposed: &Proposal, evidence: &Freshness) -> Listed {
-    let (page, meta) = (&proposed.page.path, &proposed.page.meta);
-    let writer = meta.writer.as_deref().unwrap_or(if meta.extract.is_some() { "extract" } else { "agent" });
+    let page = &proposed.page.path;
+    let writer = match proposed.page.author() {
+        Author::Model { name, .. } => name,
+        _ if proposed.page.record.extract.is_some() => "extract".to_owned(),
+        _ => "agent".to_owned(),
+    };
     let current = [page].into_iter().chain(&proposed.origin.task.merges).filter_map(|path| wiki.page(path));
     let current = assess(wiki, &Vec::from_iter(current));
     let losses = HandText::compare(wiki, &Vec::from_iter(&current), &proposed.page, &proposed.origin.task).losses;
@@ -75,7 +79,7 @@ fn listed(wiki: &Snapshot, proposed: &Proposal, evidence: &Freshness) -> Listed 
         page: page.clone(),
         file: proposal::file(wiki.workspace, page),
         kind: proposed.origin.task.kind,
-        writer: writer.to_owned(),
+        writer,
         at: proposed.origin.at.clone(),
         new: wiki.page(page).is_none_or(Page::is_placeholder),
         findings: obstacles(wiki, proposed, evidence, wiki.page(page)),

@@ -2,8 +2,11 @@
 
 use std::ops::Range;
 
+use crate::wiki::markdown::formatters::{language_of, stable_code, stable_signs, stable_words};
 use crate::wiki::markdown::{Block, BlockKind, Link, LinkForm, PlainText, Ranges, Scan, sentences};
 use crate::wiki::page::Page;
+use crate::wiki::{Edits, TextKey};
+use percent_encoding::percent_decode_str;
 
 /// Tags that only give emphasis, which may change.
 const EMPHASIS_TAGS: &[&str] = &["<b>", "</b>", "<i>", "</i>", "<em>", "</em>", "<strong>", "</strong>"];
@@ -26,6 +29,30 @@ pub enum PartKind {
     Code,
     /// A comment, HTML, or a link's definition.
     Markup,
+}
+
+impl Part<'_> {
+    /// What a record knows it by. No formatter changes that.
+    pub fn key(&self) -> TextKey {
+        let content = match (self.kind, self.content.rsplit_once('\n')) {
+            (PartKind::Code, Some((code, language))) => format!("{}\n{language}", stable_code(language, code)).into(),
+            (PartKind::Markup, _) => stable_signs(&self.content).into(),
+            _ => stable_words(&self.content),
+        };
+        let targets = self.links.iter().map(|link| percent_decode_str(&link.target).decode_utf8_lossy());
+        TextKey::of([content].into_iter().chain(targets))
+    }
+}
+
+/// A part's Markdown on one line, with its tick and without its citations.
+pub fn as_written(page: &Page, part: &Part) -> String {
+    let (scan, mut edits) = (page.scan(), Edits::default());
+    let tick = task_box(page.body(), part.range.start).filter(|mark| *mark != "[ ] ").unwrap_or_default();
+    let range = part.range.start - tick.len()..part.range.end;
+    for mark in scan.marks[scan.marks_in(&range)].iter().filter(|mark| mark.range.end <= range.end) {
+        edits.replace(mark.range.start - range.start..mark.range.end - range.start, "");
+    }
+    on_one_line(&edits.apply(&page.body()[range]))
 }
 
 impl Page {
@@ -70,26 +97,18 @@ impl<'p> PartReader<'p> {
     fn in_block(&self, block: &Block) -> Vec<Part<'p>> {
         let kind = if block.kind == BlockKind::Heading { PartKind::Heading } else { PartKind::Prose };
         let parts = sentences(self.page.body(), self.page.scan(), block).into_iter();
-        let parts = parts.filter_map(|range| self.after_citation_link(range)).map(|range| self.prose(range, kind));
+        let parts = parts
+            .filter_map(|range| self.page.scan().after_citation_link(self.page.body(), range))
+            .map(|range| self.prose(range, kind));
         parts
             .filter(|part| !part.content.is_empty() && !Page::is_stand_in(&self.page.body()[part.range.clone()]))
             .collect()
     }
 
-    /// llmwiki writes the link that opens a citation's footnote. Only a note after it has an author.
-    fn after_citation_link(&self, range: Range<usize>) -> Option<Range<usize>> {
-        let footnotes = &self.page.scan().footnotes;
-        let footnote = footnotes.get(footnotes.partition_point(|footnote| footnote.range.end <= range.start));
-        let link =
-            footnote.filter(|it| it.range.contains(&range.start)).and_then(|it| Some(it.range.start..it.link_end?));
-        let start = link.filter(|link| self.page.body()[link.clone()].contains("#L")).map_or(0, |link| link.end);
-        Some(range.start.max(start)..range.end).filter(|rest| rest.start < rest.end)
-    }
-
     fn prose(&self, range: Range<usize>, kind: PartKind) -> Part<'p> {
         let (body, scan) = (self.page.body(), self.page.scan());
         let written = |range: &Range<usize>| on_one_line(&body[range.clone()]);
-        let mut content = vec![self.plain.of(&range).trim_matches(['·', ' ']).to_owned()];
+        let mut content = vec![self.plain.of(&range)];
         content.extend(task_box(body, range.start).map(str::to_lowercase));
         content.extend(starting_in(&scan.inline_code, &range, |it| it.start).iter().map(|code| self.plain.of(code)));
         content.extend(starting_in(&scan.maths, &range, |it| it.start).iter().map(written));
@@ -118,14 +137,11 @@ impl<'p> PartReader<'p> {
 
     /// Whether this is the label of a footnote that is no citation.
     fn is_note(&self, label: &str) -> bool {
-        let is_cited = self.page.meta.sources.iter().any(|entry| entry.id.as_deref() == Some(label));
-        let mut footnotes = self.page.scan().footnotes.iter();
-        !is_cited && footnotes.any(|it| it.label == label && !self.page.body()[it.range.clone()].contains("#L"))
+        self.page.defines(label) && !self.page.is_citation_label(label)
     }
 
     fn code(&self, range: &Range<usize>) -> Part<'p> {
-        let opening = self.page.body()[range.clone()].lines().next().unwrap_or_default().trim();
-        let language = if opening.starts_with(['`', '~']) { opening.trim_start_matches(['`', '~', ' ']) } else { "" };
+        let language = language_of(&self.page.body()[range.clone()]);
         let content = format!("{}\n{language}", self.plain.code(range));
         Part { range: range.clone(), kind: PartKind::Code, content, links: Vec::new(), is_cited: false }
     }
@@ -137,12 +153,12 @@ impl<'p> PartReader<'p> {
 }
 
 /// The `[ ] ` or `[x] ` that stands before a list item's text.
-pub fn task_box(body: &str, text_start: usize) -> Option<&str> {
+fn task_box(body: &str, text_start: usize) -> Option<&str> {
     ["[ ] ", "[x] ", "[X] "].into_iter().find(|mark| body[..text_start].ends_with(mark))
 }
 
 /// Without the `>` that a blockquote puts on each line.
-pub fn on_one_line(text: &str) -> String {
+fn on_one_line(text: &str) -> String {
     Vec::from_iter(text.split_whitespace().filter(|word| *word != ">")).join(" ")
 }
 

@@ -7,7 +7,7 @@ use anyhow::Result;
 use foldhash::HashMap;
 use rayon::prelude::*;
 
-use crate::wiki::{Page, Snapshot, Task, keys, proposal};
+use crate::wiki::{Page, Part, Snapshot, Task, TextKey, proposal};
 use crate::workspace::{FileError, Lock, RelPath, is_collision};
 
 pub struct Rewrite<'p> {
@@ -18,14 +18,27 @@ pub struct Rewrite<'p> {
 impl<'p> Rewrite<'p> {
     /// Carries over the hashes that the page holds of itself.
     pub fn new(before: &'p Page, mut after: Page) -> Self {
-        if before.body() == after.body() {
+        if before.body() == after.body() && before.record.pins == after.record.pins {
             return Self { before, after };
         }
-        if let Some(mut task) = after.meta.task.clone().filter(|task| task.is_on(before) && !task.is_on(&after)) {
-            task.take_up(&after);
-            after.edit(|frontmatter| frontmatter.set(keys::TASK, &task));
+        let claims = renamed(before.claims().iter().map(|it| it.id), after.claims().iter().map(|it| it.id));
+        let parts = renamed(before.parts().iter().map(Part::key), after.parts().iter().map(Part::key));
+        let carry = |key: &mut TextKey, renamed: &HashMap<TextKey, TextKey>| *key = *renamed.get(key).unwrap_or(key);
+        after.edit_record(|record| {
+            record.pins.iter_mut().flat_map(|line| &mut line.claims).for_each(|claim| carry(claim, &claims));
+            record.writers_parts.iter_mut().flatten().for_each(|part| carry(part, &parts));
+            for verdict in &mut record.verdicts {
+                verdict.words.and_then(|old| claims.get(&old)).into_iter().for_each(|new| verdict.move_to(*new));
+            }
+        });
+        if before.is_unedited_extract() {
+            let version = after.version();
+            after.edit_record(|record| record.extract = record.extract.and(Some(version)));
         }
-        after.carry_authors_from(before);
+        if let Some((uuid, mut task)) = after.sentinel.zip(after.task().filter(|task| task.is_on(before)).cloned()) {
+            task.take_up(&after);
+            after.set_task(uuid, &task);
+        }
         Self { before, after }
     }
 
@@ -33,10 +46,18 @@ impl<'p> Rewrite<'p> {
     fn admit_as_merged(&self, task: &mut Task) -> bool {
         let is_due = task.folds_in(self.before) && !task.folds_in(&self.after);
         if is_due {
-            task.merged_body.push(self.after.body_hash());
+            task.merged_on.push(self.after.version());
         }
         is_due
     }
+}
+
+/// The new key for each old one that a rewrite changed. Nothing pairs them if it added or removed any.
+fn renamed(
+    old: impl ExactSizeIterator<Item = TextKey>,
+    new: impl ExactSizeIterator<Item = TextKey>,
+) -> HashMap<TextKey, TextKey> {
+    if old.len() == new.len() { old.zip(new).filter(|(old, new)| old != new).collect() } else { HashMap::default() }
 }
 
 /// What came of saving several pages.
@@ -52,32 +73,33 @@ pub struct Saved {
 /// A task in another file learns the new hash before the page changes, and keeps the old one, so a kill between the
 /// two spoils nothing.
 pub fn save_all<'p>(lock: &Lock, wiki: &'p Snapshot, mut rewrites: Vec<Rewrite<'p>>, saved: &mut Saved) -> Result<()> {
-    rewrites.retain(|rewrite| match rewrite.after.check_storable() {
-        Ok(()) => true,
-        Err(error) => {
-            if saved.left.iter().all(|known| known.path != rewrite.before.path) {
-                saved.left.push(FileError::from_failure(&rewrite.before.path, &error));
-            }
-            false
-        }
-    });
+    keep_storable(&mut rewrites, saved);
     if rewrites.is_empty() {
         return Ok(());
     }
+    // One question to Git about all of them saves one for each.
+    lock.private_among(rewrites.iter().map(|rewrite| &rewrite.after.path));
     tell_proposals(lock, wiki, &rewrites)?;
-    let merging = tell_merges(wiki, &mut rewrites);
+    tell_merges(wiki, &mut rewrites);
     // A page that moves comes early too, so that no link is pointed at it before it is there.
-    let is_early =
-        |rewrite: &Rewrite| merging.contains(&rewrite.before.path) || rewrite.before.path != rewrite.after.path;
+    let is_early = |Rewrite { before, after }: &Rewrite| {
+        after.task().is_some_and(|task| task.merges.is_some()) || before.path != after.path
+    };
     let (early, rest): (Vec<Rewrite>, Vec<Rewrite>) = rewrites.into_iter().partition(is_early);
     for Rewrite { after, .. } in early {
         if after.save(lock)? {
             saved.changed.push(after.path);
         }
     }
-    let outcomes: Vec<Result<bool>> = rest.par_iter().map(|rewrite| rewrite.after.save(lock)).collect();
+    save_each(lock, rest, saved)
+}
+
+/// Like [`save_all`], for changes that other pages' tasks must not take for llmwiki's own.
+pub fn save_each(lock: &Lock, mut rewrites: Vec<Rewrite>, saved: &mut Saved) -> Result<()> {
+    keep_storable(&mut rewrites, saved);
+    let outcomes: Vec<Result<bool>> = rewrites.par_iter().map(|rewrite| rewrite.after.save(lock)).collect();
     let mut failures = Vec::new();
-    for (rewrite, outcome) in rest.into_iter().zip(outcomes) {
+    for (rewrite, outcome) in rewrites.into_iter().zip(outcomes) {
         match outcome {
             Ok(true) => saved.changed.push(rewrite.after.path),
             Ok(false) => {}
@@ -88,6 +110,18 @@ pub fn save_all<'p>(lock: &Lock, wiki: &'p Snapshot, mut rewrites: Vec<Rewrite<'
     failures.into_iter().min_by_key(is_collision).map_or(Ok(()), Err)
 }
 
+fn keep_storable(rewrites: &mut Vec<Rewrite>, saved: &mut Saved) {
+    rewrites.retain(|rewrite| match rewrite.after.check_storable() {
+        Ok(()) => true,
+        Err(error) => {
+            if saved.left.iter().all(|known| known.path != rewrite.before.path) {
+                saved.left.push(FileError::from_failure(&rewrite.before.path, &error));
+            }
+            false
+        }
+    });
+}
+
 fn tell_proposals(lock: &Lock, wiki: &Snapshot, rewrites: &[Rewrite]) -> Result<()> {
     let by_path: HashMap<&RelPath, &Rewrite> = rewrites.iter().map(|rewrite| (&rewrite.before.path, rewrite)).collect();
     for path in wiki.proposed() {
@@ -95,38 +129,35 @@ fn tell_proposals(lock: &Lock, wiki: &Snapshot, rewrites: &[Rewrite]) -> Result<
         let task = &mut proposed.origin.task;
         let mut has_changed = false;
         if let Some(own) = by_path.get(path).filter(|own| task.is_on(own.before) && !task.is_on(&own.after)) {
-            task.body.push(own.after.body_hash());
+            task.staged_on.push(own.after.version());
             has_changed = true;
         }
         if let Some(merged) = task.merges.as_ref().and_then(|merged| by_path.get(merged)) {
             has_changed |= merged.admit_as_merged(task);
         }
         if has_changed {
-            proposed.page.edit(|frontmatter| frontmatter.set(keys::PROPOSAL, &proposed.origin));
+            proposed.page.edit_record(|record| record.proposal = Some(proposed.origin.into()));
             proposal::save(lock, &proposed.page)?;
         }
     }
     Ok(())
 }
 
-/// Updates the task of each page that a rewritten one is being merged into, and returns those pages.
-fn tell_merges<'p>(wiki: &'p Snapshot, rewrites: &mut Vec<Rewrite<'p>>) -> Vec<RelPath> {
-    let mut merging = Vec::new();
+/// Updates the task of each page that a rewritten one is being merged into.
+fn tell_merges<'p>(wiki: &'p Snapshot, rewrites: &mut Vec<Rewrite<'p>>) {
     for survivor in wiki.pages() {
-        let Some(merged) = survivor.meta.task.as_ref().and_then(|task| task.merges.as_ref()) else { continue };
+        let Some(merged) = survivor.task().and_then(|task| task.merges.as_ref()) else { continue };
         let position = |path: &RelPath| rewrites.iter().position(|rewrite| rewrite.before.path == *path);
         let (Some(merged), own) = (position(merged), position(&survivor.path)) else { continue };
         let mut after = own.map_or(survivor, |at| &rewrites[at].after).clone();
-        let Some(mut task) = after.meta.task.clone() else { continue };
+        let Some((uuid, mut task)) = after.sentinel.zip(after.task().cloned()) else { continue };
         if !rewrites[merged].admit_as_merged(&mut task) {
             continue;
         }
-        after.edit(|frontmatter| frontmatter.set(keys::TASK, &task));
-        merging.push(survivor.path.clone());
+        after.set_task(uuid, &task);
         match own {
             Some(at) => rewrites[at].after = after,
             None => rewrites.push(Rewrite { before: survivor, after }),
         }
     }
-    merging
 }

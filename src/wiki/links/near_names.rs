@@ -62,7 +62,7 @@ impl Page {
 
     fn names_of_subjects(&self) -> impl Iterator<Item = &str> {
         let own = self.is_on_a_subject().then(|| self.title());
-        own.into_iter().chain(self.meta.wanted.iter().map(String::as_str).filter(|_| !self.meta.is_archived()))
+        own.into_iter().chain(self.record.wanted.iter().map(String::as_str).filter(|_| !self.meta.is_archived()))
     }
 }
 

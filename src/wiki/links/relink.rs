@@ -66,7 +66,7 @@ impl<'p> Relinker<'p> {
             return None;
         }
         let mut page = self.page.clone();
-        page.path = self.place.clone();
+        page.set_path(self.place);
         page.edit_body(self.body);
         page.edit(|frontmatter| frontmatter.apply(self.frontmatter));
         (page.text() != self.page.text() || page.path != self.page.path).then_some(page)

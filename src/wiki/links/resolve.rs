@@ -328,7 +328,7 @@ impl Snapshot<'_> {
     pub fn wanted_as<'p>(&self, page: &'p Page, link: &Link) -> Option<&'p str> {
         let config = &self.workspace.config;
         let meant = match link.form {
-            _ if page.meta.wanted.is_empty() => return None,
+            _ if page.record.wanted.is_empty() => return None,
             LinkForm::Wiki => names::topic_path(&config.top_of(&page.path), &link.name()),
             _ => page.path.parent().resolve(&link.name())?,
         };

@@ -1,18 +1,21 @@
-//! `index.md`: one line for each written page, sorted by path so that branches merge.
+//! `index.md`: one line for each written page, sorted by path.
 
-use std::collections::BTreeMap;
+use std::borrow::Cow;
 
 use anyhow::Result;
+use foldhash::HashMap;
 use rayon::prelude::*;
 
+use super::items::{bullet_of, logical_lines, says_the_same, without_bullet};
 use crate::wiki::markdown::{encode_path, escape};
 use crate::wiki::{Page, Snapshot, frontmatter};
 use crate::workspace::{FileError, KEPT_BY_CODE, Lock, RelPath, Workspace};
+use percent_encoding::percent_decode_str;
 
 const NEW_FRONTMATTER: &str = "---\nokf_version: \"0.3\"\n---\n";
 
-/// Lines by section and link target.
-type Entries<'a> = BTreeMap<(Section<'a>, &'a str), &'a str>;
+/// Items without their bullets, by link target.
+type Entries<'a> = HashMap<Cow<'a, str>, &'a str>;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Section<'a> {
@@ -65,7 +68,7 @@ pub fn misstates(workspace: &Workspace, pages: &[&Page]) -> bool {
 /// Rewrites the indexes from all pages, and says whether the shared one changed.
 pub fn rebuild(lock: &Lock, pages: &[&Page]) -> Result<bool> {
     let private = Index::private(lock);
-    if lock.exists(&private.path()) || private.listable(pages).iter().any(|page| page.meta.is_ours()) {
+    if lock.exists(&private.path()) || private.listable(pages).iter().any(|page| page.is_ours()) {
         private.rebuild(lock, pages)?;
     }
     Index::shared(lock).rebuild(lock, pages)
@@ -74,7 +77,7 @@ pub fn rebuild(lock: &Lock, pages: &[&Page]) -> Result<bool> {
 /// Brings the lines of a few pages up to date without reading the others.
 pub fn update(lock: &Lock, changed: &[&Page], removed: &[RelPath]) -> Result<()> {
     let private = Index::private(lock);
-    if lock.exists(&private.path()) || private.listable(changed).iter().any(|page| page.meta.is_ours()) {
+    if lock.exists(&private.path()) || private.listable(changed).iter().any(|page| page.is_ours()) {
         private.update(lock, changed, removed)?;
     }
     Index::shared(lock).update(lock, changed, removed)
@@ -103,19 +106,26 @@ impl<'w> Index<'w> {
             // The lines of the pages that aren't here stay.
             return Some(self.with_lines_of(&old, pages, &[])).filter(|new| *new != old);
         }
-        let entry = |page: &&Page| Some((target(&self.top, &page.path), self.line(page)?));
-        let lines: Vec<(String, String)> = self.listable(pages).par_iter().filter_map(entry).collect();
-        let entries = lines.iter().map(|(target, line)| ((section(target), target.as_str()), line.as_str()));
-        Some(render(&old, &entries.collect())).filter(|new| *new != old)
+        let lines: Vec<String> = self.listable(pages).par_iter().filter_map(|page| self.line(page)).collect();
+        Some(render(&old, entries(lines.iter().map(String::as_str)))).filter(|new| *new != old)
+    }
+
+    /// Any two branches that added a page might conflict in the shared index, so only the default branch writes it.
+    fn is_left_to_default_branch(&self) -> bool {
+        self.top == self.workspace.config.wiki && self.workspace.is_on_side_branch()
     }
 
     fn rebuild(&self, lock: &Lock, pages: &[&Page]) -> Result<bool> {
+        if self.is_left_to_default_branch() {
+            return Ok(false);
+        }
         lock.redoing(&self.path(), || self.outdated(pages).map_or(Ok(false), |text| lock.write(&self.path(), text)))
     }
 
     fn update(&self, lock: &Lock, changed: &[&Page], removed: &[RelPath]) -> Result<()> {
         lock.redoing(&self.path(), || match read(lock, &self.path()) {
             Stored::Foreign => Ok(()),
+            _ if self.is_left_to_default_branch() => Ok(()),
             Stored::Absent => self.rebuild(lock, &Snapshot::new(lock).pages()).map(drop),
             Stored::Ours(old) => lock.write(&self.path(), self.with_lines_of(&old, changed, removed)).map(drop),
         })
@@ -125,12 +135,12 @@ impl<'w> Index<'w> {
         let paths = changed.iter().map(|page| &page.path).chain(removed);
         let targets: Vec<String> = paths.map(|path| target(&self.top, path)).collect();
         let lines: Vec<String> = self.listable(changed).iter().filter_map(|page| self.line(page)).collect();
-        let mut all = entries(old.lines());
+        let mut all = entries(logical_lines(old));
         for target in &targets {
-            all.remove(&(section(target), target));
+            all.remove(target.as_str());
         }
         all.extend(entries(lines.iter().map(String::as_str)));
-        render(old, &all)
+        render(old, all)
     }
 
     /// The wiki's index is shared through Git, so it doesn't name a page that is kept from Git.
@@ -157,14 +167,17 @@ pub fn target(top: &RelPath, page: &RelPath) -> String {
 
 fn entries<'a>(lines: impl Iterator<Item = &'a str>) -> Entries<'a> {
     let entry = |line: &'a str| {
+        let line = without_bullet(line)?;
         // Brackets in titles and descriptions are escaped, and a title's own `\` is doubled.
         let is_real =
             |(at, _): &(usize, &str)| line[..*at].bytes().rev().take_while(|byte| *byte == b'\\').count() % 2 == 0;
         let (close, _) = line
-            .starts_with("* [")
+            .starts_with('[')
             .then(|| line.match_indices(']').filter(|(at, _)| line[*at..].starts_with("](")).find(is_real))??;
         let (target, _) = line[close + 2..].split_once(')')?;
-        Some(((section(target), target), line))
+        // A formatter may encode more of an address than llmwiki does.
+        let respelt = || encode_path(&percent_decode_str(target).decode_utf8_lossy()).into();
+        Some((if target.contains('%') { respelt() } else { target.into() }, line))
     };
     lines.filter_map(entry).collect()
 }
@@ -180,12 +193,17 @@ fn section(target: &str) -> Section<'_> {
     }
 }
 
-fn render(old: &str, entries: &Entries) -> String {
+/// Whatever already says the right thing keeps its layout.
+fn render(old: &str, entries: Entries) -> String {
+    let (written, bullet) = (self::entries(logical_lines(old)), bullet_of(old));
+    let mut entries = Vec::from_iter(entries.iter().map(|(target, line)| (section(target), target, *line)));
+    entries.sort_unstable();
     let mut text = frontmatter::locate(old).map_or(NEW_FRONTMATTER, |(_, end)| &old[..end]).replace("\r\n", "\n");
+    text.extend(old.contains(&format!("\n\n{KEPT_BY_CODE}")).then_some('\n'));
     text.push_str(KEPT_BY_CODE);
     text.push('\n');
     let mut current = None;
-    for ((section, _), line) in entries {
+    for (section, target, line) in entries {
         if current.replace(section) != Some(section) {
             let heading = match section {
                 Section::Overview => "Overview".into(),
@@ -193,16 +211,15 @@ fn render(old: &str, entries: &Entries) -> String {
                 Section::Topics => "Topics".into(),
                 Section::Answers => "Answers".into(),
                 Section::Sources => "Sources".into(),
-                Section::Folder(name) => {
-                    escape(&capitalised(&percent_encoding::percent_decode_str(name).decode_utf8_lossy()))
-                }
+                Section::Folder(name) => escape(&capitalised(&percent_decode_str(name).decode_utf8_lossy())),
             };
             text.push_str(&format!("\n# {heading}\n\n"));
         }
-        text.push_str(line);
-        text.push('\n');
+        let line = written.get(target).copied().filter(|old| says_the_same(old, line)).unwrap_or(line);
+        text.extend([bullet, line, "\n"]);
     }
-    with_endings_of(old, text)
+    let text = with_endings_of(old, text.replace('\r', ""));
+    if says_the_same(old, &text) { old.to_owned() } else { text }
 }
 
 pub fn with_endings_of(old: &str, text: String) -> String {

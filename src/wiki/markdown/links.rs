@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 use memchr::memmem::Finder;
 
 use super::{Ranges, Scan, covers, is_escaped};
+use crate::source::Lines;
 use crate::workspace::ascii::split_first;
 
 /// No name or address is longer. The bound keeps unclosed brackets from costing quadratic time.
@@ -48,6 +49,18 @@ impl Link {
         self.label = self.label.map(|label| label.start..close);
         self.target_range = destination(body, close + 2..self.range.end - 1);
         Some(self)
+    }
+
+    /// The lines that it leads to, as in `#L3-L5` or `#L3C2-L5C9`.
+    pub fn lines(&self) -> Option<Lines> {
+        let (_, fragment) = self.target.rsplit_once('#').filter(|_| self.form != LinkForm::Wiki && !self.embed)?;
+        let fragment = fragment.strip_prefix('L')?;
+        let number = |place: &str| match place.split_once('C') {
+            Some((line, column)) => column.parse::<u32>().ok().and(line.parse().ok()),
+            None => place.parse().ok(),
+        };
+        let (first, last) = fragment.split_once('-').unwrap_or((fragment, fragment));
+        Some(Lines::new(number(first)?, number(last.strip_prefix('L').unwrap_or(last))?))
     }
 
     /// Whether the target is an address with a scheme, and so no file of ours.

@@ -7,6 +7,7 @@ mod attribution;
 mod botched;
 pub mod edits;
 mod footnote_line;
+pub mod formatters;
 mod hidden;
 mod html;
 mod lead_ins;
@@ -22,7 +23,7 @@ mod structure;
 use std::ops::Range;
 
 pub use botched::botched_marks;
-pub use footnote_line::{GITHUB_LINK, PLACE_MARK, without_place};
+pub use footnote_line::{PLACE_MARK, without_place};
 pub use hidden::without_comments;
 pub use html::html_links;
 pub use links::{Link, LinkForm, encode_path, wikilinks};
@@ -75,6 +76,8 @@ pub struct Footnote {
     pub range: Range<usize>,
     /// Where the link ends that opens its text.
     pub link_end: Option<usize>,
+    /// That link is one such as llmwiki writes for a citation: `[a.md:3-5](../raw/a.md#L3-L5)`.
+    pub names_lines: bool,
 }
 
 impl Footnote {
@@ -154,6 +157,14 @@ impl Scan {
 
     pub fn heading_before(&self, offset: usize) -> Option<&Heading> {
         self.headings[..self.headings.partition_point(|heading| heading.range.start <= offset)].last()
+    }
+
+    /// What of a sentence has an author: llmwiki writes the link that opens a citation's footnote.
+    pub fn after_citation_link(&self, body: &str, sentence: Range<usize>) -> Option<Range<usize>> {
+        let footnote = self.footnotes.get(self.footnotes.partition_point(|it| it.range.end <= sentence.start));
+        let footnote = footnote.filter(|it| it.range.contains(&sentence.start) && it.names_lines);
+        let start = footnote.and_then(|it| it.link_end).unwrap_or(0).max(sentence.start);
+        body.get(start..sentence.end).filter(|rest| !rest.is_empty()).map(|_| start..sentence.end)
     }
 
     pub fn in_quote(&self, offset: usize) -> bool {

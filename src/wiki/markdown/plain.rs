@@ -95,7 +95,7 @@ impl<'a> PlainText<'a> {
                     start = gap.end;
                 }
                 words += self.body.get(start..end).unwrap_or_default();
-            } else if run.start >= range.start && !self.unseen.contains(run.start) {
+            } else if run.start >= range.start && run.end > range.start && !self.unseen.contains(run.start) {
                 words.extend(shown.as_deref());
             }
         }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use pulldown_cmark::{Event, LinkType, Tag, TagEnd};
 
-use super::footnote_line::link_end;
+use super::footnote_line::opening_link;
 use super::plain::add_runs;
 use super::{Block, BlockKind, Footnote, Heading, Link, LinkForm, Scan};
 use crate::source::markdown::{Dialect, parse};
@@ -154,18 +154,19 @@ impl Reader {
             }
             Tag::FootnoteDefinition(label) => {
                 let whole = body[range.clone()].trim_end();
-                let link_end = link_end(whole);
+                let (link_end, names_lines) =
+                    opening_link(whole).map_or((None, false), |(end, names)| (Some(end), names));
                 // To Markdown, a line appended to the file continues the last footnote. Under a citation's, it is prose.
-                let first =
-                    whole.lines().next().filter(|line| line.contains("#L") && link_end == Some(line.trim_end().len()));
-                let written = first.map_or(whole, str::trim_end);
+                let ends_line = |end: &usize| whole[*end..].lines().next().is_none_or(|rest| rest.trim().is_empty());
+                let first = link_end.filter(|end| names_lines && ends_line(end));
+                let written = &whole[..first.unwrap_or(whole.len())];
                 let range = range.start..range.start + written.len();
                 self.in_footnote = first.is_none();
                 if !self.in_footnote {
                     self.whole_until = range.end + whole[written.len()..].find('\n').map_or(0, |at| at + 1);
                 }
                 let link_end = link_end.map(|end| range.start + end);
-                scan.footnotes.push(Footnote { label: label.into_string(), range, link_end });
+                scan.footnotes.push(Footnote { label: label.into_string(), range, link_end, names_lines });
             }
             _ => {}
         }

@@ -131,8 +131,8 @@ proptest! {
             prop_assert!(body.get(range.clone()).is_some());
         }
         let page = crate::wiki::Page::of_body(&"a.md".into(), body);
-        page.prose_hash();
-        page.parts();
+        page.version();
+        page.claims();
     }
 
     #[test]

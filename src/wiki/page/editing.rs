@@ -5,13 +5,12 @@ use std::ops::Range;
 use anyhow::Result;
 use uuid::Uuid;
 
-use super::{Page, SENTINEL};
-use crate::wiki::Edits;
+use super::{Format, Page, SENTINEL};
 use crate::wiki::page::frontmatter::{Changes, Frontmatter};
-use crate::wiki::page::meta::keys;
 use crate::wiki::tasks::task::Task;
-use crate::wiki::tasks::verdict::Verdict;
-use crate::workspace::{Cause, Lock, PAGE_LIMIT, RelPath, fault};
+use crate::wiki::{Edits, Record};
+use crate::workspace::{Cause, Lock, PAGE_LIMIT, RelPath, fault, record_of};
+use std::sync::Arc;
 
 impl Page {
     /// Changes the frontmatter, and reads it again once at the end.
@@ -49,20 +48,31 @@ impl Page {
     }
 
     pub fn set_task(&mut self, uuid: Uuid, task: &Task) {
-        self.splice(self.sentinel_line.clone(), &format!("<!-- {SENTINEL} {uuid} -->{}", self.newline()));
-        self.edit(|frontmatter| frontmatter.set(keys::TASK, task));
-    }
-
-    /// Each has a line of its own, so that branches which judge different claims can be merged.
-    pub fn set_verdicts(&mut self, verdicts: &[Verdict]) {
-        if verdicts != self.meta.verdicts {
-            self.edit(|frontmatter| frontmatter.set_lines(keys::VERDICTS, verdicts));
-        }
+        self.set_sentinel(Some(uuid));
+        self.edit_record(|record| record.tasks = vec![(uuid, task.clone())]);
     }
 
     pub fn clear_task(&mut self) {
-        self.splice(self.sentinel_line.clone(), "");
-        self.edit(|frontmatter| frontmatter.remove(keys::TASK));
+        self.set_sentinel(None);
+        self.edit_record(|record| record.tasks.clear());
+    }
+
+    pub fn set_sentinel(&mut self, uuid: Option<Uuid>) {
+        if uuid != self.sentinel {
+            let line = uuid.map(|uuid| format!("<!-- {SENTINEL} {uuid} -->{}", self.newline()));
+            self.splice(self.sentinel_line.clone(), &line.unwrap_or_default());
+        }
+    }
+
+    pub fn edit_record(&mut self, change: impl FnOnce(&mut Record)) {
+        change(Arc::make_mut(&mut self.record));
+        (self.citations, self.version, self.wanted) = Default::default();
+    }
+
+    /// Takes the page to stand at another path. Its text stays as it is.
+    pub fn set_path(&mut self, path: &RelPath) {
+        self.path = path.clone();
+        (self.citations, self.version, self.wanted) = Default::default();
     }
 
     fn splice(&mut self, range: Range<usize>, text: &str) {
@@ -70,7 +80,7 @@ impl Page {
             range.start > 0 && !self.text[..range.start].ends_with('\n') && self.sentinel_line.end == range.start;
         let gap = if unended && !text.is_empty() { self.newline() } else { "" };
         self.text.replace_range(range, &format!("{gap}{text}"));
-        (self.scan, self.anchors, self.uses) = Default::default();
+        (self.scan, self.anchors, self.uses, self.claims, self.citations, self.version) = Default::default();
         self.find_parts();
     }
 
@@ -78,6 +88,9 @@ impl Page {
     pub fn check_storable(&self) -> Result<()> {
         if self.text.len() as u64 > PAGE_LIMIT {
             return Err(Cause::TooLarge { limit: PAGE_LIMIT }.at(&self.path).into());
+        }
+        if matches!(self.format, Format::Unreadable(_)) {
+            return self.unreadable_evidence().map_or(Ok(()), |error| Err(error.into()));
         }
         match self.changes.as_ref().and_then(|changes| changes.damage(self.yaml())) {
             Some(damage) => {
@@ -87,36 +100,24 @@ impl Page {
         }
     }
 
-    /// Writes the page, and says whether that changed the file.
+    /// Writes the page and its record, and says whether that changed either.
     pub fn save(&self, lock: &Lock) -> Result<bool> {
-        self.save_as(lock, &self.path)
+        let has_changed = self.save_as(lock, &self.path)?;
+        if let Some(old) = self.renamed_from.as_ref().filter(|old| !lock.exists(old)) {
+            lock.discard(&record_of(old))?;
+            lock.prune(&record_of(old).parent());
+        }
+        Ok(has_changed)
     }
 
     pub fn save_as(&self, lock: &Lock, file: &RelPath) -> Result<bool> {
         self.check_storable()?;
-        let mut text = if self.has_bare_returns { self.text.replace('\n', "\r") } else { self.text.clone() };
-        if self.has_bom {
-            text.insert(0, '\u{feff}');
-        }
-        lock.write(file, text)
+        lock.write_page(file, Some(self.stored_text().as_bytes()), |old| self.record_text(old))
     }
-}
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::wiki::TaskKind;
-
-    #[test]
-    fn staging_and_cancelling_restores_every_byte() {
-        for text in ["Body.\n", "---\r\nmine: 1.50 # why\r\n---\r\n\r\nBody.", "", "\n\n# Title\n"] {
-            let mut page = Page::new(&"wiki/a.md".into(), text.into());
-            let task = Task::new(TaskKind::Refresh, &crate::wiki::TaskSubject::Name("a".into()), &page, Vec::new());
-            page.set_task(Uuid::nil(), &task);
-            let reread = Page::new(&page.path, page.text().into());
-            assert_eq!((reread.sentinel, reread.meta.task.clone()), (Some(Uuid::nil()), Some(task)));
-            page.clear_task();
-            assert_eq!(page.text(), text);
-        }
+    /// With the file's own line endings and byte order mark.
+    pub fn stored_text(&self) -> String {
+        let text = if self.has_bare_returns { self.text.replace('\n', "\r") } else { self.text.clone() };
+        if self.has_bom { format!("\u{feff}{text}") } else { text }
     }
 }

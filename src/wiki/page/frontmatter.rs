@@ -4,10 +4,10 @@ use std::ops::Range;
 
 use serde::Serialize;
 
-use super::meta::{is_format_2_pin, keys};
 use crate::source::yaml::{self, Invalid, Mapping, Value};
 use crate::wiki::Edits;
 use crate::workspace::Fault;
+use regex::Regex;
 
 /// Where the YAML stands between its fences, and where the text after them starts.
 pub fn locate(text: &str) -> Option<(Range<usize>, usize)> {
@@ -117,6 +117,16 @@ impl Item {
         Self { value, written: None }
     }
 
+    /// Takes one field out of a mapping. The rest of the item keeps its text.
+    pub fn remove(&mut self, key: &str) {
+        if self.value.as_mapping_mut().and_then(|fields| fields.shift_remove(key)).is_none() {
+            return;
+        }
+        let field = format!(r#"(?:,|\r?\n)[ \t]*{}:[ \t]*(?:"[^"]*"|'[^']*'|[^\s,}}]*)"#, regex::escape(key));
+        let edited = self.written.take().zip(Regex::new(&field).ok()).map(|(text, it)| it.replace(&text, "").into());
+        self.written = edited.filter(|edited: &String| yaml::parse(edited).is_ok_and(|list| list[0] == self.value));
+    }
+
     /// Sets one field of a mapping. The rest of the item keeps its text, comments included.
     pub fn set(&mut self, key: &str, text: &str) {
         let Value::Mapping(fields) = &mut self.value else { return };
@@ -175,16 +185,9 @@ pub fn list_lines(text: &str, key: &str, items: &[Item], newline: &str) -> Strin
         .split_once(':')
         .is_some_and(|(_, rest)| rest.lines().all(|line| line.trim().is_empty() || line.trim_start().starts_with('#')));
     let mut lines = if only_comments { opening } else { format!("{key}:{newline}") };
-    for (at, item) in items.iter().enumerate() {
-        let written =
-            item.written.clone().unwrap_or_else(|| format!("{}- {}{newline}", indent(block), yaml::line(&item.value)));
-        let has_new_pin = item.value[keys::PIN].as_str().is_some_and(is_format_2_pin);
-        if has_new_pin && written.trim_start().starts_with("- {") {
-            // Git merges changes to two lines only if a third stands between them.
-            lines.extend([written.trim_end(), newline, if at + 1 < items.len() { newline } else { "" }]);
-        } else {
-            lines.push_str(&written);
-        }
+    for item in items {
+        let afresh = || format!("{}- {}{newline}", indent(block), yaml::line(&item.value));
+        lines.push_str(&item.written.clone().unwrap_or_else(afresh));
     }
     lines
 }
@@ -213,7 +216,7 @@ impl Changes {
             return self.obstacle.clone();
         }
         let refuse = |message: String| {
-            let hint = "keep it to unindented `key: value` lines; split a page with very many citations".into();
+            let hint = "keep it to unindented `key: value` lines".into();
             Some(Fault { message, hint })
         };
         let ((old, was_invalid), (new, is_invalid)) = (read(&self.yaml_before), read(yaml));
@@ -280,11 +283,6 @@ impl Frontmatter {
         if values.is_empty() { self.remove(key) } else { self.set(key, &values) }
     }
 
-    /// Sets a list with one item to a line, so that Git can merge it.
-    pub fn set_lines<T: Serialize>(&mut self, key: &str, values: &[T]) {
-        self.set_items(key, &Vec::from_iter(values.iter().map(yaml::to_value).map(Item::new)));
-    }
-
     pub fn remove(&mut self, key: &str) {
         self.put(key, "");
     }
@@ -313,7 +311,7 @@ impl Frontmatter {
             matches!(before, Value::Sequence(_) | Value::Null | Value::String(_)) || before.get("resource").is_some();
         if !is_list {
             self.changes.obstacle = Some(Fault {
-                message: format!("`{key}` is not a list with one item to a line, and citations are kept there"),
+                message: format!("`{key}` is not a list with one item to a line"),
                 hint: "write it as such a list, or give that key another name".into(),
             });
         }

@@ -1,10 +1,14 @@
 //! One page: its text as it stands on disk, and what that text means.
 
+pub mod citations;
 mod editing;
+mod footnotes;
 pub mod frontmatter;
+mod loading;
 pub mod meta;
 pub mod named_files;
 pub mod odd_header;
+pub mod stored_citation;
 
 use std::ops::Range;
 use std::sync::{Arc, LazyLock, OnceLock};
@@ -14,14 +18,15 @@ use memchr::memmem::Finder;
 use uuid::Uuid;
 
 use self::frontmatter::Changes;
-use self::meta::{Meta, PageKind, keys, parse_repo_uri, repo_uri};
+use self::meta::{Meta, PageKind, parse_repo_uri, repo_uri};
 use self::odd_header::{OddHeader, says_unpublished};
 use super::links::anchors::Anchors;
 use super::links::names;
 use super::markdown::{self, Link, Scan};
 use super::tasks::task::TaskKind;
+use super::{Claim, PageVersion, Record, StoredCitation, Task, claims::claims_of};
 use crate::source::yaml::{self, Invalid};
-use crate::workspace::{Cause, Config, FileError, PAGE_LIMIT, RelPath, Workspace, decode};
+use crate::workspace::{Config, RelPath};
 
 /// The body of a page that has only been staged.
 pub const PLACEHOLDER: &str = "*Not written yet. `llmwiki pending` lists the task.*";
@@ -33,10 +38,26 @@ pub const PROPOSED: &str = "*Not written yet. `llmwiki review` shows the proposa
 
 const SENTINEL: &str = "llmwiki-pending:";
 
+/// How a page is stored.
+#[derive(Clone, Debug, PartialEq)]
+pub(super) enum Format {
+    Newest,
+    /// With its bookkeeping in the frontmatter.
+    Older,
+    /// The file is of an older format, and this is what it becomes.
+    Upgraded,
+    /// Older, and for this reason not all of that bookkeeping can be read.
+    Unreadable(String),
+}
+
 #[derive(Clone)]
 pub struct Page {
     pub path: RelPath,
     pub meta: Arc<Meta>,
+    pub record: Arc<Record>,
+    /// Its record still lies where the page with this path had it.
+    pub renamed_from: Option<RelPath>,
+    pub(super) format: Format,
     pub bad_frontmatter: Option<Invalid>,
     /// The UUID of the pending task.
     pub sentinel: Option<Uuid>,
@@ -50,39 +71,17 @@ pub struct Page {
     has_bare_returns: bool,
     scan: OnceLock<Box<Scan>>,
     anchors: OnceLock<Box<Anchors>>,
+    claims: OnceLock<Vec<Claim>>,
+    citations: OnceLock<Arc<[StoredCitation]>>,
+    pub(super) version: OnceLock<PageVersion>,
     /// For each footnote label, where the body uses it.
     uses: OnceLock<HashMap<String, Vec<usize>>>,
-    /// For each page that this one asks for, the index of its name in `meta.wanted`.
+    /// For each page that this one asks for, the index of its name in the record.
     wanted: OnceLock<HashMap<RelPath, usize>>,
     line_starts: OnceLock<Vec<usize>>,
 }
 
 impl Page {
-    pub fn load(workspace: &Workspace, path: &RelPath) -> Result<Self, FileError> {
-        let bytes = workspace.read(path, PAGE_LIMIT)?;
-        let has_bom = encoding_rs::Encoding::for_bom(&bytes).is_some();
-        Ok(Self { has_bom, ..Self::new(path, decode(bytes).map_err(|cause| cause.at(path))?) })
-    }
-
-    /// Only for reading: its `meta` has no `sources`, which are most of its frontmatter and slow to parse.
-    pub fn load_without_citations(workspace: &Workspace, path: &RelPath) -> Result<Self, FileError> {
-        let text = workspace.read_text(path, PAGE_LIMIT)?;
-        let located = frontmatter::locate(&text)
-            .and_then(|(yaml, _)| Some((yaml.start, frontmatter::find(&text[yaml], "sources")?)));
-        let Some((start, block)) = located else { return Ok(Self::new(path, text)) };
-        // Every line keeps its number.
-        let (start, end) = (start + block.start, start + block.end);
-        Ok(Self::new(
-            path,
-            [&text[..start], &"\n".repeat(text[start..end].matches('\n').count()), &text[end..]].concat(),
-        ))
-    }
-
-    /// A version of the page at `path` that is kept in another file.
-    pub fn load_as(workspace: &Workspace, file: &RelPath, path: &RelPath) -> Result<Self, FileError> {
-        Self::load(workspace, file).map(|page| Self { path: path.clone(), ..page })
-    }
-
     pub fn new(path: &RelPath, text: String) -> Self {
         let [returns, newlines] = [b'\r', b'\n'].map(|end| memchr::memchr_iter(end, text.as_bytes()).count());
         let has_bare_returns = returns > 2 * newlines;
@@ -93,6 +92,12 @@ impl Page {
             uses: OnceLock::new(),
             wanted: OnceLock::new(),
             meta: Arc::default(),
+            record: Arc::default(),
+            renamed_from: None,
+            format: Format::Newest,
+            claims: OnceLock::new(),
+            citations: OnceLock::new(),
+            version: OnceLock::new(),
             bad_frontmatter: None,
             sentinel: None,
             text,
@@ -109,9 +114,13 @@ impl Page {
         page
     }
 
-    /// The same file with other text.
+    /// The same file and record with other text.
     pub fn with_text(&self, text: String) -> Self {
-        Self { has_bom: self.has_bom, has_bare_returns: self.has_bare_returns, ..Self::new(&self.path, text) }
+        let Self { has_bom, has_bare_returns, .. } = *self;
+        let (record, renamed_from) = (self.record.clone(), self.renamed_from.clone());
+        let mut page = Self { has_bom, has_bare_returns, record, renamed_from, ..Self::new(&self.path, text) };
+        page.read_older_format(&|_| None);
+        page.upgraded()
     }
 
     /// A body by itself: nothing in it is taken for frontmatter or a sentinel.
@@ -143,7 +152,7 @@ impl Page {
     fn read_meta(&mut self) {
         let (fields, invalid) = frontmatter::read(self.yaml());
         (self.meta, self.bad_frontmatter) = (Meta::new(fields).into(), invalid);
-        self.wanted = OnceLock::new();
+        (self.citations, self.version) = Default::default();
     }
 
     pub fn text(&self) -> &str {
@@ -177,6 +186,40 @@ impl Page {
         if self.scan.get().is_some() || self.body().contains("<!--") { &self.scan().directives } else { &[] }
     }
 
+    /// In the order of the body.
+    pub fn claims(&self) -> &[Claim] {
+        self.claims.get_or_init(|| if self.is_placeholder() { Vec::new() } else { claims_of(self.body(), self.scan()) })
+    }
+
+    /// The task that its sentinel names.
+    pub fn task(&self) -> Option<&Task> {
+        self.record.tasks.iter().rfind(|(uuid, _)| Some(*uuid) == self.sentinel).map(|(_, task)| task)
+    }
+
+    /// Whether the body came through the gate.
+    pub fn is_ours(&self) -> bool {
+        self.record.written.get().is_some()
+    }
+
+    /// Whether some program wrote the page: it says so, or it stands for a document as such programs' pages do.
+    pub fn is_generated(&self) -> bool {
+        let meta = &self.meta;
+        let by_program = self.is_ours() || meta.generated.as_ref().is_some_and(|event| !event.by.starts_with("human:"));
+        let has_document = self.record.document_hash.get().is_some() || meta.document.is_some();
+        by_program || has_document || meta.listed_files().next().is_some()
+    }
+
+    /// When its body was written, by llmwiki's record or else by another tool's word.
+    pub fn written_at(&self) -> Option<&str> {
+        let by_another = || self.meta.generated.as_ref().map(|event| event.at.as_str());
+        self.record.written.get().map(|written| written.at.as_str()).or_else(by_another)
+    }
+
+    /// Whether storing the one in place of the other would change nothing.
+    pub fn is_same_as(&self, other: &Self) -> bool {
+        self.text == other.text && (self.record == other.record || self.record_text("") == other.record_text(""))
+    }
+
     pub fn anchors(&self) -> &Anchors {
         self.anchors.get_or_init(|| Anchors::new(self.body(), self.scan()).into())
     }
@@ -200,7 +243,7 @@ impl Page {
         let by_path = || {
             let top = config.top_of(&self.path);
             let places = |name| [names::nested_topic_path(&top, name), names::topic_path(&top, name)];
-            self.meta
+            self.record
                 .wanted
                 .iter()
                 .enumerate()
@@ -208,36 +251,7 @@ impl Page {
                 .flat_map(|(at, name)| places(name).map(|path| (path, at)))
                 .collect()
         };
-        Some(&self.meta.wanted[*self.wanted.get_or_init(by_path).get(path)?])
-    }
-
-    /// Why the page's record of its evidence can't be read in full, if it can't. Nothing then says that it holds.
-    pub fn unreadable_evidence(&self) -> Option<FileError> {
-        if let Some(kind) = self.meta.sources.iter().find_map(|entry| entry.unknown_pin()) {
-            return Some(
-                Cause::other(format!("has a pin of the unknown kind {kind}"), "install a newer llmwiki").at(&self.path),
-            );
-        }
-        if let Some(key) = self.meta.damaged_key {
-            let hint = "restore that line from Git, or delete it and check the page";
-            return Some(Cause::other(format!("has an item of `{key}` that can't be read"), hint).at(&self.path));
-        }
-        let (header, why) = match (&self.bad_frontmatter, self.odd_header()) {
-            (Some(invalid), _) => (self.yaml(), invalid.message.clone()),
-            (None, Some(header)) => (&self.body()[..header.length], header.fault().message),
-            (None, None) => return None,
-        };
-        let read_pins = self.meta.sources.iter().filter(|entry| entry.pin.is_some()).count();
-        let is_unread = header.matches(keys::PIN).count() > read_pins
-            || (header.contains(keys::HASH)
-                && (self.meta.document_hash.is_none()
-                    || self.meta.named_files.is_empty() && self.meta.document.is_none()))
-            || (header.contains(keys::TIES) && self.meta.ties.is_empty())
-            || (header.contains("stale_after") && self.meta.stale_after.is_none());
-        let hint = "correct its frontmatter; until then nothing says whether it is stale";
-        is_unread.then(|| {
-            Cause::other(format!("has citations in frontmatter that can't be read: {why}"), hint).at(&self.path)
-        })
+        Some(&self.record.wanted[*self.wanted.get_or_init(by_path).get(path)?])
     }
 
     /// The file's line that holds a byte of the body.
@@ -267,7 +281,7 @@ impl Page {
 
     /// Whether its pending task is one for a judge.
     pub fn awaits_verdicts(&self) -> bool {
-        self.sentinel.is_some() && self.meta.task.as_ref().is_some_and(|task| task.kind == TaskKind::Verify)
+        self.task().is_some_and(|task| task.kind == TaskKind::Verify)
     }
 
     /// Whether no writer and no person has put anything into the body.
@@ -276,7 +290,7 @@ impl Page {
             PLACEHOLDER | SKIPPED | PROPOSED => true,
             "" => self.sentinel.is_some(),
             // The Python llm-wiki's stand-in for a body.
-            body => self.sentinel.is_some() && self.meta.task.is_none() && body.contains("*Pending agent synthesis"),
+            body => self.sentinel.is_some() && self.task().is_none() && body.contains("*Pending agent synthesis"),
         }
     }
 
@@ -295,17 +309,19 @@ impl Page {
         let footnotes = &self.scan().footnotes;
         let footnote = footnotes.get(footnotes.partition_point(|footnote| footnote.range.end <= offset));
         footnote.is_some_and(|footnote| {
-            footnote.range.contains(&offset)
-                && footnote.is_only_a_link()
-                && self.body()[footnote.range.clone()].contains("#L")
+            footnote.range.contains(&offset) && footnote.is_only_a_link() && footnote.names_lines
         })
     }
 
-    /// The page's document, and the files that its frontmatter cites.
+    /// The page's document, and the files that its record pins or its owner lists.
     pub fn cited_files(&self) -> impl Iterator<Item = RelPath> {
-        let cited = self.meta.sources.iter().filter_map(|entry| parse_repo_uri(&entry.resource));
-        let tied = self.meta.ties.iter().map(|tie| tie.path.clone());
-        cited.map(|(path, _)| path).chain(self.meta.document.clone()).chain(tied)
+        let listed = self.meta.sources.iter().filter_map(|item| Some(parse_repo_uri(&item.resource)?.0));
+        let pinned = self.record.pins.iter().map(|line| line.span.path.clone());
+        let tied = self.record.ties.iter().map(|tie| tie.path.clone());
+        // With no record, only its footnotes can say.
+        let unpinned = if self.record.pins.is_empty() { self.citations() } else { &[] };
+        let unpinned = unpinned.iter().filter_map(|citation| citation.path.clone());
+        pinned.chain(unpinned).chain(listed).chain(self.meta.document.clone()).chain(tied)
     }
 
     /// What looks like frontmatter at the start of a page that has none that llmwiki reads.
@@ -320,11 +336,7 @@ impl Page {
     /// The links of the body, without those that the footnotes of citations hold.
     pub fn body_links(&self) -> impl Iterator<Item = &Link> {
         let scan = self.scan();
-        let mut cited: Vec<&str> = self.meta.sources.iter().filter_map(|entry| entry.id.as_deref()).collect();
-        cited.sort_unstable();
-        scan.links.iter().filter(move |link| {
-            link.in_footnote.is_none_or(|at| cited.binary_search(&&*scan.footnotes[at].label).is_err())
-        })
+        scan.links.iter().filter(|link| link.in_footnote.is_none_or(|at| !self.is_citation(&scan.footnotes[at])))
     }
 
     /// The wikilinks in the frontmatter. Their offsets count from the start of [`Self::yaml`].

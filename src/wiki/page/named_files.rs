@@ -1,10 +1,6 @@
 //! Frontmatter values that may name a document. Tools disagree on the key, so every key is looked at.
 
-use serde::{Deserialize, Serialize};
-
-use crate::source::Fingerprint;
 use crate::source::yaml::Value;
-use crate::workspace::RelPath;
 
 const LONGEST: usize = 500;
 
@@ -16,14 +12,6 @@ pub struct NamedFile {
     pub is_source: bool,
     /// Its key is `sources` or `source_file`.
     pub is_listed: bool,
-}
-
-/// What the document that a value named said, when it was pinned.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct StoredDocumentLink {
-    pub name: String,
-    pub path: RelPath,
-    pub hash: Fingerprint,
 }
 
 impl NamedFile {

@@ -2,6 +2,7 @@
 
 use super::task::{Evidence, Task, TaskKind, TaskSubject};
 use crate::source::Fingerprint;
+use crate::wiki::PageVersion;
 use crate::wiki::page::Page;
 use crate::wiki::snapshot::Snapshot;
 
@@ -10,14 +11,11 @@ impl Task {
         Self {
             kind,
             stored_subject: subject.as_str().to_owned(),
-            prose: page.prose_hash(),
-            body: vec![page.body_hash()],
-            about: Some(about(page)),
+            staged_on: vec![page.version()],
             evidence,
             forced: false,
             merges: None,
-            merged_prose: None,
-            merged_body: Vec::new(),
+            merged_on: Vec::new(),
             mend: Vec::new(),
             claims: Vec::new(),
             doubts: None,
@@ -27,34 +25,32 @@ impl Task {
 
     /// Whether nobody has edited the page's body since the task was staged.
     pub fn is_on(&self, page: &Page) -> bool {
-        if self.body.is_empty() { self.prose == page.prose_hash() } else { self.body.contains(&page.body_hash()) }
+        self.staged_on.iter().any(|staged| staged.has_body_of(&page.version()))
     }
 
     /// The same, of the page to fold in.
     pub fn folds_in(&self, merged: &Page) -> bool {
-        match self.merged_body.as_slice() {
-            [] => self.merged_prose == Some(merged.prose_hash()),
-            editions => editions.contains(&merged.body_hash()),
-        }
+        self.merged_on.iter().any(|staged| staged.has_body_of(&merged.version()))
     }
 
-    /// Makes the task stand on the body that the page has now.
+    /// Makes the task stand on the body that the page has now. A title that was changed since staging stays so.
     pub fn take_up(&mut self, page: &Page) {
-        (self.prose, self.body) = (page.prose_hash(), vec![page.body_hash()]);
+        let PageVersion { text, citations, .. } = page.version();
+        self.staged_on =
+            vec![PageVersion { text, citations, ..self.staged_on.first().copied().unwrap_or(page.version()) }];
     }
 
     pub fn fold_in(&mut self, merged: &Page) {
-        self.merges = Some(merged.path.clone());
-        (self.merged_prose, self.merged_body) = (Some(merged.prose_hash()), vec![merged.body_hash()]);
+        (self.merges, self.merged_on) = (Some(merged.path.clone()), vec![merged.version()]);
     }
 
-    /// Whether a person has changed the page's title since the task was staged.
+    /// Whether a person has changed the page's title since the task was staged. Theirs beats the writer's.
     pub fn is_retitled(&self, page: &Page) -> bool {
-        self.about.is_some_and(|[title, _]| title != about(page)[0])
+        self.staged_on.first().is_some_and(|staged| staged.title != page.version().title)
     }
 
     pub fn is_redescribed(&self, page: &Page) -> bool {
-        self.about.is_some_and(|[_, description]| description != about(page)[1])
+        self.staged_on.first().is_some_and(|staged| staged.description != page.version().description)
     }
 
     /// The page to fold in, if it has been edited since the task was staged.
@@ -69,8 +65,4 @@ impl Task {
         hashes.sort_unstable();
         Fingerprint::of_parts(hashes)
     }
-}
-
-fn about(page: &Page) -> [Fingerprint; 2] {
-    [&page.meta.title, &page.meta.description].map(Fingerprint::of_parts)
 }

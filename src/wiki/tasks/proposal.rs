@@ -6,9 +6,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use anyhow::Result;
 
 use crate::source::{Fingerprint, yaml};
-use crate::wiki::page::meta::Origin;
-use crate::wiki::{Page, frontmatter, history};
-use crate::workspace::{Cause, FileError, Lock, PAGE_LIMIT, RelPath, Role, Workspace};
+use crate::wiki::{Origin, Page, frontmatter, history};
+use crate::workspace::{Cause, FileError, Lock, PAGE_LIMIT, RelPath, Role, Workspace, record_of};
 
 pub struct Proposal {
     /// With the path of the page that it is for.
@@ -68,11 +67,9 @@ pub fn pages(workspace: &Workspace) -> Vec<RelPath> {
 
 pub fn load(workspace: &Workspace, page: &RelPath) -> Result<Proposal, FileError> {
     let proposed = Page::load_as(workspace, &file(workspace, page), page)?;
-    let damaged = || {
-        Cause::other("has lost its x-llmwiki-proposal line", "reject it, and run `llmwiki synth`")
-            .at(&file(workspace, page))
-    };
-    Ok(Proposal { origin: *proposed.meta.proposal.clone().ok_or_else(damaged)?, page: proposed })
+    let damaged =
+        || Cause::other("has lost its record", "reject it, and run `llmwiki synth`").at(&file(workspace, page));
+    Ok(Proposal { origin: *proposed.record.proposal.clone().ok_or_else(damaged)?, page: proposed })
 }
 
 pub fn save(lock: &Lock, proposed: &Page) -> Result<()> {
@@ -82,8 +79,9 @@ pub fn save(lock: &Lock, proposed: &Page) -> Result<()> {
 pub fn remove(lock: &Lock, page: &RelPath) -> Result<()> {
     // One that can't be read is rejected as a whole, whatever it holds.
     if lock.read(&file(lock, page), PAGE_LIMIT).is_ok() {
-        lock.remove(&file(lock, page))
+        lock.remove_page(&file(lock, page))
     } else {
+        lock.discard(&record_of(&file(lock, page)))?;
         lock.discard(&file(lock, page))
     }
 }
@@ -116,7 +114,7 @@ pub fn follow_rename(lock: &Lock, old: &RelPath, new: &RelPath, moved: impl Fn(&
     let Ok(proposed) = Page::load_as(lock, &file(lock, old), old) else { return Ok(()) };
     if lock.is_same_file(&file(lock, old), &file(lock, new)) {
         moved(&proposed).save_as(lock, &file(lock, old))?;
-        return lock.rename(&file(lock, old), &file(lock, new));
+        return lock.rename_page(&file(lock, old), &file(lock, new));
     }
     let moved = moved(&proposed);
     // Usually the copy of an earlier try, but nothing proves that.
@@ -124,5 +122,5 @@ pub fn follow_rename(lock: &Lock, old: &RelPath, new: &RelPath, moved: impl Fn(&
         history::keep_file(lock, &file(lock, new), other.as_bytes())?;
     }
     moved.save_as(lock, &file(lock, new))?;
-    lock.remove(&file(lock, old))
+    lock.remove_page(&file(lock, old))
 }

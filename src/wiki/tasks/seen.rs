@@ -1,5 +1,5 @@
 //! `.llmwiki/seen`: the code files that the outline has been offered, one `HASH PATH` to a line. A second line,
-//! `names HASH PATH`, which earlier releases pass over, has a hash of the file's public names.
+//! `names HASH PATH`, has a hash of the file's public names.
 
 use std::collections::{BTreeMap, BTreeSet};
 

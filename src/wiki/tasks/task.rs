@@ -1,10 +1,11 @@
-//! The record of a pending task. It lives in the page's frontmatter, which makes the prompt a mere cache.
+//! The record of a pending task. It lives in the page's record, which makes the prompt a mere cache.
 
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
 use crate::source::{Fingerprint, Lines};
+use crate::wiki::PageVersion;
 use crate::workspace::RelPath;
 
 /// In the order that a run takes them.
@@ -41,14 +42,9 @@ pub struct Task {
     /// Read it through [`Self::subject`]. The file holds a string, whose meaning goes by `kind`.
     #[serde(rename = "subject")]
     pub stored_subject: String,
-    /// The page's words when the task was staged. It decides only where `body` is missing, as in older tasks.
-    pub prose: Fingerprint,
-    /// The editions of the page that the task stands on: the one that was staged, and llmwiki's own rewrites of it.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub body: Vec<Fingerprint>,
-    /// The page's title and its description when the task was staged. A person's later ones beat the writer's.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub about: Option<[Fingerprint; 2]>,
+    /// The versions of the page that the task stands on: the one that was staged, and llmwiki's own rewrites of it.
+    #[serde(default)]
+    pub staged_on: Vec<PageVersion>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub evidence: Vec<Evidence>,
     /// The user asked for it, so it stands even if the page is not stale.
@@ -57,11 +53,9 @@ pub struct Task {
     /// The page to fold into this one, and to archive when the task lands.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub merges: Option<RelPath>,
-    /// Like `prose` and `body`, of that page.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub merged_prose: Option<Fingerprint>,
+    /// Like `staged_on`, of that page.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub merged_body: Vec<Fingerprint>,
+    pub merged_on: Vec<PageVersion>,
     /// What a repair is to put right.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub mend: Vec<String>,

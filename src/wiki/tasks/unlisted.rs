@@ -15,9 +15,9 @@ impl Snapshot<'_> {
         let linked = HashSet::from_iter(links.iter().filter_map(Outbound::page).chain([&overview.path]));
         let belongs = |page: &Page| page.meta.is_a(PageKind::Topic) || page.meta.is_a(PageKind::Source);
         pages.retain(|page| {
-            belongs(page) && !page.meta.is_archived() && page.meta.declined.is_none() && !linked.contains(&page.path)
+            belongs(page) && !page.meta.is_archived() && page.record.declined.is_none() && !linked.contains(&page.path)
         });
-        pages.sort_by_key(|page| std::cmp::Reverse(page.meta.generated.as_ref().map(|event| &event.at)));
+        pages.sort_by_key(|page| std::cmp::Reverse(page.written_at()));
         pages
     }
 }

@@ -3,11 +3,15 @@
 use serde::{Deserialize, Serialize};
 
 use crate::source::Fingerprint;
+use crate::wiki::TextKey;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Verdict {
     /// A hash of the claim's words and its evidence, so the verdict lapses when either changes.
     pub claim: Fingerprint,
+    /// The claim's id. `None` for a verdict of an older format, whose hash was made in another way.
+    #[serde(skip)]
+    pub words: Option<TextKey>,
     pub supported: bool,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub reason: Option<String>,
@@ -17,4 +21,18 @@ pub struct Verdict {
     /// The names that were already missing from the sources. One that goes missing later ends the verdict.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub despite: Vec<Fingerprint>,
+}
+
+impl Verdict {
+    /// What a verdict is stored under. The claim's part can be exchanged without the evidence at hand.
+    pub fn key(claim: TextKey, evidence: Fingerprint) -> Fingerprint {
+        Fingerprint(evidence.0 ^ u64::from(claim.0))
+    }
+
+    /// For a claim whose id llmwiki itself has changed, by pointing a wikilink elsewhere.
+    pub fn move_to(&mut self, new: TextKey) {
+        if let Some(old) = self.words {
+            (self.claim, self.words) = (Self::key(new, Self::key(old, self.claim)), Some(new));
+        }
+    }
 }

@@ -1,8 +1,9 @@
 use proptest::prelude::*;
 
 use super::*;
+use crate::evidence::citations::stored::Form;
 use crate::evidence::pins::pin::{Pin, PinKind};
-use crate::wiki::{SourceEntry, repo_uri};
+use crate::wiki::{Anchor, StoredCitation};
 use crate::workspace::Clock;
 
 /// Pins `lines` of `old`, and checks the pin against `new`.
@@ -12,16 +13,11 @@ fn drift(old: &str, lines: Lines, new: &str) -> (CitationState, Option<Lines>) {
 
 pub fn drift_in(path: &str, kind: PinKind, old: &str, lines: Lines, new: &str) -> (CitationState, Option<Lines>) {
     let path = RelPath::from(path);
-    let pin = Pin::new(&LineIndex::new(&path, &Text::new(old.into())), lines, kind);
+    let pin = Pin::new(&LineIndex::new(&path, &Text::new(old.into())), lines);
+    let pin = pin.clone().following(&Pin { kind, ..pin }, false);
     assert_eq!(Pin::parse(&pin.to_string()).as_ref(), Some(&pin));
-    let entry = SourceEntry {
-        id: None,
-        resource: repo_uri(&path, Some(lines)),
-        pin: Some(pin.to_string()),
-        link: None,
-        sentence: None,
-    };
-    let citation = Citation { form: Form::Footnote(&entry), path: Some(path.clone()), lines: Some(lines) };
+    let stored = StoredCitation { pin: Some(pin.to_string()), ..StoredCitation::new(Anchor::Listed, None, None) };
+    let citation = Citation { form: Form::Stored(&stored), path: Some(path.clone()), lines: Some(lines) };
     let mut checked = CheckedCitation::new(citation);
     let workspace = Workspace::at(env!("CARGO_MANIFEST_DIR").as_ref(), Clock::System).unwrap();
     checked.check_in(&workspace, &File::new(&path, &Ok(Text::new(new.into()))));

@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use crate::wiki::Page;
+use crate::wiki::TextKey;
+use crate::wiki::markdown::formatters::{language_of, stable_code, stable_signs, stable_words};
 use crate::wiki::markdown::{Block, BlockKind, PlainText, Scan, one_line, sentences};
 use crate::workspace::ascii::has_byte;
 
@@ -20,6 +21,8 @@ pub enum ClaimKind {
 
 #[derive(Clone, Debug)]
 pub struct Claim {
+    /// Of its plain words, of what it completes, and of the headings above it. No formatter changes it.
+    pub id: TextKey,
     pub kind: ClaimKind,
     /// In the body, with its citation marks.
     pub range: Range<usize>,
@@ -46,21 +49,18 @@ impl Claim {
 ///
 /// A citation covers the text back to the previous citation in its block. One on a lead-in that ends in a colon also
 /// covers the list, table, quote or code that follows, and one that stands alone below code covers that.
-pub fn claims_of(page: &Page) -> Vec<Claim> {
-    if page.is_placeholder() {
-        return Vec::new();
-    }
-    let (body, scan) = (page.body(), page.scan());
+pub(super) fn claims_of(body: &str, scan: &Scan) -> Vec<Claim> {
     let plain = PlainText::new(body, scan);
     let mut claims = Vec::with_capacity(2 * scan.blocks.len());
     for block in &scan.blocks {
-        claims.extend(in_block(page, &plain, block));
+        claims.extend(in_block(body, scan, &plain, block));
     }
     for code in
         scan.code_blocks.iter().filter(|code| !scan.is_hidden(code.start) && scan.block_at(code.start).is_none())
     {
         let marks = citation_below(body, scan, &plain, code);
         claims.push(Claim {
+            id: TextKey::default(),
             kind: ClaimKind::Code,
             range: code.clone(),
             block: code.clone(),
@@ -79,6 +79,7 @@ pub fn claims_of(page: &Page) -> Vec<Claim> {
     claims.retain(|claim| {
         claim.text.contains(char::is_alphanumeric) && (claim.is_cited() || !is_only_links(body, scan, claim))
     });
+    add_ids(body, scan, &plain, &mut claims);
     claims
 }
 
@@ -87,9 +88,9 @@ pub fn claim_at(claims: &[Claim], offset: usize) -> Option<&Claim> {
     claims.get(claims.partition_point(|claim| claim.range.end <= offset)).filter(|claim| claim.range.start <= offset)
 }
 
-fn in_block(page: &Page, plain: &PlainText, block: &Block) -> Vec<Claim> {
+fn in_block(body: &str, scan: &Scan, plain: &PlainText, block: &Block) -> Vec<Claim> {
     let kind = match block.kind {
-        BlockKind::Heading if page.scan().marks_in(&block.range).is_empty() => return Vec::new(),
+        BlockKind::Heading if scan.marks_in(&block.range).is_empty() => return Vec::new(),
         BlockKind::Heading | BlockKind::Paragraph => ClaimKind::Sentence,
         BlockKind::ListItem => ClaimKind::ListItem,
         BlockKind::TableRow => ClaimKind::TableRow,
@@ -98,11 +99,12 @@ fn in_block(page: &Page, plain: &PlainText, block: &Block) -> Vec<Claim> {
     };
     // Backwards, so that a sentence with no citation can take the next one's.
     let (mut claims, mut covering) = (Vec::new(), Vec::new());
-    for range in sentences(page.body(), page.scan(), block).into_iter().rev() {
-        let own = &page.scan().marks[page.scan().marks_in(&range)];
+    let all = sentences(body, scan, block).into_iter().rev();
+    for range in all.filter_map(|sentence| scan.after_citation_link(body, sentence)) {
+        let own = &scan.marks[scan.marks_in(&range)];
         let marks = if own.is_empty() { covering.clone() } else { own.iter().map(|mark| mark.range.start).collect() };
         if !own.is_empty() {
-            let is_adjacent = |between: Range<usize>| !page.body()[between].contains(char::is_alphanumeric);
+            let is_adjacent = |between: Range<usize>| !body[between].contains(char::is_alphanumeric);
             let first_run = own.chunk_by(|a, b| is_adjacent(a.range.end..b.range.start)).next().unwrap_or_default();
             covering = first_run.iter().map(|mark| mark.range.start).collect();
         }
@@ -114,8 +116,9 @@ fn in_block(page: &Page, plain: &PlainText, block: &Block) -> Vec<Claim> {
             _ if block.kind == BlockKind::Heading => text.trim_matches(['#', ' ']).to_owned(),
             _ => text,
         };
-        let struck = struck_out(&page.body()[range.clone()]);
-        claims.push(Claim { kind, range, block: block.range.clone(), text, marks, stem: Vec::new(), struck });
+        let struck = struck_out(&body[range.clone()]);
+        let id = TextKey::default();
+        claims.push(Claim { id, kind, range, block: block.range.clone(), text, marks, stem: Vec::new(), struck });
     }
     claims.reverse();
     claims
@@ -142,6 +145,25 @@ fn add_stems(body: &str, scan: &Scan, claims: &mut [Claim]) {
         claims[first..end]
             .iter_mut()
             .for_each(|claim| claim.stem.extend(stem.iter().filter(|words| **words != claim.text).cloned()));
+    }
+}
+
+fn add_ids(body: &str, scan: &Scan, plain: &PlainText, claims: &mut [Claim]) {
+    let (mut headings, mut above) = (scan.headings.iter().peekable(), Vec::<(usize, String)>::new());
+    for claim in claims {
+        while let Some(heading) = headings.next_if(|heading| heading.range.end <= claim.range.start) {
+            above.retain(|(level, _)| *level < heading.level);
+            above.push((heading.level, plain.of(&heading.range)));
+        }
+        let words = match claim.kind {
+            ClaimKind::Code => stable_code(language_of(&body[claim.range.clone()]), &claim.text),
+            _ => stable_words(&claim.text),
+        };
+        // A table's head is as it was written, with its padding and emphasis.
+        let stem = claim.stem.iter().map(|stem| stable_signs(stem).replace(['|', '*', '_'], "").into());
+        let struck = claim.struck.iter().map(|struck| stable_signs(struck).replace(['*', '_', '>'], "").into());
+        let headings = above.iter().map(|(_, text)| stable_words(text));
+        claim.id = TextKey::of(headings.chain([words]).chain(stem).chain(struck));
     }
 }
 
@@ -184,10 +206,9 @@ mod tests {
 
     /// Each claim's text, with the labels of the footnotes that it rests on.
     fn claims(body: &str) -> Vec<String> {
-        let page = Page::new(&"a.md".into(), body.into());
         let label = |mark: &usize| &body[mark + 2..mark + 3];
         let describe = |claim: Claim| format!("{} <{}>", claim.text, claim.marks.iter().map(label).collect::<String>());
-        claims_of(&page).into_iter().map(describe).collect()
+        claims_of(body, &crate::wiki::markdown::scan(body)).into_iter().map(describe).collect()
     }
 
     #[test]

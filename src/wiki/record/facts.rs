@@ -1,0 +1,185 @@
+//! What a record holds.
+
+use std::collections::BTreeSet;
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use uuid::Uuid;
+
+use super::keys::{PageVersion, TextKey};
+use crate::source::{Fingerprint, Span};
+use crate::wiki::tasks::task::Task;
+use crate::wiki::tasks::verdict::Verdict;
+use crate::workspace::RelPath;
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Record {
+    pub pins: Vec<PinLine>,
+    pub verdicts: Vec<Verdict>,
+    /// The keys of the parts that writers supplied. `None` where nothing says who wrote what.
+    pub writers_parts: Option<Vec<TextKey>>,
+    /// The key of the description, if a writer supplied it.
+    pub writers_description: Option<TextKey>,
+    pub written: Latest<Written>,
+    /// The page as the `extract` backend left it, until a person accepts it.
+    pub extract: Option<PageVersion>,
+    /// Of the page's own document, when the page was written.
+    pub document_hash: Latest<Fingerprint>,
+    /// What the other documents that its frontmatter names said when they were pinned.
+    pub ties: Vec<StoredDocumentLink>,
+    /// A merge may leave several. The page's sentinel says which counts.
+    pub tasks: Vec<(Uuid, Task)>,
+    /// Only in a proposal's record.
+    pub proposal: Option<Box<Origin>>,
+    /// Names of the pages that the writer asked for.
+    pub wanted: Vec<String>,
+    /// Sources, by hash, that the writer has been shown as new evidence.
+    pub offered: Vec<Fingerprint>,
+    /// The evidence of a task that `cancel --skip` declined.
+    pub declined: Option<Fingerprint>,
+    /// The doubts that the last writer was told of and landed all the same. No repair is staged for them.
+    pub stood: Vec<Fingerprint>,
+    /// The document that replaces the page's own, and the hash by which that is found if it is renamed.
+    pub replaced_by: Option<RelPath>,
+    pub replacement_hash: Option<Fingerprint>,
+    /// For each replaced document that the page still cites, a sign that someone has compared the claims with the newer.
+    pub weighed: Vec<Fingerprint>,
+    /// For the overview: how many pages its last writer chose not to link.
+    pub unlisted: Latest<usize>,
+    /// The private and unpublished files that it was made from, as they were then.
+    pub restrictions: Restrictions,
+    /// Lines that can't be read. They are kept, and while there are any, nothing says that the page holds.
+    pub damaged: Vec<String>,
+    /// Its file holds Git's conflict markers. The lines of both sides count.
+    pub has_conflict: bool,
+}
+
+impl Record {
+    pub fn has_pinned_links(&self) -> bool {
+        self.pins.iter().any(|line| matches!(line.anchor, Anchor::Link | Anchor::Permalink(_)))
+    }
+}
+
+/// Says that these claims rested on the text that `pin` describes, which stood at `span`.
+#[derive(Clone, Debug, PartialEq)]
+pub struct PinLine {
+    pub anchor: Anchor,
+    pub span: Span,
+    pub pin: String,
+    pub claims: Vec<TextKey>,
+}
+
+impl PinLine {
+    /// A pin opens with its kind and the hash of its text, and the rest only describes where that stood.
+    pub fn pins_same_text_as(&self, pin: &str) -> bool {
+        let text_hash = "v2:".len().."v2:".len() + 10;
+        self.pin == pin || self.pin.get(text_hash.clone()).is_some_and(|own| Some(own) == pin.get(text_hash))
+    }
+}
+
+/// What, on a page, cites.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Anchor {
+    /// By its label.
+    Footnote(String),
+    /// A link to lines of today's file.
+    Link,
+    /// The link with this address, which shows a commit.
+    Permalink(String),
+    /// An item of the owner's `sources` that no footnote uses.
+    Listed,
+}
+
+/// A value that two branches may both change. Each change is a new line with the next number, so they never meet.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Latest<T>(pub Vec<(u32, T)>);
+
+impl<T> Default for Latest<T> {
+    fn default() -> Self {
+        Self(Vec::new())
+    }
+}
+
+impl<T: PartialEq> Latest<T> {
+    pub fn number(&self) -> u32 {
+        self.0.iter().map(|(number, _)| *number).max().unwrap_or(0)
+    }
+
+    pub fn get(&self) -> Option<&T> {
+        self.0.iter().max_by_key(|(number, _)| number).map(|(_, value)| value)
+    }
+
+    pub fn set(&mut self, value: T) {
+        if self.get() != Some(&value) {
+            self.0.push((self.number().saturating_add(1), value));
+        }
+    }
+}
+
+/// When a body landed, and from whom.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Written {
+    pub at: String,
+    pub by: Author,
+}
+
+impl Written {
+    pub fn new(at: Timestamp, by: &Author) -> Self {
+        let by = match by {
+            Author::Model { name, .. } => Author::Model { name: name.clone(), is_blind: false },
+            other => other.clone(),
+        };
+        Self { at: at.to_string(), by }
+    }
+}
+
+/// Who wrote a body.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub enum Author {
+    /// A coding agent or a person, through `complete`. They can read any source.
+    #[default]
+    Agent,
+    Extract,
+    Model {
+        name: String,
+        /// It saw nothing but its prompt, so it can't know any other lines.
+        is_blind: bool,
+    },
+}
+
+/// What the document that a value of the frontmatter named said, when it was pinned.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct StoredDocumentLink {
+    pub name: String,
+    pub path: RelPath,
+    pub hash: Fingerprint,
+}
+
+/// The task that a proposal answers.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Origin {
+    pub uuid: Uuid,
+    pub at: String,
+    pub task: Task,
+    /// A hash of the frontmatter, in the page and in the proposal, when that was made.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub own_keys: Option<[Fingerprint; 2]>,
+}
+
+/// The files that keep something from Git, or from the site.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Restrictions {
+    pub private: BTreeSet<RelPath>,
+    pub unpublished: BTreeSet<RelPath>,
+}
+
+impl Restrictions {
+    pub fn is_empty(&self) -> bool {
+        self.private.is_empty() && self.unpublished.is_empty()
+    }
+
+    pub fn include(&mut self, other: Self) {
+        self.private.extend(other.private);
+        self.unpublished.extend(other.unpublished);
+    }
+}
