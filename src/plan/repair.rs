@@ -36,7 +36,7 @@ pub fn queries(planner: &Planner, freshness: &Freshness) -> Vec<String> {
     let (_, problems) = verify(page.body(), page.scan(), planner.sources, &freshness.known(false), None);
     let faults = problems.iter().filter(|problem| problem.kind != ProblemKind::Corrected);
     let claims = page.claims();
-    let texts = faults.filter_map(|problem| claim_at(&claims, problem.offset)).map(|claim| claim.text.clone());
+    let texts = faults.filter_map(|problem| claim_at(claims, problem.offset)).map(|claim| claim.text.clone());
     texts.chain(refresh::queries(freshness, &planner.history)).collect()
 }
 

@@ -154,7 +154,7 @@ fn sign_evidence(freshness: &Freshness, claims: &[ExaminedClaim], part: &Range<u
             ClaimState::Verified | ClaimState::Unsupported => passage,
             _ => &[],
         };
-        let mut places = Vec::from_iter(badged.iter().filter_map(|it| badge_place(page, &it.claim)));
+        let mut places = Vec::from_iter(badged.iter().filter_map(|it| badge_place(page, it.claim)));
         // Code has its citation on the line that leads in to it, which has its own badge.
         places.retain(|at| state != ClaimState::Stale || *at > first.range.start);
         places.into_iter().for_each(|at| edits.insert(at, format!("{CITATION}{state}{CITATION}")));

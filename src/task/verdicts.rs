@@ -52,7 +52,7 @@ pub(super) fn complete(lock: &Lock, submission: &Submission) -> Result<Completio
 
     let rejected = Vec::from_iter(verdicts.iter().filter(|verdict| !verdict.supported));
     let finding = |examined: &ExaminedClaim| {
-        let fault = rejection(&examined.claim, examined.verdict.filter(|verdict| rejected.contains(verdict))?).fault;
+        let fault = rejection(examined.claim, examined.verdict.filter(|verdict| rejected.contains(verdict))?).fault;
         Some(unsupported_claim::RULE.finding(
             &judged.path,
             judged.line_at(examined.claim.range.start),

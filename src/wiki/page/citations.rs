@@ -62,7 +62,7 @@ impl Page {
         let claims = self.claims();
         let mut by_anchor = HashMap::<&Anchor, Vec<&PinLine>>::default();
         self.record.pins.iter().for_each(|line| by_anchor.entry(&line.anchor).or_default().push(line));
-        let (mut all, mut on_footnotes) = (Vec::new(), self.claims_by_footnote(&claims));
+        let (mut all, mut on_footnotes) = (Vec::new(), self.claims_by_footnote(claims));
         let is_unmarked =
             |id: &TextKey| claims.iter().all(|claim| claim.id != *id || self.scan().marks_in(&claim.range).is_empty());
         for (mut citation, link) in self.unpinned_citations() {
@@ -82,7 +82,7 @@ impl Page {
             }
             all.push(citation);
         }
-        all.extend(self.link_citations(&claims));
+        all.extend(self.link_citations(claims));
         all.into()
     }
 

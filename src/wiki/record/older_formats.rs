@@ -83,7 +83,7 @@ impl Page {
             let (anchor, span) = self.older_citation(item)?;
             let pin =
                 yaml::text(item.get(PIN)?.clone()).filter(|pin| !pin.trim().is_empty()).unwrap_or("damaged".into());
-            let mut claims = self.claims_on(&anchor, &span, &claims);
+            let mut claims = self.claims_on(&anchor, &span, claims);
             claims.retain(|claim| !named.contains(claim));
             Some(PinLine { anchor, span, pin, claims })
         };
