@@ -40,7 +40,8 @@ impl Page {
         let header = self.odd_header().map_or(self.yaml(), |odd| &self.body()[..odd.length]).to_owned();
         let has_key = |key: &&str| header.contains(&format!("{PREFIX}{key}:"));
         let is_ours = self.meta.generated.as_ref().is_some_and(|event| event.by.starts_with("llmwiki/"));
-        if !is_ours && !(header.contains(PREFIX) && KEYS.iter().chain(&["pin"]).any(has_key)) {
+        let has_older_keys = header.contains(PREFIX) && KEYS.iter().chain(&["pin"]).any(has_key);
+        if !is_ours && !has_older_keys {
             return;
         }
         self.format = Format::Older;
