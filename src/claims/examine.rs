@@ -67,7 +67,7 @@ pub fn examine<'a>(wiki: &Snapshot, freshness: &'a Freshness<'a>) -> Vec<Examine
     let examiner =
         Examiner::new(PageContext::new(wiki, page, page.title(), freshness.files_now()), &page.record.verdicts);
     let is_checked = is_checked(freshness);
-    let has_older_verdicts = page.record.verdicts.iter().any(|verdict| verdict.words.is_none());
+    let has_older_verdicts = page.record.verdicts.iter().any(|verdict| verdict.claim_id.is_none());
     // A name may be missing only because its file is.
     let has_all_files = freshness.citations.iter().all(|checked| checked.state != CitationState::Unavailable)
         && (freshness.document.is_none() || freshness.document_now().is_some());
@@ -90,7 +90,7 @@ pub fn examine<'a>(wiki: &Snapshot, freshness: &'a Freshness<'a>) -> Vec<Examine
         if has_older_verdicts {
             keys.extend(examined.older_keys(sources));
         }
-        examiner.settle(examined, &keys)
+        examiner.apply_verdict(examined, &keys)
     };
     backed_claims(freshness).into_iter().map(examine).collect()
 }
@@ -133,7 +133,7 @@ pub fn examine_draft<'a>(
         // Hashing a wide citation anew for each claim is slow, and only a verdict needs it.
         let hashes = places.iter().map(|span| evidence_hash(&wiki.sources, span));
         let key = if examiner.verdicts.is_empty() { None } else { key_of(claim, hashes) };
-        examiner.settle(ExaminedClaim { claim, citations: Vec::new(), doubts, verdict: None }, key.as_slice())
+        examiner.apply_verdict(ExaminedClaim { claim, citations: Vec::new(), doubts, verdict: None }, key.as_slice())
     };
     draft.claims().iter().map(examine).collect()
 }
@@ -149,7 +149,7 @@ impl<'s, 'v> Examiner<'s, 'v> {
         // After a merge of branches a claim may have two verdicts, and then the rejection counts.
         let rejections_last =
             verdicts.iter().filter(|it| it.supported).chain(verdicts.iter().filter(|it| !it.supported));
-        let verdicts = rejections_last.map(|verdict| (verdict.claim, verdict)).collect();
+        let verdicts = rejections_last.map(|verdict| (verdict.key, verdict)).collect();
         Self { suppressions: Suppressions::of(context.page), context, verdicts }
     }
 
@@ -158,7 +158,7 @@ impl<'s, 'v> Examiner<'s, 'v> {
     }
 
     /// Weighs the doubts against the verdict, and gives each its level.
-    fn settle(&self, mut examined: ExaminedClaim<'v>, keys: &[Fingerprint]) -> ExaminedClaim<'v> {
+    fn apply_verdict(&self, mut examined: ExaminedClaim<'v>, keys: &[Fingerprint]) -> ExaminedClaim<'v> {
         let (page, doubts) = (self.context.page, &mut examined.doubts);
         doubts.retain_mut(|doubt| self.is_on(doubt, page.line_at(examined.claim.range.start)));
         let verdict = keys.iter().find_map(|key| self.verdicts.get(key)).copied();
@@ -192,5 +192,5 @@ pub fn rejection(claim: &Claim, verdict: &Verdict) -> Doubt {
         Some(reason) => format!("correct it, cite what does support it, or drop it; the judge says: {reason}"),
         None => "correct it, cite what does support it, or drop it".into(),
     };
-    Doubt::new(DoubtKind::Rejected, verdict.claim.to_string(), message, hint)
+    Doubt::new(DoubtKind::Rejected, verdict.key.to_string(), message, hint)
 }

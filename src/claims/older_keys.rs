@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use foldhash::HashMap;
 
 use super::examine::{ExaminedClaim, examine, rejection};
-use crate::evidence::{Freshness, assess_closely};
+use crate::evidence::{Freshness, assess_with_history};
 use crate::source::{Fingerprint, Sources};
 use crate::wiki::{Claim, Page, Snapshot, Verdict};
 
@@ -40,7 +40,7 @@ pub fn carry_verdicts(wiki: &Snapshot, before: &Page, after: &mut Page) {
     if before.record.verdicts.is_empty() && !before.awaits_verdicts() {
         return;
     }
-    let [old, new]: [Freshness; 2] = [before, after].map(|page| assess_closely(wiki, page));
+    let [old, new]: [Freshness; 2] = [before, after].map(|page| assess_with_history(wiki, page));
     let mut renamed = HashMap::default();
     for (old, new) in examine(wiki, &old).iter().zip(examine(wiki, &new)) {
         let pinned = old.older_pinned_keys().into_iter().chain(old.pinned_key()).map(|key| (key, new.pinned_key()));
@@ -51,21 +51,21 @@ pub fn carry_verdicts(wiki: &Snapshot, before: &Page, after: &mut Page) {
     let mut others: HashMap<_, _> = renamed.iter().map(|(old, (new, _))| (*old, *new)).collect();
     // The doubt that a rejection raises is known by the verdict's key.
     for claim in examine(wiki, &old) {
-        let Some((verdict, (key, _))) = claim.verdict.and_then(|it| Some((it, renamed.get(&it.claim)?))) else {
+        let Some((verdict, (key, _))) = claim.verdict.and_then(|it| Some((it, renamed.get(&it.key)?))) else {
             continue;
         };
         let [old, new] =
-            [verdict.claim, *key].map(|key| rejection(claim.claim, &Verdict { claim: key, ..verdict.clone() }).key());
+            [verdict.key, *key].map(|key| rejection(claim.claim, &Verdict { key, ..verdict.clone() }).key());
         others.insert(old, new);
     }
     after.edit_record(|record| {
         for verdict in &mut record.verdicts {
             renamed
-                .get(&verdict.claim)
+                .get(&verdict.key)
                 .into_iter()
-                .for_each(|(key, id)| (verdict.claim, verdict.words) = (*key, Some(*id)));
+                .for_each(|(key, id)| (verdict.key, verdict.claim_id) = (*key, Some(*id)));
         }
         let in_tasks = record.tasks.iter_mut().flat_map(|(_, task)| &mut task.claims);
-        in_tasks.chain(&mut record.stood).for_each(|key| *key = *others.get(key).unwrap_or(key));
+        in_tasks.chain(&mut record.accepted_doubts).for_each(|key| *key = *others.get(key).unwrap_or(key));
     });
 }

@@ -4,7 +4,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::doubts::{Doubt, DoubtKind};
 use super::examine::{ExaminedClaim, examine, is_checked};
-use crate::evidence::{Freshness, assess, assess_closely};
+use crate::evidence::{Freshness, assess, assess_with_history};
 use crate::source::Fingerprint;
 use crate::wiki::{Page, Snapshot, Verdict};
 use crate::workspace::Level;
@@ -21,7 +21,8 @@ pub fn to_repair<'a>(wiki: &Snapshot, freshness: &'a Freshness<'a>) -> Vec<Exami
     }
     let mut claims = examine(wiki, freshness);
     claims.retain_mut(|claim| {
-        let unheard = claim.objections().filter(calls_for_repair).filter(|doubt| !record.stood.contains(&doubt.key()));
+        let unheard =
+            claim.objections().filter(calls_for_repair).filter(|doubt| !record.accepted_doubts.contains(&doubt.key()));
         claim.doubts = unheard.cloned().collect();
         !claim.doubts.is_empty()
     });
@@ -37,29 +38,29 @@ pub fn record_landing(wiki: &Snapshot, page: &mut Page, was_told: bool) {
     let freshness = assess(wiki, &[page]).remove(0);
     let claims = examine(wiki, &freshness);
     let doubts = claims.iter().flat_map(|claim| claim.objections().filter(calls_for_repair));
-    let mut stood: Vec<Fingerprint> =
-        doubts.map(Doubt::key).filter(|key| was_told || page.record.stood.contains(key)).collect();
-    stood.sort_unstable();
-    stood.dedup();
+    let mut accepted_doubts: Vec<Fingerprint> =
+        doubts.map(Doubt::key).filter(|key| was_told || page.record.accepted_doubts.contains(key)).collect();
+    accepted_doubts.sort_unstable();
+    accepted_doubts.dedup();
     let verdicts =
         in_order(claims.iter().filter_map(|claim| Some(stored_on(claim, claim.key(&wiki.sources)?, claim.verdict?))));
-    page.edit_record(|record| (record.verdicts, record.stood) = (verdicts, stood));
+    page.edit_record(|record| (record.verdicts, record.accepted_doubts) = (verdicts, accepted_doubts));
 }
 
 fn stored_on(claim: &ExaminedClaim, key: Fingerprint, verdict: &Verdict) -> Verdict {
-    Verdict { claim: key, words: Some(claim.claim.id), ..verdict.clone() }
+    Verdict { key, claim_id: Some(claim.claim.id), ..verdict.clone() }
 }
 
 /// Stores new verdicts in place of those on the same claims, and forgets the ones that have lapsed.
 pub fn record_verdicts(wiki: &Snapshot, page: &mut Page, new: &[Verdict]) {
-    let new: HashMap<Fingerprint, &Verdict> = new.iter().map(|verdict| (verdict.claim, verdict)).collect();
+    let new: HashMap<Fingerprint, &Verdict> = new.iter().map(|verdict| (verdict.key, verdict)).collect();
     let mut unjudged = page.clone();
-    unjudged.edit_record(|record| record.verdicts.retain(|old| !new.contains_key(&old.claim)));
-    let freshness = assess_closely(wiki, &unjudged);
+    unjudged.edit_record(|record| record.verdicts.retain(|old| !new.contains_key(&old.key)));
+    let freshness = assess_with_history(wiki, &unjudged);
     let verdict_on = |claim: ExaminedClaim| {
         let Some(verdict) = claim.key(&wiki.sources).and_then(|key| new.get(&key)) else {
             // An edit of the evidence may be taken back, and the verdict on the pinned text then holds again.
-            let pinned = claim.pinned_key().and_then(|key| page.record.verdicts.iter().find(|old| old.claim == key));
+            let pinned = claim.pinned_key().and_then(|key| page.record.verdicts.iter().find(|old| old.key == key));
             return claim.verdict.or(pinned.filter(|_| claim.is_stale())).cloned();
         };
         let missing = claim.doubts.iter().filter(|doubt| verdict.supported && doubt.kind == DoubtKind::Identifier);
@@ -72,5 +73,5 @@ pub fn record_verdicts(wiki: &Snapshot, page: &mut Page, new: &[Verdict]) {
 /// A page may say the same thing twice, and has one verdict for both.
 fn in_order(verdicts: impl Iterator<Item = Verdict>) -> Vec<Verdict> {
     let mut seen = HashSet::default();
-    verdicts.filter(|verdict| seen.insert(verdict.claim)).collect()
+    verdicts.filter(|verdict| seen.insert(verdict.key)).collect()
 }

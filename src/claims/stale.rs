@@ -4,7 +4,7 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::listing::unreadable_among;
-use super::since::OldDoubts;
+use super::old_doubts::OldDoubts;
 use super::state::{claims_in_doubt, claims_near_changes};
 use super::targets::Targets;
 use crate::evidence::{

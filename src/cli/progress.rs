@@ -54,7 +54,7 @@ pub fn cache_meter() -> Box<dyn Fn(CacheEvent) + Send + Sync> {
         let (what, done, total) = match event {
             CacheEvent::Downloaded { done, total } => ("Fetching the model", done, total),
             CacheEvent::Embedded { done, total } => ("Embedding passages", done, total),
-            CacheEvent::InputError(fault) => {
+            CacheEvent::Unusable(fault) => {
                 return WARNED.call_once(|| complain("warning", WARNING, &fault.message, &fault.hint));
             }
         };

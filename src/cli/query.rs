@@ -6,7 +6,7 @@ use super::{Context, Exit, backend, diagnostics, synth, worded};
 use crate::claims::ClaimState;
 use crate::evidence::{WriterView, brief};
 use crate::plan::Asked;
-use crate::prompt::{PromptBudget, pack};
+use crate::prompt::{Pack, pack};
 use crate::wiki::Snapshot;
 use crate::workspace::{Workspace, fault};
 use crate::writer::{self, Backend, Options};
@@ -85,7 +85,7 @@ fn save(context: &Context, workspace: &Workspace, options: Options) -> Result<Ex
     Ok(synth::conclude(&report))
 }
 
-fn describe(text: &mut Text, pack: &PromptBudget) {
+fn describe(text: &mut Text, pack: &Pack) {
     for page in &pack.pages {
         let (label, words) = (replacement_label(page.superseded_by.as_ref()), &page.text);
         say!(text, "{BOLD}Page{BOLD:#} {NOTE}{}{NOTE:#}  {}  [{}]{label}\n{words}", page.span, page.title, page.state);

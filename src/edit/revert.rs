@@ -37,13 +37,13 @@ pub fn revert(lock: &Lock, before: &Page) -> Result<()> {
     });
     page.edit_record(|record| {
         let earlier = Record::clone(&old.record);
-        (record.pins, record.wanted, record.stood) = (earlier.pins, earlier.wanted, earlier.stood);
+        (record.pins, record.wanted, record.accepted_doubts) = (earlier.pins, earlier.wanted, earlier.accepted_doubts);
         match earlier.document_hash.get() {
             Some(hash) => record.document_hash.set(*hash),
             None => record.document_hash = Default::default(),
         }
         // Each verdict is of certain words, so those of both bodies can stand until the next landing.
-        let is_new = |old: &Verdict| before.record.verdicts.iter().all(|own| own.claim != old.claim);
+        let is_new = |old: &Verdict| before.record.verdicts.iter().all(|own| own.key != old.key);
         record.verdicts.extend(earlier.verdicts.into_iter().filter(is_new));
     });
     refresh_footnotes(&mut page, &old, &Sources::new(lock));

@@ -12,14 +12,14 @@ mod repin;
 pub use citations::footnotes::{CitationRecord, Ids, reference, store, write_footnotes};
 pub use citations::line_links::{UnpinnedLink, unpinned_links};
 pub use citations::validate::{
-    CitationProblem, PlacedCitation, PlacesById, ProblemKind, brief, unsupported_quotes, verify,
+    CitationProblem, PlacedCitation, PlacesById, ProblemKind, brief, unsupported_quotes, validate_citations,
 };
-pub use citations::writer_view::{WriterView, assess_closely, markers};
+pub use citations::writer_view::{WriterView, assess_with_history, markers};
 pub use freshness::assess::assess;
 pub use freshness::citation::{CheckedCitation, CitationState};
 pub use freshness::document::{DocumentState, document_of};
-pub use freshness::linked_documents::owned_documents;
 pub use freshness::page::{Freshness, PageState, Reason, parse_time};
+pub use freshness::ties::owned_documents;
 pub use history::{EvidenceChange, GitHistory};
 pub use pending_task::{task_of, whole_file};
 pub use pins::layers::Change;
@@ -27,4 +27,6 @@ pub use pins::occurrences::{CopySearch, pin_all};
 pub use pins::pin::{evidence_hash, line_hashes, pinned_lines};
 pub use quotes::{Quotation, QuoteIndex};
 pub use repin::reconversion::follow_reconversions;
-pub use repin::update::{confirm, follow_moves, pin_pages, record_document, record_ties, settle_links, upgrade_pins};
+pub use repin::update::{
+    follow_moves, pin_pages, record_document, record_ties, repin_citations, repin_links, upgrade_pins,
+};

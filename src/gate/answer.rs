@@ -1,6 +1,6 @@
 //! Answers that pass the gate and are not stored.
 
-use super::judge::{GateResult, Submission, check_unstaged};
+use super::submission::{GateResult, Submission, check_unstaged};
 use crate::check::Finding;
 use crate::source::Span;
 use crate::wiki::markdown::marker;

@@ -14,7 +14,7 @@ fn unavailable<'f, 'p>(freshness: &'f Freshness<'p>) -> impl Iterator<Item = &'f
 }
 
 /// The ids that a draft may use as they stand on the page. One whose passage is lost is not among them.
-pub fn known<'p>(freshness: &Freshness<'p>) -> PlacesById<'p> {
+pub fn reusable_ids<'p>(freshness: &Freshness<'p>) -> PlacesById<'p> {
     let private: HashSet<&str> = unavailable(freshness).filter_map(|checked| checked.citation.id()).collect();
     let mut known = freshness.known(true);
     known.retain(|id, place| place.is_some() || private.contains(id));
@@ -52,7 +52,7 @@ pub fn with_stored_ids(text: &str, freshness: &Freshness) -> String {
     edits.apply(text)
 }
 
-fn carried(draft: &Page, freshness: &Freshness) -> Vec<CitationRecord> {
+fn unavailable_citations(draft: &Page, freshness: &Freshness) -> Vec<CitationRecord> {
     let is_used = |checked: &&CheckedCitation| checked.citation.id().is_some_and(|id| !draft.uses_of(id).is_empty());
     let record = |checked: &CheckedCitation| Some(CitationRecord::keeping(checked.citation.stored()?, checked.was()?));
     unavailable(freshness).filter(is_used).filter_map(record).collect()
@@ -71,7 +71,7 @@ pub fn assign(
         edits.replace(mark[0].range.clone(), reference(&ids, draft.body(), &mark[0].range));
     }
     let mut records = assigner.records;
-    records.extend(carried(draft, freshness));
+    records.extend(unavailable_citations(draft, freshness));
     records
 }
 
@@ -84,7 +84,7 @@ pub struct KeptCitations {
     pub is_answered_for: bool,
 }
 
-pub fn standing(old: &Freshness, after: &Page, shown: &[Fingerprint]) -> Vec<KeptCitations> {
+pub fn kept_citations(old: &Freshness, after: &Page, shown: &[Fingerprint]) -> Vec<KeptCitations> {
     // A stale page handed back unchanged must still merge with another branch's, so it changes no more than it must.
     let is_reviewed = !old.is_stale() || !after.has_text_of(old.page);
     let stands = |checked: &CheckedCitation| {

@@ -3,12 +3,12 @@
 mod answer;
 mod draft;
 mod ids;
-mod judge;
 mod links;
 mod render;
+mod submission;
 mod verdicts;
 
 pub use answer::{Answer, check_answer};
 pub use draft::Draft;
-pub use judge::{Accepted, GateResult, Submission, check, check_unstaged};
+pub use submission::{Accepted, GateResult, Submission, check, check_unstaged};
 pub use verdicts::{RawVerdict, VerdictBatch, check_verdicts};

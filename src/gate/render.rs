@@ -63,7 +63,7 @@ pub fn render(
         }
     }
     record_ties(&mut after, &wiki.sources, old);
-    record_weighed(wiki, &mut after, old, &records, task);
+    record_comparisons(wiki, &mut after, old, &records, task);
     if let Some(merged) = merged {
         after.edit_record(|record| record.verdicts.extend(merged.page.record.verdicts.iter().cloned()));
     }
@@ -85,7 +85,7 @@ pub fn render(
 }
 
 /// A page that cites a replaced document is stale until a writer who was shown the newer one has stood by that.
-fn record_weighed(wiki: &Snapshot, page: &mut Page, before: &Freshness, records: &[CitationRecord], task: &Task) {
+fn record_comparisons(wiki: &Snapshot, page: &mut Page, before: &Freshness, records: &[CitationRecord], task: &Task) {
     let lists_all_claims = |new: &RelPath| {
         let mut replaced = before.citations.iter().filter(|checked| checked.replaced_by.as_ref() == Some(new));
         replaced.all(|checked| task.doubts.iter().flatten().any(|key| *key == checked.key()))
@@ -96,12 +96,12 @@ fn record_weighed(wiki: &Snapshot, page: &mut Page, before: &Freshness, records:
     };
     let others =
         records.iter().map(|record| &record.span.path).filter(|path| page.meta.document.as_ref() != Some(*path));
-    let weighed = BTreeSet::from_iter(others).into_iter().filter_map(|old| {
+    let compared_replacements = BTreeSet::from_iter(others).into_iter().filter_map(|old| {
         let new = wiki.replacement_of(old)?;
-        Some(comparison_key(old, new)).filter(|sign| page.record.weighed.contains(sign) || was_shown(new))
+        Some(comparison_key(old, new)).filter(|sign| page.record.compared_replacements.contains(sign) || was_shown(new))
     });
-    let weighed = Vec::from_iter(weighed);
-    page.edit_record(|record| record.weighed = weighed);
+    let compared_replacements = Vec::from_iter(compared_replacements);
+    page.edit_record(|record| record.compared_replacements = compared_replacements);
 }
 
 fn store_links(draft: &Page, linker: &mut Linker, edits: &mut Edits) -> Vec<(usize, LinkFault)> {

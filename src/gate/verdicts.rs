@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::judge::{Submission, edited_since_staging, pending_page};
+use super::submission::{Submission, edited_since_staging, pending_page};
 use crate::check::Finding;
 use crate::check::rules::{bad_body, source_changed, unsupported_quote};
 use crate::claims::{ClaimToJudge, cases_of_task};
-use crate::evidence::{Quotation, assess_closely, brief};
+use crate::evidence::{Quotation, assess_with_history, brief};
 use crate::search::is_stop_word;
 use crate::source::{Span, find_word};
 use crate::wiki::{Author, Evidence, Page, Snapshot, Verdict, reply};
@@ -32,8 +32,8 @@ impl RawVerdict {
     pub fn verdict(&self, case: &ClaimToJudge, author: &Author) -> Verdict {
         let reason = self.reason.as_deref().map(|reason| brief(&reason.replace(char::is_control, " "), LONGEST_REASON));
         Verdict {
-            claim: case.key,
-            words: Some(case.claim.id),
+            key: case.key,
+            claim_id: Some(case.claim.id),
             supported: self.supported,
             reason: reason.filter(|reason| !self.supported && !reason.is_empty()),
             by: if let Author::Model { name, .. } = author { Some(name.clone()) } else { None },
@@ -154,7 +154,7 @@ pub fn check_verdicts(wiki: &Snapshot, submission: &Submission) -> Result<(Page,
     let answer =
         submission.body.as_ref().map_err(|fault| vec![bad_body::RULE.finding(path, 1, &fault.message, &fault.hint)])?;
     let mut findings =
-        Vec::from_iter((!task.is_on(&page) && !submission.force).then(|| edited_since_staging(&page, &page)));
+        Vec::from_iter((!task.is_staged_on(&page) && !submission.force).then(|| edited_since_staging(&page, &page)));
     let has_changed =
         |shown: &&Evidence| !wiki.sources.get(&shown.path).is_ok_and(|text| text.fingerprint() == shown.hash);
     for shown in task.evidence.iter().filter(has_changed) {
@@ -166,7 +166,7 @@ pub fn check_verdicts(wiki: &Snapshot, submission: &Submission) -> Result<(Page,
             "run `llmwiki verify`, and judge from the new prompt",
         ));
     }
-    let freshness = assess_closely(wiki, &page);
+    let freshness = assess_with_history(wiki, &page);
     let cases = cases_of_task(wiki, &freshness, &task);
     let batch = VerdictBatch::of_task(wiki, path, &cases);
     let (mut rulings, faults) = batch.read(answer);

@@ -3,7 +3,7 @@
 use foldhash::HashSet;
 use rayon::prelude::*;
 
-use super::gathered::EvidenceSet;
+use super::evidence_set::EvidenceSet;
 use super::need::Need;
 use super::planner::{Job, JobPage, Plan, Planner, existing_page};
 use super::repair::{self, Repair};
@@ -25,7 +25,7 @@ impl<'a> Planner<'a> {
             return self.plan_verdicts(filter);
         }
         // A file that was renamed and edited is found only through history.
-        self.place_closely(|freshness| freshness.is_orphaned());
+        self.relocate_by_diff(|freshness| freshness.is_orphaned());
         self.offers = self.offers();
         let needs: Vec<Need> = self.pages.par_iter().map(|freshness| self.need(freshness)).collect();
         let is_rewritten = |need: &Need| !matches!(need, Need::Nothing | Need::Keep | Need::Withdraw);
@@ -33,7 +33,7 @@ impl<'a> Planner<'a> {
             self.pages.iter().zip(&needs).filter(|(_, need)| is_rewritten(need)).map(|(freshness, _)| freshness.page);
         let merged = due.clone().filter_map(|page| page.task()?.merges.as_ref());
         let due: HashSet<_> = due.map(|page| &page.path).chain(merged).collect();
-        self.place_closely(|freshness| due.contains(&freshness.page.path));
+        self.relocate_by_diff(|freshness| due.contains(&freshness.page.path));
         let mut plan = Plan { unusable: self.wiki.unreadable(), ..Plan::default() };
         let (new_pages, new_needs): (Vec<Page>, Vec<Need>) = self.new_pages(&mut plan.notes).into_iter().unzip();
         let unwritten: Vec<Freshness> = new_pages.iter().map(Freshness::of_nothing).collect();
@@ -58,7 +58,7 @@ impl<'a> Planner<'a> {
     }
 
     /// Places the lost citations of the chosen pages as closely as history allows, as the gate will.
-    pub fn place_closely(&mut self, is_chosen: impl Fn(&Freshness) -> bool + Sync) {
+    pub fn relocate_by_diff(&mut self, is_chosen: impl Fn(&Freshness) -> bool + Sync) {
         let history = &self.history;
         self.pages
             .par_iter_mut()
@@ -194,7 +194,7 @@ impl<'a> Planner<'a> {
                 let merged = page.task().and_then(|task| self.freshness(task.merges.as_ref()?));
                 [freshness].into_iter().chain(merged).flat_map(|freshness| repair::queries(self, freshness)).collect()
             }
-            Need::Support => repair::doubted_words(self, freshness),
+            Need::RepairDoubts => repair::doubted_words(self, freshness),
             _ => Vec::new(),
         }
     }
@@ -223,7 +223,7 @@ impl<'a> Planner<'a> {
                 (TaskKind::Refresh, TaskSubject::Name(page.title().into()))
             }
             Need::Repair => return Some(repair::task(self, freshness, search, &Repair::of(page.task()?))),
-            Need::Support => {
+            Need::RepairDoubts => {
                 repair::gather_doubted(&mut evidence, self, freshness, search);
                 (TaskKind::Repair, TaskSubject::Name(page.title().into()))
             }
@@ -258,7 +258,7 @@ impl<'a> Planner<'a> {
         let forced = forced || matches!(need, Need::Refresh { forced: true });
         let doubts = Some(batch).filter(|batch| !batch.is_empty());
         let mut task = Task { forced, doubts, ..Task::new(kind, &subject, page, evidence.finish()) };
-        if matches!(need, Need::Support | Need::Refresh { .. } | Need::Outline(_)) {
+        if matches!(need, Need::RepairDoubts | Need::Refresh { .. } | Need::Outline(_)) {
             repair::list_doubts(&mut task, self, freshness);
         }
         Some(task)

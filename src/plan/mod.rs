@@ -3,7 +3,7 @@
 mod decide;
 pub mod declined;
 mod documents;
-mod gathered;
+mod evidence_set;
 mod mentions;
 mod need;
 pub mod outline;

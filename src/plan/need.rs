@@ -1,6 +1,6 @@
 //! What one page needs.
 
-use super::gathered::EvidenceSet;
+use super::evidence_set::EvidenceSet;
 use super::planner::Planner;
 use crate::claims::to_repair;
 use crate::evidence::Freshness;
@@ -22,7 +22,7 @@ pub enum Need {
     /// Its pending repair, on today's evidence.
     Repair,
     /// A repair of claims that a check or a judge doubts.
-    Support,
+    RepairDoubts,
     /// With the files that are new to it.
     Outline(Vec<RelPath>),
     Topic(String),
@@ -100,7 +100,7 @@ impl Planner<'_> {
         if may_refresh && (is_due || self.has_pages_to_list(page)) {
             Need::Refresh { forced }
         } else if may_refresh && !to_repair(self.wiki, freshness).is_empty() {
-            Need::Support
+            Need::RepairDoubts
         } else if outdated.is_some() {
             Need::Withdraw
         } else {
@@ -133,7 +133,7 @@ impl Planner<'_> {
         };
         has_reason
             && (task.kind == TaskKind::Source || may_show())
-            && task.is_on(freshness.page)
+            && task.is_staged_on(freshness.page)
             && task.edited_merge(self.wiki).is_none()
             && task.evidence.iter().all(is_unchanged)
     }

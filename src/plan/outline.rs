@@ -4,7 +4,7 @@ use anyhow::Result;
 use foldhash::HashSet;
 use rayon::prelude::*;
 
-use super::gathered::EvidenceSet;
+use super::evidence_set::EvidenceSet;
 use super::planner::Planner;
 use crate::evidence::Freshness;
 use crate::source::{Fingerprint, Lines, Purpose, Span, Syntax, Text, is_prose, read_handwritten};

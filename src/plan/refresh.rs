@@ -1,6 +1,6 @@
 //! The evidence for a refresh: what stands today behind each claim in doubt.
 
-use super::gathered::EvidenceSet;
+use super::evidence_set::EvidenceSet;
 use super::planner::Planner;
 use crate::claims::claims_in_doubt;
 use crate::evidence::{DocumentState, Freshness, GitHistory, Reason};

@@ -1,10 +1,10 @@
 //! The tasks that mend a page: folding another into it, or putting right what lint found.
 
-use super::gathered::EvidenceSet;
+use super::evidence_set::EvidenceSet;
 use super::planner::Planner;
 use super::refresh;
 use crate::claims::{next_batch, to_repair};
-use crate::evidence::{Freshness, ProblemKind, brief, verify};
+use crate::evidence::{Freshness, ProblemKind, brief, validate_citations};
 use crate::search::SourceSearch;
 use crate::wiki::{Task, TaskKind, TaskSubject, claim_at};
 use crate::workspace::RelPath;
@@ -33,7 +33,7 @@ impl Repair {
 /// What to search the sources for: each claim whose citation or quote is wrong, or has lost its place.
 pub fn queries(planner: &Planner, freshness: &Freshness) -> Vec<String> {
     let page = freshness.page;
-    let (_, problems) = verify(page.body(), page.scan(), planner.sources, &freshness.known(false), None);
+    let (_, problems) = validate_citations(page.body(), page.scan(), planner.sources, &freshness.known(false), None);
     let faults = problems.iter().filter(|problem| problem.kind != ProblemKind::Corrected);
     let claims = page.claims();
     let texts = faults.filter_map(|problem| claim_at(claims, problem.offset)).map(|claim| claim.text.clone());

@@ -1,6 +1,6 @@
 //! What the writer of a topic or an answer is shown, the most telling first.
 
-use super::gathered::EvidenceSet;
+use super::evidence_set::EvidenceSet;
 use super::mentions::Mention;
 use super::planner::{NewEvidence, Planner};
 use super::topic::{MOST_OFFERED, all_cited};

@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use super::gathered::EvidenceSet;
+use super::evidence_set::EvidenceSet;
 use super::planner::{Job, JobPage, Plan, Planner};
 use crate::claims::{ClaimFilter, cases};
 use crate::evidence::Freshness;
@@ -10,7 +10,7 @@ use crate::wiki::{Task, TaskKind, TaskSubject};
 
 impl<'a> Planner<'a> {
     pub(super) fn plan_verdicts(&mut self, filter: ClaimFilter) -> Plan<'a> {
-        self.place_closely(|_| filter.stale);
+        self.relocate_by_diff(|_| filter.stale);
         let is_chosen = |freshness: &&Freshness| self.covers(freshness) && !freshness.page.meta.is_archived();
         let chosen: Vec<&Freshness> = self.pages.iter().filter(is_chosen).collect();
         let tasks: Vec<Option<Task>> = chosen.par_iter().map(|freshness| self.judges_task(freshness, filter)).collect();

@@ -15,5 +15,5 @@ mod survey;
 
 pub use judge::{CLAIMS_HEADING, CaseWriter};
 pub use model::ModelPrompt;
-pub use pack::{PromptBudget, pack};
+pub use pack::{Pack, pack};
 pub use prompter::{Prompter, judges_brief};

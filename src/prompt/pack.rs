@@ -14,7 +14,7 @@ const FROM_PAGES: usize = 4_500;
 const FROM_SOURCES: usize = 7_500;
 
 #[derive(Serialize)]
-pub struct PromptBudget {
+pub struct Pack {
     pub question: String,
     pub pages: Vec<PageExcerpt>,
     pub sources: Vec<SourceExcerpt>,
@@ -45,7 +45,7 @@ pub struct SourceExcerpt {
     pub superseded_by: Option<RelPath>,
 }
 
-pub fn pack(wiki: &Snapshot, question: &str) -> PromptBudget {
+pub fn pack(wiki: &Snapshot, question: &str) -> Pack {
     let pages = page_excerpts(wiki, Reader::USER, question);
     let budget = FROM_SOURCES.saturating_sub(pages.iter().map(|page| page.text.len()).sum());
     let search = SourceSearch::new(wiki, Reader::USER, Scope::All, &[question]);
@@ -60,7 +60,7 @@ pub fn pack(wiki: &Snapshot, question: &str) -> PromptBudget {
             span,
         })
     };
-    PromptBudget { question: question.to_owned(), pages, sources: spans.into_iter().filter_map(excerpt).collect() }
+    Pack { question: question.to_owned(), pages, sources: spans.into_iter().filter_map(excerpt).collect() }
 }
 
 pub fn page_excerpts(wiki: &Snapshot, reader: Reader, question: &str) -> Vec<PageExcerpt> {

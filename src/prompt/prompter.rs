@@ -9,7 +9,7 @@ use super::model::ModelPrompt;
 use super::nearest::NearestClaims;
 use super::{excerpts, map, sections, survey};
 use crate::claims::{batch_of, cases_of_task};
-use crate::evidence::{WriterView, assess_closely};
+use crate::evidence::{WriterView, assess_with_history};
 use crate::plan::{Planner, outline};
 use crate::search::{Matcher, Related};
 use crate::source::{self, Span};
@@ -163,7 +163,7 @@ impl<'a> Prompter<'a> {
     /// A judge needs every claim, so this is as long as it must be.
     pub fn for_judge(&self, page: &Page, task: &Task) -> String {
         let wiki = self.planner.wiki;
-        let (freshness, mut writer) = (assess_closely(wiki, page), CaseWriter::new(wiki, AGENT_BYTES / 2));
+        let (freshness, mut writer) = (assess_with_history(wiki, page), CaseWriter::new(wiki, AGENT_BYTES / 2));
         let mut text = judges_brief(wiki.workspace, page, task.stale).unwrap_or_default() + CLAIMS_HEADING;
         for (at, case) in cases_of_task(wiki, &freshness, task).iter().enumerate() {
             text.extend(case.iter().map(|case| writer.write(at + 1, case)));
@@ -281,7 +281,7 @@ pub fn judges_brief(workspace: &Workspace, page: &Page, are_stale: bool) -> Resu
 fn judges_ending(page: &RelPath, uuid: Uuid) -> String {
     let body = prompts::scratch_body(uuid);
     format!(
-        "## AuthorKind it in\n\nSave the JSON as `{body}`, then run this from the wiki's root:\n\n    \
+        "## Hand it in\n\nSave the JSON as `{body}`, then run this from the wiki's root:\n\n    \
          llmwiki complete -- {uuid} {} {body}\n\n\
          If it is refused, mend what it lists and run it again. Don't edit the page itself.\n\n\
          <!-- end of prompt -->\n",
@@ -303,7 +303,7 @@ fn ending(page: &RelPath, audience: Audience, uuid: Uuid) -> String {
         _ => ("--public --sources", ""),
     };
     format!(
-        "## AuthorKind it in\n\nIf you need more than is shown here, use `llmwiki show PATH:FIRST-LAST` and `llmwiki search {search} WORDS`.{caution}\n\n\
+        "## Hand it in\n\nIf you need more than is shown here, use `llmwiki show PATH:FIRST-LAST` and `llmwiki search {search} WORDS`.{caution}\n\n\
          Save the body as `{body}`, then run this from the wiki's root:\n\n    \
          llmwiki complete --strict -- {uuid} {} {body}\n\n\
          `complete --strict` refuses on warnings too. If it is refused, mend all that it lists and run it again. If only warnings are left that you have checked \

@@ -10,7 +10,7 @@ use uuid::Uuid;
 use crate::check::Finding;
 use crate::check::rules::{bad_body, page_changed};
 use crate::claims::record_landing;
-use crate::evidence::{CopySearch, pin_all, settle_links, store};
+use crate::evidence::{CopySearch, pin_all, repin_links, store};
 use crate::gate::{Accepted, GateResult};
 use crate::wiki::{Page, Snapshot, history, index, log, prompts, proposal};
 use crate::workspace::{Fault, Lock, Role, is_collision};
@@ -35,7 +35,7 @@ pub(super) fn store_citations(wiki: &Snapshot, results: &mut [GateResult]) {
         }
         store(after, records, &wiki.sources);
         forget_unused_sources(after, before);
-        settle_links(wiki, after, task.doubts.as_deref().unwrap_or_default());
+        repin_links(wiki, after, task.doubts.as_deref().unwrap_or_default());
         let extract = after.record.extract.map(|_| after.version());
         after.edit_record(|record| record.extract = extract);
         record_landing(wiki, after, *was_told);

@@ -20,7 +20,7 @@ pub fn stage_repairs(lock: &Lock, repairs: &[(RelPath, Repair)]) -> Result<Stagi
     let is_concerned = |path: &RelPath| {
         repairs.iter().any(|(page, repair)| page == path || matches!(repair, Repair::Merge(other) if other == path))
     };
-    planner.place_closely(|freshness| is_concerned(&freshness.page.path));
+    planner.relocate_by_diff(|freshness| is_concerned(&freshness.page.path));
     let judged = |(page, _): &(RelPath, Repair)| match planner.freshness(page) {
         Some(freshness) if !freshness.has_proposal => Ok(freshness),
         Some(_) => {

@@ -6,7 +6,7 @@ use foldhash::HashSet;
 use super::completion::{Completion, Outcome, Tally};
 use crate::check::rules::{page_changed, unsupported_claim};
 use crate::claims::{ExaminedClaim, examine, record_verdicts, rejection};
-use crate::evidence::{CheckedCitation, Freshness, assess_closely, confirm, verify};
+use crate::evidence::{CheckedCitation, Freshness, assess_with_history, repin_citations, validate_citations};
 use crate::gate::{Submission, check_verdicts};
 use crate::wiki::{Snapshot, log, prompts};
 use crate::workspace::{Lock, is_collision};
@@ -21,10 +21,10 @@ pub(super) fn complete(lock: &Lock, submission: &Submission) -> Result<Completio
     let mut judged = before.clone();
     judged.clear_task();
     record_verdicts(&wiki, &mut judged, &verdicts);
-    let freshness = assess_closely(&wiki, &judged);
+    let freshness = assess_with_history(&wiki, &judged);
     let claims = examine(&wiki, &freshness);
     let upheld = upheld_citations(&wiki, &freshness, &claims);
-    let mut after = confirm(&wiki.sources, &judged, &upheld);
+    let mut after = repin_citations(&wiki.sources, &judged, &upheld);
     if !upheld.is_empty() {
         // Only now can the checks with no model see what these claims rest on.
         record_verdicts(
@@ -72,7 +72,7 @@ fn upheld_citations<'a>(
     claims: &[ExaminedClaim<'a>],
 ) -> Vec<&'a CheckedCitation<'a>> {
     let page = freshness.page;
-    let (_, problems) = verify(page.body(), page.scan(), &wiki.sources, &freshness.known(true), None);
+    let (_, problems) = validate_citations(page.body(), page.scan(), &wiki.sources, &freshness.known(true), None);
     let holds = |examined: &&ExaminedClaim| {
         examined.verdict.is_some_and(|verdict| verdict.supported)
             && problems.iter().all(|problem| !examined.claim.range.contains(&problem.offset))

@@ -35,7 +35,7 @@ pub use page::odd_header::is_frontmatter;
 pub use page::stored_citation::StoredCitation;
 pub use page::{PLACEHOLDER, PROPOSED, Page, SKIPPED, find_sentinel};
 pub use privacy::{Audience, Reader};
-pub use record::facts::{Anchor, Author, Origin, PinLine, Record, Restrictions, StoredDocumentLink, Written};
+pub use record::facts::{Anchor, Author, PinLine, ProposalTask, Record, Restrictions, StoredTie, Written};
 pub use record::keys::{PageVersion, TextKey};
 pub use snapshot::Snapshot;
 pub use superseded::comparison_key;

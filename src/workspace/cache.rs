@@ -13,7 +13,7 @@ pub enum CacheEvent {
     /// In passages.
     Embedded { done: u64, total: u64 },
     /// The command goes on without it.
-    InputError(Fault),
+    Unusable(Fault),
 }
 
 pub struct Cache {

@@ -11,7 +11,7 @@ use super::model::ModelError;
 use super::{Model, Options, Progress, extract};
 use crate::check::Finding;
 use crate::claims::cases_of_task;
-use crate::evidence::{assess_closely, task_of};
+use crate::evidence::{assess_with_history, task_of};
 use crate::gate::{Submission, VerdictBatch};
 use crate::plan::{Planner, Request};
 use crate::prompt::{Prompter, judges_brief};
@@ -159,7 +159,7 @@ fn judge_one(
 ) -> Result<Attempt, ComposeError> {
     let brief = judges_brief(wiki.workspace, page, task.stale)
         .map_err(|error| ComposeError::Model(ModelError::Task(error.to_string())))?;
-    let freshness = assess_closely(wiki, page);
+    let freshness = assess_with_history(wiki, page);
     let cases = cases_of_task(wiki, &freshness, task);
     let batch = VerdictBatch::of_task(wiki, &page.path, &cases);
     let Rulings { by_number, findings, error } = rulings(model, &brief, &batch, MOST_HEARINGS);

@@ -12,7 +12,7 @@ use crate::wiki::markdown::{Link, LinkForm, marker, one_line};
 use crate::wiki::{Edits, PLACEHOLDER, PROPOSED, Page, SKIPPED, Snapshot, Target, names};
 
 /// A page's citations as they stand today, placed as closely as Git's history allows.
-pub fn assess_closely<'p>(wiki: &Snapshot, page: &'p Page) -> Freshness<'p> {
+pub fn assess_with_history<'p>(wiki: &Snapshot, page: &'p Page) -> Freshness<'p> {
     let mut freshness = assess(wiki, &[page]).remove(0);
     GitHistory::new(&wiki.sources).refine(&mut freshness);
     freshness
@@ -27,7 +27,7 @@ pub struct WriterView {
 
 impl WriterView {
     pub fn of(wiki: &Snapshot, page: &Page) -> Self {
-        Self::new(wiki, &assess_closely(wiki, page))
+        Self::new(wiki, &assess_with_history(wiki, page))
     }
 
     pub fn new(wiki: &Snapshot, freshness: &Freshness) -> Self {

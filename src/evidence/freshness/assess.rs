@@ -6,8 +6,8 @@ use rayon::prelude::*;
 
 use super::citation::{CheckedCitation, CitationState, File};
 use super::document::{DocumentState, PagelessDocuments, document_of};
-use super::linked_documents::{owned_documents, ties_of};
 use super::page::Freshness;
+use super::ties::{owned_documents, ties_of};
 use crate::evidence::citations::stored::citations;
 use crate::evidence::pins::occurrences;
 use crate::source::{self, Fingerprint, Sources};
@@ -166,8 +166,9 @@ impl Freshness<'_> {
                 checked.replaced_by = None;
                 continue;
             };
-            let is_news =
-                |new: &&RelPath| Some(*new) != own && !self.page.record.weighed.contains(&comparison_key(old, new));
+            let is_news = |new: &&RelPath| {
+                Some(*new) != own && !self.page.record.compared_replacements.contains(&comparison_key(old, new))
+            };
             let new = checked.files().find_map(|path| wiki.replacement_of(path));
             checked.replaced_by = new.filter(|new| is_news(new) && *new != old).cloned();
         }

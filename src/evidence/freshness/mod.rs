@@ -3,7 +3,7 @@
 pub mod assess;
 pub mod citation;
 pub mod document;
-pub mod linked_documents;
 mod older_hashes;
 pub mod page;
 mod reasons;
+pub mod ties;

@@ -9,7 +9,7 @@ use serde::Serialize;
 
 use super::citation::{CheckedCitation, CitationState};
 use super::document::DocumentState;
-use super::linked_documents::LinkedDocument;
+use super::ties::Tie;
 use crate::evidence::citations::stored::Form;
 use crate::source::{Fingerprint, Lines};
 use crate::wiki::{Page, Status};
@@ -21,7 +21,7 @@ pub struct Freshness<'p> {
     pub citations: Vec<CheckedCitation<'p>>,
     pub document: Option<(RelPath, DocumentState)>,
     /// The other documents that its frontmatter names.
-    pub ties: Vec<LinkedDocument>,
+    pub ties: Vec<Tie>,
     /// Why the page is stale; empty if it isn't.
     pub reasons: Vec<Reason>,
     pub has_proposal: bool,

@@ -5,7 +5,7 @@ use crate::evidence::freshness::citation::CheckedCitation;
 use crate::evidence::freshness::page::Freshness;
 use crate::evidence::pins::enclosing_function::public_names;
 use crate::evidence::pins::pin::PinKind;
-use crate::evidence::relocation::by_diff::Version;
+use crate::evidence::relocation::by_diff::FileRevision;
 use crate::source::{Definition, Lines, Span, Text};
 use crate::workspace::RelPath;
 use foldhash::HashSet;
@@ -148,7 +148,7 @@ impl GitHistory<'_> {
             of_file.filter_map(|checked| checked.citation.pin()).filter(|pin| pin.kind == PinKind::Parsed),
         );
         let is_pinned =
-            |file: &Version| file.syntax().is_some_and(|it| pins.iter().any(|pin| pin.names == public_names(it)));
+            |file: &FileRevision| file.syntax().is_some_and(|it| pins.iter().any(|pin| pin.names == public_names(it)));
         let Some(today) = self.today(path).filter(|today| !pins.is_empty() && !is_pinned(today)) else {
             return Vec::new();
         };

@@ -12,7 +12,7 @@ use foldhash::HashMap;
 
 use crate::evidence::freshness::citation::CheckedCitation;
 use crate::evidence::pins::line_index::LineIndex;
-use crate::evidence::relocation::by_diff::{Alignment, Version};
+use crate::evidence::relocation::by_diff::{Alignment, FileRevision};
 use crate::evidence::relocation::same_file::find_same;
 use crate::source::{Lines, Sources, Text};
 use crate::workspace::{RelPath, decode};
@@ -38,16 +38,16 @@ impl<K: Hash + Eq, V: Clone> Memo<K, V> {
 struct Earlier {
     /// `None` for the index.
     commit: Option<String>,
-    file: Arc<Version>,
+    file: Arc<FileRevision>,
 }
 
 pub struct GitHistory<'a> {
     sources: &'a Sources<'a>,
     /// Newest first.
     earlier: Memo<RelPath, Arc<[Earlier]>>,
-    today: Memo<RelPath, Option<Arc<Version>>>,
+    today: Memo<RelPath, Option<Arc<FileRevision>>>,
     alignments: Memo<(Option<String>, RelPath, RelPath), Arc<Alignment>>,
-    changed_since: Memo<Option<String>, Arc<[Arc<Version>]>>,
+    changed_since: Memo<Option<String>, Arc<[Arc<FileRevision>]>>,
 }
 
 impl<'a> GitHistory<'a> {
@@ -59,18 +59,18 @@ impl<'a> GitHistory<'a> {
         let fetch = || {
             let versions = self.sources.workspace.git().ok()?.versions(path, COMMITS_SEARCHED).into_iter();
             let read = |(commit, bytes)| {
-                Some(Earlier { commit, file: Version::new(path, Text::new(decode(bytes).ok()?).into()).into() })
+                Some(Earlier { commit, file: FileRevision::new(path, Text::new(decode(bytes).ok()?).into()).into() })
             };
             Some(versions.filter_map(read).collect())
         };
         self.earlier.get(path.clone(), || fetch().unwrap_or_default())
     }
 
-    fn today(&self, path: &RelPath) -> Option<Arc<Version>> {
-        self.today.get(path.clone(), || Some(Version::new(path, self.sources.get(path).ok()?).into()))
+    fn today(&self, path: &RelPath) -> Option<Arc<FileRevision>> {
+        self.today.get(path.clone(), || Some(FileRevision::new(path, self.sources.get(path).ok()?).into()))
     }
 
-    fn align(&self, old: &Earlier, new: Arc<Version>) -> Arc<Alignment> {
+    fn align(&self, old: &Earlier, new: Arc<FileRevision>) -> Arc<Alignment> {
         let key = (old.commit.clone(), old.file.path.clone(), new.path.clone());
         self.alignments.get(key, || Alignment::new(old.file.clone(), new).into())
     }

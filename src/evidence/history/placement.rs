@@ -4,7 +4,7 @@ use super::{Earlier, GitHistory};
 use crate::evidence::freshness::citation::CitationState;
 use crate::evidence::freshness::page::Freshness;
 use crate::evidence::pins::layers::LayerHashes;
-use crate::evidence::relocation::by_diff::Version;
+use crate::evidence::relocation::by_diff::FileRevision;
 use crate::evidence::relocation::other_files::is_backup;
 use crate::source::{Lines, Span};
 use std::sync::Arc;
@@ -19,10 +19,10 @@ impl GitHistory<'_> {
             let Some((old, lines)) = self.last_seen(checked, |_, _| true) else { continue };
             // A renamed document has been followed already.
             let own = self.today(checked.now.as_ref().map_or(&old.file.path, |now| &now.path));
-            let follow = |new: Arc<Version>| Some((self.align(&old, new.clone()).follow(lines)?, new));
+            let follow = |new: Arc<FileRevision>| Some((self.align(&old, new.clone()).follow(lines)?, new));
             let found = own.and_then(follow).or_else(|| follow(self.new_file(&old, lines)?));
             // A diff takes the old text itself for the passage, where the pin has seen that it is a copy.
-            let is_copy = |(now, new): &(Lines, Arc<Version>)| {
+            let is_copy = |(now, new): &(Lines, Arc<FileRevision>)| {
                 new.text.lines(*now).map(str::trim).eq(old
                     .file
                     .text
@@ -43,7 +43,7 @@ impl GitHistory<'_> {
     }
 
     /// The file that a passage's function, or its whole file, has moved to.
-    pub(super) fn new_file(&self, old: &Earlier, lines: Lines) -> Option<Arc<Version>> {
+    pub(super) fn new_file(&self, old: &Earlier, lines: Lines) -> Option<Arc<FileRevision>> {
         let (file, function) = (&old.file, old.file.function_around(lines));
         let remaining = self.today(&file.path);
         if remaining.as_ref().zip(function).is_some_and(|(remaining, function)| remaining.defines(function)) {
@@ -53,14 +53,14 @@ impl GitHistory<'_> {
         let mut probe = Vec::from_iter(file.distinctive_in(around));
         probe.retain(|line| remaining.as_ref().is_none_or(|remaining| remaining.places_of(*line).is_empty()));
         let changed = self.changed_since.get(old.commit.clone(), || self.files_changed_since(old));
-        let share = |other: &Version| probe.iter().filter(|line| !other.places_of(**line).is_empty()).count();
-        let rank = |other: &&Arc<Version>| (share(other), other.path.stem() == file.path.stem());
+        let share = |other: &FileRevision| probe.iter().filter(|line| !other.places_of(**line).is_empty()).count();
+        let rank = |other: &&Arc<FileRevision>| (share(other), other.path.stem() == file.path.stem());
         let best = changed.iter().filter(|other| other.path != file.path).max_by_key(rank)?;
         let is_there = function.is_none_or(|function| best.defines(function) || share(best) * 2 > probe.len());
         (is_there && share(best) >= 2.max(probe.len() / 3)).then(|| best.clone())
     }
 
-    fn files_changed_since(&self, old: &Earlier) -> Arc<[Arc<Version>]> {
+    fn files_changed_since(&self, old: &Earlier) -> Arc<[Arc<FileRevision>]> {
         let workspace = self.sources.workspace;
         let changed = workspace.git().and_then(|git| git.changed_since(old.commit.as_deref().unwrap_or("HEAD")));
         let paths = changed.unwrap_or_default().into_iter().filter(|path| !is_backup(path));

@@ -20,7 +20,7 @@ const SIMILAR_IN_HUNK: f32 = 0.45;
 const SIMILAR_ANYWHERE: f32 = 0.7;
 
 /// A file at one time.
-pub struct Version {
+pub struct FileRevision {
     pub path: RelPath,
     pub text: Arc<Text>,
     /// By line number less one.
@@ -30,7 +30,7 @@ pub struct Version {
     distinctive: OnceLock<HashMap<u32, Vec<usize>>>,
 }
 
-impl Version {
+impl FileRevision {
     pub fn new(path: &RelPath, text: Arc<Text>) -> Self {
         let (hashes, syntax, distinctive) = Default::default();
         Self { path: path.clone(), text, hashes, syntax, distinctive }
@@ -85,8 +85,8 @@ impl Version {
 
 /// A diff of two files by their lines.
 pub struct Alignment {
-    old: Arc<Version>,
-    pub new: Arc<Version>,
+    old: Arc<FileRevision>,
+    pub new: Arc<FileRevision>,
     whole: Vec<Hunk>,
 }
 
@@ -98,7 +98,7 @@ struct Hunk {
 }
 
 impl Alignment {
-    pub fn new(old: Arc<Version>, new: Arc<Version>) -> Self {
+    pub fn new(old: Arc<FileRevision>, new: Arc<FileRevision>) -> Self {
         Self { whole: hunks(&old, old.text.all(), &new, new.text.all()), old, new }
     }
 
@@ -227,7 +227,7 @@ impl Alignment {
     }
 }
 
-fn hunks(old: &Version, old_lines: Lines, new: &Version, new_lines: Lines) -> Vec<Hunk> {
+fn hunks(old: &FileRevision, old_lines: Lines, new: &FileRevision, new_lines: Lines) -> Vec<Hunk> {
     let [before, after] =
         [(old, old_lines), (new, new_lines)].map(|(file, lines)| &file.hashes()[lines.start - 1..lines.end]);
     let hunk = |op: DiffOp| {

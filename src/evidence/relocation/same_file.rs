@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use super::by_votes::locate;
+use super::by_surviving_lines::locate;
 use super::edited_in_place::find_edited;
 use crate::evidence::pins::layers::LayerHashes;
 use crate::evidence::pins::line_index::{LineIndex, Occurrence, Surroundings};

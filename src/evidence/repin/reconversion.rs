@@ -6,9 +6,9 @@ use super::update::{Update, apply_all};
 use crate::evidence::citations::validate::unsupported_quotes;
 use crate::evidence::freshness::citation::CheckedCitation;
 use crate::evidence::freshness::document::DocumentState;
-use crate::evidence::freshness::linked_documents::LinkedDocument;
 use crate::evidence::freshness::page::Freshness;
-use crate::evidence::relocation::by_words::SameWords;
+use crate::evidence::freshness::ties::Tie;
+use crate::evidence::relocation::after_reconversion::SameWords;
 use crate::source::{Reconversion, Sources, Span};
 use crate::wiki::Page;
 use crate::workspace::RelPath;
@@ -40,13 +40,11 @@ pub fn follow_reconversions(sources: &Sources, pages: &[Freshness], all: &[Recon
             update.document = by_path.get(path).map(|(it, _)| it.now.clone());
             update.rehash = unchanged(path, state).is_some();
         }
-        let tie = |tie: &LinkedDocument| match unchanged(&tie.path, &tie.state) {
-            Some(it) => LinkedDocument {
-                path: it.now.clone(),
-                hash: Some(sources.get(&it.now).ok()?.fingerprint()),
-                ..tie.clone()
+        let tie = |tie: &Tie| match unchanged(&tie.path, &tie.state) {
+            Some(it) => {
+                Tie { path: it.now.clone(), hash: Some(sources.get(&it.now).ok()?.fingerprint()), ..tie.clone() }
+                    .stored()
             }
-            .stored(),
             None => tie.stored(),
         };
         if freshness.ties.iter().any(|tie| by_path.contains_key(&tie.path)) {

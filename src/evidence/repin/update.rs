@@ -5,17 +5,19 @@ use rayon::prelude::*;
 
 use crate::evidence::citations::footnotes::{CitationRecord, Ids, reference, store};
 use crate::evidence::citations::line_links::{repoint, unpinned_links};
-use crate::evidence::citations::validate::{CitationProblem, PlacedCitation, PlacesById, ProblemKind, verify};
+use crate::evidence::citations::validate::{
+    CitationProblem, PlacedCitation, PlacesById, ProblemKind, validate_citations,
+};
 use crate::evidence::freshness::assess::assess;
 use crate::evidence::freshness::citation::{CheckedCitation, CitationState};
 use crate::evidence::freshness::document::{DocumentState, document_of};
-use crate::evidence::freshness::linked_documents::rehashed;
 use crate::evidence::freshness::page::{Freshness, Reason};
+use crate::evidence::freshness::ties::rehashed;
 use crate::evidence::history::GitHistory;
 use crate::evidence::pins::occurrences::{CopySearch, pin_all};
 use crate::evidence::pins::pin::{Pin, PinKind};
 use crate::source::{Fingerprint, Sources, Span};
-use crate::wiki::{Anchor, Edits, Page, Snapshot, StoredDocumentLink, comparison_key, repo_uri};
+use crate::wiki::{Anchor, Edits, Page, Snapshot, StoredTie, comparison_key, repo_uri};
 use crate::workspace::{Fault, RelPath};
 
 /// What `pin` made of one page.
@@ -36,8 +38,8 @@ pub struct Update {
     /// Also take the document's present hash.
     pub rehash: bool,
     unexpire: bool,
-    weighed: Vec<Fingerprint>,
-    pub ties: Option<Vec<StoredDocumentLink>>,
+    compared_replacements: Vec<Fingerprint>,
+    pub ties: Option<Vec<StoredTie>>,
     /// By index into `records`: the pin that it succeeds with no one's review, and whether its function has changed.
     followed: HashMap<usize, (Pin, bool)>,
 }
@@ -87,7 +89,7 @@ impl Update {
             && self.edits.is_empty()
             && self.document.is_none()
             && !self.unexpire
-            && self.weighed.is_empty()
+            && self.compared_replacements.is_empty()
             && self.ties.is_none()
     }
 }
@@ -163,13 +165,13 @@ fn repinning<'c>(citations: impl Iterator<Item = &'c CheckedCitation<'c>>) -> Up
 }
 
 /// The page with these of its citations pinned where they stand today.
-pub fn confirm(sources: &Sources, page: &Page, citations: &[&CheckedCitation]) -> Page {
+pub fn repin_citations(sources: &Sources, page: &Page, citations: &[&CheckedCitation]) -> Page {
     apply(sources, page, repinning(citations.iter().copied()))
 }
 
 /// For a page whose body has been replaced: pins its new and reworded links, if it had pinned ones. Those in doubt are
 /// pinned again only if they are among the keys that its writer was `shown`.
-pub fn settle_links(wiki: &Snapshot, page: &mut Page, shown: &[Fingerprint]) {
+pub fn repin_links(wiki: &Snapshot, page: &mut Page, shown: &[Fingerprint]) {
     if page.record.has_pinned_links() {
         let before = page.clone();
         let mut freshness = assess(wiki, &[&before]).remove(0);
@@ -228,7 +230,7 @@ fn plan_pins(wiki: &Snapshot, freshness: &Freshness, force: bool) -> (Update, Ve
     };
     let mut update = Update { unexpire: force && freshness.reasons.contains(&Reason::Expired), ..Update::default() };
     update
-        .weighed
+        .compared_replacements
         .extend(freshness.replacements().into_iter().filter(|_| force).map(|(old, new)| comparison_key(old, new)));
     let unrecorded = matches!(freshness.document, Some((_, DocumentState::Unrecorded)));
     if (force || unrecorded) && !page.is_placeholder() {
@@ -239,7 +241,7 @@ fn plan_pins(wiki: &Snapshot, freshness: &Freshness, force: bool) -> (Update, Ve
     if !force && !freshness.citations.iter().any(|checked| needs_pin(&checked)) {
         return (update, problems);
     }
-    let (placed, faults) = verify(page.body(), page.scan(), sources, &freshness.known(force), None);
+    let (placed, faults) = validate_citations(page.body(), page.scan(), sources, &freshness.known(force), None);
     problems.extend(faults.into_iter().filter(|problem| problem.kind != ProblemKind::Corrected));
     for checked in freshness.citations.iter().filter(needs_pin).filter(|checked| checked.citation.stored().is_some()) {
         let corrected =
@@ -359,7 +361,7 @@ pub fn apply_all(sources: &Sources, updates: Vec<(&Page, Update)>) -> Vec<Option
         }
         page.edit_record(|record| {
             update.ties.into_iter().for_each(|ties| record.ties = ties);
-            record.weighed.extend(update.weighed);
+            record.compared_replacements.extend(update.compared_replacements);
         });
         if update.unexpire {
             page.edit(|frontmatter| frontmatter.remove("stale_after"));

@@ -84,7 +84,7 @@ impl<'a> Meaning<'a> {
         };
         let tell = |error: &anyhow::Error| {
             let message = format!("searching by words alone: {}", Fault::from(error).message);
-            workspace.tell(CacheEvent::InputError(Fault { message, hint: "run `llmwiki index` again".into() }));
+            workspace.tell(CacheEvent::Unusable(Fault { message, hint: "run `llmwiki index` again".into() }));
         };
         attempt().inspect_err(tell).ok()
     }
@@ -113,7 +113,7 @@ impl<'a> Meaning<'a> {
         let mut passages = Vec::new();
         for file in versions {
             passages.extend(
-                self.store.take_up(key(file)).into_iter().map(|(lines, vector)| (Span::new(file.0, lines), vector)),
+                self.store.rebase_on(key(file)).into_iter().map(|(lines, vector)| (Span::new(file.0, lines), vector)),
             );
         }
         let queries = Vec::from_iter(HashSet::from_iter(queries.iter().copied()));

@@ -86,7 +86,7 @@ impl Store {
     }
 
     /// A file's vectors, which now count as used.
-    pub fn take_up(&mut self, file: Fingerprint) -> Vec<(Lines, Vector)> {
+    pub fn rebase_on(&mut self, file: Fingerprint) -> Vec<(Lines, Vector)> {
         let passages = self.passages(file).cloned().unwrap_or_default();
         self.used.extend(passages.iter().map(|(_, key)| *key).chain([file]));
         passages.into_iter().map(|(lines, key)| (lines, self.vectors[&key].clone())).collect()
@@ -143,7 +143,7 @@ mod tests {
         [a, b].into_iter().for_each(|key| store.add_vector(key, Vector::new(&[1.0, -0.5])));
         store.add_file(key, vec![(Lines::new(3, 9), b)]);
         store.save().unwrap();
-        let (lines, vector) = &Store::open(file.clone(), model).take_up(key)[0];
+        let (lines, vector) = &Store::open(file.clone(), model).rebase_on(key)[0];
         assert_eq!((*lines, &*vector.0), (Lines::new(3, 9), &[127, -64][..]));
         assert!(!Store::open(file.clone(), a).has_vector(a));
 

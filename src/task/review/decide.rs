@@ -13,7 +13,7 @@ use crate::source::secrets;
 use crate::task::{cancel, land};
 use crate::wiki::markdown::one_line;
 use crate::wiki::proposal::{self, Proposal};
-use crate::wiki::{Event, Origin, PROPOSED, Page, Snapshot, TaskKind, names, prompts};
+use crate::wiki::{Event, PROPOSED, Page, ProposalTask, Snapshot, TaskKind, names, prompts};
 use crate::workspace::{Fault, Level, Lock, RelPath, Workspace, fault};
 
 /// What came of accepting or rejecting several proposals.
@@ -48,14 +48,14 @@ impl Decisions {
 pub fn propose(lock: &Lock, accepted: &Accepted) -> Result<()> {
     let mut task = accepted.task.clone();
     // With `--force`, the body was written over edits that the task doesn't know.
-    task.take_up(&accepted.before);
+    task.rebase_on(&accepted.before);
     if let Some(merged) = task.merges.as_ref().and_then(|merged| Page::load(lock, merged).ok()) {
         task.fold_in(&merged);
     }
     task.evidence.retain(|evidence| evidence.new);
     let mut proposed = accepted.after.clone();
     let own_keys = Some([&accepted.before, &accepted.after].map(proposal::own_keys_hash));
-    let origin = Origin { uuid: accepted.uuid, at: lock.now().to_string(), task, own_keys };
+    let origin = ProposalTask { uuid: accepted.uuid, at: lock.now().to_string(), task, own_keys };
     proposed.edit_record(|record| record.proposal = Some(origin.into()));
     proposal::save(lock, &proposed)?;
     let path = &accepted.before.path;
@@ -87,7 +87,7 @@ pub fn finish_interrupted(lock: &Lock) -> Result<()> {
 }
 
 fn has_landed(proposed: &Proposal, page: &Page) -> bool {
-    !proposed.origin.task.is_on(page) && page.has_text_of(&proposed.page) && !page.meta.verified.is_empty()
+    !proposed.origin.task.is_staged_on(page) && page.has_text_of(&proposed.page) && !page.meta.verified.is_empty()
 }
 
 fn finish_accepting(lock: &Lock, proposed: &Proposal, page: &Page) -> Result<()> {
@@ -130,7 +130,7 @@ pub(super) fn obstacles(
 ) -> Vec<Finding> {
     let (path, mut findings) = (&proposed.page.path, Vec::new());
     let start_over = format!("run `llmwiki review reject {}`, then `llmwiki synth` for a new one", path.for_shell());
-    if current.is_none_or(|page| !proposed.origin.task.is_on(page)) {
+    if current.is_none_or(|page| !proposed.origin.task.is_staged_on(page)) {
         let what = if current.is_some() { "changed" } else { "was deleted, or can't be read," };
         findings.push(page_changed::RULE.finding(
             path,

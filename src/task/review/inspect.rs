@@ -9,7 +9,7 @@ use super::choose;
 use super::decide::{obstacles, require};
 use crate::check::Finding;
 use crate::claims::{ClaimState, HandText, ListedDoubt, ShownClaim, ShownLines, shown_claims};
-use crate::evidence::{Freshness, WriterView, assess, assess_closely, brief};
+use crate::evidence::{Freshness, WriterView, assess, assess_with_history, brief};
 use crate::source::{Span, secrets};
 use crate::wiki::proposal::{self, Proposal};
 use crate::wiki::{Author, Page, Snapshot, TaskKind};
@@ -105,8 +105,8 @@ pub fn list(wiki: &Snapshot) -> Result<(Vec<Listed>, Vec<FileError>)> {
 pub fn show(wiki: &Snapshot, page: &RelPath) -> Result<Detail> {
     require(wiki.workspace, page)?;
     let (proposed, allowed) = (proposal::load(wiki.workspace, page)?, &wiki.workspace.config.allow_secrets);
-    let new = assess_closely(wiki, &proposed.page);
-    let old = wiki.page(page).map(|page| assess_closely(wiki, page));
+    let new = assess_with_history(wiki, &proposed.page);
+    let old = wiki.page(page).map(|page| assess_with_history(wiki, page));
     let view = |freshness: &Freshness| secrets::mask(&WriterView::new(wiki, freshness).text, allowed).into_owned();
     // A claim whose evidence changed is up for review even if its words didn't.
     let mut known = HashSet::<(String, Span)>::default();

@@ -28,15 +28,17 @@ impl<'p> Rewrite<'p> {
             record.pins.iter_mut().flat_map(|line| &mut line.claims).for_each(|claim| carry(claim, &claims));
             record.writers_parts.iter_mut().flatten().for_each(|part| carry(part, &parts));
             for verdict in &mut record.verdicts {
-                verdict.words.and_then(|old| claims.get(&old)).into_iter().for_each(|new| verdict.move_to(*new));
+                verdict.claim_id.and_then(|old| claims.get(&old)).into_iter().for_each(|new| verdict.move_to(*new));
             }
         });
         if before.is_unedited_extract() {
             let version = after.version();
             after.edit_record(|record| record.extract = record.extract.and(Some(version)));
         }
-        if let Some((uuid, mut task)) = after.sentinel.zip(after.task().filter(|task| task.is_on(before)).cloned()) {
-            task.take_up(&after);
+        if let Some((uuid, mut task)) =
+            after.sentinel.zip(after.task().filter(|task| task.is_staged_on(before)).cloned())
+        {
+            task.rebase_on(&after);
             after.set_task(uuid, &task);
         }
         Self { before, after }
@@ -128,7 +130,9 @@ fn tell_proposals(lock: &Lock, wiki: &Snapshot, rewrites: &[Rewrite]) -> Result<
         let Ok(mut proposed) = proposal::load(lock, path) else { continue };
         let task = &mut proposed.origin.task;
         let mut has_changed = false;
-        if let Some(own) = by_path.get(path).filter(|own| task.is_on(own.before) && !task.is_on(&own.after)) {
+        if let Some(own) =
+            by_path.get(path).filter(|own| task.is_staged_on(own.before) && !task.is_staged_on(&own.after))
+        {
             task.staged_on.push(own.after.version());
             has_changed = true;
         }

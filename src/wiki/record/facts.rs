@@ -26,11 +26,11 @@ pub struct Record {
     /// Of the page's own document, when the page was written.
     pub document_hash: Latest<Fingerprint>,
     /// What the other documents that its frontmatter names said when they were pinned.
-    pub ties: Vec<StoredDocumentLink>,
+    pub ties: Vec<StoredTie>,
     /// A merge may leave several. The page's sentinel says which counts.
     pub tasks: Vec<(Uuid, Task)>,
     /// Only in a proposal's record.
-    pub proposal: Option<Box<Origin>>,
+    pub proposal: Option<Box<ProposalTask>>,
     /// Names of the pages that the writer asked for.
     pub wanted: Vec<String>,
     /// Sources, by hash, that the writer has been shown as new evidence.
@@ -38,12 +38,12 @@ pub struct Record {
     /// The evidence of a task that `cancel --skip` declined.
     pub declined: Option<Fingerprint>,
     /// The doubts that the last writer was told of and landed all the same. No repair is staged for them.
-    pub stood: Vec<Fingerprint>,
+    pub accepted_doubts: Vec<Fingerprint>,
     /// The document that replaces the page's own, and the hash by which that is found if it is renamed.
     pub replaced_by: Option<RelPath>,
     pub replacement_hash: Option<Fingerprint>,
     /// For each replaced document that the page still cites, a sign that someone has compared the claims with the newer.
-    pub weighed: Vec<Fingerprint>,
+    pub compared_replacements: Vec<Fingerprint>,
     /// For the overview: how many pages its last writer chose not to link.
     pub unlisted: Latest<usize>,
     /// The private and unpublished files that it was made from, as they were then.
@@ -149,7 +149,7 @@ pub enum Author {
 
 /// What the document that a value of the frontmatter named said, when it was pinned.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct StoredDocumentLink {
+pub struct StoredTie {
     pub name: String,
     pub path: RelPath,
     pub hash: Fingerprint,
@@ -157,7 +157,7 @@ pub struct StoredDocumentLink {
 
 /// The task that a proposal answers.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Origin {
+pub struct ProposalTask {
     pub uuid: Uuid,
     pub at: String,
     pub task: Task,

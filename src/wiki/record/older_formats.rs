@@ -4,7 +4,7 @@
 use foldhash::HashSet;
 use serde::de::DeserializeOwned;
 
-use super::facts::{Anchor, Author, Origin, PinLine, Record, Written};
+use super::facts::{Anchor, Author, PinLine, ProposalTask, Record, Written};
 use super::keys::{PageVersion, TextKey};
 use crate::source::yaml::{self, Mapping, Value};
 use crate::source::{Fingerprint, Lines, Span};
@@ -305,8 +305,8 @@ impl Reader<'_> {
         record.verdicts.extend(self.list("verdicts"));
         record.ties.splice(..0, self.list("ties"));
         record.offered.extend(self.list::<Fingerprint>("offered"));
-        record.stood.extend(self.list::<Fingerprint>("stood"));
-        record.weighed.extend(self.list::<Fingerprint>("weighed"));
+        record.accepted_doubts.extend(self.list::<Fingerprint>("stood"));
+        record.compared_replacements.extend(self.list::<Fingerprint>("weighed"));
         record.wanted.extend(yaml::items(self.value("wanted").unwrap_or_default()).into_iter().filter_map(yaml::text));
         self.value("hash").into_iter().for_each(|it| record.document_hash.set(yaml::typed(it).unwrap_or(DAMAGED_HASH)));
         self.value("unlisted").and_then(yaml::typed).into_iter().for_each(|count| record.unlisted.set(count));
@@ -334,6 +334,6 @@ fn older_task(stored: Value, page: Option<&Page>, others: OtherPages) -> Option<
     Some(task)
 }
 
-fn older_origin(stored: Value, page: Option<&Page>, others: OtherPages) -> Option<Origin> {
-    Some(Origin { task: older_task(stored["task"].clone(), page, others)?, ..yaml::typed(stored)? })
+fn older_origin(stored: Value, page: Option<&Page>, others: OtherPages) -> Option<ProposalTask> {
+    Some(ProposalTask { task: older_task(stored["task"].clone(), page, others)?, ..yaml::typed(stored)? })
 }

@@ -5,7 +5,7 @@ use std::str::FromStr;
 use percent_encoding::percent_decode_str;
 use serde::de::DeserializeOwned;
 
-use super::facts::{Anchor, Author, PinLine, Record, StoredDocumentLink, Written};
+use super::facts::{Anchor, Author, PinLine, Record, StoredTie, Written};
 use super::keys::TextKey;
 use crate::source::{Fingerprint, Span};
 use crate::wiki::tasks::verdict::Verdict;
@@ -90,7 +90,7 @@ impl Record {
             }
             "link" => self.pins.push(fields.pin(Anchor::Link)?),
             "listed" => self.pins.push(fields.pin(Anchor::Listed)?),
-            "verdict" => self.verdicts.push(Verdict { words: fields.word()?.parse().ok(), ..fields.json()? }),
+            "verdict" => self.verdicts.push(Verdict { claim_id: fields.word()?.parse().ok(), ..fields.json()? }),
             "authors" => drop(self.writers_parts.get_or_insert_default()),
             "writer" => self.writers_parts.get_or_insert_default().extend(fields.keys()?),
             "text" => {}
@@ -98,17 +98,15 @@ impl Record {
             "written" => self.written.0.push((fields.parsed()?, Written { at: fields.text()?, by: fields.author()? })),
             "extract" => self.extract = Some(fields.word()?.to_owned().try_into().ok()?),
             "document" => self.document_hash.0.push((fields.parsed()?, fields.hash()?)),
-            "tie" => {
-                self.ties.push(StoredDocumentLink { path: fields.path()?, hash: fields.hash()?, name: fields.json()? })
-            }
+            "tie" => self.ties.push(StoredTie { path: fields.path()?, hash: fields.hash()?, name: fields.json()? }),
             "task" => self.tasks.push((fields.parsed()?, fields.json()?)),
             "proposal" => self.proposal = Some(fields.json()?),
             "wanted" => self.wanted.push(fields.json()?),
             "offered" => self.offered.push(fields.hash()?),
             "declined" => self.declined = Some(fields.hash()?),
-            "stood" => self.stood.push(fields.hash()?),
+            "stood" => self.accepted_doubts.push(fields.hash()?),
             "superseded-by" => (self.replaced_by, self.replacement_hash) = (Some(fields.path()?), fields.hash()),
-            "weighed" => self.weighed.push(fields.hash()?),
+            "weighed" => self.compared_replacements.push(fields.hash()?),
             "unlisted" => self.unlisted.0.push((fields.parsed()?, fields.parsed()?)),
             "private" => drop(self.restrictions.private.insert(fields.path()?)),
             "unpublished" => drop(self.restrictions.unpublished.insert(fields.path()?)),

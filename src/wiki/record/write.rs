@@ -60,9 +60,9 @@ impl Page {
             shares.iter().for_each(|(group, claims)| groups.entry(*group).or_default().push(pin_line(line, claims)));
         }
         for verdict in &record.verdicts {
-            let words = verdict.words.map_or("-".into(), |words| words.to_string());
+            let words = verdict.claim_id.map_or("-".into(), |words| words.to_string());
             let line = format!("verdict {words} {}", json(verdict));
-            groups.entry(group_of(verdict.words.as_ref())).or_default().push(line);
+            groups.entry(group_of(verdict.claim_id.as_ref())).or_default().push(line);
         }
         // Without a line of its own, a paragraph wouldn't keep those on either side apart.
         for (key, group) in parts {
@@ -147,7 +147,9 @@ impl Record {
         lines.extend(numbered("document", &self.document_hash, ToString::to_string));
         lines.extend(numbered("unlisted", &self.unlisted, ToString::to_string));
         let mut plain = Vec::from_iter(self.wanted.iter().map(|name| format!("wanted {}", json(name))));
-        for (kind, hashes) in [("offered", &self.offered), ("stood", &self.stood), ("weighed", &self.weighed)] {
+        for (kind, hashes) in
+            [("offered", &self.offered), ("stood", &self.accepted_doubts), ("weighed", &self.compared_replacements)]
+        {
             plain.extend(hashes.iter().map(|hash| format!("{kind} {hash}")));
         }
         plain.extend(self.restrictions.private.iter().map(|path| format!("private {}", word(path))));

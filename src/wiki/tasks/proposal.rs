@@ -6,13 +6,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use anyhow::Result;
 
 use crate::source::{Fingerprint, yaml};
-use crate::wiki::{Origin, Page, frontmatter, history};
+use crate::wiki::{Page, ProposalTask, frontmatter, history};
 use crate::workspace::{Cause, FileError, Lock, PAGE_LIMIT, RelPath, Role, Workspace, record_of};
 
 pub struct Proposal {
     /// With the path of the page that it is for.
     pub page: Page,
-    pub origin: Origin,
+    pub origin: ProposalTask,
 }
 
 impl Proposal {

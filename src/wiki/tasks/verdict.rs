@@ -8,10 +8,11 @@ use crate::wiki::TextKey;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Verdict {
     /// A hash of the claim's words and its evidence, so the verdict lapses when either changes.
-    pub claim: Fingerprint,
+    #[serde(rename = "claim")]
+    pub key: Fingerprint,
     /// The claim's id. `None` for a verdict of an older format, whose hash was made in another way.
     #[serde(skip)]
-    pub words: Option<TextKey>,
+    pub claim_id: Option<TextKey>,
     pub supported: bool,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub reason: Option<String>,
@@ -31,8 +32,8 @@ impl Verdict {
 
     /// For a claim whose id llmwiki itself has changed, by pointing a wikilink elsewhere.
     pub fn move_to(&mut self, new: TextKey) {
-        if let Some(old) = self.words {
-            (self.claim, self.words) = (Self::key(new, Self::key(old, self.claim)), Some(new));
+        if let Some(old) = self.claim_id {
+            (self.key, self.claim_id) = (Self::key(new, Self::key(old, self.key)), Some(new));
         }
     }
 }

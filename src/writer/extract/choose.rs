@@ -18,11 +18,11 @@ const MOST_WEIGHED: usize = 2_000;
 /// In the document's order. The first is its opening statement.
 pub fn most_telling<'a>(all: &'a [Paragraph], path: &RelPath, text: &Text) -> Vec<&'a Paragraph> {
     let sample = all.iter().enumerate().filter(|(at, _)| *at < 20 || at % all.len().div_ceil(MOST_WEIGHED) == 0);
-    let weighed: Vec<(&Paragraph, HashSet<String>)> =
+    let compared_replacements: Vec<(&Paragraph, HashSet<String>)> =
         sample.map(|(_, paragraph)| (paragraph, terms(&paragraph.plain).into_iter().collect())).collect();
     let mut spread = HashMap::<&str, f32>::default();
-    weighed.iter().flat_map(|(_, terms)| terms).for_each(|term| *spread.entry(term).or_default() += 1.0);
-    let mut worth: Vec<f32> = weighed
+    compared_replacements.iter().flat_map(|(_, terms)| terms).for_each(|term| *spread.entry(term).or_default() += 1.0);
+    let mut worth: Vec<f32> = compared_replacements
         .iter()
         .enumerate()
         .map(|(at, (paragraph, terms))| {
@@ -32,8 +32,9 @@ pub fn most_telling<'a>(all: &'a [Paragraph], path: &RelPath, text: &Text) -> Ve
         })
         .collect();
     let best = worth.iter().copied().fold(0.0, f32::max);
-    let is_statement = |at: &usize| form(weighed[*at].0) >= 0.45 && word_count(&weighed[*at].0.plain) >= 5;
-    let mut opening = (0..weighed.len().min(8)).find(is_statement);
+    let is_statement =
+        |at: &usize| form(compared_replacements[*at].0) >= 0.45 && word_count(&compared_replacements[*at].0.plain) >= 5;
+    let mut opening = (0..compared_replacements.len().min(8)).find(is_statement);
     let wanted = (3.0 + (all.len() as f32).sqrt() / 1.5).min(10.0) as usize;
     let mut chosen = Vec::new();
     while chosen.len() < wanted {
@@ -41,10 +42,10 @@ pub fn most_telling<'a>(all: &'a [Paragraph], path: &RelPath, text: &Text) -> Ve
         let is_enough = |at: &usize| worth[*at] > if chosen.is_empty() { 0.0 } else { best / 8.0 };
         let Some(at) = opening.take().or(next.filter(is_enough)) else { break };
         worth[at] = 0.0;
-        let (paragraph, terms) = &weighed[at];
+        let (paragraph, terms) = &compared_replacements[at];
         if is_quotable(paragraph, path, text) {
             chosen.push(*paragraph);
-            for ((other, other_terms), worth) in weighed.iter().zip(&mut worth) {
+            for ((other, other_terms), worth) in compared_replacements.iter().zip(&mut worth) {
                 let repeated = other_terms.intersection(terms).count() as f32 / other_terms.len().max(1) as f32;
                 *worth *= (1.0 - repeated) * if other.section == paragraph.section { 0.7 } else { 1.0 };
             }

@@ -70,7 +70,7 @@ struct Verifier<'a> {
 }
 
 /// `shown` lists the files to search for a blockquote that cites nothing; with `None`, such a quote is left alone.
-pub fn verify(
+pub fn validate_citations(
     body: &str,
     scan: &Scan,
     sources: &Sources,

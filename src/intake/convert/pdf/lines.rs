@@ -60,15 +60,16 @@ impl Line {
 }
 
 /// The key with the greatest weight. Of equals, the greatest key, so that every run agrees.
-pub fn commonest<K: Hash + Ord>(weighed: impl IntoIterator<Item = (K, usize)>) -> Option<K> {
+pub fn commonest<K: Hash + Ord>(compared_replacements: impl IntoIterator<Item = (K, usize)>) -> Option<K> {
     let mut weights = HashMap::<K, usize>::default();
-    weighed.into_iter().for_each(|(key, weight)| *weights.entry(key).or_default() += weight);
+    compared_replacements.into_iter().for_each(|(key, weight)| *weights.entry(key).or_default() += weight);
     weights.into_iter().map(|(key, weight)| (weight, key)).max().map(|(_, key)| key)
 }
 
 /// The commonest of some measurements, to the nearest `step`.
-pub fn usual(step: f64, weighed: impl IntoIterator<Item = (f64, usize)>) -> Option<f64> {
-    let steps = commonest(weighed.into_iter().map(|(value, weight)| ((value / step).round() as i64, weight)));
+pub fn usual(step: f64, compared_replacements: impl IntoIterator<Item = (f64, usize)>) -> Option<f64> {
+    let steps =
+        commonest(compared_replacements.into_iter().map(|(value, weight)| ((value / step).round() as i64, weight)));
     steps.map(|steps| steps as f64 * step)
 }
 

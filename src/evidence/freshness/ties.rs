@@ -4,11 +4,11 @@ use foldhash::HashSet;
 
 use super::document::{DocumentState, named_document};
 use crate::source::{Fingerprint, Sources};
-use crate::wiki::{NamedFile, Page, Snapshot, StoredDocumentLink, parse_repo_uri};
+use crate::wiki::{NamedFile, Page, Snapshot, StoredTie, parse_repo_uri};
 use crate::workspace::RelPath;
 
 #[derive(Clone, Debug)]
-pub struct LinkedDocument {
+pub struct Tie {
     /// The value, as the page has it.
     pub name: String,
     pub path: RelPath,
@@ -17,28 +17,24 @@ pub struct LinkedDocument {
     pub state: DocumentState,
 }
 
-impl LinkedDocument {
+impl Tie {
     /// Where the document is today.
     pub fn now(&self) -> Option<&RelPath> {
         self.state.place_of(&self.path)
     }
 
-    pub fn stored(&self) -> Option<StoredDocumentLink> {
-        Some(StoredDocumentLink {
-            name: self.name.clone(),
-            path: self.now().unwrap_or(&self.path).clone(),
-            hash: self.hash?,
-        })
+    pub fn stored(&self) -> Option<StoredTie> {
+        Some(StoredTie { name: self.name.clone(), path: self.now().unwrap_or(&self.path).clone(), hash: self.hash? })
     }
 }
 
 /// A recorded tie lasts while the page has its value, though that may no longer lead anywhere.
-pub fn ties_of(wiki: &Snapshot, page: &Page) -> Vec<LinkedDocument> {
+pub fn ties_of(wiki: &Snapshot, page: &Page) -> Vec<Tie> {
     let (mut ties, mut seen) = (Vec::new(), HashSet::default());
     for named in &page.meta.named_files {
         let stored = page.record.ties.iter().find(|stored| stored.name == named.value);
         let path = stored.map(|stored| stored.path.clone()).or_else(|| resolve(wiki, page, named));
-        ties.extend(path.filter(|path| seen.insert(path.clone())).map(|path| LinkedDocument {
+        ties.extend(path.filter(|path| seen.insert(path.clone())).map(|path| Tie {
             name: named.value.clone(),
             path,
             hash: stored.map(|stored| stored.hash),
@@ -75,11 +71,11 @@ pub fn owned_documents(wiki: &Snapshot) -> HashSet<RelPath> {
 }
 
 /// The ties with what their documents say today: all of them, or only those that have no record yet.
-pub fn rehashed(sources: &Sources, ties: &[LinkedDocument], all: bool) -> Vec<StoredDocumentLink> {
-    let record = |tie: &LinkedDocument| {
+pub fn rehashed(sources: &Sources, ties: &[Tie], all: bool) -> Vec<StoredTie> {
+    let record = |tie: &Tie| {
         let is_due = (all || tie.hash.is_none()) && tie.state != DocumentState::Unavailable;
         let today = || Some(sources.get(tie.now()?).ok()?.fingerprint());
-        LinkedDocument { hash: if is_due { today() } else { tie.hash }, ..tie.clone() }.stored()
+        Tie { hash: if is_due { today() } else { tie.hash }, ..tie.clone() }.stored()
     };
     ties.iter().filter_map(record).collect()
 }

@@ -9,7 +9,7 @@ use super::render::{Rendered, render};
 use crate::check::rules::{bad_body, empty_body, not_pending, page_changed, source_changed, uuid_mismatch};
 use crate::check::{Finding, HandTextPolicy, Landing, Subject, check_draft};
 use crate::claims::{HandText, batch_of};
-use crate::evidence::{CitationRecord, GitHistory, ProblemKind, assess_closely, task_of, verify};
+use crate::evidence::{CitationRecord, GitHistory, ProblemKind, assess_with_history, task_of, validate_citations};
 use crate::wiki::{Author, Page, Part, Snapshot, Task};
 use crate::workspace::{Fault, Level, RelPath, Role};
 
@@ -70,7 +70,7 @@ impl GateResult {
 pub fn check(wiki: &Snapshot, submission: &Submission) -> GateResult {
     let mut findings = Vec::new();
     let accepted = match pending_page(wiki, submission) {
-        Ok((page, task)) => judge(wiki, page, task, submission, &mut findings),
+        Ok((page, task)) => check_body(wiki, page, task, submission, &mut findings),
         Err(refusal) => return GateResult::new(None, vec![*refusal], submission),
     };
     GateResult::new(accepted, findings, submission)
@@ -79,7 +79,7 @@ pub fn check(wiki: &Snapshot, submission: &Submission) -> GateResult {
 /// Judges a body for a task that no page holds. Its line numbers are today's, whatever the task once showed.
 pub fn check_unstaged(wiki: &Snapshot, page: &Page, task: &Task, submission: &Submission) -> GateResult {
     let mut findings = Vec::new();
-    let accepted = judge(wiki, page.clone(), task.clone(), submission, &mut findings);
+    let accepted = check_body(wiki, page.clone(), task.clone(), submission, &mut findings);
     findings.retain(|finding| *finding.rule != source_changed::RULE);
     GateResult::new(accepted, findings, submission)
 }
@@ -108,14 +108,14 @@ pub(super) fn pending_page(wiki: &Snapshot, submission: &Submission) -> Result<(
     Ok((page, task))
 }
 
-fn judge(
+fn check_body(
     wiki: &Snapshot,
     page: Page,
     task: Task,
     submission: &Submission,
     findings: &mut Vec<Finding>,
 ) -> Option<Accepted> {
-    let edited = if task.is_on(&page) { task.edited_merge(wiki) } else { Some(&page) };
+    let edited = if task.is_staged_on(&page) { task.edited_merge(wiki) } else { Some(&page) };
     findings.extend(edited.filter(|_| !submission.force).map(|edited| edited_since_staging(&page, edited)));
     let text = match &submission.body {
         Ok(text) => text,
@@ -124,16 +124,18 @@ fn judge(
             return None;
         }
     };
-    let old = assess_closely(wiki, &page);
+    let old = assess_with_history(wiki, &page);
     let draft = Draft::new(&page.path, text, |body| ids::with_stored_ids(body, &old));
     if draft.is_empty() {
         let message = "the body holds nothing but blanks and comments";
         findings.push(empty_body::RULE.finding(&page.path, 1, message, "write the page as the prompt asks"));
         return None;
     }
-    let merged = task.merges.as_ref().and_then(|merged| wiki.page(merged)).map(|merged| assess_closely(wiki, merged));
+    let merged =
+        task.merges.as_ref().and_then(|merged| wiki.page(merged)).map(|merged| assess_with_history(wiki, merged));
     let shown: Vec<RelPath> = task.evidence.iter().map(|evidence| evidence.path.clone()).collect();
-    let mut verified = verify(draft.page.body(), draft.page.scan(), &wiki.sources, &ids::known(&old), Some(&shown));
+    let mut verified =
+        validate_citations(draft.page.body(), draft.page.scan(), &wiki.sources, &ids::reusable_ids(&old), Some(&shown));
     let old_pages = Vec::from_iter([&old].into_iter().chain(&merged));
     let batch = batch_of(&task, &old_pages, &GitHistory::new(&wiki.sources));
     let task = Task { doubts: Some(batch.clone()), ..task };
@@ -170,7 +172,7 @@ fn judge(
     for page in &old_pages {
         ids::keep_unshown_stale(&mut records, page, page.page.path == after.path, &batch);
     }
-    let standing = ids::standing(&old, &after, &batch);
+    let standing = ids::kept_citations(&old, &after, &batch);
     let uuid = submission.uuid.unwrap_or_default();
     let needs_review = policy == HandTextPolicy::Review && !hand_text.losses.is_empty();
     Some(Accepted { uuid, task, after, records, standing, before: page, was_told: true, needs_review })

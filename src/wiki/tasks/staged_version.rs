@@ -24,7 +24,7 @@ impl Task {
     }
 
     /// Whether nobody has edited the page's body since the task was staged.
-    pub fn is_on(&self, page: &Page) -> bool {
+    pub fn is_staged_on(&self, page: &Page) -> bool {
         self.staged_on.iter().any(|staged| staged.has_body_of(&page.version()))
     }
 
@@ -34,7 +34,7 @@ impl Task {
     }
 
     /// Makes the task stand on the body that the page has now. A title that was changed since staging stays so.
-    pub fn take_up(&mut self, page: &Page) {
+    pub fn rebase_on(&mut self, page: &Page) {
         let PageVersion { text, citations, .. } = page.version();
         self.staged_on =
             vec![PageVersion { text, citations, ..self.staged_on.first().copied().unwrap_or(page.version()) }];
