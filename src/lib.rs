@@ -17,6 +17,7 @@ mod evidence;
 mod gate;
 mod intake;
 mod lint;
+mod lookup;
 mod maintain;
 mod plan;
 mod prompt;

@@ -15,8 +15,6 @@ pub(super) fn report_doubts(subject: &Subject, report: &mut Reporter) {
             let level = match (doubt.kind, subject.landing) {
                 (DoubtKind::UncitedIdentifier, None) => continue,
                 (DoubtKind::UncitedIdentifier, Some(_)) => Level::Info,
-                // The gate of format 1 has this warning too.
-                (DoubtKind::Identifier, Some(_)) => Level::Warning,
                 (_, Some(_)) => doubt.level.max(Level::Warning),
                 (_, None) => doubt.level,
             };

@@ -18,6 +18,10 @@ const BATCH: usize = 8;
 /// The levels that the settings choose. A misspelt rule is an error, and so is one that only the gate applies.
 pub fn levels(config: &Config) -> Result<Levels> {
     for name in config.rules.keys().chain(config.overrides.iter().flat_map(|entry| entry.rules.keys())) {
+        // Stored settings may still give this a level, though only `stale --since` reports it.
+        if name == "nearby-change" {
+            continue;
+        }
         if find_rule(name).with_context(|| format!("{CONFIG_FILE} sets a level"))?.on_pages.is_none() {
             return Err(fault(
                 format!("{CONFIG_FILE} sets a level for {name}, which is no rule of lint"),
@@ -64,6 +68,7 @@ pub fn check_pages(
         pages,
         is_whole: wiki.has_parsed_all() && pages.len() == wiki.pages().len(),
         links: &links,
+        is_judged: &is_judged,
     };
     findings.par_extend(RULES.par_iter().with_max_len(1).flat_map_iter(|rule| {
         let mut report = Reporter::new(wiki, Some(&levels), rule);

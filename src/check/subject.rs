@@ -80,7 +80,13 @@ impl<'a> Subject<'a> {
         self.claims.get_or_init(|| match self.landing {
             Some(landing) if *landing.author == Author::Extract => Vec::new(),
             Some(landing) => {
-                let mut claims = examine_draft(self.wiki, self.page, self.placed(), self.document(), landing.after);
+                let old = Vec::from_iter([self.freshness].into_iter().chain(landing.merged));
+                let context = (landing.after.title(), self.document());
+                let mut claims = examine_draft(self.wiki, self.page, self.placed(), context, &old);
+                let accepted = &self.freshness.page.record.accepted_doubts;
+                for claim in &mut claims {
+                    claim.doubts.retain(|doubt| !accepted.contains(&doubt.key()));
+                }
                 // The writer may not change a person's claim, so a doubt about it can't count against the body.
                 claims.iter_mut().filter(|it| self.is_by_hand(it.claim.range.start)).for_each(|it| it.doubts.clear());
                 claims
@@ -130,6 +136,8 @@ pub struct WikiSubject<'a> {
     /// By path: every page, or those in question and all that could link to them or repeat them.
     pub pages: &'a [Freshness<'a>],
     pub is_whole: bool,
+    /// Whether a finding on this file would be reported.
+    pub is_judged: &'a (dyn Fn(&RelPath) -> bool + Sync),
     /// For each page, the other pages that it links to.
     pub links: &'a [Vec<RelPath>],
 }

@@ -1,6 +1,6 @@
 //! Which of a page's doubts one task puts to its writer. Only those are pinned again when the task lands.
 
-use super::state::{claims_in_doubt, claims_near_changes};
+use super::state::claims_in_doubt;
 use crate::evidence::{CheckedCitation, Freshness, GitHistory};
 use crate::source::Fingerprint;
 use crate::wiki::Task;
@@ -27,7 +27,6 @@ pub fn next_batch(pages: &[&Freshness], history: &GitHistory) -> Vec<Fingerprint
     }
     let mut doubts = Vec::from_iter(pages.iter().flat_map(|page| claims_in_doubt(page)));
     doubts.sort_by_key(|(checked, _)| checked.now.is_some());
-    doubts.extend(pages.iter().flat_map(|page| claims_near_changes(page)));
     let (mut batch, mut used) = (Vec::new(), 0);
     for (checked, claims) in doubts {
         used += ENTRY_BYTES + claims.iter().map(String::len).sum::<usize>() + diff_bytes(checked, history);
@@ -40,6 +39,5 @@ pub fn next_batch(pages: &[&Freshness], history: &GitHistory) -> Vec<Fingerprint
 }
 
 fn diff_bytes(checked: &CheckedCitation, history: &GitHistory) -> usize {
-    let diffs = [history.change(checked).diff, history.nearby_diff(checked)].into_iter().flatten();
-    diffs.map(|diff| diff.len()).filter(|length| *length <= LONGEST_DIFF).sum()
+    history.change(checked).diff.map(|diff| diff.len()).filter(|length| *length <= LONGEST_DIFF).unwrap_or(0)
 }

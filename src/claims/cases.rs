@@ -9,24 +9,10 @@ use crate::source::{Fingerprint, Span};
 use crate::wiki::{Claim, ClaimKind, Page, Snapshot, Task};
 
 /// A sentence that opens with one of these leans on the one before.
+#[rustfmt::skip]
 const BACK_REFERENCES: &[&str] = &[
-    "It",
-    "Its",
-    "They",
-    "Their",
-    "This",
-    "That",
-    "These",
-    "Those",
-    "Such",
-    "Both",
-    "Each",
-    "He",
-    "She",
-    "His",
-    "Her",
-    "Otherwise",
-    "Then",
+    "It", "Its", "They", "Their", "This", "That", "These", "Those", "Such", "Both", "Each", "He", "She", "His", "Her",
+    "Otherwise", "Then",
 ];
 
 /// Which claims to judge.
@@ -42,8 +28,9 @@ pub struct ClaimFilter {
 pub struct ClaimToJudge<'a> {
     pub key: Fingerprint,
     pub claim: &'a Claim,
+    /// For a claim that cites nothing, those beside it.
     pub citations: Vec<&'a CheckedCitation<'a>>,
-    /// What a reader has read just before it, and needs to understand it: its heading, lead-in or table head.
+    /// What a reader has read just before it, and needs to understand it: its headings, and a sentence that it leans on.
     pub context: Vec<String>,
     /// The identifiers in it that no source has, which its lines alone can't show.
     pub missing: Vec<String>,
@@ -57,7 +44,10 @@ impl ClaimToJudge<'_> {
 
 /// In the order of the page, with one case for claims that are the same.
 pub fn cases<'a>(wiki: &Snapshot, freshness: &'a Freshness<'a>, filter: ClaimFilter) -> Vec<ClaimToJudge<'a>> {
-    let is_due = |claim: &ExaminedClaim| claim.is_stale() == filter.stale && (filter.again || claim.verdict.is_none());
+    let is_due = |claim: &ExaminedClaim| {
+        let waits = claim.beside.iter().any(|checked| checked.is_doubtful());
+        claim.is_stale() == filter.stale && !waits && (filter.again || claim.verdict.is_none())
+    };
     cases_among(wiki, freshness, is_due)
 }
 
@@ -77,13 +67,16 @@ fn cases_among<'a>(
     let can_be_shown = |checked: &&CheckedCitation| {
         !checked.names_old_path
             && checked.replaced_by.is_none()
+            && checked.changed_original.is_none()
             && checked.now.as_ref().is_some_and(|now| !wiki.workspace.is_private_code(&now.path))
     };
     let (examined, mut seen) = (examine(wiki, freshness), HashSet::default());
     let case = |(at, examined): (usize, ExaminedClaim<'a>)| {
-        let key =
-            examined.key(&wiki.sources).filter(|_| is_due(&examined) && examined.citations.iter().all(can_be_shown))?;
-        let ExaminedClaim { claim, citations, doubts, .. } = examined;
+        let key = examined
+            .key(&wiki.sources)
+            .filter(|_| is_due(&examined) && examined.evidence().iter().all(can_be_shown))?;
+        let citations = examined.evidence().to_vec();
+        let ExaminedClaim { claim, doubts, .. } = examined;
         let missing =
             doubts.into_iter().filter(|doubt| doubt.kind == DoubtKind::Identifier).map(|doubt| doubt.about).collect();
         seen.insert(key).then(|| ClaimToJudge { key, claim, citations, context: context(freshness.page, at), missing })
@@ -96,8 +89,8 @@ fn context(page: &Page, at: usize) -> Vec<String> {
     let heading =
         page.scan().heading_before(claim.range.start).filter(|heading| heading.range.end <= claim.range.start);
     let first_word = claim.text.split(|c: char| !c.is_alphabetic()).next().unwrap_or_default();
-    let leans = claim.kind != ClaimKind::Code && BACK_REFERENCES.contains(&first_word);
+    let leans = claim.kind != ClaimKind::Code && (BACK_REFERENCES.contains(&first_word) || !claim.is_cited());
     let previous = claims[..at].last().filter(|before| leans && before.block == claim.block);
     let heading = heading.map(|heading| heading.text.clone());
-    heading.into_iter().chain(claim.stem.clone()).chain(previous.map(|before| before.text.clone())).collect()
+    heading.into_iter().chain(previous.map(|before| before.text.clone())).collect()
 }

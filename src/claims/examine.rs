@@ -5,23 +5,39 @@ use std::collections::BTreeSet;
 use foldhash::HashMap;
 
 use super::doubts::{CitedText, Doubt, DoubtKind, PageContext, doubts_about};
-use super::state::{BackedClaim, ClaimState, backed_claims};
-use crate::evidence::{CheckedCitation, CitationState, Freshness, PlacedCitation, brief, evidence_hash};
+use super::state::ClaimState;
+use super::uncited::{evidence_beside, needs_a_citation};
+use crate::evidence::{
+    BackedClaim, CheckedCitation, CitationState, Freshness, PageState, PlacedCitation, backed_claims, brief,
+    stated_constants,
+};
 use crate::source::{Fingerprint, Sources, Span};
-use crate::wiki::{Claim, Page, Snapshot, Suppressions, Verdict};
+use crate::wiki::{Authorship, Claim, Page, Snapshot, Suppressions, Verdict, names};
 use crate::workspace::{Level, RelPath};
+use std::cell::LazyCell;
 
 pub struct ExaminedClaim<'a> {
     pub claim: &'a Claim,
     /// Empty for a claim of a draft.
     pub citations: Vec<&'a CheckedCitation<'a>>,
+    /// For a writer's claim that cites nothing: the citations beside it, by which it is judged.
+    pub beside: Vec<&'a CheckedCitation<'a>>,
     /// Those that no judge has settled, and that no setting or comment turns off.
     pub doubts: Vec<Doubt>,
     /// On these very words and this very evidence.
     pub verdict: Option<&'a Verdict>,
 }
 
-impl ExaminedClaim<'_> {
+impl<'a> ExaminedClaim<'a> {
+    /// What a judge is shown for it.
+    pub fn evidence(&self) -> &[&'a CheckedCitation<'a>] {
+        if self.citations.is_empty() { &self.beside } else { &self.citations }
+    }
+
+    pub fn is_rejected(&self) -> bool {
+        self.verdict.is_some_and(|verdict| !verdict.supported)
+    }
+
     pub fn is_stale(&self) -> bool {
         self.citations.iter().any(|checked| checked.is_doubtful() || checked.citation.has_unknown_pin())
     }
@@ -34,7 +50,7 @@ impl ExaminedClaim<'_> {
     pub fn state(&self) -> ClaimState {
         if self.is_stale() {
             ClaimState::Stale
-        } else if self.objections().next().is_some() || self.verdict.is_some_and(|verdict| !verdict.supported) {
+        } else if self.objections().next().is_some() || self.is_rejected() {
             ClaimState::Unsupported
         } else if self.verdict.is_some() {
             ClaimState::Verified
@@ -45,14 +61,14 @@ impl ExaminedClaim<'_> {
         }
     }
 
-    /// What a verdict on it is stored under. `None` if it cites nothing, or lines that can't be found.
+    /// What a verdict on it is stored under. `None` if it has no evidence, or lines that can't be found.
     pub fn key(&self, sources: &Sources) -> Option<Fingerprint> {
-        key_of(self.claim, self.citations.iter().map(|checked| checked.evidence_hash(sources)))
+        key_of(self.claim, self.evidence().iter().map(|checked| checked.evidence_hash(sources)))
     }
 
     /// The key that it had when its citations were pinned.
     pub fn pinned_key(&self) -> Option<Fingerprint> {
-        key_of(self.claim, self.citations.iter().map(|checked| checked.citation.pinned_hash()))
+        key_of(self.claim, self.evidence().iter().map(|checked| checked.citation.pinned_hash()))
     }
 }
 
@@ -64,8 +80,10 @@ fn key_of(claim: &Claim, evidence: impl Iterator<Item = Option<Fingerprint>>) ->
 /// The claims of a stored page.
 pub fn examine<'a>(wiki: &Snapshot, freshness: &'a Freshness<'a>) -> Vec<ExaminedClaim<'a>> {
     let (page, sources) = (freshness.page, &wiki.sources);
-    let examiner =
-        Examiner::new(PageContext::new(wiki, page, page.title(), freshness.files_now()), &page.record.verdicts);
+    let examiner = Examiner::new(PageContext::new(wiki, page, page.title(), freshness.files_now()));
+    // After a merge of branches a claim may have two verdicts, and then the rejection counts.
+    let (upheld, rejected): (Vec<_>, Vec<_>) = page.record.verdicts.iter().partition(|verdict| verdict.supported);
+    let verdicts: HashMap<_, _> = upheld.into_iter().chain(rejected).map(|verdict| (verdict.key, verdict)).collect();
     let is_checked = is_checked(freshness);
     let has_older_verdicts = page.record.verdicts.iter().any(|verdict| verdict.claim_id.is_none());
     // A name may be missing only because its file is.
@@ -73,8 +91,16 @@ pub fn examine<'a>(wiki: &Snapshot, freshness: &'a Freshness<'a>) -> Vec<Examine
         && (freshness.document.is_none() || freshness.document_now().is_some());
     // What an extract says without a citation is the backend's own note.
     let checks_uncited = has_all_files && !page.began_as_extract();
-    let examine = |BackedClaim { claim, citations }| {
-        let mut examined = ExaminedClaim { claim, citations, doubts: Vec::new(), verdict: None };
+    let (backed, authorship) = (backed_claims(freshness), LazyCell::new(|| Authorship::of(page)));
+    let examine = |(at, BackedClaim { claim, citations }): (usize, &BackedClaim<'a>)| {
+        let is_writers = || page.is_ours() && !page.began_as_extract() && !authorship.is_by_hand(claim.range.start);
+        let beside = if citations.is_empty() && needs_a_citation(page, at) && is_writers() {
+            evidence_beside(&backed, at, !names::is_overview(&wiki.workspace.config, &page.path))
+        } else {
+            Vec::new()
+        };
+        let mut examined =
+            ExaminedClaim { claim, citations: citations.clone(), beside, doubts: Vec::new(), verdict: None };
         // A link points the reader somewhere, and doesn't say that all of its sentence stands there.
         let has_link = examined.citations.iter().any(|checked| checked.citation.is_link());
         if is_checked && !has_link && !examined.is_stale() && (checks_uncited || !examined.citations.is_empty()) {
@@ -90,9 +116,15 @@ pub fn examine<'a>(wiki: &Snapshot, freshness: &'a Freshness<'a>) -> Vec<Examine
         if has_older_verdicts {
             keys.extend(examined.older_keys(sources));
         }
-        examiner.apply_verdict(examined, &keys)
+        let verdict = keys.iter().find_map(|key| verdicts.get(key)).copied();
+        examiner.apply_verdict(examined, verdict)
     };
-    backed_claims(freshness).into_iter().map(examine).collect()
+    backed.iter().enumerate().map(examine).collect()
+}
+
+pub fn page_state(wiki: &Snapshot, freshness: &Freshness) -> PageState {
+    let has_rejection = freshness.page.record.verdicts.iter().any(|verdict| !verdict.supported);
+    freshness.state_given(|| has_rejection && examine(wiki, freshness).iter().any(ExaminedClaim::is_rejected))
 }
 
 /// Whether the checks with no model apply. A person's notes that rest on nothing are their own business, and an
@@ -103,22 +135,28 @@ pub fn is_checked(freshness: &Freshness) -> bool {
         && !freshness.page.is_unedited_extract()
 }
 
-/// The claims of a draft, whose citations are `placed`. `after` is the page that it would make.
+/// The claims of a draft, whose citations are `placed`. `old` are the pages that it replaces.
 pub fn examine_draft<'a>(
     wiki: &Snapshot,
     draft: &'a Page,
     placed: &[PlacedCitation],
-    document: Option<&RelPath>,
-    after: &'a Page,
+    context: (&str, Option<&RelPath>),
+    old: &[&'a Freshness<'a>],
 ) -> Vec<ExaminedClaim<'a>> {
+    let (title, document) = context;
     let files: BTreeSet<&RelPath> = placed.iter().map(|placed| &placed.span.path).chain(document).collect();
-    let context = PageContext::new(wiki, draft, after.title(), files.into_iter().cloned().collect());
-    let examiner = Examiner::new(context, &after.record.verdicts);
-    // A writer can't silence what it is about to be told.
     let examiner = Examiner {
+        context: PageContext::new(wiki, draft, title, files.into_iter().cloned().collect()),
+        // A writer can't silence what it is about to be told.
         suppressions: wiki.page(&draft.path).map(Suppressions::of).unwrap_or_default().of_whole_page(),
-        ..examiner
     };
+    let judged = old.iter().filter(|old| !old.page.record.verdicts.is_empty()).flat_map(|old| examine(wiki, old));
+    let verdicts: HashMap<_, &Verdict> = judged
+        .filter_map(|it| {
+            let cited = it.citations.iter().filter(|checked| !checked.citation.is_constant());
+            Some(((it.claim.id, BTreeSet::from_iter(cited.flat_map(|checked| &checked.now))), it.verdict?))
+        })
+        .collect();
     let starting = |range: std::ops::Range<usize>| {
         let before = |offset: usize| placed.partition_point(|placed| placed.range.start < offset);
         &placed[before(range.start)..before(range.end)]
@@ -127,41 +165,37 @@ pub fn examine_draft<'a>(
         let at_marks = claim.marks.iter().flat_map(|mark| starting(*mark..mark + 1));
         let added =
             starting(claim.range.start + 1..claim.range.end + 1).iter().filter(|placed| placed.range.is_empty());
-        let places: Vec<&Span> = at_marks.chain(added).map(|placed| &placed.span).collect();
+        let cited: Vec<&Span> = at_marks.chain(added).map(|placed| &placed.span).collect();
+        let verdict = verdicts.get(&(claim.id, BTreeSet::from_iter(cited.iter().copied()))).copied();
+        let constants = stated_constants(&wiki.sources, &claim.text, &cited);
+        let places = Vec::from_iter(cited.into_iter().chain(&constants));
         let is_unseen = claim.marks.iter().any(|mark| starting(*mark..mark + 1).is_empty());
         let doubts = if is_unseen { Vec::new() } else { examiner.doubts(claim, &places, false) };
-        // Hashing a wide citation anew for each claim is slow, and only a verdict needs it.
-        let hashes = places.iter().map(|span| evidence_hash(&wiki.sources, span));
-        let key = if examiner.verdicts.is_empty() { None } else { key_of(claim, hashes) };
-        examiner.apply_verdict(ExaminedClaim { claim, citations: Vec::new(), doubts, verdict: None }, key.as_slice())
+        let examined = ExaminedClaim { claim, citations: Vec::new(), beside: Vec::new(), doubts, verdict: None };
+        examiner.apply_verdict(examined, verdict)
     };
     draft.claims().iter().map(examine).collect()
 }
 
-struct Examiner<'s, 'v> {
+struct Examiner<'s> {
     context: PageContext<'s>,
-    verdicts: HashMap<Fingerprint, &'v Verdict>,
     suppressions: Suppressions,
 }
 
-impl<'s, 'v> Examiner<'s, 'v> {
-    fn new(context: PageContext<'s>, verdicts: &'v [Verdict]) -> Self {
-        // After a merge of branches a claim may have two verdicts, and then the rejection counts.
-        let rejections_last =
-            verdicts.iter().filter(|it| it.supported).chain(verdicts.iter().filter(|it| !it.supported));
-        let verdicts = rejections_last.map(|verdict| (verdict.key, verdict)).collect();
-        Self { suppressions: Suppressions::of(context.page), context, verdicts }
+impl<'s> Examiner<'s> {
+    fn new(context: PageContext<'s>) -> Self {
+        Self { suppressions: Suppressions::of(context.page), context }
     }
 
     fn doubts(&self, claim: &Claim, places: &[&Span], has_statement: bool) -> Vec<Doubt> {
         doubts_about(&self.context, claim, &CitedText::new(&self.context.wiki.sources, places, has_statement))
     }
 
-    /// Weighs the doubts against the verdict, and gives each its level.
-    fn apply_verdict(&self, mut examined: ExaminedClaim<'v>, keys: &[Fingerprint]) -> ExaminedClaim<'v> {
+    /// Weighs the doubts against the verdict on the claim's present key, and gives each its level. So a verdict lapses
+    /// when the claim's words or evidence change; an upheld one also when an identifier that it names goes missing.
+    fn apply_verdict<'v>(&self, mut examined: ExaminedClaim<'v>, verdict: Option<&'v Verdict>) -> ExaminedClaim<'v> {
         let (page, doubts) = (self.context.page, &mut examined.doubts);
         doubts.retain_mut(|doubt| self.is_on(doubt, page.line_at(examined.claim.range.start)));
-        let verdict = keys.iter().find_map(|key| self.verdicts.get(key)).copied();
         let is_news = |verdict: &Verdict, doubt: &Doubt| {
             doubt.kind == DoubtKind::Identifier && !verdict.despite.contains(&doubt.key())
         };
@@ -192,5 +226,10 @@ pub fn rejection(claim: &Claim, verdict: &Verdict) -> Doubt {
         Some(reason) => format!("correct it, cite what does support it, or drop it; the judge says: {reason}"),
         None => "correct it, cite what does support it, or drop it".into(),
     };
-    Doubt::new(DoubtKind::Rejected, verdict.key.to_string(), message, hint)
+    Doubt { level: Level::Error, ..Doubt::new(DoubtKind::Rejected, verdict.key.to_string(), message, hint) }
+}
+
+/// The key of the doubt that a rejection under this verdict's key would raise.
+pub(super) fn rejection_key(verdict: Fingerprint) -> Fingerprint {
+    Doubt::new(DoubtKind::Rejected, verdict.to_string(), String::new(), "").key()
 }

@@ -8,7 +8,7 @@ use super::examine::{ExaminedClaim, examine};
 use super::state::{ClaimCounts, ClaimState};
 use super::targets::Targets;
 use crate::evidence::{CheckedCitation, Freshness, assess};
-use crate::source::{InOriginal, Span, Text, numbered, secrets};
+use crate::source::{InOriginal, Lines, Span, Text, numbered, secrets};
 use crate::wiki::{Page, Snapshot};
 use crate::workspace::{FileError, RelPath};
 
@@ -63,6 +63,17 @@ impl ListedClaim {
             doubts: doubts.collect(),
         }
     }
+}
+
+/// The claims of a page that are stale or unsupported, and that touch these lines of its file.
+pub fn doubted_claims(wiki: &Snapshot, freshness: &Freshness, lines: Lines) -> Vec<ListedClaim> {
+    let page = freshness.page;
+    let is_shown = |examined: &&ExaminedClaim| {
+        let range = &examined.claim.range;
+        examined.state() <= ClaimState::Unsupported
+            && lines.overlaps(Lines::new(page.line_at(range.start), page.line_at(range.end - 1)))
+    };
+    examine(wiki, freshness).iter().filter(is_shown).map(|examined| ListedClaim::new(wiki, page, examined)).collect()
 }
 
 /// An archived page claims nothing any more.
@@ -148,7 +159,7 @@ pub fn shown_claims(wiki: &Snapshot, freshness: &Freshness) -> Vec<ShownClaim> {
     };
     let mut shown = Vec::new();
     for examined in examine(wiki, freshness) {
-        let evidence: Vec<ShownLines> = examined.citations.iter().copied().filter_map(&mut lines_of).collect();
+        let evidence: Vec<ShownLines> = examined.evidence().iter().copied().filter_map(&mut lines_of).collect();
         if !evidence.is_empty() {
             shown.push(ShownClaim { claim: ListedClaim::new(wiki, freshness.page, &examined), evidence });
         }

@@ -12,16 +12,20 @@ mod record;
 mod stale;
 mod state;
 mod targets;
+mod uncited;
 
 pub use batch::{LONGEST_DIFF, batch_of, next_batch};
 pub use cases::{ClaimFilter, ClaimToJudge, cases, cases_of_task};
 pub use doubts::DoubtKind;
-pub use examine::{ExaminedClaim, examine, examine_draft, is_checked, rejection};
+pub use examine::{ExaminedClaim, examine, examine_draft, is_checked, page_state, rejection};
 pub use hand_text::{HandText, Loss, LossKind};
-pub use listing::{ListedClaim, ListedDoubt, ShownClaim, ShownLines, count_claims, list_claims, shown_claims};
+pub use listing::{
+    ListedClaim, ListedDoubt, ShownClaim, ShownLines, count_claims, doubted_claims, list_claims, shown_claims,
+};
 pub use old_doubts::OldDoubts;
 pub use older_keys::carry_verdicts;
 pub use record::{record_landing, record_verdicts, to_repair};
 pub use stale::{CitationReport, NearbyReport, PageReport, StaleReport, stale_report, unchecked};
-pub use state::{ClaimCounts, ClaimState, backed_claims, claims_in_doubt, claims_near_changes};
+pub use state::{ClaimCounts, ClaimState, claims_in_doubt};
 pub use targets::{Targets, split_part};
+pub use uncited::needs_a_citation;

@@ -4,10 +4,10 @@ use std::collections::BTreeSet;
 
 use foldhash::HashMap;
 
-use super::examine::{ExaminedClaim, examine, rejection};
+use super::examine::{ExaminedClaim, examine, rejection_key};
 use crate::evidence::{Freshness, assess_with_history};
 use crate::source::{Fingerprint, Sources};
-use crate::wiki::{Claim, Page, Snapshot, Verdict};
+use crate::wiki::{Claim, Page, Snapshot};
 
 impl ExaminedClaim<'_> {
     /// Those under which a verdict on today's evidence may be stored.
@@ -54,9 +54,7 @@ pub fn carry_verdicts(wiki: &Snapshot, before: &Page, after: &mut Page) {
         let Some((verdict, (key, _))) = claim.verdict.and_then(|it| Some((it, renamed.get(&it.key)?))) else {
             continue;
         };
-        let [old, new] =
-            [verdict.key, *key].map(|key| rejection(claim.claim, &Verdict { key, ..verdict.clone() }).key());
-        others.insert(old, new);
+        others.insert(rejection_key(verdict.key), rejection_key(*key));
     }
     after.edit_record(|record| {
         for verdict in &mut record.verdicts {

@@ -3,7 +3,7 @@
 use foldhash::{HashMap, HashSet};
 
 use super::doubts::{Doubt, DoubtKind};
-use super::examine::{ExaminedClaim, examine, is_checked};
+use super::examine::{ExaminedClaim, examine, is_checked, rejection_key};
 use crate::evidence::{Freshness, assess, assess_with_history};
 use crate::source::Fingerprint;
 use crate::wiki::{Page, Snapshot, Verdict};
@@ -30,16 +30,21 @@ pub fn to_repair<'a>(wiki: &Snapshot, freshness: &'a Freshness<'a>) -> Vec<Exami
 }
 
 /// For a page that is about to land: forgets the verdicts that have lapsed, and with `was_told` records its doubts as
-/// ones that the writer stands by.
-pub fn record_landing(wiki: &Snapshot, page: &mut Page, was_told: bool) {
+/// ones that the writer stands by. A rejected claim gets one repair, so after `is_repair` another rejection calls for none.
+pub fn record_landing(wiki: &Snapshot, page: &mut Page, was_told: bool, is_repair: bool) {
     if page.is_unedited_extract() {
         return;
     }
     let freshness = assess(wiki, &[page]).remove(0);
     let claims = examine(wiki, &freshness);
     let doubts = claims.iter().flat_map(|claim| claim.objections().filter(calls_for_repair));
-    let mut accepted_doubts: Vec<Fingerprint> =
-        doubts.map(Doubt::key).filter(|key| was_told || page.record.accepted_doubts.contains(key)).collect();
+    let was_accepted = |key: &Fingerprint| page.record.accepted_doubts.contains(key);
+    // The prompt of any other task doesn't show a rejection, so that one still gets its repair.
+    let doubts =
+        doubts.filter(|it| was_accepted(&it.key()) || (was_told && (is_repair || it.kind != DoubtKind::Rejected)));
+    let unjudged = claims.iter().filter(|claim| claim.verdict.is_none()).filter_map(|claim| claim.key(&wiki.sources));
+    let repaired = unjudged.map(rejection_key).filter(|key| is_repair || was_accepted(key));
+    let mut accepted_doubts = Vec::from_iter(doubts.map(Doubt::key).chain(repaired));
     accepted_doubts.sort_unstable();
     accepted_doubts.dedup();
     let verdicts =

@@ -20,7 +20,7 @@ pub struct StaleReport {
     /// With paths given: every page that rests on them.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub dependents: Option<Vec<Dependent>>,
-    /// Citations that hold, in functions that changed. They make no page stale.
+    /// Where a change is asked about: citations that hold, in functions that it changed. They make no page stale.
     pub nearby: Vec<NearbyReport>,
     pub checked: usize,
     pub unreadable: Vec<FileError>,
@@ -117,11 +117,12 @@ pub fn stale_report(wiki: &Snapshot, targets: &Targets, before: Option<&Workspac
     let history = GitHistory::new(&wiki.sources);
     let dependent =
         |freshness: &Freshness| Dependent { page: freshness.page.path.clone(), affected: freshness.is_stale() };
+    let near_change = if before.is_some() { &pages[..] } else { &[] };
     StaleReport {
         dependents: (!paths.is_empty()).then(|| pages.iter().map(dependent).collect()),
         checked: pages.len(),
         unreadable: unreadable_among(wiki, &all, paths),
-        nearby: pages.par_iter().flat_map_iter(|freshness| nearby_reports(freshness, &history)).collect(),
+        nearby: near_change.par_iter().flat_map_iter(|freshness| nearby_reports(freshness, &history)).collect(),
         pages: pages.into_par_iter().filter_map(|mut freshness| page_report(&mut freshness, &history)).collect(),
     }
 }

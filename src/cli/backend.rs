@@ -52,6 +52,9 @@ pub struct Flags {
     /// Keep each body as a proposal for `llmwiki review`
     #[arg(long)]
     propose: bool,
+    /// Don't go on to judge what a model wrote, or to repair what is rejected
+    #[arg(long)]
+    no_verify: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum, Deserialize)]
@@ -95,6 +98,7 @@ pub struct Chosen {
     max_tokens: Option<u64>,
     price: Option<Price>,
     propose: bool,
+    verify: bool,
 }
 
 impl UserConfig {
@@ -135,6 +139,7 @@ impl Flags {
             max_tokens: self.max_tokens.or(config.and_then(|config| config.max_tokens)),
             price: backend.model().and_then(|model| own.prices.get(&model.name).copied()),
             propose: self.propose,
+            verify: workspace.config.verify && !self.no_verify,
             backend,
         })
     }
@@ -212,6 +217,7 @@ impl Chosen {
             judging: None,
             dry_run: false,
             propose: self.propose,
+            verify: self.verify,
             max_pages: self.max_pages,
             max_tokens: self.max_tokens,
             jobs: self.jobs,

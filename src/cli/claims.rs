@@ -2,7 +2,8 @@ use anyhow::Result;
 
 use super::output::{BOLD, DIM, ERROR, GOOD, NOTE, WARNING, report_skipped, say};
 use super::{Context, Exit};
-use crate::claims::{ClaimCounts, ClaimState, DoubtKind, ListedDoubt, Targets, list_claims};
+use crate::claims::{ClaimCounts, ClaimState, DoubtKind, ListedClaim, ListedDoubt, Targets, list_claims};
+use crate::evidence::brief;
 use crate::source::Span;
 use crate::wiki::Snapshot;
 
@@ -63,6 +64,12 @@ pub fn style_of(state: ClaimState) -> anstyle::Style {
         ClaimState::Cited => NOTE,
         ClaimState::Uncited => DIM,
     }
+}
+
+/// A claim in one line, behind its state.
+pub fn marked(claim: &ListedClaim) -> String {
+    let style = style_of(claim.state);
+    format!("{style}{}:{style:#} {}", claim.state, brief(&claim.text, 70))
 }
 
 /// For a place where the claim itself has just been shown.

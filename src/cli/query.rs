@@ -4,9 +4,9 @@ use super::output::{BOLD, ERROR, NOTE, Text, WARNING, complain, say};
 use super::search::replacement_label;
 use super::{Context, Exit, backend, diagnostics, synth, worded};
 use crate::claims::ClaimState;
-use crate::evidence::{WriterView, brief};
+use crate::evidence::WriterView;
+use crate::lookup::{Pack, pack};
 use crate::plan::Asked;
-use crate::prompt::{Pack, pack};
 use crate::wiki::Snapshot;
 use crate::workspace::{Workspace, fault};
 use crate::writer::{self, Backend, Options};
@@ -68,7 +68,7 @@ fn save(context: &Context, workspace: &Workspace, options: Options) -> Result<Ex
     let report = writer::synth(workspace, &options)?;
     context.emit(&report, |text| {
         let wiki = Snapshot::new(workspace);
-        for page in report.completed.iter().filter_map(|task| wiki.page(&task.page)) {
+        if let Some(page) = report.completed.last().and_then(|task| wiki.page(&task.page)) {
             say!(text, "{}", WriterView::of(&wiki, page).text);
         }
         synth::describe(text, &report);
@@ -91,8 +91,7 @@ fn describe(text: &mut Text, pack: &Pack) {
         say!(text, "{BOLD}Page{BOLD:#} {NOTE}{}{NOTE:#}  {}  [{}]{label}\n{words}", page.span, page.title, page.state);
         let telling = page.claims.iter().filter(|claim| claim.state <= ClaimState::Verified);
         for claim in telling.clone() {
-            let style = super::claims::style_of(claim.state);
-            say!(text, "{style}{}:{style:#} {}", claim.state, brief(&claim.text, 70));
+            say!(text, "{}", super::claims::marked(claim));
             claim.doubts.iter().for_each(|doubt| say!(text, "  {}", super::claims::reason(doubt)));
         }
         if telling.count() > 0 {

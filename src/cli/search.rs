@@ -4,7 +4,8 @@ use serde_json::json;
 use super::output::{BOLD, DIM, NOTE, WARNING, say};
 use super::{Context, Exit};
 use crate::evidence::PageState;
-use crate::search::{Hit, Scope, search_pages, search_sources};
+use crate::lookup::{Hit, search_pages, search_sources};
+use crate::search::Scope;
 use crate::wiki::{Audience, Reader, Snapshot};
 use crate::workspace::RelPath;
 
@@ -55,7 +56,9 @@ pub fn run(context: &Context, arguments: Arguments) -> Result<Exit> {
             let style = if hit.state == Some(PageState::Active) { DIM } else { WARNING };
             let state = hit.state.map(|state| format!("  {style}[{state}]{style:#}")).unwrap_or_default();
             let label = replacement_label(hit.superseded_by.as_ref());
-            say!(text, "{NOTE}{}{NOTE:#}{title}{state}{label}\n  {}\n", hit.span, highlighted(hit));
+            say!(text, "{NOTE}{}{NOTE:#}{title}{state}{label}\n  {}", hit.span, highlighted(hit));
+            hit.doubted.iter().for_each(|claim| say!(text, "  {}", super::claims::marked(claim)));
+            say!(text);
         }
         match (hits.is_empty(), arguments.sources) {
             (true, _) if arguments.code && workspace.config.code.is_empty() => {

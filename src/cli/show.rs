@@ -2,9 +2,9 @@ use anyhow::Result;
 use serde_json::json;
 
 use super::output::{DIM, say};
-use super::{Context, Exit};
-use crate::claims::split_part;
-use crate::evidence::WriterView;
+use super::{Context, Exit, Text};
+use crate::claims::{doubted_claims, split_part};
+use crate::evidence::{WriterView, assess};
 use crate::source::{Definition, Lines, Sources, Span, numbered, secrets};
 use crate::wiki::{Page, Snapshot};
 use crate::workspace::{Fault, RelPath, Role, fault};
@@ -74,10 +74,16 @@ fn show_page(context: &Context, wiki: &Snapshot, page: &Page, lines: Option<Line
         None => WriterView::of(wiki, page).text,
     };
     let body = secrets::mask(&body, &wiki.workspace.config.allow_secrets);
-    context.emit(&json!({ "page": page.path, "title": page.title(), "body": body }), |text| match body.trim_end() {
+    let doubted = doubted_claims(wiki, &assess(wiki, &[page])[0], lines.unwrap_or(Lines::new(1, usize::MAX)));
+    let json = json!({ "page": page.path, "title": page.title(), "body": body, "doubted": doubted });
+    context.emit(&json, |text| match body.trim_end() {
         "" if page.is_placeholder() => say!(text, "{} is not written yet.", page.path),
         body => say!(text, "{body}"),
     });
+    // Apart from the body, which a writer may hand back as it is.
+    let mut marks = Text::default();
+    doubted.iter().filter(|_| !context.json).for_each(|claim| say!(marks, "{}", super::claims::marked(claim)));
+    marks.print_to_stderr();
 }
 
 fn show_source(context: &Context, sources: &Sources, path: &RelPath, asked: Option<Lines>) -> Result<()> {

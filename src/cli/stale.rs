@@ -69,11 +69,7 @@ pub fn run(context: &Context, arguments: Arguments) -> Result<Exit> {
             say!(text, "{BOLD}Also stale{BOLD:#} (--all shows why)");
             text.list(rest, |page| page.page.to_string());
         }
-        if arguments.all || !paths.is_empty() || before.is_some() {
-            report.nearby.iter().for_each(|nearby| describe_nearby(text, nearby));
-        } else if !report.nearby.is_empty() {
-            say!(text, "{} in a function that changed: --all shows how.", count(report.nearby.len(), "citation"));
-        }
+        report.nearby.iter().for_each(|nearby| describe_nearby(text, nearby));
         let unaffected: Vec<_> = report
             .dependents
             .iter()
@@ -132,7 +128,10 @@ fn describe_citation(text: &mut Text, citation: &CitationReport, in_full: bool) 
     say!(text);
     doubt.claims.iter().for_each(|claim| say!(text, "  {claim}"));
     let now = citation.now.as_ref().filter(|now| *now != was).map(|now| format!(", now {now}")).unwrap_or_default();
-    let only = citation.change.filter(|change| *change != Change::Code).map(|change| format!(" (only {change})"));
+    let only = citation.change.filter(|change| *change != Change::Code).map(|change| match change {
+        Change::Context => " (its context)".into(),
+        _ => format!(" (only {change})"),
+    });
     let what =
         doubt.superseded_by.as_ref().map_or(citation.state.to_string(), |newer| format!("superseded by {newer}"));
     say!(text, "  {DIM}{what}: {was}{now}{}{DIM:#}", only.unwrap_or_default());

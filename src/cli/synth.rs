@@ -3,6 +3,7 @@ use anyhow::Result;
 use super::output::{BOLD, ERROR, Text, WARNING, complain, count, report_skipped, say};
 use super::progress::Meter;
 use super::{Context, Exit, backend, diagnostics, selection};
+use crate::check::rules::unsupported_claim;
 use crate::edit;
 use crate::plan::Asked;
 use crate::task::{Summary, Tally};
@@ -117,9 +118,12 @@ pub fn describe(text: &mut Text, report: &Report) {
     }
     let is_judges = |task: &Summary| task.kind == TaskKind::Verify;
     let (judged, written): (Vec<Summary>, Vec<Summary>) = report.completed.iter().cloned().partition(is_judges);
+    let (repaired, written): (Vec<Summary>, Vec<Summary>) =
+        written.into_iter().partition(|it| it.kind == TaskKind::Repair);
     let groups = [
         (if report.dry_run { "Would stage" } else { "Staged" }, "task", &staged),
         ("Wrote", "page", &written),
+        ("Repaired", "page", &repaired),
         ("Judged", "page", &judged),
         ("Proposed", "page", &report.proposed),
         (if report.dry_run { "Would drop" } else { "Dropped" }, "outdated task", &report.withdrawn),
@@ -161,6 +165,9 @@ pub fn describe(text: &mut Text, report: &Report) {
     if report.verdicts.upheld + report.verdicts.rejected > 0 {
         say!(text, "{}.", describe_tally(report.verdicts));
     }
+    if report.verify {
+        say!(text, "Each page would then be judged, which the estimate includes. --no-verify leaves that out.");
+    }
     describe_usage(text, if report.dry_run { "A model would use" } else { "Used" }, report.usage, report.cost);
     let pending = if report.dry_run { 0 } else { staged.len() } + report.waiting.len();
     let unfinished = staged.iter().chain(&report.waiting).chain(report.failed.iter().map(|failure| &failure.task));
@@ -177,8 +184,10 @@ pub fn describe(text: &mut Text, report: &Report) {
         say!(text, "Next: `llmwiki review`.");
     } else if !report.deferred.is_empty() || !report.failed.is_empty() {
         say!(text, "Next: run the same command again for the rest.");
-    } else if report.verdicts.rejected > 0 {
-        say!(text, "Next: `llmwiki synth` stages the repairs.");
+    } else if report.verdicts.rejected > 0 && !judged.is_empty() {
+        say!(text, "Next: `llmwiki synth` stages the repairs, unless they have had one.");
+    } else if report.findings.iter().any(|finding| *finding.rule == unsupported_claim::RULE) {
+        say!(text, "Next: correct or delete the claims that were rejected again. `llmwiki lint` lists them.");
     }
 }
 

@@ -7,7 +7,7 @@ use crate::claims::ClaimFilter;
 use crate::workspace::fault;
 use crate::writer::{self, Backend, Options};
 
-/// Have a judge read each cited claim beside its lines, and store the verdicts
+/// Have a judge read each claim beside its lines, and store the verdicts
 ///
 /// This stages a task for each page with claims that lack a verdict; with a backend, that judges them. A verdict
 /// lapses when the claim's words or its evidence change, so nothing is judged twice. A rejected claim is

@@ -7,7 +7,8 @@ use serde::Serialize;
 
 use crate::check::Finding;
 use crate::check::rules::{bad_citation, bad_frontmatter, unreadable_page, unsupported_quote};
-use crate::evidence::{CitationProblem, GitHistory, ProblemKind, assess, pin_pages};
+use crate::claims::record_verdicts;
+use crate::evidence::{CitationProblem, GitHistory, ProblemKind, assess, pin_constants, pin_pages};
 use crate::intake::{ConvertOptions, Converter, convert_originals, unconverted};
 use crate::wiki::rewrite::{self, Rewrite, Saved};
 use crate::wiki::{Page, Snapshot, log};
@@ -79,7 +80,11 @@ fn try_pin(
                 if kind == ProblemKind::UnsupportedQuote { &unsupported_quote::RULE } else { &bad_citation::RULE };
             findings.push(rule.finding(&page.path, page.line_at(offset), fault.message, fault.hint));
         }
-        let Some(after) = outcome.after else { continue };
+        let Some(mut after) = outcome.after else { continue };
+        pin_constants(&wiki, page, &mut after, &[]);
+        if !after.record.verdicts.is_empty() {
+            record_verdicts(&wiki, &mut after, &[]);
+        }
         if let Some(invalid) = &page.bad_frontmatter {
             let message = format!("it is left as it was, because its frontmatter can't be read: {}", invalid.message);
             let hint = "correct that, or try `llmwiki lint --fix`; then pin it again";

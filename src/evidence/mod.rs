@@ -16,16 +16,19 @@ pub use citations::validate::{
 };
 pub use citations::writer_view::{WriterView, assess_with_history, markers};
 pub use freshness::assess::assess;
+pub use freshness::backed::{BackedClaim, backed_claims};
 pub use freshness::citation::{CheckedCitation, CitationState};
 pub use freshness::document::{DocumentState, document_of};
 pub use freshness::page::{Freshness, PageState, Reason, parse_time};
 pub use freshness::ties::owned_documents;
 pub use history::{EvidenceChange, GitHistory};
 pub use pending_task::{task_of, whole_file};
+pub use pins::context::context_lines;
 pub use pins::layers::Change;
 pub use pins::occurrences::{CopySearch, pin_all};
-pub use pins::pin::{evidence_hash, line_hashes, pinned_lines};
+pub use pins::pin::{line_hashes, pinned_lines};
 pub use quotes::{Quotation, QuoteIndex};
+pub use repin::constants::{pin_constants, stated_constants};
 pub use repin::reconversion::follow_reconversions;
 pub use repin::update::{
     follow_moves, pin_pages, record_document, record_ties, repin_citations, repin_links, upgrade_pins,

@@ -80,13 +80,9 @@ pub fn assign(
 pub struct KeptCitations {
     pub record: CitationRecord,
     pub now: Span,
-    /// Its function changed, and a writer who was told so has answered for it.
-    pub is_answered_for: bool,
 }
 
-pub fn kept_citations(old: &Freshness, after: &Page, shown: &[Fingerprint]) -> Vec<KeptCitations> {
-    // A stale page handed back unchanged must still merge with another branch's, so it changes no more than it must.
-    let is_reviewed = !old.is_stale() || !after.has_text_of(old.page);
+pub fn kept_citations(old: &Freshness) -> Vec<KeptCitations> {
     let stands = |checked: &CheckedCitation| {
         let stored = checked.citation.stored().filter(|_| checked.state.holds() && !checked.is_doubtful())?;
         let (was, now) = (checked.was()?, checked.now.clone()?);
@@ -95,7 +91,6 @@ pub fn kept_citations(old: &Freshness, after: &Page, shown: &[Fingerprint]) -> V
             // The gate has held the new words against this very text.
             record: CitationRecord { claims: None, ..CitationRecord::keeping(stored, was) },
             now,
-            is_answered_for: is_reviewed && checked.nearby.is_some() && shown.contains(&checked.key()),
         })
     };
     old.citations.iter().filter_map(stands).collect()

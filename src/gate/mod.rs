@@ -1,6 +1,7 @@
 //! The gate that every body passes, whoever wrote it. It reports all that is wrong at once, and writes nothing.
 
 mod answer;
+mod clauses;
 mod draft;
 mod ids;
 mod links;

@@ -172,7 +172,7 @@ fn check_body(
     for page in &old_pages {
         ids::keep_unshown_stale(&mut records, page, page.page.path == after.path, &batch);
     }
-    let standing = ids::kept_citations(&old, &after, &batch);
+    let standing = ids::kept_citations(&old);
     let uuid = submission.uuid.unwrap_or_default();
     let needs_review = policy == HandTextPolicy::Review && !hand_text.losses.is_empty();
     Some(Accepted { uuid, task, after, records, standing, before: page, was_told: true, needs_review })

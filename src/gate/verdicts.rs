@@ -4,14 +4,15 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use super::clauses::holds_a_whole_clause;
 use super::submission::{Submission, edited_since_staging, pending_page};
 use crate::check::Finding;
 use crate::check::rules::{bad_body, source_changed, unsupported_quote};
 use crate::claims::{ClaimToJudge, cases_of_task};
 use crate::evidence::{Quotation, assess_with_history, brief};
 use crate::search::is_stop_word;
-use crate::source::{Span, find_word};
-use crate::wiki::{Author, Evidence, Page, Snapshot, Verdict, reply};
+use crate::source::{Span, find_word, is_prose};
+use crate::wiki::{Author, Evidence, Page, Snapshot, Verdict, proposal, reply};
 use crate::workspace::{Fault, RelPath};
 
 const LONGEST_REASON: usize = 400;
@@ -114,16 +115,23 @@ impl<'a> VerdictBatch<'a> {
         let says_something =
             quote.split(|c: char| !c.is_alphanumeric()).any(|word| !word.is_empty() && !is_stop_word(word));
         let places: Vec<String> = case.places().map(Span::to_string).collect();
+        let is_whole_in = |span: &Span| {
+            let text = self.wiki.sources.get(&span.path).ok().filter(|text| text.has(span.lines));
+            text.is_some_and(|text| holds_a_whole_clause(&quote, text.slice(span.lines), !is_prose(&span.path)))
+        };
         let message = if !says_something && ruling.supported && self.needs_quotes {
             "it is upheld with no quote that shows it".to_owned()
         } else if says_something && !case.places().any(|span| self.holds(span, &quote)) {
             format!("\"{}\" is not in {}", brief(&quote, 80), places.join(" or "))
+        } else if ruling.supported && self.needs_quotes && !case.places().any(is_whole_in) {
+            format!("\"{}\" is only a part of a clause or line", brief(&quote, 80))
         } else {
             return None;
         };
         Some(Fault {
             message,
-            hint: "copy words exactly from one run of its cited lines; if none show it, reject the claim".into(),
+            hint: "copy a whole clause or line of code exactly from its cited lines; if none show it, reject the claim"
+                .into(),
         })
     }
 
@@ -166,7 +174,8 @@ pub fn check_verdicts(wiki: &Snapshot, submission: &Submission) -> Result<(Page,
             "run `llmwiki verify`, and judge from the new prompt",
         ));
     }
-    let freshness = assess_with_history(wiki, &page);
+    let judged = proposal::or_page(wiki.workspace, &page);
+    let freshness = assess_with_history(wiki, &judged);
     let cases = cases_of_task(wiki, &freshness, &task);
     let batch = VerdictBatch::of_task(wiki, path, &cases);
     let (mut rulings, faults) = batch.read(answer);

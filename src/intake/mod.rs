@@ -18,7 +18,7 @@ pub use add::Adder;
 pub use convert::{Converter, ConverterSettings, Format, convert_here};
 pub use originals::{ConvertOptions, convert_originals, unconverted};
 pub use receipt::hide_private_receipts;
-pub use sameness::{ChangedOriginal, changed_originals};
+pub use sameness::{ChangedOriginal, changed_original, changed_originals};
 pub use store::{Addition, Additions, ReplacePolicy};
 pub use sync::{Filter, Project, Synced, sync};
 pub use transcript::Homes;

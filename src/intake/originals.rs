@@ -50,8 +50,11 @@ fn original_line(hash: Fingerprint) -> String {
 
 /// `None` if the file is not a conversion of ours.
 fn recorded_hash(workspace: &Workspace, conversion: &RelPath) -> Option<Fingerprint> {
-    let text = workspace.read_optional(conversion).ok()??;
-    Fingerprint::parse(text.lines().nth(1)?.strip_prefix(ORIGINAL_KEY)?.trim().trim_matches('"'))
+    hash_in(&workspace.read_optional(conversion).ok()??)
+}
+
+pub(super) fn hash_in(conversion: &str) -> Option<Fingerprint> {
+    Fingerprint::parse(conversion.lines().nth(1)?.strip_prefix(ORIGINAL_KEY)?.trim().trim_matches('"'))
 }
 
 /// The original's bytes, if it is new or has changed. A conversion that the user wrote is left alone.

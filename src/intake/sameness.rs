@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
-use super::originals::unconverted;
+use super::originals::{hash_in, unconverted};
 use super::receipt::{self, hash_of_original};
 use super::{Converter, ConverterSettings, Format};
-use crate::source::{self, origin_of};
+use crate::source::{self, Text, origin_of};
 use crate::wiki::Page;
 use crate::workspace::{RelPath, SOURCE_LIMIT, Workspace, conversion_of, net, read_limited};
 
@@ -53,6 +53,14 @@ pub fn file_at(origin: &str, workspace: &Workspace, home: Option<&Path>) -> Opti
         Some(inside) => Some(home?.join(inside)),
         None => Some(workspace.root().join(origin)),
     }
+}
+
+/// The original of a conversion, if that is in the repository and is no longer what was converted.
+pub fn changed_original(workspace: &Workspace, conversion: &RelPath, text: &Text) -> Option<RelPath> {
+    let beside = || workspace.original_of(conversion).zip(hash_in(text.as_str()));
+    let elsewhere = || Some((RelPath::parse(&origin_of(text)?)?, receipt::original(workspace, conversion)?));
+    let (original, recorded) = beside().or_else(elsewhere)?;
+    (hash_of_original(&workspace.read(&original, SOURCE_LIMIT).ok()?) != recorded).then_some(original)
 }
 
 #[derive(Serialize)]

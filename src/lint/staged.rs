@@ -16,7 +16,9 @@ use crate::claims::{OldDoubts, claims_in_doubt};
 use crate::evidence::{Freshness, assess, brief};
 use crate::intake::Converter;
 use crate::wiki::{LinkState, Page, Snapshot, Suppressions, outbound};
-use crate::workspace::{Commit, Config, Level, RelPath, Role, Workspace, is_setting, page_of_record};
+use crate::workspace::{
+    Commit, Config, Level, RelPath, Role, Workspace, conversion_of, is_original, is_setting, page_of_record,
+};
 
 pub struct CommitReport {
     /// New errors, pages made stale, and new warnings on the pages being committed.
@@ -132,6 +134,9 @@ impl AffectedPages {
                 }
             } else if roles.iter().any(|role| role.is_source()) {
                 affected.add_source(head, path);
+            }
+            if is_original(path) {
+                affected.add_source(head, &conversion_of(path));
             }
             // A link may lead to any file, or to a folder that its last file takes along.
             path.ancestors().take_while(is_gone).for_each(|gone| affected.add_path(&gone));

@@ -11,6 +11,7 @@ use super::tool::Tool;
 use super::workflow::Workflows;
 use crate::check::rules::{stale_page, unsupported_claim};
 use crate::check::{Finding, check_pages};
+use crate::claims::page_state;
 use crate::evidence::{Freshness, PageState, assess};
 use crate::wiki::Snapshot;
 use crate::workspace::{Fault, FileError, Level, RelPath};
@@ -72,8 +73,9 @@ pub fn build(mut session: Session, workflows: &Workflows) -> Result<Report> {
     let mut findings = std::mem::take(&mut session.findings);
     findings.extend(all.iter().filter(|finding| reports(Tool::Lint) || (was_tried && is_left(finding))).cloned());
 
-    let state =
-        |page: &RelPath| Some(pages[pages.binary_search_by_key(&page, |freshness| &freshness.page.path).ok()?].state());
+    let state = |page: &RelPath| {
+        Some(page_state(&wiki, &pages[pages.binary_search_by_key(&page, |freshness| &freshness.page.path).ok()?]))
+    };
     let outcomes = session.outcomes.into_iter().map(|(page, (outcome, detail))| PageOutcome {
         state: state(&page),
         page,
@@ -120,7 +122,7 @@ fn next_step(report: &Report, pages: &[Freshness], all: &[Finding], workflows: &
             })
     };
     let other = workflows.usable.iter().map(|workflow| &workflow.name).find(is_called_for);
-    let is_due = |freshness: &&Freshness| freshness.state() == PageState::Stale;
+    let is_due = |freshness: &&Freshness| freshness.state_given(|| false) == PageState::Stale;
     match (&report.stopped, unsupported, other) {
         (Some(fault), ..) => fault.hint.clone(),
         _ if report.dry_run && !report.outcomes.is_empty() => "run it again without --dry-run".into(),

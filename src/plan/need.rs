@@ -33,7 +33,8 @@ pub enum Need {
 impl Planner<'_> {
     pub(super) fn need(&self, freshness: &Freshness) -> Need {
         let page = freshness.page;
-        if page.meta.is_archived() || freshness.has_proposal || !self.request.allows(&page.path) {
+        let must_wait = freshness.has_proposal || freshness.awaits_conversion();
+        if page.meta.is_archived() || must_wait || !self.request.allows(&page.path) {
             return Need::Nothing;
         }
         if !self.covers(freshness) && !self.offers.contains_key(&page.path) {

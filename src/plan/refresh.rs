@@ -5,13 +5,11 @@ use super::planner::Planner;
 use crate::claims::claims_in_doubt;
 use crate::evidence::{DocumentState, Freshness, GitHistory, Reason};
 use crate::search::SourceSearch;
-use crate::source::{Fingerprint, Lines, Span};
+use crate::source::{Fingerprint, Span};
 use crate::workspace::RelPath;
 
 /// Lines shown on each side of a changed passage.
 const MARGIN: usize = 6;
-/// Lines shown on each side of a passage whose function changed.
-const MOST_OF_FUNCTION: usize = 40;
 /// Bytes of search results for each citation that has lost its place.
 const FOR_LOST: usize = 3000;
 
@@ -48,12 +46,6 @@ pub fn gather(
             None if state.is_changed() || is_unrecorded || doubts_all => evidence.show_whole(document),
             None => {}
         }
-    }
-    for checked in in_batch() {
-        let function = checked.nearby.as_ref().and_then(|nearby| nearby.function.as_ref());
-        let Some((now, (_, lines))) = checked.now.as_ref().zip(function) else { continue };
-        let near = now.lines.widened(MOST_OF_FUNCTION, lines.end);
-        evidence.show(&Span::new(&now.path, Lines::new(near.start.max(lines.start), near.end)), 0);
     }
     for query in queries(freshness, history) {
         search.gather(&query, FOR_LOST, |_| true).iter().for_each(|span| evidence.show(span, 0));

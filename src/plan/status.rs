@@ -9,7 +9,7 @@ use serde::Serialize;
 
 use super::planner::Planner;
 use super::request::Request;
-use crate::claims::{ClaimCounts, count_claims};
+use crate::claims::{ClaimCounts, ClaimFilter, cases, count_claims, page_state};
 use crate::evidence::{Freshness, PageState};
 use crate::intake::{ChangedOriginal, changed_originals, unconverted};
 use crate::source::{Sources, read_handwritten};
@@ -55,7 +55,8 @@ pub fn coverage(sources: &Sources, pages: &[Freshness]) -> Coverage {
 pub fn status(workspace: &Workspace, home: Option<&Path>) -> Status {
     let (wiki, request) = (Snapshot::new(workspace), Request::default());
     let mut planner = Planner::new(&wiki, &request);
-    let state = |freshness: &Freshness| PageStatus { page: freshness.page.path.clone(), state: freshness.state() };
+    let state =
+        |freshness: &Freshness| PageStatus { page: freshness.page.path.clone(), state: page_state(&wiki, freshness) };
     let pages: Vec<PageStatus> = planner.pages.par_iter().map(state).collect();
     let mut counts = BTreeMap::new();
     pages.iter().for_each(|page| *counts.entry(page.state).or_default() += 1);
@@ -66,11 +67,15 @@ pub fn status(workspace: &Workspace, home: Option<&Path>) -> Status {
         .find(|freshness| freshness.is_orphaned())
         .map(|freshness| format!("{}: {}", freshness.page.path, freshness.next_step()));
     let claims = count_claims(&wiki, &planner.pages);
-    let mut tasks = planner.pages.iter().filter(|freshness| freshness.state() == PageState::Pending);
+    let mut tasks = planner.pages.iter().filter(|freshness| page_state(&wiki, freshness) == PageState::Pending);
     let only_judging = tasks.all(|freshness| freshness.page.awaits_verdicts());
     let changed_originals = changed_originals(workspace, home);
     let to_refresh = changed_originals.iter().any(|it| !it.is_among_documents);
     let to_convert = || unconverted(workspace).iter().filter(|it| workspace.is_read_through_conversion(it)).count();
+    let lacks_verdicts = |freshness: &Freshness| {
+        let is_judged = !freshness.page.meta.is_archived() && !freshness.page.is_unedited_extract();
+        is_judged && !cases(&wiki, freshness, ClaimFilter { stale: false, again: false }).is_empty()
+    };
     let next = if workspace.origin == Origin::Bare {
         "`llmwiki init` sets up a wiki here; `llmwiki init --wiki .` adopts these pages".into()
     } else if has(PageState::Pending) && only_judging {
@@ -85,6 +90,9 @@ pub fn status(workspace: &Workspace, home: Option<&Path>) -> Status {
         match planner.plan().new.len() + to_convert() {
             0 if has(PageState::Stale) => stale.unwrap_or("`llmwiki stale` shows the claims in doubt".into()),
             0 if has(PageState::Contradicted) => "read the contradicted pages, and decide which source is right".into(),
+            0 if workspace.config.verify && planner.pages.iter().any(lacks_verdicts) => {
+                "run /wiki-verify in your agent, or `llmwiki verify`: some claims have not been judged".into()
+            }
             0 if claims.unsupported > 0 => {
                 "`llmwiki lint` shows the unsupported claims; correct them, or have `llmwiki verify` judge them".into()
             }

@@ -5,13 +5,15 @@ use rayon::prelude::*;
 use super::evidence_set::EvidenceSet;
 use super::planner::{Job, JobPage, Plan, Planner};
 use crate::claims::{ClaimFilter, cases};
-use crate::evidence::Freshness;
-use crate::wiki::{Task, TaskKind, TaskSubject};
+use crate::evidence::{Freshness, assess_with_history};
+use crate::wiki::{Task, TaskKind, TaskSubject, proposal};
 
 impl<'a> Planner<'a> {
     pub(super) fn plan_verdicts(&mut self, filter: ClaimFilter) -> Plan<'a> {
         self.relocate_by_diff(|_| filter.stale);
-        let is_chosen = |freshness: &&Freshness| self.covers(freshness) && !freshness.page.meta.is_archived();
+        let is_chosen = |freshness: &&Freshness| {
+            self.covers(freshness) && self.request.allows(&freshness.page.path) && !freshness.page.meta.is_archived()
+        };
         let chosen: Vec<&Freshness> = self.pages.iter().filter(is_chosen).collect();
         let tasks: Vec<Option<Task>> = chosen.par_iter().map(|freshness| self.judges_task(freshness, filter)).collect();
         let mut plan = Plan { unusable: self.wiki.unreadable(), ..Plan::default() };
@@ -43,9 +45,17 @@ impl<'a> Planner<'a> {
     }
 
     fn judges_task(&self, freshness: &Freshness, filter: ClaimFilter) -> Option<Task> {
-        let (page, mut evidence) = (freshness.page, EvidenceSet::new(self.wiki, &[freshness]));
+        let page = freshness.page;
+        let proposed = freshness.has_proposal.then(|| proposal::or_page(self.wiki.workspace, page));
+        let proposed = proposed.as_ref().map(|proposed| assess_with_history(self.wiki, proposed));
+        let freshness = proposed.as_ref().unwrap_or(freshness);
+        let mut evidence = EvidenceSet::new(self.wiki, &[freshness]);
         // An extract only quotes, and the gate has checked every word of that.
-        let cases = if page.is_unedited_extract() { Vec::new() } else { cases(self.wiki, freshness, filter) };
+        let cases = if freshness.page.is_unedited_extract() || page.has_lost_its_record() {
+            Vec::new()
+        } else {
+            cases(self.wiki, freshness, filter)
+        };
         for span in cases.iter().flat_map(|case| case.places()) {
             evidence.name(&span.path);
         }
@@ -68,7 +78,7 @@ fn obstacle(freshness: &Freshness, filter: ClaimFilter) -> Option<&'static str> 
                 && !task.forced
                 && task.evidence.iter().all(|shown| !shown.new))
     };
-    if freshness.has_proposal {
+    if freshness.has_proposal && filter.stale {
         Some("a proposal waits for `llmwiki review`")
     } else if page.sentinel.is_some() && !page.task().is_some_and(gives_way) {
         Some("it waits for a writer; run /wiki-sync first")

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 
 use foldhash::HashMap;
 
-use crate::claims::{LONGEST_DIFF, claims_in_doubt, claims_near_changes};
+use crate::claims::{LONGEST_DIFF, claims_in_doubt};
 use crate::evidence::{CheckedCitation, Freshness, GitHistory, markers};
 use crate::source::Fingerprint;
 use crate::wiki::markdown::{fenced, marker};
@@ -44,7 +44,6 @@ impl<'a> Changes<'a> {
             changes.add_citations();
             changes.add_documents();
         }
-        changes.add_nearby(of_what);
         changes.add_definitions(of_what);
         if changes.has_left_out {
             let page = freshness.page.path.for_shell();
@@ -80,6 +79,7 @@ impl<'a> Changes<'a> {
                     checked.now.as_ref().map_or("which you must correct or remove".into(), |now| format!("now {now}"));
                 format!("The link to {}, {now}", checked.citation.label())
             }
+            None if checked.citation.is_constant() => format!("The constant at {}", checked.citation.label()),
             None => checked.citation.label(),
         };
         format!("### {name}\n\n{}", String::from_iter(claims.iter().map(|claim| format!("Claim: {claim}\n\n"))))
@@ -90,7 +90,6 @@ impl<'a> Changes<'a> {
     }
 
     fn add_citations(&mut self) {
-        let mut shown = BTreeSet::new();
         let (listed, later): (Vec<_>, Vec<_>) =
             claims_in_doubt(self.freshness).into_iter().partition(|(checked, _)| self.batch.contains(&checked.key()));
         if !later.is_empty() {
@@ -107,6 +106,9 @@ impl<'a> Changes<'a> {
                     "{newer} supersedes this document. Cite that instead where it says the same, and correct the claim where it \
                      doesn't. Keep this citation only for what you describe as the older document's view."
                 ),
+                (Some(_), _) if checked.has_other_context() => {
+                    "Its lines stand, but what they stand under or belong to changed."
+                }
                 (Some(_), Some(_)) => "Its lines changed like this:",
                 (Some(_), None) => {
                     "Its lines changed. Git doesn't have the old ones; the new ones are in the evidence."
@@ -118,11 +120,6 @@ impl<'a> Changes<'a> {
                 (None, None) => "Its lines are gone, and Git doesn't have them. The evidence has what looks closest.",
             };
             self.add_doubt(format!("{}{what}\n\n", self.heading(checked, &claims)), diff);
-            let around =
-                self.history.nearby_diff(checked).filter(|diff| self.may_show(checked) && shown.insert(diff.clone()));
-            around
-                .into_iter()
-                .for_each(|diff| self.add_doubt("More of their function changed:\n\n".into(), Some(diff)));
         }
     }
 
@@ -136,26 +133,6 @@ impl<'a> Changes<'a> {
                     None,
                 ),
             }
-        }
-    }
-
-    fn add_nearby(&mut self, of_what: &str) {
-        let mut near = claims_near_changes(self.freshness);
-        near.retain(|(checked, _)| self.batch.contains(&checked.key()));
-        if !near.is_empty() {
-            let advice =
-                "These claims' own lines stand, but the function around them changed. Check that each still holds.";
-            self.add_doubt(format!("## Changes nearby{of_what}\n\n{advice}\n\n"), None);
-        }
-        let mut shown = BTreeSet::new();
-        for (checked, claims) in near {
-            let function = checked.nearby.as_ref().and_then(|nearby| nearby.function.as_ref());
-            let is_first = shown.insert((checked.now.as_ref().map(|now| &now.path), function));
-            let diff = (is_first && self.may_show(checked)).then(|| self.history.nearby_diff(checked)).flatten();
-            let what = function.map_or("They are in no function now.".into(), |(name, lines)| {
-                format!("`{name}`, at lines {lines}, changed.")
-            });
-            self.add_doubt(format!("{}{what}\n\n", self.heading(checked, &claims)), diff);
         }
     }
 

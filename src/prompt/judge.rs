@@ -4,11 +4,12 @@ use foldhash::HashMap;
 
 use super::sections::shortened;
 use crate::claims::ClaimToJudge;
-use crate::evidence::{CheckedCitation, GitHistory};
+use crate::evidence::{CheckedCitation, GitHistory, context_lines};
 use crate::source::{Span, Text, enclosing, is_prose, numbered, secrets};
 use crate::wiki::markdown::fenced;
 use crate::wiki::{ClaimKind, Snapshot};
 use crate::workspace::{RelPath, quote};
+use std::collections::BTreeSet;
 
 pub const CLAIMS_HEADING: &str =
     "## Claims\n\nEach cited line starts with its number and `|`, which are not part of the text.\n\n";
@@ -36,6 +37,7 @@ impl<'a> CaseWriter<'a> {
             let context: Vec<String> = case.context.iter().map(|words| shortened(words, 400)).collect();
             text += &format!("Context, from the page:\n- {}\n\n", context.join("\n- "));
         }
+        text.extend(case.claim.stem.iter().map(|words| format!("It completes: {}\n\n", shortened(words, 400))));
         // In a fence, so that no claim can pass for a part of the prompt.
         text += &fenced(if case.claim.kind == ClaimKind::Code { "code" } else { "claim" }, &case.claim.text);
         text.extend(case.claim.struck.iter().map(|words| format!("It shows these words as struck out: {words}\n\n")));
@@ -53,9 +55,14 @@ impl<'a> CaseWriter<'a> {
         let source = self.wiki.sources.get(&span.path).ok().filter(|text| text.has(span.lines))?;
         let mask = || source.masked(&self.wiki.workspace.config.allow_secrets);
         let source = self.masked.entry(span.path.clone()).or_insert_with(mask).as_ref().unwrap_or(&source);
-        let outer =
-            enclosing(&span.path, source, span.lines.start).into_iter().map(|line| shortened(source.line(line), 120));
-        let outer = outer.collect::<Vec<_>>().join(" › ");
+        let syntax = self.wiki.sources.syntax(&span.path);
+        let mut outer = BTreeSet::from_iter(enclosing(&span.path, source, span.lines.start));
+        outer.extend(context_lines(&span.path, source, syntax.as_deref(), span.lines));
+        let mut outer = Vec::from_iter(outer.into_iter().map(|line| shortened(source.line(line), 120)));
+        if checked.has_other_context() && syntax.is_some_and(|syntax| syntax.is_comment(span.lines)) {
+            outer.push("a comment".into());
+        }
+        let outer = outer.join(" › ");
         let mut text = if outer.is_empty() { format!("{span}\n\n") } else { format!("{span}. Within: {outer}\n\n") };
         // A sentence often takes its subject from the one before.
         let above = if is_prose(&span.path) {
@@ -78,16 +85,6 @@ impl<'a> CaseWriter<'a> {
             diff.filter(|diff| diff.len() <= self.longest)
                 .map(|diff| format!("It changed like this:\n\n{}", fenced("diff", &diff))),
         );
-        if let Some((name, lines)) = checked.nearby.as_ref().and_then(|nearby| nearby.function.as_ref()) {
-            text += &format!(
-                "The function around them, `{name}` at lines {lines}, has changed since the claim was written.\n\n"
-            );
-            let whole = || fenced("text", &numbered(source, *lines));
-            let change = self.history.nearby_diff(checked).map_or_else(whole, |diff| fenced("diff", &diff));
-            text.extend(Some(change).filter(|change| change.len() <= self.longest));
-        } else if let Some(diff) = self.history.nearby_diff(checked).filter(|diff| diff.len() <= self.longest) {
-            text += &format!("More of their function changed:\n\n{}", fenced("diff", &diff));
-        }
         Some(text)
     }
 }

@@ -8,12 +8,10 @@ mod judge;
 mod map;
 mod model;
 mod nearest;
-mod pack;
 mod prompter;
 mod sections;
 mod survey;
 
 pub use judge::{CLAIMS_HEADING, CaseWriter};
 pub use model::ModelPrompt;
-pub use pack::{Pack, pack};
 pub use prompter::{Prompter, judges_brief};

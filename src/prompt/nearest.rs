@@ -4,12 +4,12 @@ use foldhash::HashMap;
 use rayon::prelude::*;
 
 use super::sections::{label, shortened};
-use crate::claims::backed_claims;
+use crate::evidence::backed_claims;
 use crate::plan::Planner;
 use crate::search::{Matcher, Vocabulary};
 use crate::source::{Span, Text};
 use crate::wiki::markdown::marker;
-use crate::wiki::{ClaimKind, Page};
+use crate::wiki::{Claim, ClaimKind, Page};
 
 /// A word in more claims than this tells none apart. The cap also keeps staging linear.
 const COMMON: usize = 300;
@@ -43,7 +43,10 @@ impl<'a> NearestClaims<'a> {
             .filter(|page| !page.is_unedited_extract())
             .filter_map(|page| planner.freshness(&page.path));
         let cited = pages.flat_map_iter(|freshness| {
-            backed_claims(freshness).into_iter().filter(|it| it.claim.kind != ClaimKind::Code).filter_map(|backed| {
+            let rejected = freshness.page.record.verdicts.iter().filter(|it| !it.supported).flat_map(|it| it.claim_id);
+            let is_shown =
+                move |claim: &Claim| claim.kind != ClaimKind::Code && rejected.clone().all(|id| id != claim.id);
+            backed_claims(freshness).into_iter().filter(move |it| is_shown(it.claim)).filter_map(|backed| {
                 let evidence = backed.citations.iter().find_map(|checked| checked.now.clone())?;
                 Some(Known { page: freshness.page, text: backed.claim.text.clone(), evidence, weight: 0.0 })
             })

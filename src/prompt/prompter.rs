@@ -163,7 +163,8 @@ impl<'a> Prompter<'a> {
     /// A judge needs every claim, so this is as long as it must be.
     pub fn for_judge(&self, page: &Page, task: &Task) -> String {
         let wiki = self.planner.wiki;
-        let (freshness, mut writer) = (assess_with_history(wiki, page), CaseWriter::new(wiki, AGENT_BYTES / 2));
+        let judged = proposal::or_page(wiki.workspace, page);
+        let (freshness, mut writer) = (assess_with_history(wiki, &judged), CaseWriter::new(wiki, AGENT_BYTES / 2));
         let mut text = judges_brief(wiki.workspace, page, task.stale).unwrap_or_default() + CLAIMS_HEADING;
         for (at, case) in cases_of_task(wiki, &freshness, task).iter().enumerate() {
             text.extend(case.iter().map(|case| writer.write(at + 1, case)));

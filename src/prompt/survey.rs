@@ -2,8 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use super::pack::page_excerpts;
 use super::sections::shortened;
+use crate::claims::ClaimState;
+use crate::lookup::page_excerpts;
 use crate::plan::Planner;
 use crate::plan::outline::{is_first, map_code};
 use crate::source::{Text, gist, is_prose};
@@ -148,7 +149,9 @@ pub fn knowledge(planner: &Planner, own: &Page, question: &str, room: usize) -> 
     let reader = Reader::Writer(planner.wiki.audience_of(own));
     for excerpt in page_excerpts(planner.wiki, reader, question).iter().filter(|found| found.span.path != own.path) {
         let name = planner.wiki.link_name(&excerpt.span.path);
-        let part = format!("### [[{name}]] ({})\n\n{}", excerpt.state, fenced("markdown", &excerpt.text));
+        let mut part = format!("### [[{name}]] ({})\n\n{}", excerpt.state, fenced("markdown", &excerpt.text));
+        let doubted = excerpt.claims.iter().filter(|claim| claim.state <= ClaimState::Unsupported);
+        part.extend(doubted.map(|claim| format!("This is {}: {}\n\n", claim.state, shortened(&claim.text, 100))));
         if text.len() + part.len() <= room {
             text += &part;
         }

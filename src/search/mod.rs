@@ -2,7 +2,6 @@
 //! words of the queries at hand are counted. By meaning, it needs the vectors that `llmwiki index` keeps.
 
 mod gather;
-mod hits;
 mod indexing;
 mod meaning;
 mod names;
@@ -16,10 +15,11 @@ mod sources;
 mod tokens;
 mod variety;
 
-pub use hits::{Hit, search_pages, search_sources};
 pub use indexing::{Indexed, build_index};
 pub use meaning::{Hub, ModelFiles};
 pub use pages::{MOST_PAGES, best_passages};
+pub use rank::Ranked;
 pub use related::Related;
+pub use snippet::snippet;
 pub use sources::{Scope, SourceSearch};
 pub use tokens::{Matcher, Vocabulary, is_stop_word, terms};

@@ -37,7 +37,7 @@ pub(super) struct File {
 
 pub struct SourceSearch<'a> {
     pub(super) wiki: &'a Snapshot<'a>,
-    pub(super) vocabulary: Vocabulary,
+    pub vocabulary: Vocabulary,
     /// Of every file, cut without a parse.
     rough: Index,
     parsed: Mutex<HashMap<RelPath, Option<Arc<File>>>>,
@@ -123,7 +123,7 @@ impl<'a> SourceSearch<'a> {
     }
 
     /// The passages of at least `files` files, best first, and with the definitions that the query names ahead of all.
-    pub(super) fn rank(
+    pub fn rank(
         &self,
         query: &str,
         files: usize,
@@ -162,7 +162,7 @@ impl<'a> SourceSearch<'a> {
     }
 
     /// Rust keeps its tests in the file that they test.
-    pub(super) fn is_inline_test(&self, span: &Span) -> bool {
+    pub fn is_inline_test(&self, span: &Span) -> bool {
         let is_in_module = |name: String| matches!(name.split('.').next(), Some("test" | "tests"));
         let is_marked =
             |text: Arc<Text>| text.has(span.lines) && text.lines(span.lines).any(|line| line.trim() == "#[test]");

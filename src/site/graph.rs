@@ -7,6 +7,7 @@ use rayon::prelude::*;
 use serde::Serialize;
 use serde_json::{Value, json};
 
+use crate::claims::page_state;
 use crate::evidence::{Freshness, PageState};
 use crate::source::secrets;
 use crate::wiki::{LinkState, Snapshot, outbound};
@@ -45,7 +46,7 @@ impl Graph {
             Node {
                 page: freshness.page.path.clone(),
                 title: mask(freshness.page.title()).split_whitespace().collect::<Vec<_>>().join(" "),
-                state: freshness.state(),
+                state: page_state(wiki, freshness),
                 wanted: wanted.collect(),
                 outbound: Vec::from_iter(targets.filter(|target| *target != own).collect::<BTreeSet<_>>()),
                 inbound: Vec::new(),
@@ -86,7 +87,7 @@ fn colour(state: PageState) -> &'static str {
         PageState::Active => "#c8ebd5",
         PageState::Draft => "#dde3ea",
         PageState::Stale => "#fbdfa8",
-        PageState::Contradicted => "#f8c9c9",
+        PageState::Unsupported | PageState::Contradicted => "#f8c9c9",
         PageState::Pending => "#cbdffb",
         PageState::Proposed => "#e2d4f8",
         PageState::Archived => "#f0f0f0",

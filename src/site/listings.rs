@@ -11,10 +11,11 @@ use super::folder::Folder;
 use super::layout::layout;
 use super::page::PageSummary;
 use super::{Card, Site};
-use crate::claims::ClaimCounts;
+use crate::claims::{ClaimCounts, ClaimState};
 use crate::evidence::{PageState, WriterView};
 use crate::plan::coverage;
 use crate::wiki::markdown::{encode_path, escape};
+use crate::wiki::{ClaimKind, Edits};
 use crate::workspace::{RelPath, quote};
 
 const MOST_UNCITED: usize = 500;
@@ -142,6 +143,7 @@ impl Site<'_> {
             "contradicted_in_another_state": contradicted.iter().filter(|at| nodes[**at].state != PageState::Contradicted).count(),
             "stale": Vec::from_iter(stale),
             "groups": [
+                ("With claims that a judge rejected", self.cards(self.listed().filter(|at| stored(at).page.has_rejected_claim()))),
                 ("Contradicted", self.cards(contradicted)),
                 ("Pending", in_state(PageState::Pending)),
                 ("Waiting for review", in_state(PageState::Proposed)),
@@ -153,7 +155,8 @@ impl Site<'_> {
     }
 
     fn opening(&self) -> String {
-        let about = "A cited wiki. In llms-full.txt, ^[path:first-last] names the lines behind a claim, and each page has its state.";
+        let about = "A cited wiki. In llms-full.txt, ^[path:first-last] names the lines behind a claim, and each page has its state. \
+                     A claim that is in doubt opens with its own state in brackets.";
         format!("# {}\n\n> {about}\n", escape(&self.title))
     }
 
@@ -176,7 +179,12 @@ impl Site<'_> {
 
     fn full_text(&self) -> String {
         let page = |at: usize| {
-            let view = WriterView::new(self.wiki, &self.pages[at]).text;
+            let mut marks = Edits::default();
+            for examined in self.claims(at).shown.iter().filter(|it| it.state() <= ClaimState::Unsupported) {
+                let gap = if examined.claim.kind == ClaimKind::Code { "\n" } else { " " };
+                marks.insert(examined.claim.range.start, format!("[{}]{gap}", examined.state()));
+            }
+            let view = WriterView::with_edits(self.wiki, &self.pages[at], marks).text;
             // The view opens with the description, in a comment.
             let body = view
                 .strip_prefix("<!--")

@@ -38,6 +38,7 @@ use serde::Serialize;
 
 pub use selection::PublishLevel;
 
+use crate::claims::page_state;
 use crate::evidence::{Freshness, GitHistory, PageState, assess};
 use crate::source::{fold, secrets};
 use crate::wiki::markdown::encode_path;
@@ -188,7 +189,11 @@ impl<'a> Site<'a> {
             .or(named)
             .or_else(|| Some(workspace.root().file_name()?.to_string_lossy().into()));
         let (mut graph, mut titles) = (Graph::new(wiki, &pages), HashSet::default());
-        graph.nodes.iter_mut().zip(&originals).for_each(|(node, original)| node.state = original.freshness.state());
+        graph
+            .nodes
+            .iter_mut()
+            .zip(&originals)
+            .for_each(|(node, original)| node.state = page_state(&wiki, &original.freshness));
         let tags_of = |freshness: &Freshness<'a>| {
             let (page, mut seen) = (freshness.page, HashSet::default());
             let inline = obsidian::tags(page).into_iter().map(|tag| &page.body()[tag.start + 1..tag.end]);

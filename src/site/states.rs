@@ -51,7 +51,13 @@ impl Site<'_> {
             if claim.text != original.claim.text {
                 doubts.iter_mut().for_each(|doubt| doubt.fault.message = "its evidence doesn't support it".into());
             }
-            Some(ExaminedClaim { claim, citations: original.citations.clone(), doubts, verdict: original.verdict })
+            Some(ExaminedClaim {
+                claim,
+                citations: original.citations.clone(),
+                beside: Vec::new(),
+                doubts,
+                verdict: original.verdict,
+            })
         });
         Claims { states, shown: shown.collect() }
     }

@@ -6,6 +6,7 @@ mod handwritten;
 mod kind;
 mod lines;
 pub mod markdown;
+pub mod numbers;
 mod original;
 mod place;
 pub mod secrets;

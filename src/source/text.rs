@@ -6,6 +6,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::Lines;
+use std::sync::OnceLock;
 
 /// Opens the second line of a conversion, and is followed by the hash of its original.
 pub const ORIGINAL_KEY: &str = "x-llmwiki-original: ";
@@ -14,6 +15,7 @@ pub struct Text {
     content: String,
     /// Where each line starts, and then where one more would.
     starts: Vec<u32>,
+    fingerprint: OnceLock<Fingerprint>,
 }
 
 impl Text {
@@ -26,7 +28,7 @@ impl Text {
         if !content.is_empty() && !content.ends_with('\n') {
             starts.push(content.len() as u32);
         }
-        Self { content, starts }
+        Self { content, starts, fingerprint: OnceLock::new() }
     }
 
     pub fn as_str(&self) -> &str {
@@ -84,7 +86,8 @@ impl Text {
         let last = self.trimmed(self.all()).map_or(0, |filled| filled.end);
         // An original can be saved again with the same words, and that changes only this line of its conversion.
         let is_said = |(at, line): &(usize, &str)| *at != 1 || !line.starts_with(ORIGINAL_KEY);
-        Fingerprint::of_parts(self.lines(Lines::new(1, last)).enumerate().filter(is_said).map(|(_, line)| line))
+        let said = self.lines(Lines::new(1, last)).enumerate().filter(is_said).map(|(_, line)| line);
+        *self.fingerprint.get_or_init(|| Fingerprint::of_parts(said))
     }
 }
 

@@ -55,6 +55,14 @@ pub fn cancel(lock: &Lock, uuids: &[String], skip: bool) -> Result<Vec<Summary>>
     Ok(cancelled)
 }
 
+/// Drops those of these tasks that their pages still hold.
+pub fn withdraw_all(lock: &Lock, tasks: &[Summary]) -> Result<()> {
+    let holder = |task: &Summary| {
+        Page::load(lock, &task.page).ok().filter(|it| it.sentinel.is_some() && it.sentinel == task.uuid)
+    };
+    tasks.iter().filter_map(holder).try_for_each(|page| withdraw(lock, &page))
+}
+
 /// Takes a page's task away. A page that staging made, and that nobody has added to, goes with it.
 pub(super) fn withdraw(lock: &Lock, page: &Page) -> Result<()> {
     if let Some(task) =
@@ -68,7 +76,7 @@ pub(super) fn withdraw(lock: &Lock, page: &Page) -> Result<()> {
     let is_retitled = page.task().is_some_and(|task| task.is_retitled(page));
     // The page goes last: while it holds the task, the same command finds it again.
     page.sentinel.map_or(Ok(()), |uuid| prompts::remove(lock, uuid))?;
-    if !page.is_placeholder() {
+    if !page.is_placeholder() || page.awaits_verdicts() {
         return restored.save(lock).map(drop);
     }
     history::keep(lock, page)?;

@@ -10,16 +10,16 @@ use uuid::Uuid;
 use crate::check::Finding;
 use crate::check::rules::{bad_body, page_changed};
 use crate::claims::record_landing;
-use crate::evidence::{CopySearch, pin_all, repin_links, store};
+use crate::evidence::{CopySearch, pin_all, pin_constants, repin_links, store};
 use crate::gate::{Accepted, GateResult};
-use crate::wiki::{Page, Snapshot, history, index, log, prompts, proposal};
+use crate::wiki::{Page, Snapshot, TaskKind, history, index, log, prompts, proposal};
 use crate::workspace::{Fault, Lock, Role, is_collision};
 
 /// Pins the new citations of what passed, and writes them into its page. A page that grows too large is refused.
 pub(super) fn store_citations(wiki: &Snapshot, results: &mut [GateResult]) {
-    for Accepted { records, standing, was_told, .. } in results.iter_mut().flat_map(|result| &mut result.accepted) {
-        let kept = standing.iter().filter(|old| !(*was_told && old.is_answered_for));
-        let kept: HashMap<_, _> = kept.map(|old| ((old.record.anchor.clone(), old.now.clone()), &old.record)).collect();
+    for Accepted { records, standing, .. } in results.iter_mut().flat_map(|result| &mut result.accepted) {
+        let kept: HashMap<_, _> =
+            standing.iter().map(|old| ((old.record.anchor.clone(), old.now.clone()), &old.record)).collect();
         for record in records {
             *record =
                 kept.get(&(record.anchor.clone(), record.span.clone())).map_or(record.clone(), |old| (*old).clone());
@@ -36,9 +36,11 @@ pub(super) fn store_citations(wiki: &Snapshot, results: &mut [GateResult]) {
         store(after, records, &wiki.sources);
         forget_unused_sources(after, before);
         repin_links(wiki, after, task.doubts.as_deref().unwrap_or_default());
+        pin_constants(wiki, before, after, task.doubts.as_deref().unwrap_or_default());
         let extract = after.record.extract.map(|_| after.version());
         after.edit_record(|record| record.extract = extract);
-        record_landing(wiki, after, *was_told);
+        let has_rejection = before.record.verdicts.iter().any(|verdict| !verdict.supported);
+        record_landing(wiki, after, *was_told, task.kind == TaskKind::Repair && has_rejection);
         if let Err(error) = after.check_storable() {
             let Fault { message, hint } = Fault::from(&error);
             result.findings.insert(0, bad_body::RULE.finding(&after.path, 1, message, hint));

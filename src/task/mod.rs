@@ -10,7 +10,7 @@ mod stage;
 mod submit;
 mod verdicts;
 
-pub use cancel::cancel;
+pub use cancel::{cancel, withdraw_all};
 pub use completion::{Completion, Outcome, Tally};
 pub use pending::{Summary, pending};
 pub use repair::{amend, stage_repairs};

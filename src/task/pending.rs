@@ -31,7 +31,7 @@ pub fn pending(wiki: &Snapshot) -> Vec<Summary> {
     let mut tasks: Vec<Summary> = wiki
         .pages()
         .into_iter()
-        .filter(|page| !page.meta.is_archived() && !wiki.is_proposed(&page.path))
+        .filter(|page| !page.meta.is_archived() && (page.awaits_verdicts() || !wiki.is_proposed(&page.path)))
         .filter_map(summary)
         .collect();
     // An agent that writes them in this order has read nothing private while it writes what Git tracks.

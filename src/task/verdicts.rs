@@ -8,7 +8,7 @@ use crate::check::rules::{page_changed, unsupported_claim};
 use crate::claims::{ExaminedClaim, examine, record_verdicts, rejection};
 use crate::evidence::{CheckedCitation, Freshness, assess_with_history, repin_citations, validate_citations};
 use crate::gate::{Submission, check_verdicts};
-use crate::wiki::{Snapshot, log, prompts};
+use crate::wiki::{Snapshot, index, log, prompts, proposal};
 use crate::workspace::{Lock, is_collision};
 
 pub(super) fn complete(lock: &Lock, submission: &Submission) -> Result<Completion> {
@@ -18,7 +18,7 @@ pub(super) fn complete(lock: &Lock, submission: &Submission) -> Result<Completio
         Ok(accepted) => accepted,
         Err(findings) => return refused(findings),
     };
-    let mut judged = before.clone();
+    let mut judged = proposal::or_page(lock, &before).into_owned();
     judged.clear_task();
     record_verdicts(&wiki, &mut judged, &verdicts);
     let freshness = assess_with_history(&wiki, &judged);
@@ -34,10 +34,17 @@ pub(super) fn complete(lock: &Lock, submission: &Submission) -> Result<Completio
         );
     }
     after.check_storable()?;
-    // The log comes first: once a page is pinned, nothing shows that it was stale.
-    if !upheld.is_empty() {
+    if wiki.is_proposed(&before.path) {
+        proposal::save(lock, &after)?;
+        after = before.clone();
+        after.clear_task();
+    } else if !upheld.is_empty() {
+        // The log comes first: once a page is pinned, nothing shows that it was stale.
         let began = lock.begin(&format!("uphold {}", before.sentinel.unwrap_or_default()));
         log::record(lock, &[log::Entry::new(lock, began, "Confirmed", &after)])?;
+    }
+    if after.has_rejected_claim() != before.has_rejected_claim() {
+        index::update(lock, &[&after], &[])?;
     }
     // Then the prompt, since one that outlives its task is the sign of a body that landed.
     prompts::drop_prompt(lock, &before)?;
@@ -65,7 +72,7 @@ pub(super) fn complete(lock: &Lock, submission: &Submission) -> Result<Completio
     Ok(Completion { verdicts: Some(tally), ..Completion::new(Outcome::Completed, &submission.page, findings) })
 }
 
-/// The citations that changed, or whose function did, and whose claims have all been upheld. A quote must be there word for word, whatever a judge says.
+/// The citations that changed, and whose claims have all been upheld. A quote must be there word for word, whatever a judge says.
 fn upheld_citations<'a>(
     wiki: &Snapshot,
     freshness: &Freshness,
@@ -83,7 +90,7 @@ fn upheld_citations<'a>(
     let cited = upheld.iter().flat_map(|it| it.citations.iter().copied());
     cited
         .filter(|checked| {
-            (checked.state.is_lost() || checked.nearby.is_some() || checked.citation.has_unvouched_claims())
+            (checked.state.is_lost() || checked.citation.has_unvouched_claims())
                 && barred.insert(std::ptr::from_ref(*checked))
         })
         .collect()

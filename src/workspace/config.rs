@@ -25,6 +25,8 @@ pub struct Config {
     pub links: LinkStyle,
     /// Every body becomes a proposal, for a person to accept.
     pub review: bool,
+    /// What a model writes is judged in the same run.
+    pub verify: bool,
     /// Used where the user names none.
     pub model: Option<String>,
     /// Budgets for one run of a model. They can only lower the defaults.
@@ -88,6 +90,7 @@ impl Default for Config {
             share: Vec::new(),
             links: LinkStyle::default(),
             review: false,
+            verify: true,
             model: None,
             max_pages: None,
             max_tokens: None,

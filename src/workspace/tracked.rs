@@ -15,7 +15,8 @@ impl Workspace {
     }
 
     pub fn is_tracked(&self, path: &RelPath) -> bool {
-        self.tracked().binary_search(path).is_ok()
+        let in_view = self.view.as_ref().and_then(|view| view.tracks(path));
+        in_view.unwrap_or_else(|| self.tracked().binary_search(path).is_ok())
     }
 
     pub(super) fn tracks_any_in(&self, folder: &RelPath) -> bool {

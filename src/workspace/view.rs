@@ -10,7 +10,7 @@ use foldhash::HashSet;
 use super::config::{CONFIG_FILE, Config};
 use super::git::Git;
 use super::roles::IGNORE_FILE;
-use super::{Cause, Listing, RelPath, Role, Workspace};
+use super::{Cause, Listing, RelPath, Role, Workspace, is_original};
 
 /// Content by path; `None` where the file is absent.
 type Replaced = BTreeMap<RelPath, Option<Arc<[u8]>>>;
@@ -106,8 +106,9 @@ impl Workspace {
                 Config { wiki, documents, code, ..Config::default() }
             }
         };
-        // Of a file that is neither page nor source, only its presence matters.
-        view.replaced.extend(old_contents(&git, &others, |path| workspace.role(path) != Role::Other)?);
+        // Of a file that is no page, source or original, only its presence matters.
+        let is_read = |path: &RelPath| workspace.role(path) != Role::Other || is_original(path);
+        view.replaced.extend(old_contents(&git, &others, is_read)?);
         Ok(Self { view: Some(view), ..workspace.reopened() })
     }
 }
@@ -202,6 +203,11 @@ impl View {
             || tracked.submodules.iter().any(|submodule| path.is_in(submodule));
         let held = |(inner, content): (&RelPath, &Option<_>)| content.is_some() && inner.is_in(path);
         (!beside_git).then(|| self.replaced.iter().any(held))
+    }
+
+    /// Whether the index has this file; `None` if the view doesn't know.
+    pub fn tracks(&self, path: &RelPath) -> Option<bool> {
+        Some(self.tracked.as_ref()?.files.contains(path))
     }
 
     /// The content of `path` in this view; `None` where the working tree has it.

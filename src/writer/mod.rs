@@ -5,6 +5,7 @@ mod compose;
 mod exposure;
 mod extract;
 mod judge;
+mod judging;
 mod model;
 mod options;
 mod report;

@@ -47,6 +47,8 @@ pub struct Options<'a> {
     pub judging: Option<ClaimFilter>,
     pub dry_run: bool,
     pub propose: bool,
+    /// Go on to judge what a model wrote.
+    pub verify: bool,
     pub max_pages: Option<usize>,
     pub max_tokens: Option<u64>,
     pub jobs: usize,

@@ -58,6 +58,9 @@ pub struct Report {
     pub skipped: Vec<FileError>,
     pub notes: Vec<String>,
     pub dry_run: bool,
+    /// In a dry run: what is written would then be judged, and `usage` includes that.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub verify: bool,
     /// What a model used, or in a dry run would use.
     pub usage: Option<Usage>,
     /// The same in money, where the user has set prices.
@@ -70,7 +73,7 @@ pub enum Progress<'a> {
     /// So many more tasks are about to be written.
     Queued(usize),
     Started(&'a Summary),
-    /// With `completed`, `proposed` or `failed`.
+    /// With `completed`, `proposed`, `judged` or `failed`.
     Finished(&'a Summary, &'static str),
 }
 

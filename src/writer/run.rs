@@ -3,6 +3,7 @@
 use anyhow::Result;
 use foldhash::{HashMap, HashSet};
 
+use super::judging::judge_landed;
 use super::report::{Failure, Report};
 use super::workers::{self, Attempt};
 use super::{Backend, Options, Usage, exposure};
@@ -11,13 +12,15 @@ use crate::intake::{ConvertOptions, convert_originals, unconverted};
 use crate::plan::Request;
 use crate::task::{self, Outcome, Summary};
 use crate::wiki::names::Namer;
-use crate::wiki::{Snapshot, TaskKind};
+use crate::wiki::{Author, Snapshot, TaskKind};
 use crate::workspace::{RelPath, Workspace, conversion_of, is_original};
 
 /// A page is written at most this often in one run, so that a run ends even while its sources keep changing.
 const MOST_TURNS: usize = 10;
 /// The bytes that a new page is reckoned at in an estimate.
 const USUAL_BODY: usize = 3_600;
+/// What a judge reads for each byte of a body: the claims, their lines and its own instructions. It writes about as much.
+const JUDGED_PER_BYTE: usize = 4;
 
 pub fn synth(workspace: &Workspace, options: &Options) -> Result<Report> {
     let mut request = Request {
@@ -48,16 +51,21 @@ pub fn synth(workspace: &Workspace, options: &Options) -> Result<Report> {
         None => {}
     }
     let (mut left, mut turns) = (options.max_pages.unwrap_or(usize::MAX), HashMap::<RelPath, usize>::default());
+    let judges = options.verify && options.judging.is_none() && options.backend.author() != Author::Extract;
+    let mut is_repairing = false;
     loop {
         let changed = options.since.as_ref().map(|revision| workspace.git()?.changed_since(revision)).transpose()?;
         request.changed = changed.map(HashSet::from_iter);
         let staging =
             task::stage(&workspace.lock()?, &request, if options.is_spent() { 0 } else { left }, options.dry_run)?;
         if options.dry_run && !matches!(options.backend, Backend::Extract) {
-            let (input, output) = staging.sizes.iter().fold((0, 0), |sum, (prompt, body)| {
-                (sum.0 + prompt, sum.1 + if request.judging.is_some() { *body } else { USUAL_BODY.max(*body) })
-            });
-            report.usage = Some(Usage::estimate(input, output));
+            let written =
+                |(_, body): &(usize, usize)| if request.judging.is_some() { *body } else { USUAL_BODY.max(*body) };
+            let input: usize = staging.sizes.iter().map(|(prompt, _)| prompt).sum();
+            let output: usize = staging.sizes.iter().map(written).sum();
+            let judged = if judges { output } else { 0 };
+            report.usage = Some(Usage::estimate(input + JUDGED_PER_BYTE * judged, output + judged));
+            report.verify = judges && judged > 0;
         }
         let mut tasks = report.absorb(staging);
         if options.dry_run && request.subjects.is_empty() {
@@ -70,21 +78,36 @@ pub fn synth(workspace: &Workspace, options: &Options) -> Result<Report> {
             !request.failed.contains(&task.page) && turns.get(&task.page).is_none_or(|turns| *turns < MOST_TURNS)
         });
         let landed = report.completed.len();
-        let attempts = workers::write(workspace, options, tasks, left)?;
-        let handled: HashSet<RelPath> = attempts.iter().map(|(task, _)| task.page.clone()).collect();
-        for (task, attempt) in attempts {
-            left -= usize::from(!matches!(attempt, Attempt::Deferred));
-            *turns.entry(task.page.clone()).or_default() += 1;
-            record(&mut report, task, attempt);
+        let (mut handled, mut rejected) = (HashSet::default(), HashSet::default());
+        // With a budget of tokens, judging keeps pace with writing, which would else spend it all.
+        let at_once = if judges && options.max_tokens.is_some() { options.jobs } else { tasks.len().max(1) };
+        for some in tasks.chunks(at_once) {
+            let (attempts, mut written) =
+                (workers::write(workspace, options, some.to_vec(), left)?, HashSet::default());
+            for (task, attempt) in attempts {
+                left -= usize::from(!matches!(attempt, Attempt::Deferred));
+                *turns.entry(task.page.clone()).or_default() += 1;
+                handled.insert(task.page.clone());
+                if task.kind != TaskKind::Verify && matches!(attempt, Attempt::Passed(_)) {
+                    // What was said of an earlier body is out of date.
+                    report.findings.retain(|finding| finding.path != task.page);
+                    written.insert(task.page.clone());
+                }
+                record(&mut report, task, attempt);
+            }
+            if judges && !written.is_empty() {
+                rejected.extend(judge_landed(workspace, options, written, &mut report)?);
+            }
         }
         request.failed = report.failed.iter().map(|failure| failure.task.page.clone()).collect();
         report.waiting.retain(|task| !handled.contains(&task.page) && !request.failed.contains(&task.page));
-        if report.completed.len() == landed
-            || !request.subjects.is_empty()
-            || request.only.is_some()
-            || request.judging.is_some()
-        {
+        let has_one_round = !request.subjects.is_empty() || request.only.is_some() || request.judging.is_some();
+        if report.completed.len() == landed || (has_one_round && (rejected.is_empty() || is_repairing)) {
             break;
+        }
+        if has_one_round {
+            (request, is_repairing) =
+                (Request { only: Some(rejected), writer: request.writer, ..Request::default() }, true);
         }
         request.force = false;
     }

@@ -16,7 +16,7 @@ use crate::gate::{Submission, VerdictBatch};
 use crate::plan::{Planner, Request};
 use crate::prompt::{Prompter, judges_brief};
 use crate::task::{self, Completion, Destination, Outcome, Summary};
-use crate::wiki::{Author, Page, Snapshot, Task, TaskKind};
+use crate::wiki::{Author, Page, Snapshot, Task, TaskKind, proposal};
 use crate::workspace::{Fault, Workspace};
 
 const REFUSED: &str = "the gate refused it";
@@ -41,6 +41,9 @@ pub fn write(
 ) -> Result<Vec<(Summary, Attempt)>> {
     if tasks.is_empty() {
         return Ok(Vec::new());
+    }
+    if options.is_spent() {
+        return Ok(tasks.into_iter().map(|task| (task, Attempt::Deferred)).collect());
     }
     let (wiki, request) = (Snapshot::new(workspace), Request::default());
     let planner = Planner::new(&wiki, &request);
@@ -83,7 +86,7 @@ fn with_model(
 ) -> Result<Vec<(Summary, Attempt)>> {
     let prompter = Prompter::new(planner, std::iter::empty())?;
     let (due, next) = (&tasks[..most.min(tasks.len())], AtomicUsize::new(0));
-    (options.progress)(Progress::Queued(if options.is_spent() { 0 } else { due.len() }));
+    (options.progress)(Progress::Queued(due.len()));
     let work = || {
         let mut done = Vec::new();
         while !options.is_spent()
@@ -95,6 +98,9 @@ fn with_model(
             match &attempt {
                 Attempt::Passed(Completion { outcome: Outcome::Proposed, .. }) => {
                     (options.progress)(Progress::Finished(summary, "proposed"))
+                }
+                Attempt::Passed(Completion { verdicts: Some(_), .. }) => {
+                    (options.progress)(Progress::Finished(summary, "judged"))
                 }
                 Attempt::Passed(..) => (options.progress)(Progress::Finished(summary, "completed")),
                 Attempt::Failed(..) | Attempt::Partial(..) => (options.progress)(Progress::Finished(summary, "failed")),
@@ -159,7 +165,8 @@ fn judge_one(
 ) -> Result<Attempt, ComposeError> {
     let brief = judges_brief(wiki.workspace, page, task.stale)
         .map_err(|error| ComposeError::Model(ModelError::Task(error.to_string())))?;
-    let freshness = assess_with_history(wiki, page);
+    let judged = proposal::or_page(wiki.workspace, page);
+    let freshness = assess_with_history(wiki, &judged);
     let cases = cases_of_task(wiki, &freshness, task);
     let batch = VerdictBatch::of_task(wiki, &page.path, &cases);
     let Rulings { by_number, findings, error } = rulings(model, &brief, &batch, MOST_HEARINGS);

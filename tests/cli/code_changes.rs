@@ -109,7 +109,7 @@ fn a_passage_that_was_torn_apart_gets_no_lines_and_its_diff_deletes_only_what_we
 }
 
 #[test]
-fn a_change_around_the_lines_is_reported_outlasts_a_fix_and_ends_no_verdict() {
+fn a_change_around_the_lines_is_shown_only_to_who_asks_about_it_and_ends_no_verdict() {
     let project = citing("7");
     project.ok(&["verify"]);
     let upheld = r#"{"verdicts": [{"claim": 1, "supported": true, "quote": "call('again', attempt)"}]}"#;
@@ -119,19 +119,16 @@ fn a_change_around_the_lines_is_reported_outlasts_a_fix_and_ends_no_verdict() {
     project.commit();
     assert_eq!(state(), "verified");
 
-    project.edit("src/a.py", "def retry", "@deprecated\ndef retry").ok(&["lint", "--fix"]);
-    assert_eq!(state(), "verified");
-    assert!(project.ok(&["lint", "--json"]).rules("info").contains(&"nearby-change".into()));
-    project.ok(&["stale", "a"]).says("retry changed around src/a.py:8").says("+@deprecated");
-    project.ok(&["verify", "--force"]);
-    let task = project.task("wiki/a.md");
-    assert_has(&project.read(&task.prompt), "+@deprecated");
-    project.complete(&task, &upheld.replace('\'', "\\\"")).exits(0);
+    project
+        .edit("src/a.py", "def retry", "@deprecated\ndef retry")
+        .append("llmwiki.toml", "[rules]\nnearby-change = \"off\"\n");
+    project.ok(&["stale", "--since", "HEAD"]).says("retry changed around src/a.py:8").says("+@deprecated");
     assert_eq!((state(), project.json(&["stale"])["nearby"].clone()), ("verified".into(), json!([])));
+    project.ok(&["lint"]);
 }
 
 #[test]
-fn a_refresh_hears_of_changes_nearby_and_of_new_public_definitions() {
+fn a_refresh_hears_of_new_public_definitions() {
     let project = Project::with_code();
     project.write("src/a.py", CODE).page("wiki/a.md", "It calls.^[src/a.py:7] It is forty.^[src/a.py:limit]").commit();
     project.edit("src/a.py", "def retry", "@deprecated\ndef retry").edit("src/a.py", "40", "50");
@@ -139,9 +136,7 @@ fn a_refresh_hears_of_changes_nearby_and_of_new_public_definitions() {
     project.ok(&["synth", "wiki/a.md"]);
     let task = project.task("wiki/a.md");
     let prompt = project.read(&task.prompt);
-    ["## Changes nearby", "+@deprecated", "- `ceiling` ^[src/a.py:20-21]"]
-        .iter()
-        .for_each(|words| assert_has(&prompt, words));
+    assert_has(&prompt, "- `ceiling` ^[src/a.py:20-21]");
     assert_lacks(&prompt, "`_helper`");
     project.complete(&task, &project.shown("a").replace("forty", "fifty")).exits(0);
     assert_eq!(project.json(&["stale"])["nearby"], json!([]));
@@ -178,12 +173,15 @@ fn a_changed_citation_does_not_hide_what_else_changed_in_its_function() {
     project.edit("src/a.py", "'again'", "'anew'").edit("src/a.py", "times=3", "times=0");
     assert_has(&text(&citation(&project)["function_diff"]), "+def retry(call, times=0)");
     project.ok(&["synth", "wiki/a.md"]);
-    assert_has(&project.prompt("wiki/a.md"), "+def retry(call, times=0)");
+    assert_has(&project.prompt("wiki/a.md"), "def retry(call, times=0)");
 }
 
 #[test]
 fn a_decorator_above_a_files_first_line_is_a_change_nearby() {
     let project = Project::with_code();
-    project.write("src/a.py", "def limit():\n    return 40\n").page("wiki/a.md", "It is 40.^[src/a.py:2]");
-    assert_eq!(project.prepend("src/a.py", "@deprecated\n").json(&["stale"])["nearby"][0]["function"], "limit");
+    project.write("src/a.py", "def limit():\n    return 40\n").page("wiki/a.md", "It is 40.^[src/a.py:2]").commit();
+    assert_eq!(
+        project.prepend("src/a.py", "@deprecated\n").json(&["stale", "--since", "HEAD"])["nearby"][0]["function"],
+        "limit"
+    );
 }

@@ -117,7 +117,7 @@ fn a_branch_of_an_older_format_merges_into_an_upgraded_wiki() {
             project.ok(&["hook", "install"]);
         }
         project.commit().try_git(&["merge", "--no-edit", "--no-verify", "old"]);
-        project.ok(&["lint", "--fix"]);
+        assert_eq!(project.run(&["lint", "--fix", "--json"]).rules("error"), ["unsupported-claim"]);
         assert_has(&project.read("wiki/sources/firing.md"), "owner: me\n---\n");
         assert_has(&project.read("wiki/sources/firing.md"), "Ask me before");
         let states = each(&project.json(&["claims", "firing"])["claims"], "state");

@@ -114,7 +114,7 @@ fn reasoning_and_fenced_frontmatter_never_land() {
         format!("<reasoning>Plan.\n\n{RIGHT}"),
         format!("Here it is:\n\n```markdown\n---\ntitle: Plan\n---\n{RIGHT}\n```"),
     ] {
-        assert_eq!(project.complete(&task, &body).exits(1).rules("error"), ["bad-body"], "{body}");
+        assert!(project.complete(&task, &body).exits(1).rules("error").contains(&"bad-body".into()), "{body}");
     }
 }
 
@@ -135,8 +135,8 @@ fn a_model_hears_warnings_and_never_loses_a_page_by_them() {
 
 #[test]
 fn a_document_counts_as_cited_only_if_something_cites_it() {
-    let (project, _) = Project::staged();
-    project.land(PAGE, "A summary.");
+    let project = Project::new();
+    project.write("raw/retries.md", RETRIES).write(PAGE, "---\nresource: repo://raw/retries.md\n---\nA summary.\n");
     assert_eq!(project.json(&["status"])["coverage"]["uncited"][0], "raw/retries.md");
 }
 

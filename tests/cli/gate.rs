@@ -60,9 +60,10 @@ fn each_refusal_changes_nothing_and_can_be_mended() {
     for (body, rule) in [
         ("", "empty-body"),
         ("<!-- description: Only this. -->\n\n", "empty-body"),
-        (&format!("Text.\n\n<!-- llmwiki-pending: {} -->", task.uuid), "bad-body"),
+        (&format!("Text.^[raw/retries.md:3]\n\n<!-- llmwiki-pending: {} -->", task.uuid), "bad-body"),
         ("Text.^[raw/retries.md:3]\n\n```\nleft open", "bad-body"),
         ("Text.^[raw/retries.md:1-999]", "bad-citation"),
+        ("A summary.", "no-citation"),
         ("Text.^[raw/retries.md:0]", "bad-citation"),
         ("Text.^[raw/retries.md:4-3]", "bad-citation"),
         ("Text.^[raw/retries.md:2]", "bad-citation"),
@@ -127,7 +128,7 @@ fn a_hand_edit_is_not_overwritten() {
 fn an_answer_to_an_outdated_prompt_is_refused() {
     let (project, task) = Project::staged();
     project.prepend("raw/retries.md", "New.\n\n");
-    assert_eq!(project.complete(&task, "It cites nothing.").exits(1).rules("error"), ["source-changed"]);
+    assert_eq!(project.complete(&task, BODY).exits(1).rules("error"), ["source-changed"]);
     project.ok(&["synth"]);
     assert_eq!(project.complete(&task, BODY).exits(1).rules("error"), ["uuid-mismatch"]);
     assert!(!project.has(&task.prompt));
@@ -139,8 +140,6 @@ fn warnings_do_not_block() {
     let body =
         "It calls `made_up_name`.^[raw/retries.md:3]\n\nThis long sentence makes a claim and cites nothing at all.\n";
     assert_eq!(project.complete(&task, body).exits(0).rules("warning"), ["unknown-identifier", "uncited-claim"]);
-    let (project, task) = Project::staged();
-    assert_eq!(project.complete(&task, "A summary.").exits(0).rules("warning"), ["no-citation"]);
 }
 
 #[test]

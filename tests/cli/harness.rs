@@ -384,7 +384,11 @@ impl Project {
         self
     }
 
+    /// The server only writes, so that tests can count its requests. `judging.rs` has the whole flow.
     pub fn use_server(&mut self, backend: &str, url: &str) -> &mut Self {
+        if !self.read("llmwiki.toml").contains("verify") {
+            self.prepend("llmwiki.toml", "verify = false\n");
+        }
         self.set("LLMWIKI_BACKEND", backend).set("LLMWIKI_BASE_URL", url)
     }
 }

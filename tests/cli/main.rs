@@ -9,6 +9,7 @@ mod browser;
 mod checkouts;
 mod code_changes;
 mod compatibility;
+mod context;
 mod conversions;
 mod decisions;
 mod docs;
@@ -26,6 +27,7 @@ mod init;
 mod install;
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
 mod interruptions;
+mod judging;
 mod layers;
 #[cfg(unix)]
 mod limits;

@@ -195,3 +195,32 @@ fn a_footnote_that_a_writer_imitates_is_checked_like_a_marker() {
     project.complete(&task, &body(3)).exits(0);
     assert_has(&project.record(&task.page), "footnote retries-1 raw/retries.md 3 v2:");
 }
+
+#[test]
+fn staging_a_task_does_not_hide_a_lost_record() {
+    let project = Project::with_code();
+    project.page("wiki/a.md", "It retries.^[src/http.rs:3]").remove(&record_of("wiki/a.md"));
+    project.run(&["synth", "--force", "wiki/a.md"]);
+    project.run(&["stale"]).exits(1).says("has lost its record");
+}
+
+#[test]
+fn a_placeholder_that_a_formatter_respelt_is_still_one() {
+    let (project, task) = Project::staged();
+    project.edit(&task.page, "*Not written yet. ", "\n_Not written yet.\n").edit(&task.page, "task.*", "task._");
+    project.complete(&task, "It retries.^[raw/retries.md:3]").exits(0);
+}
+
+#[test]
+fn hand_edits_of_different_paragraphs_merge_with_git_alone() {
+    let (project, task) = Project::staged();
+    let body = ["First", "Second", "Third"].map(|word| format!("{word}, it retries.^[raw/retries.md:3]\n\n")).concat();
+    project.land(&task.page, &body).commit().write(".git/info/attributes", "* merge=text\n");
+    for (branch, word) in [("a", "First"), ("b", "Third")] {
+        project.git(&["checkout", "-qb", branch, "main"]);
+        project.edit(&task.page, word, &format!("{word} of all")).ok(&["pin"]);
+        project.commit();
+    }
+    project.git(&["merge", "--no-edit", "a"]);
+    project.assert_clean();
+}

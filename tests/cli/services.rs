@@ -22,8 +22,8 @@ fn the_makers_variables_give_the_address_below_our_own() {
         let address =
             if backend == "ollama" { theirs.url.replace("http://127.0.0.1", "0.0.0.0") } else { theirs.url.clone() };
         project.set("LLMWIKI_BACKEND", backend).set(variable, &address).set("ANTHROPIC_AUTH_TOKEN", KEY);
-        project.ok(&["synth", "raw/d0.md"]);
-        project.ok(&["synth", "raw/d1.md", "--base-url", &ours.url]);
+        project.ok(&["synth", "--no-verify", "raw/d0.md"]);
+        project.ok(&["synth", "--no-verify", "raw/d1.md", "--base-url", &ours.url]);
         let ([first], [second]) = (&theirs.requests()[..], &ours.requests()[..]) else { panic!("{backend}") };
         assert_eq!((first.path.as_str(), first.headers.contains_key("authorization")), (path, backend == "anthropic"));
         assert!(!second.headers.contains_key("authorization"));

@@ -46,7 +46,7 @@ fn verdicts_are_stored_shown_and_not_asked_for_twice() {
     project.unchanged_by(&["verify"]).exits(0).says("Nothing to judge");
     project.ok(&["status"]).says("3 claims: 1 verified, 1 unsupported");
     let lint = project.run(&["lint", "--strict", "--json"]).exits(1);
-    assert_eq!((lint.rules("warning"), lint.rules("error").len()), (vec!["unsupported-claim".into()], 0));
+    assert_eq!((lint.rules("error"), lint.rules("warning").len()), (vec!["unsupported-claim".into()], 0));
     project.ok(&["query", "is a 402 harmless"]).says("unsupported: A 402 is harmless.");
     assert_eq!(states(&project.commit().cloned()), ["verified", "unsupported", "uncited"]);
 
@@ -81,17 +81,18 @@ fn a_judge_cannot_bluff_or_skip() {
     for (body, rule) in [
         (verdicts(&[upheld(1, "RETRIES: u32 = 4"), rejected(2)]), "unsupported-quote"),
         (verdicts(&[upheld(1, "status == 402"), rejected(2)]), "unsupported-quote"),
+        (verdicts(&[upheld(1, "RETRIES"), rejected(2)]), "unsupported-quote"),
         (verdicts(&[upheld(1, "="), rejected(2)]), "unsupported-quote"),
         (verdicts(&[json!({ "claim": 1, "supported": true }), rejected(2)]), "unsupported-quote"),
         (verdicts(&[rejected(2)]), "bad-body"),
         (verdicts(&[rejected(1), rejected(2), rejected(3)]), "bad-body"),
-        (verdicts(&[upheld(1, "RETRIES"), rejected(1), rejected(2)]), "bad-body"),
+        (verdicts(&[upheld(1, "RETRIES: u32 = 3"), rejected(1), rejected(2)]), "bad-body"),
         ("All is well.^[src/http.rs:3]".into(), "bad-body"),
     ] {
         assert_eq!(project.complete(&task, &body).exits(1).rules("error"), [rule], "{body}");
         assert_eq!(project.files(), before);
     }
-    let fenced = format!("```json\n{}\n```", verdicts(&[upheld(1, "3| const RETRIES"), rejected(2)]));
+    let fenced = format!("```json\n{}\n```", verdicts(&[upheld(1, "3| const RETRIES: u32 = 3;"), rejected(2)]));
     project.prepend("src/http.rs", "// Calls.\n");
     assert_eq!(project.complete(&task, &fenced).exits(1).rules("error"), ["source-changed"]);
     project.write("src/http.rs", HTTP).append(PAGE, "\nMore.\n");
@@ -104,7 +105,7 @@ fn a_judge_cannot_bluff_or_skip() {
 #[test]
 fn a_verdict_follows_moved_text_and_lapses_with_its_words_or_evidence() {
     let project = judged();
-    project.prepend("src/http.rs", "// Calls.\n").ok(&["lint", "--fix"]);
+    project.prepend("src/http.rs", "// Calls.\n").run(&["lint", "--fix"]).says("Fixed 1 file");
     project.ok(&["mv", PAGE, "wiki/b.md"]);
     project.ok(&["mv", "wiki/b.md", PAGE]);
     project.edit(PAGE, "retries three", "retries\n*three*");
@@ -156,7 +157,10 @@ fn stale_claims_that_still_hold_are_pinned_again() {
     project.ok(&["verify", "--stale"]);
     assert_has(&project.prompt(PAGE), "-const RETRIES: u32 = 3;\n+const RETRIES: u8 = 3;");
     assert!(project.stages(&[PAGE]).is_empty());
-    project.land(PAGE, &verdicts(&[upheld(1, "RETRIES: u8 = 3"), rejected(2), upheld(3, "from_secs")]));
+    project.land(
+        PAGE,
+        &verdicts(&[upheld(1, "RETRIES: u8 = 3"), rejected(2), upheld(3, "Duration::from_secs(2 << attempt)")]),
+    );
     // No judge can uphold a quote that is no longer there.
     assert_eq!(states(&project), ["verified", "stale", "stale"]);
     assert_eq!(project.shown(PAGE).trim(), body);
@@ -194,7 +198,7 @@ fn verdicts_that_a_model_did_give_are_kept() {
         project.run(&["verify", "--backend", "command", "--command", "sh -c 'cat >/dev/null; cat ../reply'"]).exits(1)
     };
     judge("No idea.").says("stay pending");
-    judge(&verdicts(&[upheld(1, "RETRIES"), upheld(2, "harmless")])).says("1 of 2 claims were not judged");
+    judge(&verdicts(&[upheld(1, "RETRIES: u32 = 3"), upheld(2, "harmless")])).says("1 of 2 claims were not judged");
     assert_eq!(states(&project), ["verified", "cited", "uncited"]);
 }
 
@@ -204,8 +208,15 @@ fn a_verdict_lapses_with_the_words_that_its_claim_completes() {
                 | what | retries |\n|---|---|\n| calls | 3^[src/http.rs:3] |\n\nIt never stops at once.^[src/http.rs:3]";
     let project = Project::with_code();
     project.page(PAGE, body).ok(&["verify"]);
-    project
-        .land(PAGE, &verdicts(&[upheld(1, "RETRIES"), upheld(2, "402"), upheld(3, "RETRIES"), upheld(4, "RETRIES")]));
+    project.land(
+        PAGE,
+        &verdicts(&[
+            upheld(1, "RETRIES: u32 = 3"),
+            upheld(2, "status == 402"),
+            upheld(3, "RETRIES: u32 = 3"),
+            upheld(4, "RETRIES: u32 = 3"),
+        ]),
+    );
     for (verified, old, new) in
         [(3, "are fatal", "are not fatal"), (2, "| retries", "| hours"), (1, "never", "~~never~~"), (0, "Three", "Two")]
     {

@@ -2,8 +2,8 @@ use foldhash::HashSet;
 
 use crate::check::rule::{Check, Reporter, Rule};
 use crate::check::subject::{HandTextPolicy, Landing, Subject};
-use crate::claims::{Loss, LossKind, backed_claims};
-use crate::evidence::{Freshness, brief};
+use crate::claims::{Loss, LossKind};
+use crate::evidence::{Freshness, backed_claims, brief};
 use crate::source::SpanSet;
 use crate::wiki::TaskKind;
 use crate::workspace::Level;

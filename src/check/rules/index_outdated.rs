@@ -25,7 +25,7 @@ fn check(subject: &WikiSubject, report: &mut Reporter) {
             index::misstates(workspace, &pages)
         }
     };
-    if workspace.exists(&path) && is_outdated() && !workspace.is_on_side_branch() {
+    if (subject.is_judged)(&path) && workspace.exists(&path) && is_outdated() && !workspace.is_on_side_branch() {
         report.file(&path, 1, "the index doesn't match the pages", "`llmwiki lint --fix` writes it again");
     }
 }

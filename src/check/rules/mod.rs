@@ -19,7 +19,6 @@ pub mod loose_link;
 pub mod lost_record;
 pub mod merge_conflict;
 pub mod moved_citation;
-mod nearby_change;
 pub mod no_citation;
 pub mod not_pending;
 pub mod orphan_page;
@@ -63,7 +62,6 @@ pub static RULES: &[&Rule] = &[
     &lost_record::RULE,
     &stale_page::RULE,
     &moved_citation::RULE,
-    &nearby_change::RULE,
     &unpinned_citation::RULE,
     &unavailable_source::RULE,
     &private_source::RULE,

@@ -1,6 +1,6 @@
 use crate::check::rule::{Check, Reporter, Rule};
 use crate::check::subject::{Landing, Subject};
-use crate::wiki::TaskKind;
+use crate::wiki::{Author, TaskKind};
 use crate::workspace::Level;
 
 pub static RULE: Rule = Rule {
@@ -10,8 +10,8 @@ pub static RULE: Rule = Rule {
     check: Check::Landing(check),
     explanation: r"The body cites nothing.
 
-Nothing could then say when it stops being true. A document's own page, or the repair of a page that never cited, is
-only warned. The overview is exempt.",
+Nothing could then say when it stops being true. The repair of a page that never cited is only warned, and the
+overview is exempt.",
 };
 
 fn check(subject: &Subject, landing: &Landing, report: &mut Reporter) {
@@ -19,7 +19,7 @@ fn check(subject: &Subject, landing: &Landing, report: &mut Reporter) {
         let finding = report.page(subject.page, 1, "the body cites nothing", "put ^[path:first-last] after each claim");
         // A repair is not asked to find sources for a page that never had any.
         let never_cited = landing.task.kind == TaskKind::Repair && subject.freshness.citations.is_empty();
-        if subject.document().is_some() || never_cited {
+        if never_cited || *landing.author == Author::Extract {
             finding.severity = Level::Warning;
         }
     }

@@ -15,7 +15,8 @@ pub static RULE: Rule = Rule {
     check: Check::Page(check),
     explanation: r#"A cited quote is not in its source.
 
-A quote is all of a blockquote but its attribution, or five or more words in quotation marks that a citation covers.
+A quote is all of a blockquote but its attribution, or words in quotation marks that a citation covers: five or more,
+or fewer that someone is said to have said. Struck-out words are no part of a source.
 Wrapping, emphasis and typography are forgiven; a changed word, number, sign or unit is not. `…` may stand for a gap
 that holds no negation and joins no two sentences. A quote whose source changed after it was pinned is `stale-page`
 instead. At the gate, quoted words that cite nothing and aren't in the evidence are a warning.

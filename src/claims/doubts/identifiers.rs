@@ -66,8 +66,14 @@ fn doubt_about(context: &PageContext, code: &str, is_cited: bool) -> Option<Doub
     if let Some(path) = as_path(context, code) {
         return missing_path(context, code, path);
     }
+    if let Some(flag) = flags_in(code).find(|flag| !has_flag(context, flag)) {
+        let hint = "check its spelling; if it was renamed or removed, say what holds now";
+        return Some(Doubt::new(DoubtKind::Identifier, code, format!("`{flag}` is in no source"), hint));
+    }
     let mut elsewhere = None;
-    for word in words_to_check(code).filter(|word| !context.has_word(word) && !is_known_flag(context, code, word)) {
+    for word in
+        words_to_check(code).filter(|word| !context.has_word(word) && !flags_in(code).any(|flag| flag.contains(word)))
+    {
         let place = context.elsewhere(word);
         // A changelog goes on naming what the code has dropped.
         let cites_code = || context.paths.iter().any(|path| !is_prose(path));
@@ -113,14 +119,31 @@ fn words_to_check(code: &str) -> impl Iterator<Item = &str> {
     })
 }
 
-/// A program may derive `--dry-run` from `dry_run` or `dryRun`.
-fn is_known_flag(context: &PageContext, code: &str, word: &str) -> bool {
-    let squashed = |text: &str| text.replace(['-', '_'], "").to_lowercase();
-    let Some(flag) = code.split([' ', '=']).find(|part| part.contains('-') && part.contains(word)) else {
-        return false;
-    };
-    let flag = squashed(flag.trim_start_matches("--no-"));
-    context.files().iter().any(|(_, text)| find_word(&squashed(text.as_str()), &flag).is_some())
+/// The flags of several words, each of which may well stand somewhere by itself.
+fn flags_in(code: &str) -> impl Iterator<Item = &str> {
+    let is_flag =
+        |part: &&str| part.strip_prefix("--").is_some_and(|name| name.trim_start_matches("no-").contains('-'));
+    code.split(|c: char| !is_in_identifier(c) && !"-*<{".contains(c))
+        .filter(is_flag)
+        .filter(|flag| !flag.contains(['*', '<', '{']))
+}
+
+/// As it is written, or as the name that a program derives it from.
+fn has_flag(context: &PageContext, flag: &str) -> bool {
+    let (sources, name) = (&context.wiki.sources, flag.trim_start_matches("--no-").trim_start_matches('-'));
+    let capitalised =
+        |word: &str| String::from_iter(word.chars().take(1).flat_map(char::to_uppercase).chain(word.chars().skip(1)));
+    let (first, pascal) =
+        (name.split('-').next().unwrap_or_default(), String::from_iter(name.split('-').map(capitalised)));
+    let camel = format!("{first}{}", pascal.get(first.len()..).unwrap_or_default());
+    let derived = [name.replace('-', "_"), name.replace('-', "_").to_uppercase(), camel, pascal];
+    let is_written_in = |path: &RelPath| sources.get(path).is_ok_and(|text| find_word(text.as_str(), name).is_some());
+    // A changelog goes on naming what the code has dropped.
+    let cites_code = context.paths.iter().any(|path| !is_prose(path));
+    let mut others = sources.paths().iter().filter(|path| !cites_code || !is_prose(path));
+    context.has_word(name)
+        || derived.iter().any(|word| context.has_word(word) || sources.with_word(word).is_some())
+        || others.any(|path| is_written_in(path) && !context.wiki.workspace.is_private(path))
 }
 
 /// A module is named by its file, which needn't hold that word.

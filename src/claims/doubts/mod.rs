@@ -6,10 +6,8 @@ mod extent;
 mod identifiers;
 mod names;
 mod numbers;
-mod quantities;
 #[cfg(test)]
 mod tests;
-mod units;
 
 pub use doubt::{CitedText, Doubt, DoubtKind, PageContext};
 

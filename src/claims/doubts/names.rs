@@ -6,8 +6,8 @@ use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
 use super::doubt::{CitedText, Doubt, DoubtKind, PageContext};
-use super::quantities::month_of;
 use crate::source::is_prose;
+use crate::source::numbers::month_of;
 use crate::wiki::Claim;
 use crate::workspace::ascii::has_byte;
 
@@ -119,7 +119,9 @@ pub fn check(context: &PageContext, claim: &Claim, grounds: &CitedText) -> Optio
         let unknown = name.words.iter().filter(|word| !is_known(word)).count();
         // In a name of two words, either may be all that tells it from another.
         let is_pair = name.text.split([' ', '-']).count() == 2;
-        (2 * unknown > name.words.len() || (is_pair && unknown > 0)) && !is_abbreviated(context, name)
+        // A title such as "Bachelor of Arts" is often given in short, or in other words.
+        let is_title = name.text.contains(" of ") && name.text.split(' ').count() > 2;
+        (2 * unknown > name.words.len() || (is_pair && unknown > 0)) && !is_title && !is_abbreviated(context, name)
     };
     let missing: Vec<&Name> = names.iter().filter(is_missing).collect();
     let unknown = missing.first()?.words.iter().find(|word| !is_known(word))?;

@@ -3,9 +3,8 @@
 use std::cell::LazyCell;
 
 use super::doubt::{Cited, CitedText, Doubt, DoubtKind, PageContext};
-use super::quantities::{Quantity, may_have_number, month_of, quantities_in};
-use super::units::{Unit, unit_called};
 use crate::search::terms;
+use crate::source::numbers::{Quantity, Unit, may_have_number, month_of, quantities_in, unit_called};
 use crate::source::{Lines, Place, Span, enclosing, find_word, is_prose};
 use crate::wiki::Claim;
 
@@ -58,9 +57,17 @@ pub fn check(context: &PageContext, claim: &Claim, grounds: &CitedText) -> Optio
     };
     let near = Numbers::new(&cited.iter().map(beside).collect::<Vec<_>>().join("\n"));
     let around = LazyCell::new(|| Numbers::new(&(cited.iter().map(context_of).collect::<String>() + context.title)));
+    // A small count that the cited lines give and the claim lacks is what its own count stands against.
+    let has_other_count = LazyCell::new(|| {
+        let own = Numbers::new(&cited.iter().map(|it| it.text.slice(it.span.lines)).collect::<String>());
+        let is_said = |count: &Quantity| said.all.iter().any(|number| number.values == count.values);
+        own.all.iter().any(|count| is_small_count(&own.text, count) && !is_said(count))
+    });
     let is_missing = |number: &&Quantity| {
         let written = &said.text[number.range.clone()];
-        is_asserted(&said.text, number, &near)
+        (is_asserted(&said.text, number, &near)
+            || (is_small_count(&said.text, number) && number.is_in_words && *has_other_count))
+            && !is_example(&said.text[..number.range.start])
             && !near.bears_out(&said.text, number)
             && !around.bears_out(&said.text, number)
             && !is_documents_year(number, &near, cited)
@@ -92,21 +99,24 @@ fn context_of(Cited { span, text }: &Cited) -> String {
     [span.path.as_str()].into_iter().chain(heading).chain(dated).flat_map(|line| [line, "\n"]).collect()
 }
 
-/// A document gives its year once, and then leaves it out. Unless it is that of the document's own date, lines that
-/// give another year speak against a claim.
+/// A document gives a year once, and then leaves it out, or says "last year". Unless it is that of the document's own
+/// date, lines that give another year speak against a claim.
 fn is_documents_year(number: &Quantity, near: &Numbers, cited: &[Cited]) -> bool {
     let year = |number: &Quantity| {
-        number
-            .values
-            .first()
-            .copied()
-            .filter(|value| number.range.len() == 4 && number.unit.is_none() && (1500.0..2100.0).contains(value))
+        let is_year =
+            |value: &f64| number.range.len() == 4 && number.unit.is_none() && (1500.0..2100.0).contains(value);
+        number.values.first().copied().filter(is_year)
     };
     let (Some(own), gives_no_year) = (year(number), near.all.iter().all(|other| year(other).is_none())) else {
         return false;
     };
     cited.iter().filter(|cited| is_prose(&cited.span.path)).any(|Cited { text, .. }| {
-        find_word(text.as_str(), &own.to_string()).is_some_and(|at| gives_no_year || text.line_at(at) <= DATELINE)
+        let line_of = |year: f64| Some(text.line_at(find_word(text.as_str(), &year.to_string())?));
+        let is_dateline = |year: f64| line_of(year).is_some_and(|line| line <= DATELINE);
+        let is_relative = ["next year", "last year", "this year"].iter().any(|words| near.text.contains(words));
+        (gives_no_year && line_of(own).is_some())
+            || is_dateline(own)
+            || (is_relative && [own - 1.0, own + 1.0].into_iter().any(is_dateline))
     })
 }
 
@@ -154,11 +164,30 @@ fn is_asserted(claim: &str, number: &Quantity, near: &Numbers) -> bool {
     {
         return false;
     }
-    value > 12.0
-        || number.unit.is_some()
-        || word == "twice"
-        || after.starts_with(" times")
-        || near.counts_any(&counted_by(before, after))
+    value > 12.0 || number.unit.is_some() || near.counts_any(&counted_by(before, after))
+}
+
+/// A whole number from two to twelve that counts something, and is no measure, ordinal, index or part of a name.
+fn is_small_count(text: &str, number: &Quantity) -> bool {
+    let (before, written, after) =
+        (&text[..number.range.start], &text[number.range.clone()], &text[number.range.end..]);
+    let is_ordinal = written.ends_with("th") || written.eq_ignore_ascii_case("third");
+    let stands_alone = !before.ends_with(|c: char| c.is_alphanumeric() || "_[.:/-#".contains(c))
+        && !after.starts_with(|c: char| c.is_alphanumeric() || "_]/-".contains(c));
+    let numbers_item = before.trim_end_matches(' ').rsplit('\n').next() == Some("") && after.starts_with(['.', ')']);
+    matches!(number.values[..], [value] if (2.0..=12.0).contains(&value) && value.fract() == 0.0)
+        && number.unit.is_none()
+        && !is_ordinal
+        && !numbers_item
+        && stands_alone
+}
+
+/// Whether what follows this opening of a claim is the writer's own example.
+fn is_example(before: &str) -> bool {
+    let clause = before.rsplit([';', ')']).next().unwrap_or_default();
+    ["such as ", "for example", "For example", "for instance", "e.g.", " like "]
+        .iter()
+        .any(|words| clause.contains(words))
 }
 
 /// The terms of the words that follow a number, or in `the limit is five` of those before it.

@@ -50,6 +50,9 @@ fn a_number_may_be_spelt_or_measured_in_any_way() {
             ("There were 1,000 runs.", "There were a thousand runs.", ""),
             ("There were 500,000 runs.", "There were half a million runs.", ""),
             ("There were 412 runs.", "There were several hundred runs.", ""),
+            ("attempts = 3", "A call gets seven tries.", "seven"),
+            ("It is sent, and sent again.", "It is sent twice.", ""),
+            ("A name holds the height.", "A name such as 720p holds the height.", ""),
             ("Red, green and blue exist.", "There are three colours, as section 4 says.", ""),
         ],
     );

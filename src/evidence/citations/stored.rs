@@ -56,6 +56,10 @@ impl<'p> Citation<'p> {
         self.stored().is_some_and(StoredCitation::is_link)
     }
 
+    pub fn is_constant(&self) -> bool {
+        self.stored().is_some_and(|stored| stored.anchor == Anchor::Constant)
+    }
+
     /// Whether another tool listed it for the page as a whole.
     pub fn is_listed(&self) -> bool {
         self.stored().is_some_and(|stored| stored.anchor == Anchor::Listed)
@@ -75,7 +79,7 @@ impl<'p> Citation<'p> {
     pub fn identity(&self) -> String {
         match (self.id(), self.pin()) {
             (Some(id), Some(pin)) => {
-                format!("{id} {:x}", pin.fingerprint.map_or(pin.passage.text, |fingerprint| fingerprint.hash))
+                format!("{id} {:x}", pin.text_hash().0)
             }
             _ => self.label(),
         }
@@ -96,6 +100,10 @@ impl<'p> Citation<'p> {
         match self.form {
             Form::Marker(offset, _) => vec![offset],
             Form::Stored(stored) if let Some(label) = stored.label() => page.uses_of(label).to_vec(),
+            Form::Stored(stored) if self.is_constant() => {
+                let stating = page.claims().iter().filter(|claim| stored.vouched.contains(&claim.id));
+                stating.map(|claim| claim.range.start).collect()
+            }
             // A link in a footnote backs the claims that refer to that.
             Form::Stored(stored) => page
                 .links_of(stored)

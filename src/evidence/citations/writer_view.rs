@@ -31,12 +31,17 @@ impl WriterView {
     }
 
     pub fn new(wiki: &Snapshot, freshness: &Freshness) -> Self {
+        Self::with_edits(wiki, freshness, Edits::default())
+    }
+
+    /// With more changes to the body, such as notes beside its claims.
+    pub fn with_edits(wiki: &Snapshot, freshness: &Freshness, mut edits: Edits) -> Self {
         let page = freshness.page;
         let mut view = Self::default();
         if page.is_placeholder() {
             return view;
         }
-        let (body, scan, mut edits) = (page.body(), page.scan(), Edits::default());
+        let (body, scan) = (page.body(), page.scan());
         let markers = markers(freshness);
         for mark in &scan.marks {
             mark.label()

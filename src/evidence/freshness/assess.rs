@@ -10,6 +10,7 @@ use super::page::Freshness;
 use super::ties::{owned_documents, ties_of};
 use crate::evidence::citations::stored::citations;
 use crate::evidence::pins::occurrences;
+use crate::intake::changed_original;
 use crate::source::{self, Fingerprint, Sources};
 use crate::wiki::{Page, Snapshot, comparison_key};
 use crate::workspace::{RelPath, Workspace};
@@ -72,7 +73,9 @@ fn check_own_files(workspace: &Workspace, all: &mut [Freshness]) {
     by_file.into_par_iter().for_each(|(path, (citations, documents))| {
         let text = source::read(workspace, &path);
         let file = File::new(&path, &text);
+        let changed_original = text.as_ref().ok().and_then(|text| changed_original(workspace, &path, text));
         for checked in citations {
+            checked.changed_original = changed_original.clone();
             // The same path, so that all citations of the file share one copy of it.
             checked.citation.path = Some(path.clone());
             checked.check_in(workspace, &file);

@@ -10,7 +10,7 @@ use crate::evidence::citations::validate::missing_lines;
 use crate::evidence::pins::enclosing_function::{EnclosingFunction, NearbyChange};
 use crate::evidence::pins::layers::{Change, LayerHashes};
 use crate::evidence::pins::line_index::{LineIndex, hash_block};
-use crate::evidence::pins::pin::evidence_hash;
+use crate::evidence::pins::pin::{Pin, evidence_hash};
 use crate::evidence::relocation::same_file::{Relocation, relocate};
 use crate::source::{Fingerprint, Lines, Sources, Span, Text, is_statement};
 use crate::workspace::{Fault, FileError, RelPath, Workspace};
@@ -55,6 +55,8 @@ pub struct CheckedCitation<'p> {
     pub names_old_path: bool,
     /// The document that replaces its own, unless someone has compared the page with that.
     pub replaced_by: Option<RelPath>,
+    /// Its file is a conversion, and this original has changed since that was made.
+    pub changed_original: Option<RelPath>,
     /// It moved, and was laid out anew.
     pub is_restyled: bool,
     /// For a changed one.
@@ -92,6 +94,7 @@ impl<'p> CheckedCitation<'p> {
             fault,
             names_old_path: false,
             replaced_by: None,
+            changed_original: None,
             is_restyled: false,
             change: None,
             nearby: None,
@@ -105,9 +108,9 @@ impl<'p> CheckedCitation<'p> {
         Some(Span::new(self.citation.path.as_ref()?, lines))
     }
 
-    /// The file that is cited, and the one where the passage stands today.
+    /// An original that has changed, the file that is cited, and the one where the passage stands today.
     pub fn files(&self) -> impl Iterator<Item = &RelPath> {
-        self.citation.path.iter().chain(self.now.iter().map(|now| &now.path))
+        self.changed_original.iter().chain(&self.citation.path).chain(self.now.iter().map(|now| &now.path))
     }
 
     /// A hash of the evidence as it reads today; for a source that this clone lacks, as it was pinned.
@@ -128,7 +131,7 @@ impl<'p> CheckedCitation<'p> {
     }
 
     pub fn is_doubtful(&self) -> bool {
-        self.state.is_lost() || self.names_old_path || self.replaced_by.is_some()
+        self.state.is_lost() || self.names_old_path || self.replaced_by.is_some() || self.changed_original.is_some()
     }
 
     /// Looks for the passage in one file: the cited one, or the one that it was renamed to.
@@ -170,31 +173,46 @@ impl<'p> CheckedCitation<'p> {
                 let is_intact = same_file && undisturbed && found == Relocation::Same(was);
                 let state = if is_intact { CitationState::Intact } else { CitationState::Moved };
                 self.hold_at(state, Span::new(file.path, lines), text, index);
-                self.is_restyled = found == Relocation::Restyled(lines);
+                self.is_restyled = found == Relocation::Restyled(lines) && self.state.holds();
             }
             Relocation::Changed(lines) => {
                 let layers = |lines: Lines| Some(LayerHashes::of(index().syntax()?, lines));
-                self.change =
-                    Some(pin.fingerprint.map_or(Change::Code, |it| it.layers.change_to(lines.and_then(layers))));
+                self.set_change(pin.fingerprint.map_or(Change::Code, |it| it.layers.change_to(lines.and_then(layers))));
                 (self.state, self.now) = (CitationState::Changed, lines.map(|lines| Span::new(file.path, lines)));
             }
         }
     }
 
-    /// Notes that the pinned text stands at `now`, and whether the function around it is what it was.
+    /// A constant's value is the context of the lines that name it.
+    pub fn set_change(&mut self, change: Change) {
+        self.change =
+            Some(if change == Change::Code && self.citation.is_constant() { Change::Context } else { change });
+    }
+
+    /// Whether the pinned text stands, and only what it stands under has changed.
+    pub fn has_other_context(&self) -> bool {
+        self.change == Some(Change::Context) && !self.citation.is_constant()
+    }
+
+    /// Notes that the pinned text stands at `now`, and whether its context and its function are what they were.
     pub fn hold_at<'s, 't: 's>(
         &mut self,
         state: CitationState,
         now: Span,
         text: &Text,
-        index: impl FnOnce() -> &'s LineIndex<'t>,
+        index: impl Fn() -> &'s LineIndex<'t>,
     ) {
         let is_disturbed = |enclosure: &EnclosingFunction| enclosure.unchanged_window(text, now.lines).is_none();
         let enclosure = self.citation.pin().and_then(|pin| pin.enclosure).filter(is_disturbed);
         self.nearby =
             enclosure.and_then(|enclosure| enclosure.change(index().syntax()?, text, now.lines)).map(Box::new);
         self.has_statement = now.lines.numbers().any(|number| is_statement(&now.path, text, number));
-        (self.state, self.now, self.change) = (state, Some(now), None);
+        let is_same_file = |pin: &Pin| pin.context.is_some_and(|context| context.file == text.fingerprint().0 as u32);
+        let pin = self.citation.pin().filter(|pin| !is_same_file(pin));
+        (self.state, self.change, self.now) = match pin.and_then(|pin| pin.changed_context(index(), now.lines)) {
+            Some(lines) => (CitationState::Changed, Some(Change::Context), Some(Span::new(&now.path, lines))),
+            None => (state, None, Some(now)),
+        };
         // Some of its claims were written against other text, which a merge has replaced.
         if self.citation.stored().is_some_and(|stored| stored.has_two_texts) {
             (self.state, self.change) = (CitationState::Changed, Some(Change::Code));

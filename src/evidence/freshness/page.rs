@@ -36,6 +36,7 @@ pub enum Reason {
     DocumentChanged,
     DocumentGone,
     DocumentSuperseded,
+    OriginalChanged,
     Expired,
 }
 
@@ -47,6 +48,8 @@ pub enum PageState {
     Proposed,
     Pending,
     Stale,
+    /// A judge has rejected one of its claims.
+    Unsupported,
     Contradicted,
     Draft,
     Active,
@@ -68,13 +71,14 @@ impl<'p> Freshness<'p> {
         !self.reasons.is_empty()
     }
 
-    pub fn state(&self) -> PageState {
+    pub fn state_given(&self, has_rejected_claim: impl FnOnce() -> bool) -> PageState {
         let page = self.page;
         match page.meta.status {
             Status::Deprecated => PageState::Archived,
             _ if self.has_proposal => PageState::Proposed,
             _ if page.sentinel.is_some() => PageState::Pending,
             _ if self.is_stale() || page.unreadable_evidence().is_some() => PageState::Stale,
+            _ if has_rejected_claim() => PageState::Unsupported,
             _ if page.contradiction().is_some() => PageState::Contradicted,
             Status::Stable if !page.is_placeholder() => PageState::Active,
             _ => PageState::Draft,
@@ -96,10 +100,10 @@ impl<'p> Freshness<'p> {
         uses
     }
 
-    /// The same for pinned links, which have no marks.
-    pub fn link_uses(&self) -> Vec<(usize, &CheckedCitation<'p>)> {
+    /// The same for pinned links and constants, which have no marks.
+    pub fn unmarked_uses(&self) -> Vec<(usize, &CheckedCitation<'p>)> {
         let mut uses = Vec::new();
-        for checked in self.citations.iter().filter(|checked| checked.citation.is_link()) {
+        for checked in self.citations.iter().filter(|it| it.citation.is_link() || it.citation.is_constant()) {
             uses.extend(checked.citation.offsets(self.page).into_iter().map(|offset| (offset, checked)));
         }
         uses.sort_by_key(|(offset, _)| *offset);
@@ -174,6 +178,11 @@ impl<'p> Freshness<'p> {
             || [Reason::DocumentChanged, Reason::DocumentGone, Reason::Expired]
                 .iter()
                 .any(|reason| self.reasons.contains(reason))
+    }
+
+    /// Whether it rests on a conversion that is out of date. Nothing can be written or judged until that is made again.
+    pub fn awaits_conversion(&self) -> bool {
+        self.reasons.contains(&Reason::OriginalChanged)
     }
 
     /// Stale, with nothing left to write it from.

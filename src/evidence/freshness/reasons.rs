@@ -6,6 +6,7 @@ use super::page::{Freshness, Reason, parse_time};
 use crate::wiki::{Edits, Page, names};
 use crate::workspace::RelPath;
 use jiff::Timestamp;
+use std::collections::BTreeSet;
 
 impl Freshness<'_> {
     /// The reasons in a sentence.
@@ -31,6 +32,13 @@ impl Freshness<'_> {
             }
             Reason::CitationChanged if self.citations.iter().any(has_two_texts) => {
                 format!("its claims on {} were written against two different texts", places(&has_two_texts))
+            }
+            Reason::CitationChanged if self.citations.iter().all(|c| !c.state.is_lost() || c.has_other_context()) => {
+                format!("the context of {} changed", places(&|c| c.has_other_context()))
+            }
+            Reason::OriginalChanged => {
+                let originals = BTreeSet::from_iter(self.citations.iter().flat_map(|c| &c.changed_original));
+                format!("{} changed after it was converted", first_of(&mut originals.iter().map(ToString::to_string)))
             }
             Reason::CitationChanged => {
                 format!("cited text changed at {}", places(&|c| c.state == CitationState::Changed))
@@ -58,6 +66,10 @@ impl Freshness<'_> {
         let page = self.page.path.for_shell();
         match self.page.sentinel {
             _ if self.is_orphaned() => format!("no source is left: archive it with `llmwiki mark {page} archived`"),
+            _ if self.awaits_conversion() => {
+                "convert it again: with `llmwiki synth` if it is among the documents, or else `llmwiki add --refresh`"
+                    .into()
+            }
             _ if self.has_proposal => format!("a proposal waits: `llmwiki review show {page}`"),
             Some(_) if self.page.awaits_verdicts() => {
                 "it waits for a judge: run /wiki-verify, then `llmwiki synth`".into()
@@ -105,6 +117,7 @@ impl Freshness<'_> {
             (Reason::DocumentChanged, self.documents().any(|(_, state)| state.is_changed())),
             (Reason::DocumentGone, self.documents().any(|(_, state)| *state == DocumentState::Gone)),
             (Reason::DocumentSuperseded, self.citations.iter().any(|checked| checked.replaced_by.is_some())),
+            (Reason::OriginalChanged, self.citations.iter().any(|checked| checked.changed_original.is_some())),
             (Reason::Expired, expires.is_some_and(|time| parse_time(time).is_none_or(|time| time <= now))),
         ];
         self.reasons = reasons.into_iter().filter_map(|(reason, applies)| applies.then_some(reason)).collect();

@@ -3,6 +3,7 @@
 use super::{Earlier, GitHistory};
 use crate::evidence::freshness::citation::CheckedCitation;
 use crate::evidence::freshness::page::Freshness;
+use crate::evidence::pins::context::context_lines;
 use crate::evidence::pins::enclosing_function::public_names;
 use crate::evidence::pins::pin::PinKind;
 use crate::evidence::relocation::by_diff::FileRevision;
@@ -11,6 +12,7 @@ use crate::workspace::RelPath;
 use foldhash::HashSet;
 use serde::Serialize;
 use similar::{ChangeTag, TextDiff};
+use std::sync::Arc;
 
 /// Of one citation in doubt. Credentials in it are masked.
 #[derive(Clone, Debug, Serialize)]
@@ -48,7 +50,7 @@ impl GitHistory<'_> {
             let pinned = self.masked(&old.file.text, lines);
             match &text {
                 // The same lines have come to mean something else, and what did it stands around them.
-                Some(text) if *text == pinned => {
+                Some(text) if *text == pinned || checked.has_other_context() => {
                     self.diff_around(&old, lines, checked).unwrap_or_else(|| whole_diff(text, text))
                 }
                 Some(text) => whole_diff(&pinned, text),
@@ -69,10 +71,19 @@ impl GitHistory<'_> {
     }
 
     fn diff_around(&self, old: &Earlier, lines: Lines, checked: &CheckedCitation) -> Option<String> {
-        let (now, then) = (checked.now.as_ref()?, &old.file.text);
-        let today = self.sources.get(&now.path).ok()?;
-        let [before, after] = [(then, lines), (&today, now.lines)]
-            .map(|(text, lines)| self.masked(text, lines.widened(2, text.line_count())));
+        let now = checked.now.as_ref()?;
+        let versions = [(old.file.clone(), lines), (self.today(&now.path)?, now.lines)];
+        let with_context = |(file, lines): &(Arc<FileRevision>, Lines)| {
+            let above = context_lines(&file.path, &file.text, file.syntax(), *lines);
+            let parts = above.into_iter().map(|number| Lines::new(number, number)).chain([*lines]);
+            String::from_iter(parts.map(|lines| self.masked(&file.text, lines)))
+        };
+        let with_margin = |(file, lines): &(Arc<FileRevision>, Lines)| {
+            self.masked(&file.text, lines.widened(2, file.text.line_count()))
+        };
+        let [before, after] = Some(versions.each_ref().map(with_context))
+            .filter(|[before, after]| before != after)
+            .unwrap_or_else(|| versions.each_ref().map(with_margin));
         Some(whole_diff(&before, &after))
     }
 

@@ -79,8 +79,10 @@ impl<'a> GitHistory<'a> {
     fn last_seen(&self, checked: &CheckedCitation, fits: impl Fn(&Text, Lines) -> bool) -> Option<(Earlier, Lines)> {
         let (pin, was) = (&checked.citation.pin()?, checked.was()?);
         self.earlier(&was.path).iter().find_map(|old| {
-            let lines = find_same(&LineIndex::new(&was.path, &old.file.text), pin, was.lines)?;
-            fits(&old.file.text, lines).then(|| (old.clone(), lines))
+            let index = LineIndex::new(&was.path, &old.file.text);
+            let lines = find_same(&index, pin, was.lines)?;
+            let has_its_context = !checked.has_other_context() || pin.changed_context(&index, lines).is_none();
+            (has_its_context && fits(&old.file.text, lines)).then(|| (old.clone(), lines))
         })
     }
 }

@@ -15,7 +15,7 @@ const FILES_SEARCHED: usize = 2_000;
 impl GitHistory<'_> {
     /// Places lost passages by a diff of their files, which knows more than a pin can.
     pub fn refine(&self, freshness: &mut Freshness) {
-        for checked in freshness.citations.iter_mut().filter(|checked| checked.state.is_lost()) {
+        for checked in freshness.citations.iter_mut().filter(|it| it.state.is_lost() && !it.has_other_context()) {
             let Some((old, lines)) = self.last_seen(checked, |_, _| true) else { continue };
             // A renamed document has been followed already.
             let own = self.today(checked.now.as_ref().map_or(&old.file.path, |now| &now.path));
@@ -37,7 +37,7 @@ impl GitHistory<'_> {
                 && checked.state == CitationState::Changed
             {
                 let now = found.as_ref().and_then(|(now, new)| Some(LayerHashes::of(new.syntax()?, *now)));
-                checked.change = Some(LayerHashes::of(then, lines).change_to(now));
+                checked.set_change(LayerHashes::of(then, lines).change_to(now));
             }
         }
     }

@@ -1,5 +1,5 @@
-//! The part of a pin that describes the function around a passage, since a change there can falsify a claim whose
-//! own lines stand.
+//! The part of a pin that describes the function around a passage, which helps to place the passage, and lets
+//! `stale --since` name the claims near a change.
 
 use super::line_index::hash_block;
 use super::token_hash::hash_tokens;

@@ -1,5 +1,6 @@
 //! A pin as text. `docs/format.md` gives the layout, which stored wikis depend on.
 
+use super::context::Context;
 use super::enclosing_function::EnclosingFunction;
 use super::layers::LayerHashes;
 use super::line_index::{LineHash, Passage, Surroundings};
@@ -15,7 +16,7 @@ const LINES_SIZE: usize = 48;
 impl Pin {
     pub fn parse(text: &str) -> Option<Self> {
         let kind = [PinKind::Lines, PinKind::Parsed].into_iter().find(|kind| text.starts_with(kind.prefix()))?;
-        let mut buffer = [0; 2 * LINES_SIZE + 8];
+        let mut buffer = [0; 2 * LINES_SIZE + 16];
         let size = URL_SAFE_NO_PAD.decode_slice(text.strip_prefix(kind.prefix())?, &mut buffer).ok()?;
         let (mut rest, mut taken) = (buffer.iter(), 0);
         let mut take = |width: usize| {
@@ -42,9 +43,10 @@ impl Pin {
             fingerprint: None,
             enclosure: None,
             names: None,
+            context: None,
         };
         let flags = if kind == PinKind::Parsed { take(1) } else { 0 };
-        let [has_wording, has_enclosure, has_names, starts, ends, is_sole] =
+        let [has_wording, has_enclosure, has_names, starts, ends, is_sole, has_context, is_whole] =
             std::array::from_fn(|bit| flags >> bit & 1 == 1);
         pin.fingerprint = has_wording.then(|| TokenFingerprint {
             hash: take(8),
@@ -66,6 +68,7 @@ impl Pin {
             is_sole,
         });
         pin.names = has_names.then(|| take(2) as u16);
+        pin.context = has_context.then(|| Context { scope: take(4) as u32, file: take(4) as u32, is_whole });
         (taken == size && pin.fingerprint.is_none_or(|fingerprint| fingerprint.count > 0)).then_some(pin)
     }
 }
@@ -86,8 +89,9 @@ impl fmt::Display for Pin {
         if self.kind == PinKind::Parsed {
             let [starts, ends] = self.fingerprint.map_or([false; 2], |fingerprint| fingerprint.breaks);
             let is_sole = self.enclosure.is_some_and(|enclosure| enclosure.is_sole);
-            let flags =
-                [self.fingerprint.is_some(), self.enclosure.is_some(), self.names.is_some(), starts, ends, is_sole];
+            let parts = [self.fingerprint.is_some(), self.enclosure.is_some(), self.names.is_some()];
+            let context = [self.context.is_some(), self.context.is_some_and(|context| context.is_whole)];
+            let flags = [&parts[..], &[starts, ends, is_sole], &context].concat();
             bytes.push(flags.iter().rev().fold(0, |flags, flag| flags << 1 | u8::from(*flag)));
         }
         if let Some(fingerprint @ TokenFingerprint { layers, .. }) = &self.fingerprint {
@@ -109,6 +113,7 @@ impl fmt::Display for Pin {
             bytes.extend(enclosure.margins.into_iter().flat_map(u16::to_be_bytes));
         }
         bytes.extend(self.names.into_iter().flat_map(u16::to_be_bytes));
+        bytes.extend(self.context.iter().flat_map(|context| [context.scope, context.file]).flat_map(u32::to_be_bytes));
         write!(out, "{}{}", self.kind.prefix(), URL_SAFE_NO_PAD.encode(bytes))
     }
 }

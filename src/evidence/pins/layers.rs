@@ -11,6 +11,8 @@ use std::fmt;
 pub enum Change {
     Comments,
     Types,
+    /// The lines stand, under another heading or condition; or a constant that they name has another value.
+    Context,
     /// Anything else, prose too.
     Code,
 }

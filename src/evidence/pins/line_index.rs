@@ -59,7 +59,7 @@ pub struct Occurrence {
 }
 
 pub struct LineIndex<'a> {
-    path: &'a RelPath,
+    pub path: &'a RelPath,
     pub text: &'a Text,
     syntax: OnceCell<Option<Syntax>>,
     /// By line number less one.

@@ -1,5 +1,6 @@
 //! The pin: the hashes that say whether cited text is unchanged, and by which it is found again.
 
+pub mod context;
 pub mod enclosing_function;
 mod encoding;
 pub mod layers;

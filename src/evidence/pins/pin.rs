@@ -1,5 +1,6 @@
 //! The pin: a few bytes that say whether cited text is unchanged, and find it again if it moved.
 
+use super::context::{Context, definition_headed_by, has_code_below};
 use super::enclosing_function::{EnclosingFunction, public_names};
 use super::line_index::{LineHash, LineIndex, Occurrence, Passage, Surroundings, hash_block};
 use super::token_fingerprint::TokenFingerprint;
@@ -37,6 +38,8 @@ pub struct Pin {
     pub enclosure: Option<EnclosingFunction>,
     /// A hash of the file's public names.
     pub names: Option<u16>,
+    /// `None` in a pin of format 1 or 2, and for lines that don't parse.
+    pub context: Option<Context>,
 }
 
 /// The same text in the same file, this passage included.
@@ -111,29 +114,76 @@ impl Pin {
             fingerprint: syntax.and_then(|syntax| TokenFingerprint::new(syntax, index.text, lines)),
             enclosure,
             names: syntax.and_then(public_names),
+            context: Context::new(index.path, index.text, syntax, lines),
         }
     }
 
     /// This pin as the successor of one whose text only moved. No writer has looked, so what was news stays news.
-    pub fn following(self, old: &Self, has_nearby_change: bool) -> Self {
+    pub fn following(self, old: &Self) -> Self {
+        let is_whole = old.context.is_some_and(|context| context.is_whole);
+        let context = self.context.filter(|it| old.context.is_some_and(|old| old.scope == it.scope));
+        let context = context.map(|context| Context { is_whole, ..context }).or(old.context);
         match old.kind {
-            PinKind::Lines => Self { kind: old.kind, fingerprint: None, enclosure: None, names: None, ..self },
-            PinKind::Parsed if has_nearby_change => Self { enclosure: old.enclosure, names: old.names, ..self },
-            PinKind::Parsed => Self { names: old.names, ..self },
+            PinKind::Lines => Self { kind: old.kind, fingerprint: None, enclosure: None, names: None, context, ..self },
+            PinKind::Parsed => Self { names: old.names, context, ..self },
         }
     }
 
-    /// A hash of all that a verdict rests on. Neither a move nor restyling alters it.
-    pub fn evidence(&self) -> Fingerprint {
+    /// Of the cited text. Neither a move nor restyling alters it.
+    pub fn text_hash(&self) -> Fingerprint {
         Fingerprint(self.fingerprint.map_or(self.passage.text, |fingerprint| fingerprint.hash))
+    }
+
+    /// A hash of all that a verdict rests on.
+    pub fn evidence(&self) -> Fingerprint {
+        with_context(self.text_hash(), self.context)
+    }
+
+    /// The pinned text stands at `lines`. If its context has changed, these are the lines to cite now.
+    pub fn changed_context(&self, index: &LineIndex, lines: Lines) -> Option<Lines> {
+        let whole = || {
+            let definition = definition_headed_by(index.syntax()?, index.text, lines)?.lines;
+            Some(Lines::new(definition.start.min(lines.start), definition.end.max(lines.end)))
+        };
+        match self.context {
+            Some(context) if !context.differs_at(index, lines) => None,
+            Some(context) if context.is_whole => whole().or(Some(lines)),
+            Some(_) => Some(lines),
+            None if self.has_grown(index, lines) => whole(),
+            None => None,
+        }
+    }
+
+    /// For a pin with no context: whether it was of a whole definition that now goes on below `lines`.
+    fn has_grown(&self, index: &LineIndex, lines: Lines) -> bool {
+        let next_line = |lines: Lines| index.surroundings(lines).context[1][0];
+        let old_next_line = self.surroundings.context[1][0];
+        let syntax = (next_line(lines) != old_next_line).then(|| index.syntax()).flatten();
+        let Some((syntax, definition)) = syntax.and_then(|it| Some((it, definition_headed_by(it, index.text, lines)?)))
+        else {
+            return false;
+        };
+        let ended_its_function = self.enclosure.is_some_and(|function| function.margins[1] <= 1);
+        (ended_its_function || next_line(definition.lines) == old_next_line)
+            && has_code_below(syntax, definition, lines)
     }
 }
 
-/// What [`Pin::evidence`] would be for a new pin of these lines.
-pub fn evidence_hash(sources: &Sources, span: &Span) -> Option<Fingerprint> {
+fn with_context(text: Fingerprint, context: Option<Context>) -> Fingerprint {
+    Fingerprint(text.0 ^ u64::from(context.map_or(0, |context| context.scope)) << 32)
+}
+
+/// What [`Pin::text_hash`] would be for a new pin of these lines.
+pub fn text_hash(sources: &Sources, span: &Span) -> Option<Fingerprint> {
     let text = sources.get(&span.path).ok().filter(|text| text.has(span.lines))?;
     let tokens = sources.syntax(&span.path).and_then(|syntax| TokenFingerprint::hash_of(&syntax, span.lines));
     Some(Fingerprint(tokens.unwrap_or_else(|| hash_block(&text, span.lines).0)))
+}
+
+/// The same for [`Pin::evidence`].
+pub fn evidence_hash(sources: &Sources, span: &Span) -> Option<Fingerprint> {
+    let (hash, text) = (text_hash(sources, span)?, sources.get(&span.path).ok()?);
+    Some(with_context(hash, Context::new(&span.path, &text, sources.syntax(&span.path).as_deref(), span.lines)))
 }
 
 /// For each pin in a record's text, the hash of its passage's longest line. A file that holds no such line doesn't hold

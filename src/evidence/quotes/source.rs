@@ -12,6 +12,8 @@ use crate::workspace::RelPath;
 const FEWEST_INDEXED: usize = 1_000;
 /// The lines on each side of a page break that may be a running head or a page number.
 const MOST_FURNITURE: usize = 2;
+/// How far up a paragraph is searched for the start of a strike.
+const MOST_ABOVE: usize = 20;
 
 pub struct QuoteIndex {
     pub tokens: Vec<Token>,
@@ -26,6 +28,14 @@ impl QuoteIndex {
     pub fn new(path: &RelPath, text: &Text, lines: Lines) -> Self {
         let mut tokeniser = Tokeniser::new(if is_prose(path) { Dialect::Prose } else { Dialect::Code });
         let furniture = if text.lines(lines).any(is_page_marker) { page_furniture(text) } else { HashSet::default() };
+        // A strike may start on an earlier line of the paragraph.
+        let above = (1..lines.start).rev().take(MOST_ABOVE).take_while(|number| !text.line(*number).is_empty());
+        if let Some(first) =
+            above.filter(|number| ["~~", "<del>", "<s>"].iter().any(|it| text.line(*number).contains(it))).last()
+        {
+            (first..lines.start).for_each(|number| tokeniser.add_line(text.line(number), number, false));
+            tokeniser.tokens.clear();
+        }
         for number in lines.numbers() {
             tokeniser.add_line(text.line(number), number, furniture.contains(&number));
         }

@@ -109,6 +109,8 @@ const SHORT_WORDS: &[&str] =
 const RAISED: char = '\u{fdd0}';
 /// Stands on each side of what is optional.
 const OPTIONAL: char = '\u{fdd1}';
+/// Stand where struck-out text starts, and where it ends.
+const STRIKES: [char; 2] = ['\u{fdd2}', '\u{fdd3}'];
 
 fn pattern(text: &str) -> Regex {
     Regex::new(text).expect("the pattern is valid")
@@ -135,6 +137,9 @@ static LEADER: LazyLock<Regex> = LazyLock::new(|| {
 });
 static EMPHASIS: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"(^|[^\w*)\]])\*{1,3}([^\s*](?:[^*]*[^\s*])?)\*{1,3}|\*\*(\w+)\*\*"));
+/// Each with what stands beside it, to tell it from a fence or an underline.
+static STRIKE_STARTS: LazyLock<Regex> = LazyLock::new(|| pattern(r"(^|[\s(>|*_])~~([^\s~])|(?i:<(?:del|s|strike)>)"));
+static STRIKE_ENDS: LazyLock<Regex> = LazyLock::new(|| pattern(r"([^\s~])~~($|[^~])|(?i:</(?:del|s|strike)>)"));
 static RECASED: LazyLock<Regex> = LazyLock::new(|| pattern(r"\[(\p{L})\](\p{L})"));
 static NEGATION_HASHES: LazyLock<HashSet<u64>> = LazyLock::new(|| NEGATIONS.iter().map(|word| hash(word)).collect());
 
@@ -145,11 +150,20 @@ pub struct Tokeniser {
     follows_number: bool,
     /// The word that the last line ended with, if a hyphen followed it.
     broken: Option<String>,
+    /// The text at hand is struck out.
+    is_struck: bool,
 }
 
 impl Tokeniser {
     pub fn new(dialect: Dialect) -> Self {
-        Self { dialect, tokens: Vec::new(), pending: Break::Sentence, follows_number: false, broken: None }
+        Self {
+            dialect,
+            tokens: Vec::new(),
+            pending: Break::Sentence,
+            follows_number: false,
+            broken: None,
+            is_struck: false,
+        }
     }
 
     /// With `is_layout`, all of the line is optional.
@@ -164,13 +178,18 @@ impl Tokeniser {
         if starts_item || line.trim().is_empty() {
             self.pending = self.pending.at_least(if is_code { Break::Statement } else { Break::Sentence });
         }
+        self.is_struck &= !starts_item && !line.trim().is_empty();
         let first = self.tokens.len();
         self.add_text(leader, number, true);
-        let text = self.normalised(&line[leader.len()..]);
+        let marked = self.with_strikes_marked(&line[leader.len()..]);
+        let text = self.normalised(&marked);
         let is_row = text.starts_with('|') || (!is_code && text.trim_end().ends_with('|'));
         let text = if is_row { text.replace('|', " ").into() } else { text };
         for (at, piece) in text.split(OPTIONAL).enumerate() {
-            self.add_text(piece, number, is_layout || at % 2 == 1);
+            for run in piece.split_inclusive(STRIKES) {
+                self.add_run(run.trim_end_matches(STRIKES), number, is_layout || at % 2 == 1);
+                self.is_struck = run.ends_with(STRIKES[0]) || (self.is_struck && !run.ends_with(STRIKES[1]));
+            }
         }
         let end = text.trim_end();
         if !is_layout && self.tokens.len() > first {
@@ -181,6 +200,23 @@ impl Tokeniser {
             self.pending = self.pending.at_least(Break::Statement);
         } else if !is_code && (leader.contains('#') || is_row) {
             self.pending = Break::Sentence;
+        }
+    }
+
+    fn with_strikes_marked<'t>(&self, text: &'t str) -> Cow<'t, str> {
+        if self.dialect == Dialect::Code || !has_byte(text, |byte| matches!(byte, b'~' | b'<')) {
+            return text.into();
+        }
+        let text = STRIKE_STARTS.replace_all(text, format!("${{1}}{}$2", STRIKES[0]));
+        STRIKE_ENDS.replace_all(&text, format!("${{1}}{}$2", STRIKES[1])).into_owned().into()
+    }
+
+    /// A source no longer says what it strikes out. A quote may leave such words out, or show them as struck.
+    fn add_run(&mut self, text: &str, line: usize, is_optional: bool) {
+        let first = self.tokens.len();
+        self.add_text(text, line, is_optional || (self.is_struck && self.dialect != Dialect::Quote));
+        if self.is_struck {
+            self.tokens[first..].iter_mut().for_each(|token| token.hash = !token.hash);
         }
     }
 

@@ -106,7 +106,21 @@ impl Alignment {
     pub fn follow(&self, span: Lines) -> Option<Lines> {
         let span = self.old.text.trimmed(span)?;
         // Any two files share a few imports.
-        self.follow_filled(span).filter(|lines| self.old.path == self.new.path || self.resembles(span, *lines))
+        let lines =
+            self.follow_filled(span).filter(|it| self.old.path == self.new.path || self.resembles(span, *it))?;
+        self.with_survivors(span, lines)
+    }
+
+    /// `lines`, widened to every line of `span` with words that the file's diff keeps. `None` if that takes them too far.
+    fn with_survivors(&self, span: Lines, lines: Lines) -> Option<Lines> {
+        let kept = span.numbers().filter(|number| words(self.old.text.line(*number)).next().is_some());
+        let kept = kept.filter_map(|number| {
+            let hunk = self.whole.get(self.whole.partition_point(|hunk| hunk.old.end < number))?;
+            hunk.is_same.then(|| number - hunk.old.start + hunk.new.start)
+        });
+        let all = kept.fold(lines, |all, now| Lines::new(all.start.min(now), all.end.max(now)));
+        (all == lines || (all.count() <= longest_edit(span.count()) && self.is_in_own_functions(span, all)))
+            .then_some(all)
     }
 
     fn follow_filled(&self, span: Lines) -> Option<Lines> {

@@ -54,6 +54,7 @@ pub fn find_edited(
         index.text.has(lines)
             && !is_old_text(lines)
             && search.could_be_an_edit(lines, position)
+            && !search.is_comment_on_copy(lines)
             && (search.fits_better_than_any_copy(lines) || search.kept_its_function(lines))
     });
     edited.map(|(lines, _)| lines).max_by_key(|lines| (search.fit(*lines), Reverse(lines.count())))
@@ -132,6 +133,13 @@ impl Search<'_> {
         let [then, now] = [place, copy].map(|lines| outline.around(lines).map(|it| &it.name));
         let starts_definition = |lines: Lines| outline.0.iter().any(|it| lines.numbers().contains(&it.lines.start));
         then.is_some() && then != now && !starts_definition(copy) && !starts_definition(place)
+    }
+
+    /// Whether `lines` are only a comment, while the old text still runs in the same function. The comment repeats it.
+    fn is_comment_on_copy(&self, lines: Lines) -> bool {
+        let Some((copy, syntax)) = self.copy.and_then(|copy| Some((copy, self.index.syntax()?))) else { return false };
+        let [place, home] = [lines, copy].map(|lines| syntax.outline.function_around(lines).map(|it| it.lines));
+        place == home && syntax.is_comment(lines) && !syntax.is_comment(copy)
     }
 
     /// Half of the best fit is one whole side of the surroundings.

@@ -38,7 +38,8 @@ struct NewHome<'a> {
 impl CheckedCitation<'_> {
     /// Whether other files are worth searching for this passage.
     pub fn sought_pin(&self) -> Option<Pin> {
-        (self.state.is_lost() || self.state == CitationState::Unavailable).then(|| self.citation.pin())?
+        let is_missing = self.state.is_lost() && !self.has_other_context();
+        (is_missing || self.state == CitationState::Unavailable).then(|| self.citation.pin())?
     }
 
     /// Takes the passage's new home from a search of the other files, if one is beyond doubt.
@@ -78,7 +79,7 @@ impl CheckedCitation<'_> {
         }
         let index = std::cell::LazyCell::new(|| LineIndex::new(&home.path, &text));
         self.hold_at(CitationState::Moved, home.clone(), &text, || &index);
-        self.is_restyled = restyled;
+        self.is_restyled = restyled && self.state.holds();
     }
 
     fn has_moved_to(&self, candidate: &NewHome, pin: &Pin, outnumbers_old_copies: bool) -> bool {

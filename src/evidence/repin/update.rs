@@ -40,8 +40,8 @@ pub struct Update {
     unexpire: bool,
     compared_replacements: Vec<Fingerprint>,
     pub ties: Option<Vec<StoredTie>>,
-    /// By index into `records`: the pin that it succeeds with no one's review, and whether its function has changed.
-    followed: HashMap<usize, (Pin, bool)>,
+    /// By index into `records`: the pin that it succeeds with no one's review.
+    followed: HashMap<usize, Pin>,
 }
 
 impl Update {
@@ -50,10 +50,25 @@ impl Update {
         self.records.extend(checked.citation.stored().map(|stored| CitationRecord::replacing(stored, span.clone())));
     }
 
+    pub fn add(&mut self, record: CitationRecord) {
+        self.records.push(record);
+    }
+
+    /// For a constant: one that can't be found is forgotten, since the page has no citation of it to correct.
+    pub fn repin_or_drop(&mut self, checked: &CheckedCitation) {
+        match (&checked.now, checked.citation.stored().zip(checked.was())) {
+            (Some(now), _) => self.repin(checked, now),
+            (None, Some((stored, was))) => {
+                self.add(CitationRecord { claims: Some(Vec::new()), ..CitationRecord::keeping(stored, was) })
+            }
+            (None, None) => {}
+        }
+    }
+
     /// Like [`Self::repin`], for text that only moved.
     fn follow(&mut self, checked: &CheckedCitation) {
         let Some((now, pin)) = checked.now.as_ref().zip(checked.citation.pin()) else { return };
-        self.followed.insert(self.records.len(), (pin, checked.nearby.is_some()));
+        self.followed.insert(self.records.len(), pin);
         self.repin(checked, now);
     }
 
@@ -223,7 +238,7 @@ fn plan_pins(wiki: &Snapshot, freshness: &Freshness, force: bool) -> (Update, Ve
         CitationState::Unpinned => true,
         CitationState::Unavailable => false,
         state if state.holds() && checked.citation.stored().is_some_and(|stored| !stored.notes.is_empty()) => true,
-        CitationState::Intact if force && checked.nearby.is_some() => true,
+        CitationState::Intact if force && checked.citation.pin().is_some_and(|pin| pin.context.is_none()) => true,
         // A pin made in a large tree didn't look for copies; this command does.
         CitationState::Intact => checked.citation.pin().is_some_and(|pin| pin.copies.is_none()),
         _ => force,
@@ -249,6 +264,7 @@ fn plan_pins(wiki: &Snapshot, freshness: &Freshness, force: bool) -> (Update, Ve
         match &checked.now {
             Some(_) if !force && checked.state.holds() => update.follow(checked),
             Some(now) => update.repin(checked, corrected.map_or(now, |placed| &placed.span)),
+            None if checked.citation.is_constant() => update.repin_or_drop(checked),
             None => problems.push(unplaceable(page, checked)),
         }
     }
@@ -326,7 +342,7 @@ fn unplaceable(page: &Page, checked: &CheckedCitation) -> CitationProblem {
     }
 }
 
-fn apply(sources: &Sources, page: &Page, update: Update) -> Page {
+pub(super) fn apply(sources: &Sources, page: &Page, update: Update) -> Page {
     apply_all(sources, vec![(page, update)]).remove(0).unwrap_or_else(|| page.clone())
 }
 
@@ -349,7 +365,7 @@ pub fn apply_all(sources: &Sources, updates: Vec<(&Page, Update)>) -> Vec<Option
         if !update.records.is_empty() {
             for (at, record) in update.records.iter_mut().enumerate().filter(|(_, record)| record.pin.is_none()) {
                 record.pin = pins.get(&record.span).map(|pin| match update.followed.get(&at) {
-                    Some((old, has_nearby_change)) => pin.clone().following(old, *has_nearby_change).to_string(),
+                    Some(old) => pin.clone().following(old).to_string(),
                     None => pin.to_string(),
                 });
             }

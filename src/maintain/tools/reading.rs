@@ -3,8 +3,10 @@
 use anyhow::Result;
 use serde_json::{Value, json};
 
+use crate::claims::page_state;
 use crate::evidence::{Freshness, WriterView, assess};
-use crate::search::{Scope, search_pages, search_sources};
+use crate::lookup::{search_pages, search_sources};
+use crate::search::Scope;
 use crate::source::{Lines, Sources, numbered};
 use crate::wiki::{Audience, Page, Reader, Snapshot};
 use crate::workspace::{RelPath, fault};
@@ -57,7 +59,9 @@ pub fn sources(wiki: &Snapshot, audience: Audience, pages: &[RelPath]) -> Value 
 pub fn states(wiki: &Snapshot, audience: Audience, pages: &[RelPath]) -> Value {
     survey(wiki, audience, pages, |freshness| {
         let page = freshness.page;
-        Some(json!({ "page": page.path, "state": freshness.state(), "title": page.title(), "tags": page.meta.tags }))
+        Some(
+            json!({ "page": page.path, "state": page_state(&wiki, freshness), "title": page.title(), "tags": page.meta.tags }),
+        )
     })
 }
 

@@ -4,18 +4,21 @@ use std::ops::Range;
 
 use tree_sitter::{Node, Tree};
 
+use super::guards::{self, Guard};
 use super::language::{DEEPEST, Language};
 use super::styling::{self, Place};
 use super::token::{Token, TokenKind, words};
+use crate::source::Fingerprint;
 use crate::source::lines::Lines;
 
-/// The tokens, and the lines that did not parse.
-pub fn tokens(language: Language, code: &str, tree: &Tree) -> (Vec<Token>, Vec<Lines>) {
+/// The tokens, the lines that did not parse, and the conditions and loops.
+pub fn tokens(language: Language, code: &str, tree: &Tree) -> (Vec<Token>, Vec<Lines>, Vec<Guard>) {
     let mut reader = Reader {
         language,
         code,
         tokens: Vec::new(),
         unparsed: Vec::new(),
+        guards: Vec::new(),
         done: (0, 1),
         code_tokens: Vec::new(),
         groups: Vec::new(),
@@ -31,6 +34,7 @@ struct Reader<'a> {
     code: &'a str,
     tokens: Vec<Token>,
     unparsed: Vec<Lines>,
+    guards: Vec<Guard>,
     /// The byte up to which all has been read, and its line.
     done: (usize, usize),
     /// Indexes into `tokens` of those that are no comments.
@@ -90,14 +94,15 @@ impl<'a> Reader<'a> {
         let siblings: Vec<Node> = children.iter().map(|(node, _)| *node).filter(|node| !is_comment(*node)).collect();
         let lines_up =
             styling::is_sequence(parent.node.kind()) && !styling::has_spare_braces(self.language, parent, &siblings);
-        let mut index = 0;
+        let (mut index, body_start) = (0, guards::body_start(parent.node, &children));
+        let mut head = self.tokens.len()..self.tokens.len();
         for (at, (node, field)) in children.iter().copied().enumerate() {
             let place = Place { node, field, parent: Some(parent), siblings: &siblings, index };
             index += usize::from(!is_comment(node));
             let introduces_type = matches!(node.kind(), ":" | "->")
                 && children.get(at + 1).is_some_and(|(next, field)| is_type(parent.node, *next, *field));
             let kind = if introduces_type || is_type(parent.node, node, field) { TokenKind::Type } else { kind };
-            let first = self.code_tokens.len();
+            let (first, start) = (self.code_tokens.len(), self.tokens.len());
             match parent.node.kind() {
                 "jsx_element" => self.read_markup(&place, depth),
                 "template_string" if node.kind() != "template_substitution" => self.read_exactly(&place, kind),
@@ -109,7 +114,22 @@ impl<'a> Reader<'a> {
             {
                 self.tokens[*first].is_fresh_start = true;
             }
+            match body_start {
+                Some(body_start) if at < body_start => head.end = self.tokens.len(),
+                Some(_) => self.add_guard(head.clone(), node, field, start),
+                None => {}
+            }
         }
+    }
+
+    /// Notes that the tokens of `head` govern `body`, which has just been read from token `start` on.
+    fn add_guard(&mut self, head: Range<usize>, body: Node, field: Option<&str>, start: usize) {
+        let head = Vec::from_iter(self.tokens[head].iter().filter(|token| token.kind != TokenKind::Comment));
+        let (Some(first), Some(last)) = (head.first(), head.last()) else { return };
+        let is_other_branch = field == Some("alternative") || body.kind().ends_with("else");
+        let hashes = head.iter().map(|token| token.hash.to_string()).chain([is_other_branch.to_string()]);
+        let (head, hash) = (Lines::new(first.line(), last.line()), Fingerprint::of_parts(hashes).0);
+        self.guards.push(Guard { head, hash, tokens: start..self.tokens.len() });
     }
 
     /// In JSX, a blank beside a tag is shown unless it holds a line break, and `{" "}` is such a blank.
@@ -195,7 +215,7 @@ impl<'a> Reader<'a> {
         }
     }
 
-    fn finish(mut self) -> (Vec<Token>, Vec<Lines>) {
+    fn finish(mut self) -> (Vec<Token>, Vec<Lines>, Vec<Guard>) {
         const OPENS: u32 = 2;
         const CLOSES: u32 = 1 << 16;
         for group in &self.groups {
@@ -220,7 +240,7 @@ impl<'a> Reader<'a> {
                 is_between_statements = token.is_fresh_start;
             }
         }
-        (self.tokens, self.unparsed)
+        (self.tokens, self.unparsed, self.guards)
     }
 }
 

@@ -168,7 +168,7 @@ impl<'a> Reader<'a> {
     fn code(&mut self, language: Option<Language>, content: &str, first: usize) {
         let parsed = language.and_then(|language| Some(code::tokens(language, content, &language.parse(content)?)));
         match parsed {
-            Some((tokens, unparsed)) if unparsed.is_empty() => {
+            Some((tokens, unparsed, _)) if unparsed.is_empty() => {
                 self.tokens.extend(tokens.into_iter().map(|token| token.moved_down(first - 1)))
             }
             _ => {

@@ -2,6 +2,7 @@
 
 mod code;
 mod definitions;
+mod guards;
 mod language;
 mod markdown;
 mod outline;
@@ -9,6 +10,7 @@ mod plain;
 mod styling;
 mod token;
 
+use guards::Guard;
 pub use outline::{Definition, DefinitionKind, Outline};
 pub use token::{Token, TokenKind};
 
@@ -18,8 +20,7 @@ use self::language::Language;
 use super::kind::{is_markdown, is_prose};
 use super::lines::Lines;
 use super::text::Text;
-use crate::workspace::RelPath;
-use crate::workspace::{Fault, Workspace, features};
+use crate::workspace::{Fault, RelPath, Workspace, features};
 
 /// Larger files are generated or are data, and are compared by their lines.
 const LARGEST: usize = 1 << 20;
@@ -37,6 +38,7 @@ pub struct Syntax {
     pub outline: Outline,
     /// Lines that the parser could not make out.
     unparsed: Vec<Lines>,
+    guards: Vec<Guard>,
 }
 
 impl Syntax {
@@ -45,11 +47,13 @@ impl Syntax {
         if text.as_str().len() > LARGEST {
             return None;
         }
-        let prose = |tokens, headings| Some(Self { tokens, outline: Outline(headings), unparsed: Vec::new() });
+        let prose = |tokens, headings| {
+            Some(Self { tokens, outline: Outline(headings), unparsed: Vec::new(), guards: Vec::new() })
+        };
         if let Some(language) = Language::named(path.extension()) {
             let tree = language.parse(text.as_str())?;
-            let (tokens, unparsed) = code::tokens(language, text.as_str(), &tree);
-            Some(Self { tokens, outline: Outline(definitions::find(language, text.as_str(), &tree)), unparsed })
+            let (tokens, unparsed, guards) = code::tokens(language, text.as_str(), &tree);
+            Some(Self { tokens, outline: Outline(definitions::find(language, text.as_str(), &tree)), unparsed, guards })
         } else if is_markdown(path) {
             let (tokens, headings) = markdown::read(text);
             prose(tokens, headings)
@@ -75,6 +79,17 @@ impl Syntax {
     pub fn on(&self, lines: Lines) -> Range<usize> {
         let before = |number: usize| self.tokens.partition_point(|token| token.line() < number);
         before(lines.start)..before(lines.end + 1)
+    }
+
+    /// The conditions and loops that govern the first code on these lines.
+    pub fn guards_around(&self, lines: Lines) -> impl Iterator<Item = &Guard> {
+        let first = self.on(lines).find(|at| self.tokens[*at].kind != TokenKind::Comment);
+        self.guards.iter().filter(move |guard| first.is_some_and(|first| guard.tokens.contains(&first)))
+    }
+
+    /// Whether these lines hold no code.
+    pub fn is_comment(&self, lines: Lines) -> bool {
+        self.tokens[self.on(lines)].iter().all(|token| token.kind == TokenKind::Comment)
     }
 
     pub fn understands(&self, lines: Lines) -> bool {

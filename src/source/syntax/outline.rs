@@ -52,6 +52,11 @@ impl Outline {
         self.0.iter().rfind(|definition| definition.lines.contains(lines))
     }
 
+    /// The sections that hold a line, outermost first.
+    pub fn sections_around(&self, line: usize) -> impl Iterator<Item = &Definition> {
+        self.0.iter().filter(move |it| it.kind == DefinitionKind::Heading && it.lines.numbers().contains(&line))
+    }
+
     pub fn functions(&self) -> impl DoubleEndedIterator<Item = &Definition> {
         self.0.iter().filter(|definition| definition.kind == DefinitionKind::Function)
     }

@@ -200,6 +200,9 @@ fn accept_one(lock: &Lock, path: &RelPath, by: &str) -> Result<Vec<Finding>> {
     // Edits since are obstacles, and what the body leaves out is in the diff that the reviewer has read.
     let submission = Submission { force: true, ..Submission::new(Some(proposed.origin.uuid), path, body, author) };
     let mut result = [gate::check_unstaged(&wiki, &current, &proposed.origin.task, &submission)];
+    if let Some(Accepted { after, .. }) = &mut result[0].accepted {
+        after.edit_record(|record| record.verdicts.extend(proposed.page.record.verdicts.iter().cloned()));
+    }
     land::store_citations(&wiki, &mut result);
     let [GateResult { accepted, findings }] = result;
     let Some(mut accepted) = accepted else { return Ok(findings) };
@@ -219,6 +222,7 @@ fn accept_one(lock: &Lock, path: &RelPath, by: &str) -> Result<Vec<Finding>> {
     verified.retain(|event| event.by != by && event.at.as_str() >= written);
     verified.push(Event { by: by.to_owned(), at: lock.now().to_string() });
     accepted.after.edit(|frontmatter| frontmatter.set("verified", &verified));
+    prompts::drop_prompt(lock, &current)?;
     let overtaken = land::land(lock, &[&accepted])?;
     if !overtaken.is_empty() {
         return Ok(overtaken);
@@ -246,7 +250,13 @@ fn reject_one(lock: &Lock, path: &RelPath, reason: Option<&str>) -> Result<()> {
         outline::forget_seen(lock, &proposed.origin.task)?;
     }
     match Page::load(lock, path) {
-        Ok(page) if page.is_placeholder() || page.sentinel.is_some() => cancel::withdraw(lock, &page)?,
+        Ok(page) if page.is_placeholder() || page.sentinel.is_some() => {
+            cancel::withdraw(lock, &page)?;
+            // That took away only a judge's task on the proposal.
+            if page.is_placeholder() && page.awaits_verdicts() {
+                cancel::withdraw(lock, &Page::load(lock, path)?)?;
+            }
+        }
         _ => {}
     }
     proposal::remove(lock, path)

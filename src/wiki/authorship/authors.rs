@@ -53,6 +53,11 @@ impl<'p> Authorship<'p> {
         self.removed.contains(&part.key())
     }
 
+    /// Whether a byte of the body lies in a person's text.
+    pub fn is_by_hand(&self, offset: usize) -> bool {
+        self.by_hand().any(|part| part.range.contains(&offset))
+    }
+
     /// The parts that are a person's.
     pub fn by_hand(&self) -> impl Iterator<Item = &Part<'p>> {
         self.parts.iter().filter(|(_, author)| *author == AuthorKind::Person).map(|(part, _)| part)

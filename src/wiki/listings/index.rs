@@ -156,7 +156,8 @@ impl<'w> Index<'w> {
             return None;
         }
         let description = page.meta.description.as_ref().map(|text| format!(" - {}", escape(text))).unwrap_or_default();
-        Some(format!("* [{}]({}){description}", escape(page.title()), target(&self.top, &page.path)))
+        let mark = if page.has_rejected_claim() { " (unsupported: a judge rejected a claim)" } else { "" };
+        Some(format!("* [{}]({}){description}{mark}", escape(page.title()), target(&self.top, &page.path)))
     }
 }
 

@@ -74,6 +74,24 @@ pub fn attributes(text: &str) -> bool {
     words(text).is_empty() || (is_set_off() && is_name(text)) || tells_of_saying(text)
 }
 
+/// Whether the text on the two sides of a quotation gives it as someone's words: `She said "no"`, `calls it "a mess"`,
+/// or `"no," she said`.
+pub fn is_reported_speech(before: &str, after: &str) -> bool {
+    const VERBS: &str = "says?|said|writes|wrote|replied|replies|answered|warns|warned|stated|declared|told \\w+";
+    static BEFORE: LazyLock<Regex> = LazyLock::new(|| {
+        let naming = r"(?:calls|called) (?:it|this|that|them|the \w+)|describe[sd] (?:\w+ ){1,3}as|according to [^.,]+";
+        Regex::new(&format!(
+            r"(?i)\b(?:{VERBS}|{naming}|words)[:,]?(?:\s+(?:that|to|only|it|is|was|are|were)){{0,3}}\s+$"
+        ))
+        .expect("the pattern is valid")
+    });
+    static AFTER: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(&format!(r"^,?\s+(?:\w+\s+){{0,2}}(?:{VERBS})(?:\s+\w+){{0,2}}\s*(?:[.,^\[]|$)"))
+            .expect("the pattern is valid")
+    });
+    BEFORE.is_match(&before[before.floor_char_boundary(before.len().saturating_sub(80))..]) || AFTER.is_match(after)
+}
+
 fn tells_of_saying(text: &str) -> bool {
     let words = words(text);
     words.iter().any(|word| SAYING.contains(&word.to_lowercase().as_str())) && is_slight(&words)

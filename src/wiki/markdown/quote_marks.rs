@@ -158,7 +158,7 @@ fn side(body: &str, scan: &Scan, block: &Block, range: &Range<usize>, sign: char
     let has_gap_after = after.is_whitespace() || ".,;:!?)]}—–|<".contains(after);
     if family(sign) == Some(Family::Single) {
         return match (has_gap_before, after.is_alphanumeric()) {
-            (true, true) if after.is_alphabetic() => Some(Side::Opens),
+            (true, true) if !is_decade(&body[range.end..]) => Some(Side::Opens),
             (_, false) if !before.is_whitespace() => Some(Side::Closes),
             _ => None,
         };
@@ -172,4 +172,9 @@ fn side(body: &str, scan: &Scan, block: &Block, range: &Range<usize>, sign: char
         ('”' | '»' | '›', ..) => Side::Closes,
         _ => Side::Either,
     })
+}
+
+/// What follows the apostrophe of `'90s`.
+fn is_decade(text: &str) -> bool {
+    matches!(text.as_bytes(), [b'0'..=b'9', b'0', b's', ..])
 }

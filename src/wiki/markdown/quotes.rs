@@ -6,7 +6,7 @@ use super::quote_marks::{Quoted, quoted_in};
 use super::{Block, BlockKind, Scan, attribution, covers};
 use crate::wiki::links::names::word_count;
 
-/// Shorter phrases in quotation marks are usually terms, not quotations.
+/// Shorter phrases in quotation marks are terms, unless they are given as someone's words.
 const SHORTEST_INLINE: usize = 5;
 
 #[derive(Clone, Debug)]
@@ -52,8 +52,13 @@ pub(super) fn find(body: &str, scan: &mut Scan) {
 
 /// What stands in quotation marks in the block with this index, and is long enough to be a quote.
 pub fn inline_quotes(body: &str, scan: &Scan, block: usize) -> Vec<Quote> {
-    let quoted = quoted_in(body, scan, &scan.blocks[block]).into_iter();
-    let long = quoted.filter(|quoted| word_count(&body[quoted.words.clone()]) >= SHORTEST_INLINE);
+    let (quoted, range) = (quoted_in(body, scan, &scan.blocks[block]).into_iter(), &scan.blocks[block].range);
+    let long = quoted.filter(|quoted| {
+        let (before, after) =
+            (&body[range.start..quoted.whole.start], &body[quoted.whole.end.min(range.end)..range.end]);
+        let is_spoken = || quoted.is_closed() && attribution::is_reported_speech(before, after);
+        word_count(&body[quoted.words.clone()]) >= SHORTEST_INLINE || is_spoken()
+    });
     let quote = |quoted: Quoted| {
         // A citation can't stand within a link's label.
         let link = scan.links[..scan.links.partition_point(|link| link.range.start < quoted.whole.start)].last();

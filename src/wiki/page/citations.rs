@@ -83,6 +83,7 @@ impl Page {
             all.push(citation);
         }
         all.extend(self.link_citations(claims));
+        all.extend(self.constant_citations(claims));
         all.into()
     }
 
@@ -180,6 +181,24 @@ impl Page {
         all
     }
 
+    /// One for each pinned constant of which a claim still stands.
+    fn constant_citations(&self, claims: &[Claim]) -> Vec<StoredCitation> {
+        let mut all = Vec::<StoredCitation>::new();
+        for line in self.record.pins.iter().filter(|line| line.anchor == Anchor::Constant) {
+            let is_same = |it: &StoredCitation| {
+                it.span().as_ref() == Some(&line.span) && it.pin.as_ref().is_some_and(|pin| line.pins_same_text_as(pin))
+            };
+            let at = all.iter().position(is_same).unwrap_or_else(|| {
+                let new = StoredCitation::new(Anchor::Constant, Some(line.span.path.clone()), Some(line.span.lines));
+                all.push(StoredCitation { pin: Some(line.pin.clone()), ..new });
+                all.len() - 1
+            });
+            all[at].vouched.extend(line.claims.iter().filter(|id| claims.iter().any(|claim| claim.id == **id)));
+        }
+        all.retain(|citation| !citation.vouched.is_empty());
+        all
+    }
+
     /// Matched by where they lead, so that moving the page keeps them pinned.
     fn links_to(&self, anchor: &Anchor, span: &Span) -> impl Iterator<Item = &Link> {
         self.body_links().filter(move |link| match anchor {
@@ -203,6 +222,7 @@ impl Page {
         let others = Vec::from_iter(self.citations().iter().filter(|it| it.label().is_none()));
         let is_used = |line: &&PinLine| match &line.anchor {
             Anchor::Footnote(label) => self.defines(label) || !self.uses_of(label).is_empty(),
+            Anchor::Constant => self.claims().iter().any(|claim| line.claims.contains(&claim.id)),
             anchor => others.iter().any(|it| it.anchor == *anchor && it.span().as_ref() == Some(&line.span)),
         };
         let used = Vec::from_iter(self.record.pins.iter().filter(is_used).cloned());

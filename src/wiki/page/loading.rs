@@ -47,7 +47,8 @@ impl Page {
     /// Whether it has the footnotes that llmwiki writes, and nothing that says what they cited.
     pub fn has_lost_its_record(&self) -> bool {
         self.format == Format::Newest
-            && *self.record == Record::default()
+            && self.record.pins.is_empty()
+            && !self.is_ours()
             && self.citations().iter().any(|citation| citation.label().is_some() && citation.listed_as.is_none())
     }
 

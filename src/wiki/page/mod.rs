@@ -279,6 +279,12 @@ impl Page {
         self.meta.title.as_deref().or_else(|| heading().map(|heading| heading.text.as_str()))
     }
 
+    /// Whether its record has a judge's rejection of words that still stand. This reads no source.
+    pub fn has_rejected_claim(&self) -> bool {
+        let mut rejected = self.record.verdicts.iter().filter(|it| !it.supported).filter_map(|it| it.claim_id);
+        rejected.any(|id| self.claims().iter().any(|claim| claim.id == id))
+    }
+
     /// Whether its pending task is one for a judge.
     pub fn awaits_verdicts(&self) -> bool {
         self.task().is_some_and(|task| task.kind == TaskKind::Verify)
@@ -287,7 +293,7 @@ impl Page {
     /// Whether no writer and no person has put anything into the body.
     pub fn is_placeholder(&self) -> bool {
         match self.body().trim() {
-            PLACEHOLDER | SKIPPED | PROPOSED => true,
+            body if is_our_stand_in(body) => true,
             "" => self.sentinel.is_some(),
             // The Python llm-wiki's stand-in for a body.
             body => self.sentinel.is_some() && self.task().is_none() && body.contains("*Pending agent synthesis"),
@@ -301,7 +307,7 @@ impl Page {
 
     /// Like [`Self::is_placeholder`], but certain: another tool's stand-in may have been added to.
     pub fn is_bare_placeholder(&self) -> bool {
-        self.is_placeholder() && matches!(self.body().trim(), PLACEHOLDER | SKIPPED | PROPOSED | "")
+        self.is_placeholder() && (self.body().trim().is_empty() || is_our_stand_in(self.body().trim()))
     }
 
     /// Whether a byte of the body lies in the footnote of a stored citation.
@@ -381,6 +387,12 @@ impl Page {
     pub fn other_names(&self) -> impl Iterator<Item = String> {
         std::iter::once(self.title()).chain(self.meta.aliases.iter().map(String::as_str)).map(names::slug_path)
     }
+}
+
+/// A formatter may wrap it, and spell its emphasis with `_`.
+fn is_our_stand_in(body: &str) -> bool {
+    let words = |text| str::trim_matches(text, ['*', '_']).split_whitespace();
+    body.len() < 2 * PROPOSED.len() && [PLACEHOLDER, SKIPPED, PROPOSED].iter().any(|own| words(own).eq(words(body)))
 }
 
 fn sentinel_in(comment: &str) -> Option<Uuid> {

@@ -88,6 +88,8 @@ pub enum Anchor {
     Permalink(String),
     /// An item of the owner's `sources` that no footnote uses.
     Listed,
+    /// Nothing on the page: a constant that the cited lines name, and whose value the claim states.
+    Constant,
 }
 
 /// A value that two branches may both change. Each change is a new line with the next number, so they never meet.

@@ -9,7 +9,7 @@ use super::keys::{PageVersion, TextKey};
 use crate::source::yaml::{self, Mapping, Value};
 use crate::source::{Fingerprint, Lines, Span};
 use crate::wiki::Edits;
-use crate::wiki::authorship::parts::as_written;
+use crate::wiki::authorship::parts::{Part, PartKind, as_written};
 use crate::wiki::markdown::{Link, LinkForm, encode_path, escape, without_place};
 use crate::wiki::page::frontmatter::{self, Item};
 use crate::wiki::page::meta::parse_repo_uri;
@@ -128,8 +128,15 @@ impl Page {
         let short_key = |text: &str| format!("{:016x}", Fingerprint::of_parts([text]).0)[..6].to_owned();
         if let Some(keys) = text("x-llmwiki-parts") {
             let keys: HashSet<&str> = (0..keys.len()).step_by(6).filter_map(|at| keys.get(at..at + 6)).collect();
-            let supplied = self.parts().into_iter().filter(|part| keys.contains(&*short_key(&as_written(self, part))));
-            record.writers_parts.get_or_insert_default().extend(supplied.map(|part| part.key()));
+            let is_supplied = |part: &Part| keys.contains(&*short_key(&as_written(self, part)));
+            let (parts, writers_parts) = (self.parts(), record.writers_parts.get_or_insert_default());
+            // Headings had no keys. One is the writer's if all the text directly below it is.
+            for section in parts.chunk_by(|_, next| next.kind != PartKind::Heading) {
+                let is_whole = section[1..].iter().all(is_supplied);
+                let supplied =
+                    section.iter().filter(|it| is_supplied(it) || (is_whole && it.kind == PartKind::Heading));
+                writers_parts.extend(supplied.map(Part::key));
+            }
             let is_supplied = self.meta.description.as_deref().map(short_key) == text("x-llmwiki-described");
             record.writers_description = is_supplied.then(|| self.version().description);
         }

@@ -89,10 +89,11 @@ impl Record {
                 self.pins.push(fields.pin(Anchor::Permalink(address))?);
             }
             "link" => self.pins.push(fields.pin(Anchor::Link)?),
+            "constant" => self.pins.push(fields.pin(Anchor::Constant)?),
             "listed" => self.pins.push(fields.pin(Anchor::Listed)?),
             "verdict" => self.verdicts.push(Verdict { claim_id: fields.word()?.parse().ok(), ..fields.json()? }),
             "authors" => drop(self.writers_parts.get_or_insert_default()),
-            "writer" => self.writers_parts.get_or_insert_default().extend(fields.keys()?),
+            "writer" | "removed" => self.writers_parts.get_or_insert_default().extend(fields.keys()?),
             "text" => {}
             "description" => self.writers_description = Some(fields.parsed()?),
             "written" => self.written.0.push((fields.parsed()?, Written { at: fields.text()?, by: fields.author()? })),

@@ -36,18 +36,22 @@ impl Page {
         if *self.record == Record::default() {
             return String::new();
         }
-        let mut groups = self.lines_by_paragraph();
+        let (mut groups, removed) = self.lines_by_paragraph();
         groups.insert(TOP, self.record.top_lines());
-        place(self.record.loose_lines(), &mut groups, old);
+        let removed = removed.iter().map(|key| LooseLine { text: format!("removed {key}"), is_outdated: false });
+        place(self.record.loose_lines().into_iter().chain(removed).collect(), &mut groups, old);
         let filled = groups.values().filter(|lines| !lines.is_empty());
         Vec::from_iter(filled.map(|lines| lines.join("\n") + "\n")).join("\n")
     }
 
-    fn lines_by_paragraph(&self) -> Groups {
+    /// Also the keys of the writer's parts that the page no longer has.
+    fn lines_by_paragraph(&self) -> (Groups, Vec<TextKey>) {
         let (record, mut groups) = (&self.record, Groups::new());
         let group_at = |offset: usize| 1 + self.scan().block_at(offset).map_or(offset, |block| block.range.start);
         let parts = Vec::from_iter(self.parts().iter().map(|part| (part.key(), group_at(part.range.start))));
-        for (group, keys) in by_group(record.writers_parts.as_deref().unwrap_or_default(), &parts) {
+        let mut supplied = by_group(record.writers_parts.as_deref().unwrap_or_default(), &parts);
+        let removed = supplied.remove(&BOTTOM).unwrap_or_default();
+        for (group, keys) in supplied {
             groups.entry(group).or_default().push(format!("writer{}", spaced(&keys)));
         }
         let claims = Vec::from_iter(self.claims().iter().map(|claim| (claim.id, group_at(claim.range.start))));
@@ -72,7 +76,7 @@ impl Page {
             lines.sort_by(|a, b| (!a.starts_with("writer"), a).cmp(&(!b.starts_with("writer"), b)));
             lines.dedup();
         }
-        groups
+        (groups, removed)
     }
 }
 
@@ -115,9 +119,9 @@ fn place(loose: Vec<LooseLine>, groups: &mut Groups, old: &str) {
     }
 }
 
-/// The kinds of line that [`Record::loose_lines`] makes.
+/// The kinds of line that belong to no paragraph.
 const LOOSE: &[&str] =
-    &["document", "offered", "private", "stood", "unlisted", "unpublished", "wanted", "weighed", "written"];
+    &["document", "offered", "private", "removed", "stood", "unlisted", "unpublished", "wanted", "weighed", "written"];
 
 impl Record {
     fn top_lines(&self) -> Vec<String> {
@@ -174,6 +178,7 @@ fn pin_line(PinLine { anchor, span, pin, .. }: &PinLine, claims: &[TextKey]) -> 
         Anchor::Footnote(label) => format!("footnote {}", word(label)),
         Anchor::Permalink(address) => format!("permalink {}", word(address)),
         Anchor::Link => "link".to_owned(),
+        Anchor::Constant => "constant".to_owned(),
         Anchor::Listed => "listed".to_owned(),
     };
     format!("{anchor} {} {} {}{}", word(&span.path), span.lines, word(pin), spaced(claims))

@@ -8,6 +8,7 @@ use anyhow::Result;
 use crate::source::{Fingerprint, yaml};
 use crate::wiki::{Page, ProposalTask, frontmatter, history};
 use crate::workspace::{Cause, FileError, Lock, PAGE_LIMIT, RelPath, Role, Workspace, record_of};
+use std::borrow::Cow;
 
 pub struct Proposal {
     /// With the path of the page that it is for.
@@ -70,6 +71,11 @@ pub fn load(workspace: &Workspace, page: &RelPath) -> Result<Proposal, FileError
     let damaged =
         || Cause::other("has lost its record", "reject it, and run `llmwiki synth`").at(&file(workspace, page));
     Ok(Proposal { origin: *proposed.record.proposal.clone().ok_or_else(damaged)?, page: proposed })
+}
+
+/// What a judge's task on this page is about: its proposal if one waits, and else the page.
+pub fn or_page<'p>(workspace: &Workspace, page: &'p Page) -> Cow<'p, Page> {
+    load(workspace, &page.path).map_or(Cow::Borrowed(page), |proposed| Cow::Owned(proposed.page))
 }
 
 pub fn save(lock: &Lock, proposed: &Page) -> Result<()> {

@@ -14,7 +14,7 @@ fn drift(old: &str, lines: Lines, new: &str) -> (CitationState, Option<Lines>) {
 pub fn drift_in(path: &str, kind: PinKind, old: &str, lines: Lines, new: &str) -> (CitationState, Option<Lines>) {
     let path = RelPath::from(path);
     let pin = Pin::new(&LineIndex::new(&path, &Text::new(old.into())), lines);
-    let pin = pin.clone().following(&Pin { kind, ..pin }, false);
+    let pin = pin.clone().following(&Pin { kind, context: pin.context.filter(|_| kind == PinKind::Parsed), ..pin });
     assert_eq!(Pin::parse(&pin.to_string()).as_ref(), Some(&pin));
     let stored = StoredCitation { pin: Some(pin.to_string()), ..StoredCitation::new(Anchor::Listed, None, None) };
     let citation = Citation { form: Form::Stored(&stored), path: Some(path.clone()), lines: Some(lines) };

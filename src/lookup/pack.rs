@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use crate::claims::{ListedClaim, examine};
+use crate::claims::{ListedClaim, examine, page_state};
 use crate::evidence::{Freshness, PageState, assess, markers};
 use crate::search::{MOST_PAGES, Scope, SourceSearch, best_passages};
 use crate::source::{Lines, Span, Text, numbered, secrets};
@@ -75,7 +75,7 @@ pub fn page_excerpts(wiki: &Snapshot, reader: Reader, question: &str) -> Vec<Pag
             claims: claims.filter(|claim| passage.lines.numbers().contains(&claim.line)).collect(),
             span: Span::new(&passage.page.path, passage.lines),
             title: passage.page.title().to_owned(),
-            state: freshness.state(),
+            state: page_state(wiki, &freshness),
             superseded_by: wiki.replacement_for(passage.page).cloned(),
             text: secrets::mask(&in_writers_syntax(&freshness, passage.lines), &wiki.workspace.config.allow_secrets)
                 .into(),

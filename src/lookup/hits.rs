@@ -4,12 +4,9 @@ use std::ops::Range;
 
 use serde::Serialize;
 
-use super::pages::best_passages;
-use super::rank::Ranked;
-use super::snippet::snippet;
-use super::sources::{Scope, SourceSearch};
-use super::tokens::Vocabulary;
+use crate::claims::{ListedClaim, doubted_claims, page_state};
 use crate::evidence::{PageState, assess};
+use crate::search::{Ranked, Scope, SourceSearch, Vocabulary, best_passages, snippet};
 use crate::source::{Purpose, Span, Text, secrets};
 use crate::wiki::markdown::readable;
 use crate::wiki::{Page, Reader, Snapshot};
@@ -30,6 +27,8 @@ pub struct Hit {
     /// `None` for a source.
     pub state: Option<PageState>,
     pub title: Option<String>,
+    /// The claims in the passage that are stale or unsupported.
+    pub doubted: Vec<ListedClaim>,
     /// For a source: the definition or the headings that the passage stands under, and what the file is for.
     pub name: Option<String>,
     pub kind: Option<Purpose>,
@@ -50,7 +49,8 @@ pub fn search_pages(wiki: &Snapshot, reader: Reader, query: &str, limit: usize) 
             score: passage.score,
             snippet,
             highlights,
-            state: Some(freshness.state()),
+            state: Some(page_state(wiki, &freshness)),
+            doubted: doubted_claims(wiki, &freshness, passage.lines),
             title: Some(passage.page.title().to_owned()),
             name: None,
             kind: None,
@@ -76,7 +76,18 @@ pub fn search_sources(wiki: &Snapshot, reader: Reader, scope: Scope, query: &str
         let (snippet, highlights) = snippet(&search.vocabulary, masked.as_ref().unwrap_or(&text).slice(span.lines));
         let name = name.map(|name| secrets::mask(&name, &workspace.config.allow_secrets).into_owned());
         let superseded_by = wiki.replacement_of(&span.path).cloned();
-        Some(Hit { span, score, snippet, highlights, state: None, title: None, name, kind: Some(kind), superseded_by })
+        Some(Hit {
+            span,
+            score,
+            snippet,
+            highlights,
+            state: None,
+            title: None,
+            doubted: Vec::new(),
+            name,
+            kind: Some(kind),
+            superseded_by,
+        })
     });
     hits.take(limit).collect()
 }
