@@ -193,7 +193,7 @@ impl<'a> Site<'a> {
             .nodes
             .iter_mut()
             .zip(&originals)
-            .for_each(|(node, original)| node.state = page_state(&wiki, &original.freshness));
+            .for_each(|(node, original)| node.state = page_state(wiki, &original.freshness));
         let tags_of = |freshness: &Freshness<'a>| {
             let (page, mut seen) = (freshness.page, HashSet::default());
             let inline = obsidian::tags(page).into_iter().map(|tag| &page.body()[tag.start + 1..tag.end]);

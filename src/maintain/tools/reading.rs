@@ -60,7 +60,7 @@ pub fn states(wiki: &Snapshot, audience: Audience, pages: &[RelPath]) -> Value {
     survey(wiki, audience, pages, |freshness| {
         let page = freshness.page;
         Some(
-            json!({ "page": page.path, "state": page_state(&wiki, freshness), "title": page.title(), "tags": page.meta.tags }),
+            json!({ "page": page.path, "state": page_state(wiki, freshness), "title": page.title(), "tags": page.meta.tags }),
         )
     })
 }
