@@ -14,7 +14,7 @@ mod state;
 mod targets;
 mod uncited;
 
-pub use batch::{LONGEST_DIFF, batch_of, next_batch};
+pub use batch::{FOR_LOST, LONGEST_DIFF, batch_of, claims_to_answer, next_batch};
 pub use cases::{ClaimFilter, ClaimToJudge, cases, cases_of_task};
 pub use doubts::DoubtKind;
 pub use examine::{ExaminedClaim, examine, examine_draft, is_checked, page_state, rejection};

@@ -13,6 +13,7 @@ use crate::evidence::{
 use crate::source::{Lines, Span};
 use crate::wiki::{Page, Snapshot};
 use crate::workspace::{Cause, FileError, RelPath, Workspace};
+use foldhash::HashSet;
 
 #[derive(Serialize)]
 pub struct StaleReport {
@@ -203,5 +204,12 @@ fn nearby_reports(freshness: &Freshness, history: &GitHistory) -> Vec<NearbyRepo
         claims,
         diff: history.nearby_diff(checked),
     };
-    claims_near_changes(freshness).into_iter().map(report).collect()
+    // Each claim is named once, and one that is stale has been.
+    let mut named = HashSet::from_iter(claims_in_doubt(freshness).into_iter().flat_map(|(_, claims)| claims));
+    let mut near = claims_near_changes(freshness);
+    near.retain_mut(|(_, claims)| {
+        claims.retain(|claim| named.insert(claim.clone()));
+        !claims.is_empty()
+    });
+    near.into_iter().map(report).collect()
 }

@@ -3,10 +3,12 @@
 use crate::evidence::{BackedClaim, CheckedCitation};
 use crate::wiki::markdown::Link;
 use crate::wiki::names::word_count;
-use crate::wiki::{Claim, ClaimKind, Page};
+use crate::wiki::{Claim, ClaimKind, Page, PageKind};
 
 /// The words that may stand around links in a line that only leads to them, as in "For more on this, see X".
 const MOST_AROUND_LINKS: usize = 6;
+/// The words in which an item may say what lies behind its link.
+const LONGEST_BLURB: usize = 14;
 
 /// Whether a claim with no citation states something. A question, a code sample, the words that lead in to a list or
 /// head a table, and a line that only leads to another page don't.
@@ -47,7 +49,9 @@ fn leads_elsewhere(page: &Page, claim: &Claim) -> bool {
     let points =
         claim.text.split([' ', ',']).any(|word| ["see", "more", "also"].contains(&word.to_lowercase().as_str()));
     let around = word_count(&claim.text).saturating_sub(in_links);
-    opens_item || (!links.is_empty() && (around <= 2 || (points && around <= MOST_AROUND_LINKS)))
+    let is_blurb = around <= LONGEST_BLURB && !claim.text.contains(|c: char| c.is_ascii_digit());
+    (opens_item && (is_blurb || page.meta.is_a(PageKind::Overview)))
+        || (!links.is_empty() && (around <= 2 || (points && around <= MOST_AROUND_LINKS)))
 }
 
 /// The citations of the claim's paragraph; or else, with `reach_further`, of the nearest paragraph that has any.

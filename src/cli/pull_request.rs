@@ -8,6 +8,7 @@ use crate::claims::{CitationReport, PageReport, StaleReport};
 use crate::source::Span;
 use crate::wiki::markdown::{escape, fenced};
 use crate::workspace::{Level, RelPath};
+use foldhash::HashSet;
 
 /// GitHub refuses a comment of more than 65,536 characters.
 const COMMENT_BYTES: usize = 55_000;
@@ -73,9 +74,20 @@ pub fn markdown(text: &mut Text, report: &StaleReport) {
     let mut sections = Vec::new();
     for page in stale {
         let mut section = format!("**{}**: {}\n\n", plain(page.page.as_str()), plain(&page.message));
-        for doubt in doubts(page).flat_map(|citation| &citation.doubt) {
-            section += &(quoted(&doubt.claims) + &diff(doubt.change.diff.as_ref()));
+        let all = Vec::from_iter(doubts(page).flat_map(|citation| &citation.doubt));
+        let (mut named, mut shown) = (HashSet::default(), HashSet::default());
+        let evidence_of = |claim: &String| Vec::from_iter((0..all.len()).filter(|at| all[*at].claims.contains(claim)));
+        let claims =
+            Vec::from_iter(all.iter().flat_map(|doubt| &doubt.claims).filter(|claim| named.insert(*claim)).cloned());
+        for together in claims.chunk_by(|a, b| evidence_of(a) == evidence_of(b)) {
+            let (new, repeated): (Vec<usize>, Vec<usize>) =
+                evidence_of(&together[0]).into_iter().partition(|at| shown.insert(*at));
+            section += &quoted(together);
+            section.extend(new.iter().map(|at| diff(all[*at].change.diff.as_ref())));
+            section += if repeated.is_empty() { "" } else { "It rests on a change shown above.\n\n" };
         }
+        section
+            .extend(all.iter().filter(|doubt| doubt.claims.is_empty()).map(|doubt| diff(doubt.change.diff.as_ref())));
         sections.push(section + &diff(page.document_diff.as_ref().filter(|_| doubts(page).next().is_none())));
     }
     for nearby in &report.nearby {

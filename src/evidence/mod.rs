@@ -14,14 +14,15 @@ pub use citations::line_links::{UnpinnedLink, unpinned_links};
 pub use citations::validate::{
     CitationProblem, PlacedCitation, PlacesById, ProblemKind, brief, unsupported_quotes, validate_citations,
 };
-pub use citations::writer_view::{WriterView, assess_with_history, markers};
+pub use citations::writer_view::{WriterView, assess_with_history, claim_in_writers_syntax, markers, markers_beside};
 pub use freshness::assess::assess;
 pub use freshness::backed::{BackedClaim, backed_claims};
 pub use freshness::citation::{CheckedCitation, CitationState};
 pub use freshness::document::{DocumentState, document_of};
 pub use freshness::page::{Freshness, PageState, Reason, parse_time};
+pub use freshness::same_code::code_hash;
 pub use freshness::ties::owned_documents;
-pub use history::{EvidenceChange, GitHistory};
+pub use history::{Addition, EvidenceChange, GitHistory, News};
 pub use pending_task::{task_of, whole_file};
 pub use pins::context::context_lines;
 pub use pins::layers::Change;

@@ -21,12 +21,16 @@ static CLAUSE_END: LazyLock<Regex> = LazyLock::new(|| {
 /// Whether `quote` holds a whole sentence or clause of `passage`, or a whole line if that is code.
 pub fn holds_a_whole_clause(quote: &str, passage: &str, is_code: bool) -> bool {
     let said = words(quote);
-    let is_quoted = |part: &str| Some(words(part)).is_some_and(|own| own.len() > 1 && said.contains(&own));
+    let is_quoted = |part: &str| {
+        let own = words(part);
+        // One word, such as `else` or a heading, will do only where there is no other.
+        said.contains(&own) && (own.trim().contains(' ') || (own.len() > 1 && own == words(passage)))
+    };
     let mut clauses = SENTENCE_END.split(passage).flat_map(|sentence| CLAUSE_END.split(sentence));
     let has_whole = if is_code {
         passage.lines().any(|line| is_quoted(statement(line)))
     } else {
-        SENTENCE_END.split(passage).any(is_quoted)
+        SENTENCE_END.split(passage).chain(passage.lines().filter(|line| line.starts_with('|'))).any(is_quoted)
     };
     has_whole
         || word_count(quote) >= LONG_ENOUGH
@@ -69,5 +73,6 @@ mod tests {
         let code = "for _ in range(MAX_TRIES):  # a few\n    call()\n";
         assert!(holds_a_whole_clause("for _ in range(MAX_TRIES):", code, true));
         assert!(!holds_a_whole_clause("range(MAX_TRIES)", code, true));
+        assert!(!holds_a_whole_clause("else", "else:\n    stop(now)\n", true));
     }
 }

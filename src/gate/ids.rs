@@ -5,7 +5,7 @@ use foldhash::{HashMap, HashSet};
 use crate::evidence::{
     CheckedCitation, CitationRecord, CitationState, Freshness, Ids, PlacedCitation, PlacesById, markers, reference,
 };
-use crate::source::{Fingerprint, Span};
+use crate::source::{Fingerprint, Sources, Span};
 use crate::wiki::markdown::marker;
 use crate::wiki::{Anchor, Edits, Page};
 
@@ -82,10 +82,15 @@ pub struct KeptCitations {
     pub now: Span,
 }
 
-pub fn kept_citations(old: &Freshness) -> Vec<KeptCitations> {
+pub fn kept_citations(sources: &Sources, old: &Freshness) -> Vec<KeptCitations> {
     let stands = |checked: &CheckedCitation| {
         let stored = checked.citation.stored().filter(|_| checked.state.holds() && !checked.is_doubtful())?;
         let (was, now) = (checked.was()?, checked.now.clone()?);
+        if let Some(pin) = checked.pin_for_new_claims(sources) {
+            let record =
+                CitationRecord { pin: Some(pin), claims: None, ..CitationRecord::replacing(stored, now.clone()) };
+            return Some(KeptCitations { record, now });
+        }
         // A renamed document is followed as a whole.
         (was.path == now.path || old.document_now() != Some(&now.path)).then(|| KeptCitations {
             // The gate has held the new words against this very text.

@@ -3,13 +3,16 @@
 mod answer;
 mod clauses;
 mod draft;
+mod edits;
 mod ids;
 mod links;
 mod render;
 mod submission;
+mod upholding;
 mod verdicts;
 
 pub use answer::{Answer, check_answer};
 pub use draft::Draft;
 pub use submission::{Accepted, GateResult, Submission, check, check_unstaged};
-pub use verdicts::{RawVerdict, VerdictBatch, check_verdicts};
+pub use upholding::RawVerdict;
+pub use verdicts::{VerdictBatch, check_verdicts, record_upheld};

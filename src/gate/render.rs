@@ -146,6 +146,9 @@ fn describe(page: &mut Page, before: &Page, draft: &Draft, task: &Task) {
         .description
         .as_ref()
         .filter(|new| !is_theirs && meta.description.as_deref().map(one_line).as_ref() != Some(new));
+    let mut rejected = before.claims().iter().filter(|claim| before.is_rejected(claim));
+    let repeats_rejected =
+        meta.description.as_ref().is_some_and(|words| rejected.any(|claim| words.contains(&claim.text)));
     let mut known: HashSet<String> = meta.tags.iter().map(|tag| names::slug_path(tag)).collect();
     let new_tags = Vec::from_iter(draft.tags.iter().filter(|tag| known.insert((*tag).clone())).cloned());
     page.edit(|frontmatter| {
@@ -155,6 +158,9 @@ fn describe(page: &mut Page, before: &Page, draft: &Draft, task: &Task) {
         draft.title.iter().filter(|_| is_first_body).for_each(|title| frontmatter.set("title", title));
         description.into_iter().for_each(|description| frontmatter.set_after("description", description, "title"));
         frontmatter.add_tags(&meta.tags, &new_tags);
+        if repeats_rejected && !is_theirs && description.is_none() {
+            frontmatter.remove("description");
+        }
     });
 }
 
@@ -184,6 +190,7 @@ fn stamp(wiki: &Snapshot, page: &mut Page, old: &Freshness, task: &Task, author:
         record.extract = (*author == Author::Extract).then(PageVersion::default);
         (record.wanted, record.declined) = (wanted.to_vec(), None);
         let new = task.evidence.iter().filter(|evidence| evidence.new).map(|evidence| evidence.hash);
+        let new = new.chain(task.news.iter().copied());
         record.offered.extend(new.filter(|hash| !before.record.offered.contains(hash)));
         if task.kind == TaskKind::Outline {
             record.offered.drain(..record.offered.len().saturating_sub(REMEMBERED_BY_OUTLINE));

@@ -4,13 +4,14 @@ use foldhash::HashSet;
 use uuid::Uuid;
 
 use super::draft::Draft;
+use super::edits::{EditedBody, apply_edits};
 use super::ids;
 use super::render::{Rendered, render};
 use crate::check::rules::{bad_body, empty_body, not_pending, page_changed, source_changed, uuid_mismatch};
 use crate::check::{Finding, HandTextPolicy, Landing, Subject, check_draft};
 use crate::claims::{HandText, batch_of};
 use crate::evidence::{CitationRecord, GitHistory, ProblemKind, assess_with_history, task_of, validate_citations};
-use crate::wiki::{Author, Page, Part, Snapshot, Task};
+use crate::wiki::{Author, Page, Part, Snapshot, Task, TextKey};
 use crate::workspace::{Fault, Level, RelPath, Role};
 
 /// A body handed in for a task.
@@ -49,6 +50,8 @@ pub struct Accepted {
     pub standing: Vec<ids::KeptCitations>,
     /// It changes a person's text, so it can only be a proposal.
     pub needs_review: bool,
+    /// The stale claims that the writer showed to hold, each with its quote.
+    pub upheld: Vec<(TextKey, String)>,
 }
 
 pub struct GateResult {
@@ -125,19 +128,35 @@ fn check_body(
         }
     };
     let old = assess_with_history(wiki, &page);
+    let merged = task.merges.as_ref().and_then(|merged| wiki.page(merged)).map(|it| assess_with_history(wiki, it));
+    let old_pages = Vec::from_iter([&old].into_iter().chain(&merged));
+    let batch = batch_of(&task, &old_pages, &GitHistory::new(&wiki.sources));
+    // The numbers of the claims mean nothing on another version of the page.
+    let numbered = if edited.is_some() { Vec::new() } else { task.numbered.clone() };
+    let EditedBody { body: text, upheld } =
+        match apply_edits(wiki, &old, &Task { numbered, ..task.clone() }, &batch, text) {
+            Some(Ok(edited)) => edited,
+            Some(Err(faults)) => {
+                findings.extend(faults.into_iter().filter(|_| edited.is_none() || submission.force));
+                return None;
+            }
+            None => EditedBody { body: text.clone(), upheld: Vec::new() },
+        };
+    let text = &text;
     let draft = Draft::new(&page.path, text, |body| ids::with_stored_ids(body, &old));
     if draft.is_empty() {
         let message = "the body holds nothing but blanks and comments";
         findings.push(empty_body::RULE.finding(&page.path, 1, message, "write the page as the prompt asks"));
         return None;
     }
-    let merged =
-        task.merges.as_ref().and_then(|merged| wiki.page(merged)).map(|merged| assess_with_history(wiki, merged));
+    if matches!(submission.author, Author::Model { .. }) && is_a_fragment(&draft.page, &page, &task) {
+        let hint = "reply with the JSON that the task asks for";
+        findings.push(bad_body::RULE.finding(&page.path, 1, "the body lacks most of the page", hint));
+        return None;
+    }
     let shown: Vec<RelPath> = task.evidence.iter().map(|evidence| evidence.path.clone()).collect();
     let mut verified =
         validate_citations(draft.page.body(), draft.page.scan(), &wiki.sources, &ids::reusable_ids(&old), Some(&shown));
-    let old_pages = Vec::from_iter([&old].into_iter().chain(&merged));
-    let batch = batch_of(&task, &old_pages, &GitHistory::new(&wiki.sources));
     let task = Task { doubts: Some(batch.clone()), ..task };
     let Rendered { after, mut records, link_faults, hand_text } =
         render(wiki, &draft, &verified.0, &old, merged.as_ref(), &task, &submission.author);
@@ -172,10 +191,18 @@ fn check_body(
     for page in &old_pages {
         ids::keep_unshown_stale(&mut records, page, page.page.path == after.path, &batch);
     }
-    let standing = ids::kept_citations(&old);
+    let standing = ids::kept_citations(&wiki.sources, &old);
     let uuid = submission.uuid.unwrap_or_default();
     let needs_review = policy == HandTextPolicy::Review && !hand_text.losses.is_empty();
-    Some(Accepted { uuid, task, after, records, standing, before: page, was_told: true, needs_review })
+    Some(Accepted { uuid, task, after, records, standing, before: page, was_told: true, needs_review, upheld })
+}
+
+/// Whether a writer who wasn't shown the page handed in little more than the claims that it was shown.
+fn is_a_fragment(draft: &Page, page: &Page, task: &Task) -> bool {
+    let unshown = page.claims().iter().enumerate().filter(|(at, _)| task.is_by_claim && !task.numbered.contains(at));
+    let (kept, lost): (Vec<_>, Vec<_>) =
+        unshown.partition(|(_, claim)| draft.claims().iter().any(|it| it.text == claim.text));
+    lost.len() > kept.len()
 }
 
 pub(super) fn edited_since_staging(page: &Page, edited: &Page) -> Finding {

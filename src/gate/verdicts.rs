@@ -2,46 +2,18 @@
 
 use std::collections::BTreeMap;
 
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 
-use super::clauses::holds_a_whole_clause;
 use super::submission::{Submission, edited_since_staging, pending_page};
+use super::upholding::{RawVerdict, fault_of_quote};
 use crate::check::Finding;
 use crate::check::rules::{bad_body, source_changed, unsupported_quote};
-use crate::claims::{ClaimToJudge, cases_of_task};
-use crate::evidence::{Quotation, assess_with_history, brief};
-use crate::search::is_stop_word;
-use crate::source::{Span, find_word, is_prose};
-use crate::wiki::{Author, Evidence, Page, Snapshot, Verdict, proposal, reply};
+use crate::claims::{ClaimFilter, ClaimToJudge, cases, cases_of_task, record_verdicts};
+use crate::evidence::assess_with_history;
+use crate::wiki::{Author, Evidence, Page, Snapshot, TextKey, Verdict, proposal, reply};
 use crate::workspace::{Fault, RelPath};
 
-const LONGEST_REASON: usize = 400;
 const SHAPE: &str = r#"hand in {"verdicts": [{"claim": 1, "supported": true, "quote": "…"}, {"claim": 2, "supported": false, "reason": "…"}]}"#;
-
-/// A verdict as a judge gives it.
-#[derive(Clone, Deserialize, Serialize)]
-pub struct RawVerdict {
-    pub claim: usize,
-    pub supported: bool,
-    #[serde(default)]
-    pub quote: Option<String>,
-    #[serde(default)]
-    pub reason: Option<String>,
-}
-
-impl RawVerdict {
-    pub fn verdict(&self, case: &ClaimToJudge, author: &Author) -> Verdict {
-        let reason = self.reason.as_deref().map(|reason| brief(&reason.replace(char::is_control, " "), LONGEST_REASON));
-        Verdict {
-            key: case.key,
-            claim_id: Some(case.claim.id),
-            supported: self.supported,
-            reason: reason.filter(|reason| !self.supported && !reason.is_empty()),
-            by: if let Author::Model { name, .. } = author { Some(name.clone()) } else { None },
-            despite: Vec::new(),
-        }
-    }
-}
 
 /// The claims that one answer is about, by number.
 pub struct VerdictBatch<'a> {
@@ -90,7 +62,7 @@ impl<'a> VerdictBatch<'a> {
                     format!("claim {number} is both upheld and rejected"),
                     "give it one verdict",
                 ));
-            } else if let Some(Fault { message, hint }) = self.fault_of_quote(&ruling, case) {
+            } else if let Some(Fault { message, hint }) = fault_of_quote(self.wiki, &ruling, case, self.needs_quotes) {
                 findings.push(unsupported_quote::RULE.finding(
                     self.page,
                     line,
@@ -109,50 +81,6 @@ impl<'a> VerdictBatch<'a> {
         }
         (rulings, findings)
     }
-
-    fn fault_of_quote(&self, ruling: &RawVerdict, case: &ClaimToJudge) -> Option<Fault> {
-        let quote = without_line_numbers(ruling.quote.as_deref().unwrap_or_default());
-        let says_something =
-            quote.split(|c: char| !c.is_alphanumeric()).any(|word| !word.is_empty() && !is_stop_word(word));
-        let places: Vec<String> = case.places().map(Span::to_string).collect();
-        let is_whole_in = |span: &Span| {
-            let text = self.wiki.sources.get(&span.path).ok().filter(|text| text.has(span.lines));
-            text.is_some_and(|text| holds_a_whole_clause(&quote, text.slice(span.lines), !is_prose(&span.path)))
-        };
-        let message = if !says_something && ruling.supported && self.needs_quotes {
-            "it is upheld with no quote that shows it".to_owned()
-        } else if says_something && !case.places().any(|span| self.holds(span, &quote)) {
-            format!("\"{}\" is not in {}", brief(&quote, 80), places.join(" or "))
-        } else if ruling.supported && self.needs_quotes && !case.places().any(is_whole_in) {
-            format!("\"{}\" is only a part of a clause or line", brief(&quote, 80))
-        } else {
-            return None;
-        };
-        Some(Fault {
-            message,
-            hint: "copy a whole clause or line of code exactly from its cited lines; if none show it, reject the claim"
-                .into(),
-        })
-    }
-
-    fn holds(&self, span: &Span, quote: &str) -> bool {
-        let Some(text) = self.wiki.sources.get(&span.path).ok().filter(|text| text.has(span.lines)) else {
-            return false;
-        };
-        // A judge copies code as it stands, where a page's quote is Markdown.
-        let spaced = |text: &str| text.split_whitespace().collect::<Vec<_>>().join(" ");
-        let is_verbatim = find_word(&spaced(text.slice(span.lines)), &spaced(quote)).is_some();
-        let words = Quotation::new(quote);
-        is_verbatim || (!words.is_empty() && words.is_in(span, &text))
-    }
-}
-
-fn without_line_numbers(quote: &str) -> String {
-    let bare = |line: &str| {
-        let numbered = line.trim_start().split_once('|').filter(|(number, _)| number.parse::<usize>().is_ok());
-        numbered.map_or(line, |(_, rest)| rest).to_owned()
-    };
-    quote.lines().map(bare).collect::<Vec<_>>().join("\n")
 }
 
 /// Judges the verdicts for the task that a page holds. The error is a refusal.
@@ -195,9 +123,27 @@ pub fn check_verdicts(wiki: &Snapshot, submission: &Submission) -> Result<(Page,
         let is_private = batch.cases[&ruling.claim].places().any(|span| wiki.workspace.is_private_source(&span.path));
         ruling.reason.take_if(|_| is_private && !wiki.workspace.is_private(path));
     }
-    let verdicts =
-        rulings.values().map(|ruling| ruling.verdict(batch.cases[&ruling.claim], &submission.author)).collect();
+    let verdicts = rulings
+        .values()
+        .map(|ruling| ruling.verdict(&wiki.sources, batch.cases[&ruling.claim], &submission.author))
+        .collect();
     Ok((page.clone(), verdicts))
+}
+
+/// Stores a verdict for each claim that a refresh showed to hold, on a page whose citations are pinned.
+pub fn record_upheld(wiki: &Snapshot, page: &mut Page, upheld: &[(TextKey, String)]) {
+    if upheld.is_empty() {
+        return;
+    }
+    let (stored, author) = (page.clone(), Author::Agent);
+    let freshness = assess_with_history(wiki, &stored);
+    let verdict = |case: &ClaimToJudge| {
+        let (_, quote) = upheld.iter().find(|(id, _)| *id == case.claim.id)?;
+        let raw = RawVerdict { claim: 0, supported: true, quote: Some(quote.clone()), reason: None };
+        Some(raw.verdict(&wiki.sources, case, &author))
+    };
+    let unjudged = cases(wiki, &freshness, ClaimFilter { stale: false, again: false });
+    record_verdicts(wiki, page, &Vec::from_iter(unjudged.iter().filter_map(verdict)));
 }
 
 fn numbers_in(answer: &str) -> impl Iterator<Item = u64> {

@@ -12,8 +12,8 @@ use super::searches::Searches;
 use super::topic::Wanted;
 use super::topic_evidence::{FOR_ANSWER, gather_offers};
 use super::{declined, documents, refresh};
-use crate::claims::next_batch;
-use crate::evidence::Freshness;
+use crate::claims::{claims_to_answer, next_batch};
+use crate::evidence::{Freshness, News};
 use crate::search::{Scope, SourceSearch};
 use crate::wiki::names::{self, Namer};
 use crate::wiki::{Audience, Page, PageKind, Reader, Restrictions, Task, TaskKind, TaskSubject};
@@ -206,7 +206,12 @@ impl<'a> Planner<'a> {
         let (page, search) = (freshness.page, searches.of(freshness.page));
         let mut evidence = EvidenceSet::new(self.wiki, &[freshness]);
         let is_edit = matches!(need, Need::Refresh { .. } | Need::Outline(_));
-        let batch = if is_edit { next_batch(&[freshness], &self.history) } else { Vec::new() };
+        let is_by_claim = match need {
+            Need::Refresh { forced } => !forced && self.can_go_by_claim(freshness),
+            need => matches!(need, Need::RepairDoubts),
+        };
+        let batch = if is_edit { next_batch(&[freshness], &self.history, is_by_claim) } else { Vec::new() };
+        let news = if matches!(need, Need::Refresh { .. }) { self.history.news(freshness) } else { News::default() };
         let (kind, subject) = match need {
             Need::Source(document) => {
                 self.sources.get(document).ok().filter(|text| !text.is_blank())?;
@@ -217,6 +222,7 @@ impl<'a> Planner<'a> {
                 self.gather_newer(&mut evidence, freshness, search);
                 refresh::gather(&mut evidence, freshness, &self.history, search, &batch, *forced);
                 repair::gather_doubted(&mut evidence, self, freshness, search);
+                refresh::gather_news(&mut evidence, &news);
                 if self.is_searched_anew(page) {
                     self.gather_topic(&mut evidence, search, page, page.title());
                 }
@@ -256,10 +262,16 @@ impl<'a> Planner<'a> {
         }
         let forced = self.request.force || self.named.contains(&page.path) && page.is_placeholder();
         let forced = forced || matches!(need, Need::Refresh { forced: true });
-        let doubts = Some(batch).filter(|batch| !batch.is_empty());
-        let mut task = Task { forced, doubts, ..Task::new(kind, &subject, page, evidence.finish()) };
+        let doubts = Some(batch.clone()).filter(|batch| !batch.is_empty());
+        let mut task = Task { forced, doubts, is_by_claim, ..Task::new(kind, &subject, page, evidence.finish()) };
         if matches!(need, Need::RepairDoubts | Need::Refresh { .. } | Need::Outline(_)) {
-            repair::list_doubts(&mut task, self, freshness);
+            task.claims = repair::doubts_to_repair(self, freshness);
+            let to_answer = claims_to_answer(self.wiki, freshness, &batch, &task.claims);
+            let near_news =
+                if is_by_claim { refresh::claims_near_news(freshness, &self.history, &news) } else { Vec::new() };
+            let optional = near_news.into_iter().filter(|at| !to_answer.contains(at));
+            task.numbered = to_answer.iter().copied().chain(optional).collect();
+            task.news = news.keys;
         }
         Some(task)
     }

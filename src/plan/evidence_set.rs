@@ -1,7 +1,7 @@
 //! Building the list of sources that a task rests on.
 
 use crate::evidence::Freshness;
-use crate::source::{Fingerprint, Lines, Sources, Span};
+use crate::source::{Fingerprint, Lines, Purpose, Sources, Span};
 use crate::wiki::{Audience, Evidence, Snapshot};
 use crate::workspace::RelPath;
 
@@ -102,6 +102,10 @@ impl<'a> EvidenceSet<'a> {
 
     pub fn shows_nothing(&self) -> bool {
         self.files.iter().all(|file| file.lines.is_empty())
+    }
+
+    pub fn purpose_of(&self, path: &RelPath) -> Purpose {
+        Purpose::of(self.sources.workspace, path)
     }
 
     pub fn size_of(&self, path: &RelPath) -> usize {

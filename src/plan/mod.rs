@@ -18,6 +18,7 @@ mod topic_evidence;
 mod verify;
 
 pub use planner::{Job, JobPage, Plan, Planner};
+pub use refresh::MOST_ADDITIONS;
 pub use request::{Asked, Request};
 pub use searches::Searches;
 pub use status::{coverage, status};

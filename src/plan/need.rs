@@ -98,7 +98,7 @@ impl Planner<'_> {
         }
         // The extract backend can't refresh, so it stages no refresh that nobody had asked for.
         let may_refresh = !page.is_placeholder() && (outdated.is_some() || !self.request.is_for_extract());
-        if may_refresh && (is_due || self.has_pages_to_list(page)) {
+        if may_refresh && (is_due || self.has_pages_to_list(page) || self.has_news(freshness)) {
             Need::Refresh { forced }
         } else if may_refresh && !to_repair(self.wiki, freshness).is_empty() {
             Need::RepairDoubts
@@ -121,6 +121,7 @@ impl Planner<'_> {
             TaskKind::Refresh => {
                 task.forced
                     || freshness.is_stale()
+                    || !task.news.is_empty()
                     || task.evidence.iter().any(|evidence| evidence.new)
                     || self.has_pages_to_list(freshness.page)
             }

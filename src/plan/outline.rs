@@ -8,9 +8,11 @@ use super::evidence_set::EvidenceSet;
 use super::planner::Planner;
 use crate::evidence::Freshness;
 use crate::source::{Fingerprint, Lines, Purpose, Span, Syntax, Text, is_prose, read_handwritten};
+use crate::wiki::seen::is_minor;
 use crate::wiki::seen::{self, Seen};
 use crate::wiki::{Audience, Page, Snapshot, Task, TaskKind};
 use crate::workspace::{Lock, RelPath};
+use std::collections::BTreeSet;
 
 /// A wiki with no code gets an overview once it has this many written pages.
 const FEWEST_PAGES: usize = 5;
@@ -80,10 +82,8 @@ impl Planner<'_> {
             Some(seen) => {
                 let again = standing.iter().flat_map(|task| &task.evidence).filter(|evidence| evidence.new);
                 let again: HashSet<&RelPath> = again.map(|evidence| &evidence.path).collect();
-                let unseen = self
-                    .uncited_code()
-                    .iter()
-                    .filter(|(path, hash)| !seen.has(path, *hash) && is_chosen(path) && self.is_news(&seen, path));
+                let unseen =
+                    self.uncited_code().iter().filter(|(path, _)| is_chosen(path) && self.is_news(&seen, path));
                 let again = self.uncited_code().iter().filter(|(path, _)| again.contains(path));
                 let mut listed = HashSet::default();
                 let new = again.chain(unseen).map(|(path, _)| path.clone()).filter(|path| listed.insert(path.clone()));
@@ -112,14 +112,17 @@ impl Planner<'_> {
     /// Whether a file that the outline hasn't seen as it is could change the outline. One more test or example can't,
     /// and nor can an edit that adds no public name.
     fn is_news(&self, seen: &Seen, path: &RelPath) -> bool {
-        let is_minor =
-            matches!(Purpose::of(self.wiki.workspace, path), Purpose::Test | Purpose::Example | Purpose::Changelog);
-        if !seen.has_path(path) {
-            let is_renamed = || self.sources.get(path).is_ok_and(|text| seen.has_text(text.fingerprint()));
-            return (!is_minor || !seen.has_folder(&path.parent())) && !is_renamed();
+        if is_minor(self.wiki.workspace, path) {
+            return !seen.has_folder(&path.parent());
         }
-        let names = || self.sources.get(path).ok().and_then(|text| public_names(path, &text));
-        !is_minor && names().is_some_and(|names| !seen.has(path, names))
+        let Ok(text) = self.sources.get(path) else { return false };
+        let names = public_names(path, &text);
+        if seen.has_path(path) {
+            names.is_some_and(|names| !seen.has(path, names) && !seen.has(path, text.fingerprint()))
+        } else {
+            // A renamed file is known by what it offers.
+            !seen.has_content(names.unwrap_or(text.fingerprint()))
+        }
     }
 
     pub fn gather_outline(&self, evidence: &mut EvidenceSet, overview: &Page, new: &[RelPath]) {
@@ -141,11 +144,11 @@ impl Planner<'_> {
     }
 }
 
-/// A hash of the names that a file offers, or of its headings.
+/// A hash of the names that a file offers, or of its headings. `None` if it has none.
 fn public_names(path: &RelPath, text: &Text) -> Option<Fingerprint> {
-    let outline = Syntax::of(path, text)?.outline;
-    let names = outline.0.iter().filter(|it| it.is_public || is_prose(path)).map(|it| &it.name);
-    Some(Fingerprint::of_parts(std::collections::BTreeSet::from_iter(names)))
+    let outline = Syntax::outline_of(path, text);
+    let names = BTreeSet::from_iter(outline.0.iter().filter(|it| it.is_public || is_prose(path)).map(|it| &it.name));
+    (!names.is_empty()).then(|| Fingerprint::of_parts(names))
 }
 
 /// Counts what a staged outline offers as seen. Repeating it changes nothing, so a killed run can be finished.
@@ -155,18 +158,14 @@ pub fn record_seen(lock: &Lock, task: &Task, just_staged: bool) -> Result<()> {
         return Ok(());
     }
     let mut seen = old.filter(|_| !is_first(task)).unwrap_or_default();
+    let content = |path: &RelPath, text: &Text| {
+        (!is_minor(lock, path)).then(|| public_names(path, text).unwrap_or(text.fingerprint()))
+    };
     if is_first(task) {
-        let hashes = |path: &RelPath, text: &Text| (text.fingerprint(), public_names(path, text));
-        map_code(&Snapshot::new(lock), hashes)
-            .into_iter()
-            .for_each(|(path, (hash, names))| seen.insert(&path, hash, names));
+        map_code(&Snapshot::new(lock), content).into_iter().for_each(|(path, content)| seen.insert(&path, content));
     }
     for new in task.evidence.iter().filter(|evidence| evidence.new) {
-        seen.insert(
-            &new.path,
-            new.hash,
-            read_handwritten(lock, &new.path).and_then(|text| public_names(&new.path, &text)),
-        );
+        seen.insert(&new.path, read_handwritten(lock, &new.path).and_then(|text| content(&new.path, &text)));
     }
     seen.save(lock).map(drop)
 }

@@ -2,26 +2,63 @@
 
 use super::evidence_set::EvidenceSet;
 use super::planner::Planner;
-use crate::claims::claims_in_doubt;
-use crate::evidence::{DocumentState, Freshness, GitHistory, Reason};
-use crate::search::SourceSearch;
-use crate::source::{Fingerprint, Span};
+use crate::claims::{FOR_LOST, LONGEST_DIFF, claims_in_doubt};
+use crate::evidence::{Addition, CheckedCitation, DocumentState, Freshness, GitHistory, News, Reason, backed_claims};
+use crate::search::{SourceSearch, terms};
+use crate::source::{Fingerprint, Lines, Span};
 use crate::workspace::RelPath;
+use foldhash::HashSet;
 
 /// Lines shown on each side of a changed passage.
-const MARGIN: usize = 6;
-/// Bytes of search results for each citation that has lost its place.
-const FOR_LOST: usize = 3000;
+const MARGIN: usize = 2;
+/// The diff of a longer passage says enough by itself.
+const SHORT_PASSAGE: usize = 4;
+/// Bytes of search results for each claim on a document that a newer one replaces.
+const FOR_REPLACED: usize = 3000;
+/// How many additions to the cited files a prompt lists, and how many lines it shows of each of the first few.
+pub const MOST_ADDITIONS: usize = 8;
+const ADDITIONS_SHOWN: usize = 3;
+const LINES_OF_ADDITION: usize = 5;
 
 /// What to search the sources for, for each citation that has lost its place.
 pub fn queries(freshness: &Freshness, history: &GitHistory) -> Vec<String> {
+    lost(freshness, history).map(|(_, query)| query).collect()
+}
+
+fn lost<'f>(
+    freshness: &'f Freshness<'f>,
+    history: &GitHistory,
+) -> impl Iterator<Item = (&'f CheckedCitation<'f>, String)> {
     let lost =
         claims_in_doubt(freshness).into_iter().filter(|(checked, _)| checked.state.is_lost() && checked.now.is_none());
-    let query = |(checked, claims): (_, Vec<String>)| {
+    lost.map(|(checked, claims)| {
         let old: String = history.pinned_text(checked).unwrap_or_default().chars().take(600).collect();
-        format!("{} {old}", claims.join(" "))
-    };
-    lost.map(query).collect()
+        (checked, format!("{} {old}", claims.join(" ")))
+    })
+}
+
+/// Shows how the first few additions begin.
+pub fn gather_news(evidence: &mut EvidenceSet, news: &News) {
+    for Addition { span, .. } in news.additions.iter().take(ADDITIONS_SHOWN) {
+        let end = span.lines.end.min(span.lines.start + LINES_OF_ADDITION - 1);
+        evidence.show(&Span::new(&span.path, Lines::new(span.lines.start, end)), 0);
+    }
+}
+
+/// Of the page's claims, those with the most words in common with what is new. They are where an addition can go, and
+/// what it may have made false.
+pub fn claims_near_news(freshness: &Freshness, history: &GitHistory, news: &News) -> Vec<usize> {
+    const MOST: usize = 3;
+    let changes = history.document_changes(freshness);
+    let added = changes.iter().flat_map(|change| change.diff.lines()).filter(|line| line.starts_with('+'));
+    let new = HashSet::from_iter(added.chain(news.additions.iter().map(|it| it.name.as_str())).flat_map(terms));
+    let claims = freshness.page.claims().iter().enumerate().filter(|(_, claim)| claim.is_cited() && !new.is_empty());
+    let mut shared = Vec::from_iter(
+        claims.map(|(at, claim)| (terms(&claim.text).iter().filter(|it| new.contains(*it)).count(), at)),
+    );
+    shared.sort_by_key(|(count, at)| (std::cmp::Reverse(*count), *at));
+    let most = if changes.is_empty() { 1 } else { MOST };
+    shared.into_iter().take(most).filter(|(count, _)| *count > 0).map(|(_, at)| at).collect()
 }
 
 pub fn gather(
@@ -35,7 +72,9 @@ pub fn gather(
     let doubts_all = forced || freshness.reasons.contains(&Reason::Expired);
     let in_batch = || freshness.citations.iter().filter(|checked| batch.contains(&checked.key()));
     for checked in in_batch().filter(|checked| checked.is_doubtful()) {
-        checked.now.iter().for_each(|now| evidence.show(now, MARGIN));
+        let has_diff = history.change(checked).diff.is_some_and(|diff| diff.len() <= LONGEST_DIFF);
+        let is_needed = |now: &&Span| !has_diff || now.lines.count() <= SHORT_PASSAGE;
+        checked.now.iter().filter(is_needed).for_each(|now| evidence.show(now, MARGIN));
     }
     let changes = if doubts_all { Vec::new() } else { history.document_changes(freshness) };
     for (document, state) in freshness.documents() {
@@ -47,8 +86,11 @@ pub fn gather(
             None => {}
         }
     }
-    for query in queries(freshness, history) {
-        search.gather(&query, FOR_LOST, |_| true).iter().for_each(|span| evidence.show(span, 0));
+    for (checked, query) in lost(freshness, history).filter(|(checked, _)| batch.contains(&checked.key())) {
+        // Code has not moved into a test or a manual.
+        let is_alike =
+            |path: &RelPath| checked.files().any(|old| evidence.purpose_of(old) == evidence.purpose_of(path));
+        search.gather(&query, FOR_LOST, is_alike).iter().for_each(|span| evidence.show(span, 0));
     }
     for now in freshness.citations.iter().filter(|_| doubts_all).flat_map(|checked| &checked.now) {
         evidence.show(now, 2);
@@ -63,11 +105,38 @@ pub fn replaced_claims<'f>(freshness: &'f Freshness<'f>) -> Vec<(&'f RelPath, St
 }
 
 impl Planner<'_> {
+    /// Whether all that a page is in doubt for can be shown claim by claim, without the page.
+    pub(super) fn can_go_by_claim(&self, freshness: &Freshness) -> bool {
+        let (page, changes) = (freshness.page, self.history.document_changes(freshness));
+        let claims = backed_claims(freshness);
+        let has_claims = |checked: &CheckedCitation| {
+            claims.iter().flat_map(|it| &it.citations).any(|own| std::ptr::eq(*own, checked))
+        };
+        let has_diffs = changes.len() == freshness.changed_documents().count()
+            && changes.iter().all(|it| it.diff.len() <= LONGEST_DIFF);
+        let is_page_wide =
+            |reason: &Reason| matches!(reason, Reason::Expired | Reason::DocumentGone | Reason::NamesOldPath);
+        has_diffs
+            && freshness.citations.iter().filter(|checked| checked.is_doubtful()).all(has_claims)
+            && !freshness.reasons.iter().any(is_page_wide)
+            && !self.offers.contains_key(&page.path)
+            && !self.has_pages_to_list(page)
+            && !page.is_unedited_extract()
+    }
+
+    /// Whether a commit has added something to the files of a page that llmwiki wrote.
+    pub(super) fn has_news(&self, freshness: &Freshness) -> bool {
+        let page = freshness.page;
+        page.is_ours()
+            && !page.began_as_extract()
+            && self.history.news(freshness).additions.iter().any(|it| it.commit.is_some())
+    }
+
     /// Shows what newer documents say in place of those that a page cites, and then what their own pages cite.
     pub(super) fn gather_newer(&self, evidence: &mut EvidenceSet, freshness: &Freshness, search: &SourceSearch) {
         let found = replaced_claims(freshness)
             .into_iter()
-            .map(|(newer, words)| search.gather(&words, FOR_LOST, |path| path == newer));
+            .map(|(newer, words)| search.gather(&words, FOR_REPLACED, |path| path == newer));
         // Each claim's best passage goes before any claim's second.
         let mut found = Vec::from_iter(found.flat_map(|spans| spans.into_iter().enumerate()));
         found.sort_by_key(|(rank, _)| *rank);
@@ -75,8 +144,9 @@ impl Planner<'_> {
         for (_, newer) in freshness.replacements() {
             let pages = self.pages.iter().filter(|other| other.document_now() == Some(newer));
             let cited = pages.flat_map(|own| &own.citations).flat_map(|checked| &checked.now);
-            evidence.show_within(cited.filter(|span| span.path == *newer), 1, 2 * FOR_LOST);
-            if evidence.size_of(newer) <= 2 * FOR_LOST || evidence.name(newer).is_some_and(|file| file.lines.is_empty())
+            evidence.show_within(cited.filter(|span| span.path == *newer), 1, 2 * FOR_REPLACED);
+            if evidence.size_of(newer) <= 2 * FOR_REPLACED
+                || evidence.name(newer).is_some_and(|file| file.lines.is_empty())
             {
                 evidence.show_whole(newer);
             }

@@ -3,9 +3,10 @@
 use super::evidence_set::EvidenceSet;
 use super::planner::Planner;
 use super::refresh;
-use crate::claims::{next_batch, to_repair};
-use crate::evidence::{Freshness, ProblemKind, brief, validate_citations};
+use crate::claims::{FOR_LOST, next_batch, to_repair};
+use crate::evidence::{Freshness, ProblemKind, validate_citations};
 use crate::search::SourceSearch;
+use crate::source::Fingerprint;
 use crate::wiki::{Task, TaskKind, TaskSubject, claim_at};
 use crate::workspace::RelPath;
 
@@ -15,7 +16,7 @@ const MARGIN: usize = 3;
 const FOR_UNSUPPORTED: usize = 3000;
 
 /// Claims in doubt that one task lists. The gate tells the writer of any others.
-const MOST_DOUBTED: usize = 20;
+const MOST_DOUBTED: usize = 8;
 
 pub enum Repair {
     /// Fold this page in, and archive it.
@@ -50,7 +51,7 @@ pub fn task(planner: &Planner, freshness: &Freshness, search: &SourceSearch, rep
     for query in queries(planner, freshness) {
         search.gather(&query, FOR_UNSUPPORTED, |_| true).iter().for_each(|span| evidence.show(span, 0));
     }
-    let batch = next_batch(&Vec::from_iter(both()), &planner.history);
+    let batch = next_batch(&Vec::from_iter(both()), &planner.history, false);
     both().for_each(|freshness| refresh::gather(&mut evidence, freshness, &planner.history, search, &batch, false));
     both()
         .flat_map(|freshness| &freshness.citations)
@@ -89,25 +90,14 @@ pub(super) fn gather_doubted(
 ) {
     let doubted = to_repair(planner.wiki, freshness);
     let cited = doubted.iter().take(MOST_DOUBTED).flat_map(|doubted| &doubted.citations);
-    cited.flat_map(|checked| &checked.now).for_each(|now| evidence.show(now, 2 * MARGIN));
+    cited.flat_map(|checked| &checked.now).for_each(|now| evidence.show(now, MARGIN));
     for doubted in doubted.iter().take(MOST_DOUBTED) {
-        search
-            .gather(&doubted.claim.text, FOR_UNSUPPORTED / 2, |_| true)
-            .iter()
-            .for_each(|span| evidence.show(span, 0));
+        search.gather(&doubted.claim.text, FOR_LOST, |_| true).iter().for_each(|span| evidence.show(span, 0));
     }
 }
 
-pub(super) fn list_doubts(task: &mut Task, planner: &Planner, freshness: &Freshness) {
-    for doubted in to_repair(planner.wiki, freshness).iter().take(MOST_DOUBTED) {
-        let reasons = doubted.doubts.iter().map(|doubt| {
-            format!("{}: {}; {}.", doubt.kind.rule(), brief(&doubt.fault.message, 300), brief(&doubt.fault.hint, 500))
-        });
-        task.mend.push(format!(
-            "Claim: {} ({})",
-            brief(&doubted.claim.text, 300),
-            reasons.collect::<Vec<_>>().join(" ")
-        ));
-        task.claims.extend(doubted.doubts.iter().map(|doubt| doubt.key()));
-    }
+/// The keys of the doubts that the next task is for.
+pub(super) fn doubts_to_repair(planner: &Planner, freshness: &Freshness) -> Vec<Fingerprint> {
+    let doubted = to_repair(planner.wiki, freshness);
+    doubted.iter().take(MOST_DOUBTED).flat_map(|doubted| &doubted.doubts).map(|doubt| doubt.key()).collect()
 }

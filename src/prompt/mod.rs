@@ -2,7 +2,7 @@
 //!
 //! Parts are joined and never substituted into a template, so nothing in a source can act as a placeholder.
 
-mod changes;
+mod doubts;
 mod excerpts;
 mod judge;
 mod map;

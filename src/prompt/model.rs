@@ -4,11 +4,13 @@ use crate::wiki::markdown::fenced;
 
 const ENDING: &str =
     "## Your reply\n\nReply with the page's body and nothing else: no greeting, and no fence around it.\n";
+const JSON_ENDING: &str = "## Your reply\n\nReply with the JSON object and nothing else.\n";
 const NOTES_ENDING: &str = "## Your reply\n\nReply with the notes and nothing else.\n";
 const FROM_NOTES: &str = "## Evidence\n\nThe evidence was too long to show, so it was read in parts. These are the notes on all \
                           of it. Copy their citations and quotes exactly, and make no others.\n\n";
 
 pub struct ModelPrompt {
+    pub(super) is_by_claim: bool,
     /// The task, the format and the wiki's side of it.
     pub(super) opening: String,
     /// What to take notes for, and how.
@@ -19,6 +21,10 @@ pub struct ModelPrompt {
 }
 
 impl ModelPrompt {
+    fn ending(&self) -> &'static str {
+        if self.is_by_claim { JSON_ENDING } else { ENDING }
+    }
+
     pub fn is_in_parts(&self) -> bool {
         self.parts.len() > 1
     }
@@ -29,7 +35,7 @@ impl ModelPrompt {
 
     pub fn whole(&self) -> String {
         let heading = if self.parts.is_empty() { "" } else { super::excerpts::HEADING };
-        [&self.opening, heading, &self.parts.concat(), ENDING].concat()
+        [&self.opening, heading, &self.parts.concat(), self.ending()].concat()
     }
 
     /// One request for notes on each part of the evidence.
@@ -47,6 +53,6 @@ impl ModelPrompt {
     }
 
     pub fn merging(&self, notes: &str) -> String {
-        [&self.opening, FROM_NOTES, &fenced("markdown", notes), ENDING].concat()
+        [&self.opening, FROM_NOTES, &fenced("markdown", notes), self.ending()].concat()
     }
 }

@@ -43,9 +43,7 @@ impl<'a> NearestClaims<'a> {
             .filter(|page| !page.is_unedited_extract())
             .filter_map(|page| planner.freshness(&page.path));
         let cited = pages.flat_map_iter(|freshness| {
-            let rejected = freshness.page.record.verdicts.iter().filter(|it| !it.supported).flat_map(|it| it.claim_id);
-            let is_shown =
-                move |claim: &Claim| claim.kind != ClaimKind::Code && rejected.clone().all(|id| id != claim.id);
+            let is_shown = |claim: &Claim| claim.kind != ClaimKind::Code && !freshness.page.is_rejected(claim);
             backed_claims(freshness).into_iter().filter(move |it| is_shown(it.claim)).filter_map(|backed| {
                 let evidence = backed.citations.iter().find_map(|checked| checked.now.clone())?;
                 Some(Known { page: freshness.page, text: backed.claim.text.clone(), evidence, weight: 0.0 })

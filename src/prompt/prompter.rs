@@ -3,7 +3,7 @@
 use anyhow::Result;
 use uuid::Uuid;
 
-use super::changes::Changes;
+use super::doubts::Doubts;
 use super::judge::{CLAIMS_HEADING, CaseWriter, OF_STALE_CLAIMS};
 use super::model::ModelPrompt;
 use super::nearest::NearestClaims;
@@ -30,6 +30,7 @@ const BUILT_IN: &[(&str, &str)] = &[
     ("source", include_str!("../../prompts/source.md")),
     ("transcript", include_str!("../../prompts/transcript.md")),
     ("refresh", include_str!("../../prompts/refresh.md")),
+    ("claims", include_str!("../../prompts/claims.md")),
     ("notes", include_str!("../../prompts/notes.md")),
     ("outline", include_str!("../../prompts/outline.md")),
     ("placement", include_str!("../../prompts/placement.md")),
@@ -135,7 +136,7 @@ impl<'a> Prompter<'a> {
         let shown = excerpts::Shown::read(self.planner.wiki.workspace, task);
         let mut prompt =
             format!("{}\n{}", prompts::header(&page.path), self.instructions(page, task, LONGEST_OWN_TEXT));
-        let ending = ending(&page.path, self.planner.wiki.audience_of(page), uuid);
+        let ending = ending(&page.path, task, self.planner.wiki.audience_of(page), uuid);
         let room = |prompt: &str| AGENT_BYTES.saturating_sub(prompt.len() + ending.len() + excerpts::LISTING_BYTES);
         prompt += &self.context(matcher, page, task, &shown, room(&prompt));
         let lines = AGENT_LINES.saturating_sub(prompt.matches('\n').count());
@@ -150,14 +151,14 @@ impl<'a> Prompter<'a> {
         let room = bytes.checked_sub(opening.len())?;
         // The bodies must be shown whole, as the model hands back all of the page.
         let bodies = [&page.path].into_iter().chain(&task.merges).filter_map(|path| self.planner.freshness(path));
-        let bodies = bodies.filter(|freshness| !starts_afresh(freshness.page, task));
+        let bodies = bodies.filter(|freshness| !starts_afresh(freshness.page, task) && !task.is_by_claim);
         let longest =
             bodies.map(|freshness| WriterView::new(self.planner.wiki, freshness).text.len() + 100).max().unwrap_or(0);
         opening += &self.context(matcher, page, task, &shown, room.min(MODEL_CONTEXT_BYTES).max(longest * 5 / 2));
         let room = bytes.checked_sub(opening.len() + 400).filter(|room| *room >= 1_000)?;
         let for_notes =
             format!("# Task: notes\n\n{}\n{}\n\n", sections::heading(page, task), self.wordings["notes"].text.trim());
-        Some(ModelPrompt { opening, for_notes, parts: shown.parts(room), room })
+        Some(ModelPrompt { is_by_claim: task.is_by_claim, opening, for_notes, parts: shown.parts(room), room })
     }
 
     /// A judge needs every claim, so this is as long as it must be.
@@ -177,13 +178,17 @@ impl<'a> Prompter<'a> {
         let is_transcript =
             || matches!(task.subject(), TaskSubject::Document(path) if source::is_transcript(workspace, &path));
         let name = match task.kind {
+            _ if task.is_by_claim => "claims".into(),
             TaskKind::Source if is_transcript() => "transcript".into(),
             TaskKind::Outline if !outline::is_first(task) && !page.is_placeholder() => "placement".into(),
             kind => kind.to_string(),
         };
         let wording = &self.wordings[name.as_str()];
         let mut text = format!("# Task: {}\n\n{}\n", task.kind, sections::heading(page, task));
-        text += &format!("{}\n\n## Format\n\n{}\n\n", wording.within(limit), self.wordings["format"].within(limit / 2));
+        text += &format!("{}\n\n", wording.within(limit));
+        if !task.is_by_claim {
+            text += &format!("## Format\n\n{}\n\n", self.wordings["format"].within(limit / 2));
+        }
         if !self.brief.text.trim().is_empty() {
             text += &format!(
                 "## The wiki owner's brief\n\nWhere this differs from the above, it wins.\n\n{}\n\n",
@@ -220,6 +225,7 @@ impl<'a> Prompter<'a> {
             sections::related(planner.wiki, &neighbours.related.to(matcher, &about, 16), page, (room / 6).min(3_000))
         };
         let mut text = match task.kind {
+            _ if task.is_by_claim => String::new(),
             TaskKind::Outline if audience == Audience::Owner => survey::tree(planner, page, room * 3 / 4),
             TaskKind::Outline => {
                 let is_first = outline::is_first(task);
@@ -255,15 +261,17 @@ impl<'a> Prompter<'a> {
                 ),
                 None => sections::body(heading, planner.wiki, freshness, room * 2 / 5),
             };
-            text += &body("The page as it stands", freshness);
-            text.extend(merged.map(|other| body(&format!("The page to fold in: {}", other.page.path), other)));
-            text += &sections::by_hand([freshness].into_iter().chain(merged).map(|it| it.page), room / 12);
+            if !task.is_by_claim {
+                text += &body("The page as it stands", freshness);
+                text.extend(merged.map(|other| body(&format!("The page to fold in: {}", other.page.path), other)));
+                text += &sections::by_hand([freshness].into_iter().chain(merged).map(|it| it.page), room / 12);
+            }
             let batch = batch_of(task, &Vec::from_iter([freshness].into_iter().chain(merged)), &planner.history);
             for (changed, of_what) in
                 [(freshness, "")].into_iter().chain(merged.map(|it| (it, ", on the page to fold in")))
             {
                 let room = room.saturating_sub(text.len()) / 2;
-                text += &Changes::describe(planner.wiki.workspace, changed, &planner.history, &batch, of_what, room);
+                text += &Doubts::describe(planner, changed, task, &batch, of_what, room);
             }
         }
         text += &sections::replaced(planner.wiki, task);
@@ -295,7 +303,7 @@ fn starts_afresh(page: &Page, task: &Task) -> bool {
     page.is_placeholder() || (page.is_unedited_extract() && task.kind != TaskKind::Repair)
 }
 
-fn ending(page: &RelPath, audience: Audience, uuid: Uuid) -> String {
+fn ending(page: &RelPath, task: &Task, audience: Audience, uuid: Uuid) -> String {
     let body = prompts::scratch_body(uuid);
     let (search, caution) = match audience {
         Audience::Owner => {
@@ -303,6 +311,13 @@ fn ending(page: &RelPath, audience: Audience, uuid: Uuid) -> String {
         }
         _ => ("--public --sources", ""),
     };
+    if task.is_by_claim {
+        return format!(
+            "## Hand it in\n\nSave the JSON as `{body}`, then run:\n\n    llmwiki complete --strict -- {uuid} {} {body}\n\n\
+             Mend what it refuses. Leave out `--strict` only to stand by a warning.{caution}\n\n<!-- end of prompt -->\n",
+            page.for_shell()
+        );
+    }
     format!(
         "## Hand it in\n\nIf you need more than is shown here, use `llmwiki show PATH:FIRST-LAST` and `llmwiki search {search} WORDS`.{caution}\n\n\
          Save the body as `{body}`, then run this from the wiki's root:\n\n    \

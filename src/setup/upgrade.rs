@@ -7,6 +7,7 @@ use super::commands::{self, Missing};
 use super::init::{add_git_rules_for_records, new_settings};
 use crate::lint::upgrade_pages;
 use crate::wiki::rewrite::Saved;
+use crate::wiki::seen::{self, Seen};
 use crate::wiki::{Page, Snapshot};
 use crate::workspace::{CONFIG_FILE, FORMAT, FileError, Lock, Origin, RelPath, Workspace};
 
@@ -38,6 +39,9 @@ pub fn upgrade(lock: &Lock) -> Result<Upgraded> {
         upgraded.updated.push(file);
     }
     upgraded.updated.extend(add_git_rules_for_records(lock)?);
+    if let Ok(Some(seen)) = Seen::load(lock) {
+        upgraded.updated.extend(seen.save(lock)?.then(seen::path));
+    }
     // The settings come first, so that an older release never meets a page that it would misread.
     let mut saved = Saved::default();
     lock.retrying(|| upgrade_pages(lock, &[], &mut saved))?;

@@ -182,7 +182,9 @@ impl Site<'_> {
             let mut marks = Edits::default();
             for examined in self.claims(at).shown.iter().filter(|it| it.state() <= ClaimState::Unsupported) {
                 let gap = if examined.claim.kind == ClaimKind::Code { "\n" } else { " " };
-                marks.insert(examined.claim.range.start, format!("[{}]{gap}", examined.state()));
+                let written = &self.pages[at].page.body()[examined.claim.range.clone()];
+                let start = examined.claim.range.end - written.trim_start_matches(['#', '|', '>', ' ']).len();
+                marks.insert(start, format!("[{}]{gap}", examined.state()));
             }
             let view = WriterView::with_edits(self.wiki, &self.pages[at], marks).text;
             // The view opens with the description, in a comment.

@@ -8,7 +8,9 @@ use unicode_normalization::UnicodeNormalization;
 
 use super::vocabulary::Vocabulary;
 use super::{Definition, Syntax, Text};
-use crate::workspace::{Cause, Fault, FileError, RelPath, Role, SOURCE_LIMIT, Workspace, conversion_of, is_original};
+use crate::workspace::{
+    Cause, Fault, FileError, FileHistory, RelPath, Role, SOURCE_LIMIT, Workspace, conversion_of, is_original,
+};
 
 /// Reads a source. A file in any other role is refused, so no citation can reach one.
 pub fn read(workspace: &Workspace, path: &RelPath) -> Result<Text, FileError> {
@@ -37,6 +39,7 @@ type Loaded = Result<Arc<Text>, FileError>;
 /// The sources as one command sees them: each file is read once, and they are listed at most once.
 pub struct Sources<'a> {
     pub workspace: &'a Workspace,
+    pub history: FileHistory,
     texts: Mutex<HashMap<RelPath, Loaded>>,
     syntaxes: Mutex<HashMap<RelPath, Option<Arc<Syntax>>>>,
     paths: OnceLock<Vec<RelPath>>,
@@ -47,7 +50,7 @@ pub struct Sources<'a> {
 impl<'a> Sources<'a> {
     pub fn new(workspace: &'a Workspace) -> Self {
         let (texts, syntaxes, paths, by_name, vocabulary) = Default::default();
-        Self { workspace, texts, syntaxes, paths, by_name, vocabulary }
+        Self { workspace, history: FileHistory::default(), texts, syntaxes, paths, by_name, vocabulary }
     }
 
     pub fn get(&self, path: &RelPath) -> Loaded {

@@ -11,7 +11,7 @@ use crate::check::Finding;
 use crate::check::rules::{bad_body, page_changed};
 use crate::claims::record_landing;
 use crate::evidence::{CopySearch, pin_all, pin_constants, repin_links, store};
-use crate::gate::{Accepted, GateResult};
+use crate::gate::{Accepted, GateResult, record_upheld};
 use crate::wiki::{Page, Snapshot, TaskKind, history, index, log, prompts, proposal};
 use crate::workspace::{Fault, Lock, Role, is_collision};
 
@@ -29,7 +29,9 @@ pub(super) fn store_citations(wiki: &Snapshot, results: &mut [GateResult]) {
     let reach = if results.len() > 1 { CopySearch::Everywhere } else { CopySearch::SmallTrees };
     let pins = pin_all(&wiki.sources, records.filter(|record| record.pin.is_none()).map(|record| &record.span), reach);
     results.par_iter_mut().for_each(|result| {
-        let Some(Accepted { before, after, records, was_told, task, .. }) = &mut result.accepted else { return };
+        let Some(Accepted { before, after, records, was_told, task, upheld, .. }) = &mut result.accepted else {
+            return;
+        };
         for record in records.iter_mut().filter(|record| record.pin.is_none()) {
             record.pin = pins.get(&record.span).map(ToString::to_string);
         }
@@ -39,6 +41,7 @@ pub(super) fn store_citations(wiki: &Snapshot, results: &mut [GateResult]) {
         pin_constants(wiki, before, after, task.doubts.as_deref().unwrap_or_default());
         let extract = after.record.extract.map(|_| after.version());
         after.edit_record(|record| record.extract = extract);
+        record_upheld(wiki, after, upheld);
         let has_rejection = before.record.verdicts.iter().any(|verdict| !verdict.supported);
         record_landing(wiki, after, *was_told, task.kind == TaskKind::Repair && has_rejection);
         if let Err(error) = after.check_storable() {

@@ -16,6 +16,8 @@ use crate::workspace::{Cause, Fault, FileError, Listing, Lock};
 
 /// What one verdict is reckoned at in an estimate.
 const VERDICT_BYTES: usize = 150;
+/// The same for a new page.
+const USUAL_BODY: usize = 3_600;
 
 #[derive(Default)]
 pub struct Staging {
@@ -27,7 +29,7 @@ pub struct Staging {
     pub withdrawn: Vec<Summary>,
     pub unusable: Vec<FileError>,
     pub notes: Vec<String>,
-    /// In a dry run: the bytes of each prompt that a model would be sent, and of the body that its page has.
+    /// In a dry run: the bytes of each prompt that a model would be sent, and of its likely reply.
     pub sizes: Vec<(usize, usize)>,
 }
 
@@ -75,7 +77,7 @@ fn try_stage(lock: &Lock, request: &Request, limit: usize, dry_run: bool, stagin
             }
             (
                 prompter.for_model(matcher, page, task, usize::MAX / 8).map_or(0, |prompt| prompt.whole().len()),
-                page.body().len(),
+                if task.is_by_claim { VERDICT_BYTES * task.numbered.len() } else { page.body().len().max(USUAL_BODY) },
             )
         };
         staging.sizes = jobs.into_par_iter().map_init(|| prompter.matcher(), size).collect();

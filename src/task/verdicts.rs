@@ -8,6 +8,7 @@ use crate::check::rules::{page_changed, unsupported_claim};
 use crate::claims::{ExaminedClaim, examine, record_verdicts, rejection};
 use crate::evidence::{CheckedCitation, Freshness, assess_with_history, repin_citations, validate_citations};
 use crate::gate::{Submission, check_verdicts};
+use crate::wiki::Verdict;
 use crate::wiki::{Snapshot, index, log, prompts, proposal};
 use crate::workspace::{Lock, is_collision};
 
@@ -20,18 +21,19 @@ pub(super) fn complete(lock: &Lock, submission: &Submission) -> Result<Completio
     };
     let mut judged = proposal::or_page(lock, &before).into_owned();
     judged.clear_task();
-    record_verdicts(&wiki, &mut judged, &verdicts);
+    // With its hashes of code, a verdict on a stale claim would excuse the change before that is pinned.
+    let is_of_stale = before.task().is_some_and(|task| task.stale);
+    let first =
+        |verdict: &Verdict| if is_of_stale { Verdict { code: Vec::new(), ..verdict.clone() } } else { verdict.clone() };
+    record_verdicts(&wiki, &mut judged, &Vec::from_iter(verdicts.iter().map(first)));
     let freshness = assess_with_history(&wiki, &judged);
     let claims = examine(&wiki, &freshness);
     let upheld = upheld_citations(&wiki, &freshness, &claims);
     let mut after = repin_citations(&wiki.sources, &judged, &upheld);
     if !upheld.is_empty() {
         // Only now can the checks with no model see what these claims rest on.
-        record_verdicts(
-            &wiki,
-            &mut after,
-            &Vec::from_iter(claims.iter().filter(|it| it.is_stale()).filter_map(|it| it.verdict.cloned())),
-        );
+        let earlier = claims.iter().filter(|it| it.is_stale()).filter_map(|it| it.verdict.cloned());
+        record_verdicts(&wiki, &mut after, &Vec::from_iter(earlier.chain(verdicts.iter().cloned())));
     }
     after.check_storable()?;
     if wiki.is_proposed(&before.path) {

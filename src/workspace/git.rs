@@ -54,7 +54,7 @@ impl Git<'_> {
         Ok(String::from_utf8_lossy(&self.run(arguments)?).trim().to_owned())
     }
 
-    fn run_with_input(&self, arguments: &[&str], input: &[u8]) -> Result<Vec<u8>> {
+    pub(super) fn run_with_input(&self, arguments: &[&str], input: &[u8]) -> Result<Vec<u8>> {
         // `check-ignore` takes only literal paths, refuses to be told so, and exits 1 if it finds none.
         let is_check = arguments[0] == "check-ignore";
         let mut command = Command::new("git");
@@ -186,11 +186,13 @@ impl Git<'_> {
         Ok(names.iter().map(|_| next()).collect())
     }
 
+    pub fn submodule_of(&self, path: &RelPath) -> Option<RelPath> {
+        path.parent().ancestors().find(|it| !self.is_submodule && self.workspace.absolute(it).join(".git").exists())
+    }
+
     /// What `path` holds in the index, and held in its last `most` commits, newest first. The index has no commit.
     pub fn versions(&self, path: &RelPath, most: usize) -> Vec<(Option<String>, Vec<u8>)> {
-        let mut folders = path.parent().ancestors();
-        if let Some(folder) = folders.find(|it| !self.is_submodule && self.workspace.absolute(it).join(".git").exists())
-        {
+        if let Some(folder) = self.submodule_of(path) {
             return self
                 .submodule(&folder)
                 .versions(&RelPath::root().join(path.below(&folder).unwrap_or_default()), most);

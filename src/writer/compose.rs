@@ -132,7 +132,7 @@ fn feedback(findings: &[Finding]) -> String {
         "These are warnings. Check each against the evidence, mend those that are right"
     };
     format!(
-        "That body was refused:\n\n{}\n{advice}, and reply with the whole body again and nothing else.",
+        "That body was refused:\n\n{}\n{advice}, and give your whole reply again and nothing else.",
         listed(findings)
     )
 }

@@ -17,8 +17,6 @@ use crate::workspace::{RelPath, Workspace, conversion_of, is_original};
 
 /// A page is written at most this often in one run, so that a run ends even while its sources keep changing.
 const MOST_TURNS: usize = 10;
-/// The bytes that a new page is reckoned at in an estimate.
-const USUAL_BODY: usize = 3_600;
 /// What a judge reads for each byte of a body: the claims, their lines and its own instructions. It writes about as much.
 const JUDGED_PER_BYTE: usize = 4;
 
@@ -59,10 +57,8 @@ pub fn synth(workspace: &Workspace, options: &Options) -> Result<Report> {
         let staging =
             task::stage(&workspace.lock()?, &request, if options.is_spent() { 0 } else { left }, options.dry_run)?;
         if options.dry_run && !matches!(options.backend, Backend::Extract) {
-            let written =
-                |(_, body): &(usize, usize)| if request.judging.is_some() { *body } else { USUAL_BODY.max(*body) };
             let input: usize = staging.sizes.iter().map(|(prompt, _)| prompt).sum();
-            let output: usize = staging.sizes.iter().map(written).sum();
+            let output: usize = staging.sizes.iter().map(|(_, reply)| reply).sum();
             let judged = if judges { output } else { 0 };
             report.usage = Some(Usage::estimate(input + JUDGED_PER_BYTE * judged, output + judged));
             report.verify = judges && judged > 0;

@@ -136,7 +136,7 @@ fn a_refresh_hears_of_new_public_definitions() {
     project.ok(&["synth", "wiki/a.md"]);
     let task = project.task("wiki/a.md");
     let prompt = project.read(&task.prompt);
-    assert_has(&prompt, "- `ceiling` ^[src/a.py:20-21]");
+    assert_has(&prompt, "`ceiling` ^[src/a.py:20-21]");
     assert_lacks(&prompt, "`_helper`");
     project.complete(&task, &project.shown("a").replace("forty", "fifty")).exits(0);
     assert_eq!(project.json(&["stale"])["nearby"], json!([]));

@@ -58,5 +58,6 @@ mod supersede;
 mod sync;
 mod ties;
 mod topics;
+mod upkeep;
 mod verify;
 mod windows;

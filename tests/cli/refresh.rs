@@ -27,9 +27,8 @@ fn a_refresh_changes_only_the_claim() {
     assert_has(&project.read(PAGE), "The delay starts at one second.[^http-2]");
     project.run(&["stale"]).exits(1);
     let prompt = project.read(&task.prompt);
-    assert_has(&prompt, "Claim: The delay starts at one second.");
+    assert_has(&prompt, "The delay starts at one second.");
     assert_has(&prompt, "-    Duration::from_secs(1 << attempt)\n+    Duration::from_secs(2 << attempt)");
-    assert_has(&prompt, &shown(&project));
     project.land(PAGE, &shown(&project).replace("one second", "two seconds"));
     let diff = project.git(&["diff", "-U0", PAGE]);
     let changed: Vec<&str> =

@@ -110,7 +110,7 @@ fn a_verdict_follows_moved_text_and_lapses_with_its_words_or_evidence() {
     project.ok(&["mv", "wiki/b.md", PAGE]);
     project.edit(PAGE, "retries three", "retries\n*three*");
     assert_eq!(states(&project), ["verified", "unsupported", "uncited"]);
-    project.edit(PAGE, "harmless", "fatal").edit("src/http.rs", "= 3;", "= 3; // At most.");
+    project.edit(PAGE, "harmless", "fatal").edit("src/http.rs", "= 3;", "= 3 * 1;");
     assert_eq!(states(&project), ["stale", "cited", "uncited"]);
     project.ok(&["pin", "--force", PAGE]);
     assert_eq!(states(&project), ["cited", "cited", "uncited"]);

@@ -40,6 +40,16 @@ fn check(subject: &Subject, landing: &Landing, report: &mut Reporter) {
         let hint = "start with the page's first sentence, and leave the frontmatter to llmwiki";
         report.page(page, page.line_at(at.start), "the body holds frontmatter", hint);
     }
+    let old = subject.freshness.page;
+    let rejected = old.claims().iter().filter(|claim| old.is_rejected(claim));
+    for claim in rejected.filter(|claim| page.claims().iter().all(|kept| !kept.text.contains(&claim.text))) {
+        let is_in_description =
+            |at: usize| page.body()[..at].rsplit('\n').next().is_some_and(|line| line.starts_with("<!-- description"));
+        if let Some((at, _)) = page.body().match_indices(&claim.text).find(|(at, _)| !is_in_description(*at)) {
+            let hint = "correct it as a sentence, or take it out";
+            report.page(page, page.line_at(at), "a rejected claim now stands where no judge reads it", hint);
+        }
+    }
     if leaves_block_open(landing.after.body()) {
         let message = "the body ends inside a code fence or a comment, which would swallow its footnotes";
         report.page(page, page.line_at(page.body().trim_end().len()), message, "close it");

@@ -87,7 +87,7 @@ const JOINERS: &[&str] = &["of", "de", "van", "von"];
 /// German gives every noun a capital.
 const GERMAN: &[&str] =
     &["der", "die", "das", "und", "ist", "wird", "werden", "nicht", "mit", "ein", "eine", "den", "dem"];
-/// What a name may end in where the source has another form of it: `Norwegian` and `Norway` share no more.
+/// What a name must share with another form of it in the source.
 const SHORTEST_STEM: usize = 4;
 
 pub fn check(context: &PageContext, claim: &Claim, grounds: &CitedText) -> Option<Doubt> {
@@ -112,6 +112,7 @@ pub fn check(context: &PageContext, claim: &Claim, grounds: &CitedText) -> Optio
             || context.has_word(word)
             || has_form_of(&sources, word, cites_code)
             || is_spelt_out(&sources, word)
+            || (!cites_code && (is_nationality(word) || has_other_spelling(&sources, word)))
             || (cites_code && is_in_tree())
     };
     // A source often shortens a long name, so most of its words will do.
@@ -211,15 +212,24 @@ fn plain(text: &str) -> String {
 fn has_form_of(sources: &str, word: &str, may_be_inside: bool) -> bool {
     let word: Vec<char> = plain(word).chars().collect();
     let has_digit = word.iter().any(char::is_ascii_digit);
-    let is_of_a_place = ["ian", "ish", "ese"].iter().any(|ending| word.iter().collect::<String>().ends_with(ending));
-    let ending = if is_of_a_place { 5 } else { 3 };
-    let length =
-        if has_digit { word.len() } else { word.len().saturating_sub(ending).max(SHORTEST_STEM).min(word.len()) };
+    let length = if has_digit { word.len() } else { word.len().saturating_sub(3).max(SHORTEST_STEM).min(word.len()) };
     let stem: String = word[..length].iter().collect();
     sources.match_indices(&stem).any(|(at, _)| {
         let rest = sources[at + stem.len()..].chars().take_while(|c| c.is_alphabetic()).count();
         may_be_inside || (!sources[..at].ends_with(char::is_alphabetic) && (length >= SHORTEST_STEM || rest <= 1))
     })
+}
+
+/// `British` may rest on `UK` or `London`, which no rule of spelling can tell.
+fn is_nationality(word: &str) -> bool {
+    word.len() > 5 && ["ian", "ish", "ese", "can"].iter().any(|ending| word.ends_with(ending))
+}
+
+/// Whether the sources have a long name with one letter more or less, as names from other scripts often do.
+fn has_other_spelling(sources: &str, word: &str) -> bool {
+    let (word, mut others) = (plain(word), sources.split(|c: char| !c.is_alphabetic()));
+    word.len() > 5
+        && others.any(|other| other.len().abs_diff(word.len()) == 1 && strsim::levenshtein(other, &word) == 1)
 }
 
 /// Whether a word is the initials of words in the sources.

@@ -71,6 +71,8 @@ pub fn check(context: &PageContext, claim: &Claim, grounds: &CitedText) -> Optio
             && !near.bears_out(&said.text, number)
             && !around.bears_out(&said.text, number)
             && !is_documents_year(number, &near, cited)
+            && !is_decade(&said.text, number)
+            && !in_other_units(&said, number).is_some_and(|other| near.bears_out(&said.text, other))
             && !context.names_a_page(claim, written)
     };
     let missing: Vec<&Quantity> = said.all.iter().filter(is_missing).collect();
@@ -182,6 +184,23 @@ fn is_small_count(text: &str, number: &Quantity) -> bool {
         && stands_alone
 }
 
+/// "The 1990s" is the writer's own summary of whatever years a source gives.
+fn is_decade(claim: &str, number: &Quantity) -> bool {
+    let after = claim[number.range.end..].trim_start_matches(['\'', '’']);
+    number.range.len() == 4 && claim[number.range.clone()].ends_with('0') && after.starts_with('s')
+}
+
+/// The same measure beside this one, as in `10 kg (22 lb)`. The writer worked one of the two out.
+fn in_other_units<'n>(said: &'n Numbers, number: &Quantity) -> Option<&'n Quantity> {
+    let is_pair = |pair: &&[Quantity]| {
+        let between = &said.text[pair[0].range.end..pair[1].range.start];
+        let are_alike = pair[0].unit.zip(pair[1].unit).is_some_and(|(a, b)| a != b && a.dimension == b.dimension);
+        are_alike && between.ends_with('(') && between.split_whitespace().count() <= 2
+    };
+    let mut pairs = said.all.windows(2).filter(is_pair);
+    pairs.find(|pair| pair.iter().any(|it| it.range == number.range))?.iter().find(|it| it.range != number.range)
+}
+
 /// Whether what follows this opening of a claim is the writer's own example.
 fn is_example(before: &str) -> bool {
     let clause = before.rsplit([';', ')']).next().unwrap_or_default();
@@ -276,9 +295,7 @@ impl Numbers {
         }
         let is_rough = HEDGES.contains(&label.to_lowercase().as_str()) || before.ends_with(['~', '≈']);
         let is_scaled = written.ends_with(char::is_alphabetic) && !number.is_in_words;
-        let is_decade = claim[number.range.end..].starts_with('s') && number.unit.is_none();
         let slack = |value: f64| match number.precision {
-            _ if is_decade => 10.0,
             precision if is_rough => precision.min(value * 0.15),
             precision if is_scaled || precision < 1.0 => precision / 2.0,
             _ => 0.0,

@@ -50,6 +50,8 @@ fn a_number_may_be_spelt_or_measured_in_any_way() {
             ("There were 1,000 runs.", "There were a thousand runs.", ""),
             ("There were 500,000 runs.", "There were half a million runs.", ""),
             ("There were 412 runs.", "There were several hundred runs.", ""),
+            ("It was sold in 2004.", "It was sold in the 2000's.", ""),
+            ("A round weighs 23 lb.", "A round weighs 10 kg (23 lb).", ""),
             ("attempts = 3", "A call gets seven tries.", "seven"),
             ("It is sent, and sent again.", "It is sent twice.", ""),
             ("A name holds the height.", "A name such as 720p holds the height.", ""),

@@ -8,8 +8,8 @@ use crate::evidence::freshness::assess::assess;
 use crate::evidence::freshness::citation::CitationState;
 use crate::evidence::freshness::page::Freshness;
 use crate::evidence::history::GitHistory;
-use crate::wiki::markdown::{Link, LinkForm, marker, one_line};
-use crate::wiki::{Edits, PLACEHOLDER, PROPOSED, Page, SKIPPED, Snapshot, Target, names};
+use crate::wiki::markdown::{Link, LinkForm, Mark, marker, one_line};
+use crate::wiki::{Claim, Edits, PLACEHOLDER, PROPOSED, Page, SKIPPED, Snapshot, Target, names};
 
 /// A page's citations as they stand today, placed as closely as Git's history allows.
 pub fn assess_with_history<'p>(wiki: &Snapshot, page: &'p Page) -> Freshness<'p> {
@@ -86,6 +86,25 @@ pub fn markers<'p>(freshness: &Freshness<'p>) -> HashMap<&'p str, String> {
         Some((citation.id()?, text))
     });
     shown.collect()
+}
+
+/// The markers of those of a claim's marks that `is_wanted` accepts, by where they start.
+pub fn markers_beside(freshness: &Freshness, claim: &Claim, is_wanted: impl Fn(usize) -> bool) -> String {
+    let (scan, markers) = (freshness.page.scan(), markers(freshness));
+    let marks =
+        claim.marks.iter().filter(|at| is_wanted(**at)).flat_map(|at| &scan.marks[scan.marks_in(&(*at..at + 1))]);
+    let as_typed = |mark: &Mark| freshness.page.body()[mark.range.clone()].to_owned();
+    marks.map(|mark| mark.label().and_then(|id| markers.get(id)).cloned().unwrap_or_else(|| as_typed(mark))).collect()
+}
+
+/// One claim with today's line numbers, and with the citations that cover it from elsewhere.
+pub fn claim_in_writers_syntax(wiki: &Snapshot, freshness: &Freshness, claim: &Claim) -> String {
+    let (body, mut edits) = (freshness.page.body(), Edits::default());
+    edits.replace(0..claim.range.start, "");
+    edits.replace(claim.range.end..body.len(), markers_beside(freshness, claim, |at| !claim.range.contains(&at)));
+    let view = WriterView::with_edits(wiki, freshness, edits).text;
+    let described = freshness.page.meta.description.as_ref().and_then(|_| view.split_once("-->\n"));
+    described.map_or(view.as_str(), |(_, words)| words).to_owned()
 }
 
 fn as_wikilink(wiki: &Snapshot, page: &Page, link: &Link) -> Option<String> {

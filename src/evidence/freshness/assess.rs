@@ -13,7 +13,7 @@ use crate::evidence::pins::occurrences;
 use crate::intake::changed_original;
 use crate::source::{self, Fingerprint, Sources};
 use crate::wiki::{Page, Snapshot, comparison_key};
-use crate::workspace::{RelPath, Workspace};
+use crate::workspace::RelPath;
 
 /// Judges `pages`, in their order. An archived page is never stale, and its citations aren't looked at.
 pub fn assess<'p>(wiki: &Snapshot, pages: &[&'p Page]) -> Vec<Freshness<'p>> {
@@ -34,7 +34,7 @@ pub fn assess<'p>(wiki: &Snapshot, pages: &[&'p Page]) -> Vec<Freshness<'p>> {
         }
     };
     let mut all: Vec<Freshness> = pages.par_iter().map(unchecked).collect();
-    check_own_files(wiki.workspace, &mut all);
+    check_own_files(sources, &mut all);
     all.iter_mut().for_each(|freshness| freshness.note_replacements(wiki));
     if all.par_iter().any(Freshness::has_lost_something) {
         search_for_lost(sources, &mut all);
@@ -42,12 +42,14 @@ pub fn assess<'p>(wiki: &Snapshot, pages: &[&'p Page]) -> Vec<Freshness<'p>> {
         // Again, as a replaced document is often moved to an archive.
         all.iter_mut().for_each(|freshness| freshness.note_replacements(wiki));
     }
+    all.par_iter_mut().for_each(|freshness| freshness.pass_over_comments_and_types(sources));
     let now = wiki.workspace.now();
     all.par_iter_mut().for_each(|freshness| freshness.conclude(now));
     all
 }
 
-fn check_own_files(workspace: &Workspace, all: &mut [Freshness]) {
+fn check_own_files(sources: &Sources, all: &mut [Freshness]) {
+    let workspace = sources.workspace;
     type Dependants<'a, 'p> = (Vec<&'a mut CheckedCitation<'p>>, Vec<(Fingerprint, &'a mut DocumentState)>);
     let mut by_file = HashMap::<RelPath, Dependants>::default();
     by_file.reserve(all.len());
@@ -74,6 +76,13 @@ fn check_own_files(workspace: &Workspace, all: &mut [Freshness]) {
         let text = source::read(workspace, &path);
         let file = File::new(&path, &text);
         let changed_original = text.as_ref().ok().and_then(|text| changed_original(workspace, &path, text));
+        let is_same = |hash: u32| text.as_ref().is_ok_and(|text| text.fingerprint().0 as u32 == hash);
+        let is_as_pinned = |it: &&mut CheckedCitation| {
+            it.citation.pin().and_then(|pin| pin.context).is_some_and(|it| is_same(it.file))
+        };
+        if !citations.iter().all(is_as_pinned) || documents.iter().any(|(hash, _)| !is_same(hash.0 as u32)) {
+            sources.history.expect(&path);
+        }
         for checked in citations {
             checked.changed_original = changed_original.clone();
             // The same path, so that all citations of the file share one copy of it.

@@ -7,4 +7,5 @@ pub mod document;
 mod older_hashes;
 pub mod page;
 mod reasons;
+pub mod same_code;
 pub mod ties;

@@ -4,12 +4,9 @@ use super::{Earlier, GitHistory};
 use crate::evidence::freshness::citation::CheckedCitation;
 use crate::evidence::freshness::page::Freshness;
 use crate::evidence::pins::context::context_lines;
-use crate::evidence::pins::enclosing_function::public_names;
-use crate::evidence::pins::pin::PinKind;
 use crate::evidence::relocation::by_diff::FileRevision;
-use crate::source::{Definition, Lines, Span, Text};
+use crate::source::{Lines, Span, Text};
 use crate::workspace::RelPath;
-use foldhash::HashSet;
 use serde::Serialize;
 use similar::{ChangeTag, TextDiff};
 use std::sync::Arc;
@@ -131,8 +128,7 @@ impl GitHistory<'_> {
     /// How the page's documents changed since it was written, for those of which Git has the old text.
     pub fn document_changes(&self, freshness: &Freshness) -> Vec<DocumentChange> {
         let change = |(path, hash, now): (&RelPath, _, &RelPath)| {
-            let versions = self.earlier(path);
-            let old = &versions.iter().find(|old| old.file.text.fingerprint() == hash)?.file.text;
+            let old = &self.earlier(path).find(|old| old.file.text.fingerprint() == hash)?.file.text;
             let new = self.sources.get(now).ok()?;
             let (old, new) = (self.masked(old, old.all()), self.masked(&new, new.all()));
             let diff = TextDiff::from_lines(&old, &new);
@@ -150,24 +146,6 @@ impl GitHistory<'_> {
             if freshness.documents().count() == 1 { diff } else { format!("@@ {path}\n{diff}") }
         };
         Some(String::from_iter(self.document_changes(freshness).into_iter().map(named))).filter(|diff| !diff.is_empty())
-    }
-
-    /// The public definitions that a cited file has gained since the page's newest pin of it was made.
-    pub fn added_definitions(&self, freshness: &Freshness, path: &RelPath) -> Vec<Definition> {
-        let of_file = freshness.citations.iter().filter(|checked| checked.citation.path.as_ref() == Some(path));
-        let pins = Vec::from_iter(
-            of_file.filter_map(|checked| checked.citation.pin()).filter(|pin| pin.kind == PinKind::Parsed),
-        );
-        let is_pinned =
-            |file: &FileRevision| file.syntax().is_some_and(|it| pins.iter().any(|pin| pin.names == public_names(it)));
-        let Some(today) = self.today(path).filter(|today| !pins.is_empty() && !is_pinned(today)) else {
-            return Vec::new();
-        };
-        let versions = self.earlier(path);
-        let then = versions.iter().find(|old| is_pinned(&old.file)).and_then(|old| old.file.syntax());
-        let Some((then, now)) = then.zip(today.syntax()) else { return Vec::new() };
-        let mut known: HashSet<&str> = then.outline.public().map(|old| old.name.as_str()).collect();
-        now.outline.public().filter(|definition| known.insert(&definition.name)).cloned().collect()
     }
 }
 

@@ -1,9 +1,11 @@
 //! The earlier versions of cited files. Whether a page is stale never depends on history being there.
 
 mod diffs;
+mod news;
 mod placement;
 
 pub use diffs::EvidenceChange;
+pub use news::{Addition, News};
 
 use std::hash::Hash;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
@@ -15,9 +17,9 @@ use crate::evidence::pins::line_index::LineIndex;
 use crate::evidence::relocation::by_diff::{Alignment, FileRevision};
 use crate::evidence::relocation::same_file::find_same;
 use crate::source::{Lines, Sources, Text};
-use crate::workspace::{RelPath, decode};
+use crate::workspace::{Git, RelPath, decode};
 
-/// How many commits of one file are searched for the pinned text.
+/// How many commits of a submodule's file are searched for the pinned text.
 const COMMITS_SEARCHED: usize = 40;
 /// Values that are made once each, whichever thread asks first.
 struct Memo<K, V>(Mutex<HashMap<K, Arc<OnceLock<V>>>>);
@@ -41,10 +43,18 @@ struct Earlier {
     file: Arc<FileRevision>,
 }
 
+impl Earlier {
+    fn new(path: &RelPath, commit: Option<String>, bytes: Vec<u8>) -> Option<Self> {
+        Some(Self { commit, file: FileRevision::new(path, Text::new(decode(bytes).ok()?).into()).into() })
+    }
+}
+
 pub struct GitHistory<'a> {
     sources: &'a Sources<'a>,
-    /// Newest first.
-    earlier: Memo<RelPath, Arc<[Earlier]>>,
+    /// A file in the index and in `HEAD`; and its older versions, newest first.
+    recent: Memo<RelPath, Vec<Earlier>>,
+    older: Memo<RelPath, Vec<Earlier>>,
+    subjects: Memo<String, Option<String>>,
     today: Memo<RelPath, Option<Arc<FileRevision>>>,
     alignments: Memo<(Option<String>, RelPath, RelPath), Arc<Alignment>>,
     changed_since: Memo<Option<String>, Arc<[Arc<FileRevision>]>>,
@@ -52,18 +62,54 @@ pub struct GitHistory<'a> {
 
 impl<'a> GitHistory<'a> {
     pub fn new(sources: &'a Sources<'a>) -> Self {
-        Self { sources, earlier: Memo::new(), today: Memo::new(), alignments: Memo::new(), changed_since: Memo::new() }
+        let (recent, older, subjects) = (Memo::new(), Memo::new(), Memo::new());
+        Self {
+            sources,
+            recent,
+            older,
+            subjects,
+            today: Memo::new(),
+            alignments: Memo::new(),
+            changed_since: Memo::new(),
+        }
     }
 
-    fn earlier(&self, path: &RelPath) -> Arc<[Earlier]> {
-        let fetch = || {
-            let versions = self.sources.workspace.git().ok()?.versions(path, COMMITS_SEARCHED).into_iter();
-            let read = |(commit, bytes)| {
-                Some(Earlier { commit, file: FileRevision::new(path, Text::new(decode(bytes).ok()?).into()).into() })
-            };
-            Some(versions.filter_map(read).collect())
+    /// Newest first. History is walked only for a caller who reads on past the index and `HEAD`.
+    fn earlier<'s>(&'s self, path: &'s RelPath) -> impl Iterator<Item = Earlier> + 's {
+        let recent = self.recent.get(path.clone(), || {
+            self.fetch(path, |git| {
+                let name = |revision: &str| format!("{revision}:{}{path}", git.prefix());
+                vec![(None, name(":0")), (Some("HEAD".into()), name("HEAD"))]
+            })
+        });
+        let older = move || {
+            self.older.get(path.clone(), || {
+                let names = |git: &Git| {
+                    self.sources
+                        .history
+                        .versions(git, path)
+                        .into_iter()
+                        .map(|it| (Some(it.commit), it.object))
+                        .collect()
+                };
+                self.fetch_from_submodule(path).unwrap_or_else(|| self.fetch(path, names))
+            })
         };
-        self.earlier.get(path.clone(), || fetch().unwrap_or_default())
+        recent.into_iter().chain(std::iter::once_with(older).flatten())
+    }
+
+    /// `names` gives each version's commit, and what Git calls its content.
+    fn fetch(&self, path: &RelPath, names: impl FnOnce(&Git) -> Vec<(Option<String>, String)>) -> Vec<Earlier> {
+        let Ok(git) = self.sources.workspace.git() else { return Vec::new() };
+        let (commits, names): (Vec<_>, Vec<_>) = names(&git).into_iter().unzip();
+        let blobs = commits.into_iter().zip(git.blobs(&names).unwrap_or_default());
+        blobs.filter_map(|(commit, bytes)| Earlier::new(path, commit, bytes?)).collect()
+    }
+
+    fn fetch_from_submodule(&self, path: &RelPath) -> Option<Vec<Earlier>> {
+        let git = self.sources.workspace.git().ok().filter(|git| git.submodule_of(path).is_some())?;
+        let versions = git.versions(path, COMMITS_SEARCHED).into_iter();
+        Some(versions.filter_map(|(commit, bytes)| Earlier::new(path, commit, bytes)).collect())
     }
 
     fn today(&self, path: &RelPath) -> Option<Arc<FileRevision>> {
@@ -78,7 +124,7 @@ impl<'a> GitHistory<'a> {
     /// The newest version that has the pinned text, at lines which `fits` accepts.
     fn last_seen(&self, checked: &CheckedCitation, fits: impl Fn(&Text, Lines) -> bool) -> Option<(Earlier, Lines)> {
         let (pin, was) = (&checked.citation.pin()?, checked.was()?);
-        self.earlier(&was.path).iter().find_map(|old| {
+        self.earlier(&was.path).find_map(|old| {
             let index = LineIndex::new(&was.path, &old.file.text);
             let lines = find_same(&index, pin, was.lines)?;
             let has_its_context = !checked.has_other_context() || pin.changed_context(&index, lines).is_none();

@@ -3,8 +3,15 @@
 
 use super::line_index::LineIndex;
 use super::token_hash::hash_tokens;
-use crate::source::{Definition, DefinitionKind, Fingerprint, Lines, Syntax, Text, TokenKind, enclosing, find_word};
+use crate::source::{
+    Definition, DefinitionKind, Fingerprint, Lines, Syntax, Text, TokenKind, find_word, is_prose, layout,
+};
 use crate::workspace::RelPath;
+use regex::Regex;
+use std::sync::LazyLock;
+
+/// Among the parts of a scope: the passage is a comment. No other part has a line break.
+const COMMENT: &str = "\ncomment";
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Context {
@@ -35,19 +42,30 @@ impl Context {
 
 fn scope_hash(path: &RelPath, text: &Text, syntax: Option<&Syntax>, lines: Lines, is_whole: bool) -> Option<u32> {
     let lines = text.trimmed(lines)?;
-    let parts = match syntax {
+    let parts: Vec<String> = match syntax {
         Some(syntax) if !syntax.understands(lines) => return None,
-        Some(syntax) => parsed_scope(syntax, text, lines, is_whole),
-        None => Vec::from_iter(outer_lines(path, text, lines).into_iter().map(|number| squashed(text.line(number)))),
+        Some(syntax) => {
+            let lead_ins = if is_prose(path) { layout::lead_ins(text, lines.start) } else { Vec::new() };
+            let words = |lines: Lines| plain_words(text.slice(lines));
+            parsed_scope(syntax, text, lines, is_whole).into_iter().chain(lead_ins.into_iter().map(words)).collect()
+        }
+        None => {
+            let outer = layout::keys_and_conditions(path, text, lines.start).into_iter();
+            let comment = layout::is_in_block_comment(text, lines.start).then(|| COMMENT.to_owned());
+            outer.map(|number| layout::bare_line(text.line(number))).chain(comment).collect()
+        }
     };
     Some(if parts.is_empty() { 0 } else { Fingerprint::of_parts(parts).0 as u32 })
 }
 
 fn parsed_scope(syntax: &Syntax, text: &Text, lines: Lines, is_whole: bool) -> Vec<String> {
-    let mut parts = Vec::from_iter(syntax.outline.sections_around(lines.start).map(|it| squashed(it.own_name())));
+    let sections = Vec::from_iter(syntax.outline.sections_around(lines.start));
+    // A title over the whole file sets no section apart from another.
+    let has_title = sections.len() > 1 && syntax.outline.0.iter().all(|it| sections[0].lines.contains(it.lines));
+    let mut parts = Vec::from_iter(sections[usize::from(has_title)..].iter().map(|it| plain_words(it.own_name())));
     parts.extend(syntax.guards_around(lines).map(|guard| guard.hash.to_string()));
     if syntax.is_comment(lines) {
-        parts.push("\ncomment".into());
+        parts.push(COMMENT.into());
     }
     if let Some(definition) = definition_headed_by(syntax, text, lines).filter(|_| is_whole) {
         let cited = syntax.on(lines);
@@ -58,27 +76,22 @@ fn parsed_scope(syntax: &Syntax, text: &Text, lines: Lines, is_whole: bool) -> V
     parts
 }
 
-fn squashed(text: &str) -> String {
-    text.split_whitespace().collect()
-}
-
-/// With no grammar, indentation shows conditions and the keys of settings, and brackets a section of them.
-fn outer_lines(path: &RelPath, text: &Text, lines: Lines) -> Vec<usize> {
-    const CONDITIONS: &[&str] = &["if", "elif", "else", "for", "foreach", "while", "case", "when", "switch", "unless"];
-    let governs = |number: &usize| {
-        let line = text.line(*number).trim_start();
-        line.ends_with(':') || CONDITIONS.iter().any(|word| find_word(line, word) == Some(0))
-    };
-    let has_sections = path.has_extension(&["toml", "ini", "cfg"]);
-    let section = has_sections.then(|| (1..=lines.start).rfind(|number| text.line(*number).starts_with('[')));
-    section.flatten().into_iter().chain(enclosing(path, text, lines.start).into_iter().filter(governs)).collect()
+/// A heading or a lead-in without its case, its markup, its anchor and the number that it is listed under.
+fn plain_words(text: &str) -> String {
+    static NUMBER_OR_ANCHOR: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"^\s*\d{1,2}(?:(?:\.\d{1,2})+\.?|[.)])\s+(\pL)|\{#[\w-]+\}").expect("the pattern is valid")
+    });
+    NUMBER_OR_ANCHOR.replace_all(text, "$1").to_lowercase().chars().filter(|c| c.is_alphanumeric()).collect()
 }
 
 /// The lines above a passage that make its context, in order.
 pub fn context_lines(path: &RelPath, text: &Text, syntax: Option<&Syntax>, lines: Lines) -> Vec<usize> {
-    let Some(syntax) = syntax else { return outer_lines(path, text, lines) };
+    let Some(syntax) = syntax else { return layout::keys_and_conditions(path, text, lines.start) };
     let headings = syntax.outline.sections_around(lines.start).map(|section| section.lines.start);
     let mut all = Vec::from_iter(headings.chain(syntax.guards_around(lines).flat_map(|guard| guard.head.numbers())));
+    all.extend(
+        is_prose(path).then(|| layout::lead_ins(text, lines.start)).into_iter().flatten().flat_map(Lines::numbers),
+    );
     all.retain(|number| *number < lines.start);
     all.sort_unstable();
     all.dedup();

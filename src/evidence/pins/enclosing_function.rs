@@ -87,9 +87,3 @@ fn function_hash(syntax: &Syntax, function: &Definition) -> u32 {
 fn name_hash(function: &Definition) -> u16 {
     Fingerprint::of_parts([&function.name]).0 as u16
 }
-
-/// A hash of the names that a file offers to others. `None` if it offers none.
-pub fn public_names(syntax: &Syntax) -> Option<u16> {
-    let names: std::collections::BTreeSet<&str> = syntax.outline.public().map(|public| public.name.as_str()).collect();
-    (!names.is_empty()).then(|| Fingerprint::of_parts(names).0 as u16)
-}

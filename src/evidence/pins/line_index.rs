@@ -5,7 +5,7 @@ use std::cell::OnceCell;
 use foldhash::HashMap;
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::source::{Fingerprint, Lines, Syntax, Text};
+use crate::source::{Fingerprint, Lines, Syntax, Text, hash_of_names, is_prose, offerings};
 use crate::workspace::RelPath;
 
 /// A short hash of one line. Zero stands for "no such line": the edge of the file.
@@ -62,6 +62,7 @@ pub struct LineIndex<'a> {
     pub path: &'a RelPath,
     pub text: &'a Text,
     syntax: OnceCell<Option<Syntax>>,
+    names_hash: OnceCell<Option<u16>>,
     /// By line number less one.
     pub hashes: Vec<u32>,
     /// The numbers of the lines that aren't blank, and of those that stand only once.
@@ -72,12 +73,26 @@ pub struct LineIndex<'a> {
 impl<'a> LineIndex<'a> {
     pub fn new(path: &'a RelPath, text: &'a Text) -> Self {
         let hashes = text.lines(text.all()).map(line_hash).collect();
-        Self { path, text, syntax: OnceCell::new(), hashes, landmarks: OnceCell::new(), by_hash: OnceCell::new() }
+        Self {
+            path,
+            text,
+            syntax: OnceCell::new(),
+            names_hash: OnceCell::new(),
+            hashes,
+            landmarks: OnceCell::new(),
+            by_hash: OnceCell::new(),
+        }
     }
 
     /// Parsing is slow beside all else here, so it waits until lines can't answer.
     pub fn syntax(&self) -> Option<&Syntax> {
         self.syntax.get_or_init(|| Syntax::of(self.path, self.text)).as_ref()
+    }
+
+    /// Of what a file of code offers.
+    pub fn names_hash(&self) -> Option<u16> {
+        let syntax = self.syntax().filter(|_| !is_prose(self.path))?;
+        *self.names_hash.get_or_init(|| hash_of_names(offerings(syntax, self.text).iter().map(|it| &*it.name)))
     }
 
     pub fn short_hash(&self, number: usize) -> LineHash {

@@ -1,7 +1,7 @@
 //! The pin: a few bytes that say whether cited text is unchanged, and find it again if it moved.
 
 use super::context::{Context, definition_headed_by, has_code_below};
-use super::enclosing_function::{EnclosingFunction, public_names};
+use super::enclosing_function::EnclosingFunction;
 use super::line_index::{LineHash, LineIndex, Occurrence, Passage, Surroundings, hash_block};
 use super::token_fingerprint::TokenFingerprint;
 use crate::source::{Fingerprint, Lines, Sources, Span, Text};
@@ -36,7 +36,7 @@ pub struct Pin {
     pub kind: PinKind,
     pub fingerprint: Option<TokenFingerprint>,
     pub enclosure: Option<EnclosingFunction>,
-    /// A hash of the file's public names.
+    /// A hash of the file's public names, options and errors.
     pub names: Option<u16>,
     /// `None` in a pin of format 1 or 2, and for lines that don't parse.
     pub context: Option<Context>,
@@ -113,19 +113,23 @@ impl Pin {
             kind: PinKind::Parsed,
             fingerprint: syntax.and_then(|syntax| TokenFingerprint::new(syntax, index.text, lines)),
             enclosure,
-            names: syntax.and_then(public_names),
+            names: index.names_hash(),
             context: Context::new(index.path, index.text, syntax, lines),
         }
     }
 
-    /// This pin as the successor of one whose text only moved. No writer has looked, so what was news stays news.
+    /// This pin as the successor of one whose text only moved. No writer has looked, so what was news stays news, and
+    /// verdicts stay under the hashes that they have.
     pub fn following(self, old: &Self) -> Self {
         let is_whole = old.context.is_some_and(|context| context.is_whole);
         let context = self.context.filter(|it| old.context.is_some_and(|old| old.scope == it.scope));
         let context = context.map(|context| Context { is_whole, ..context }).or(old.context);
         match old.kind {
             PinKind::Lines => Self { kind: old.kind, fingerprint: None, enclosure: None, names: None, context, ..self },
-            PinKind::Parsed => Self { names: old.names, context, ..self },
+            PinKind::Parsed => {
+                let fingerprint = self.fingerprint.map(|new| TokenFingerprint { hash: old.text_hash().0, ..new });
+                Self { names: old.names, context, fingerprint, ..self }
+            }
         }
     }
 

@@ -12,6 +12,7 @@ use crate::evidence::citations::footnotes::CitationRecord;
 use crate::evidence::freshness::assess::assess;
 use crate::evidence::freshness::backed::{BackedClaim, backed_claims};
 use crate::evidence::history::GitHistory;
+use crate::evidence::pins::context::context_lines;
 use crate::evidence::relocation::other_files::shared_ending;
 use crate::source::numbers::{Quantity, may_have_number, quantities_in};
 use crate::source::{DefinitionKind, Fingerprint, Lines, Sources, Span, Text, find_word, is_in_identifier, is_prose};
@@ -23,8 +24,13 @@ pub fn stated_constants(sources: &Sources, claim: &str, cited: &[&Span]) -> BTre
     let mut found = BTreeSet::new();
     for span in cited.iter().filter(|span| !is_prose(&span.path)) {
         let Some(text) = sources.get(&span.path).ok().filter(|text| text.has(span.lines)) else { continue };
-        let words = BTreeSet::from_iter(text.slice(span.lines).split(|c| !is_in_identifier(c)));
-        for name in words.into_iter().filter(|word| word.len() > 2 && !word.starts_with(char::is_numeric)) {
+        let above = context_lines(&span.path, &text, sources.syntax(&span.path).as_deref(), span.lines);
+        let lines = above.into_iter().chain(span.lines.numbers()).map(|number| text.line(number));
+        let words = BTreeSet::from_iter(lines.flat_map(|line| line.split(|c| !is_in_identifier(c))));
+        for name in words
+            .into_iter()
+            .filter(|word| (word.len() > 2 || is_in_capitals(word)) && !word.starts_with(char::is_numeric))
+        {
             let is_stated = |place: &Span| {
                 let value = sources.get(&place.path).map(|text| value_of(text.slice(place.lines), name).to_owned());
                 value.is_ok_and(|value| states(claim, &value))
@@ -96,7 +102,7 @@ fn value_of<'t>(definition: &'t str, name: &str) -> &'t str {
     after.split_once('=').map_or(after, |(_, value)| value)
 }
 
-/// Whether a claim has one of a value's numbers, in any usual unit, or one of its strings.
+/// Whether a claim has one of a value's numbers, in any usual unit, one of its strings, or its truth value.
 fn states(claim: &str, value: &str) -> bool {
     let mut strings = value.split(['"', '\'']).skip(1).step_by(2).filter(|text| text.len() > 1);
     let readings = |quantity: &Quantity| {
@@ -108,7 +114,10 @@ fn states(claim: &str, value: &str) -> bool {
         let own = Vec::from_iter(quantities_in(value).iter().filter(|it| !it.is_in_words).flat_map(readings));
         quantities_in(claim).iter().flat_map(readings).any(|said| own.contains(&said))
     };
-    strings.any(|text| find_word(claim, text).is_some()) || (may_have_number(claim) && has_number())
+    let word = value.split(|c| !is_in_identifier(c)).find(|word| !word.is_empty()).unwrap_or_default().to_lowercase();
+    let is_named =
+        ["true", "false", "none", "null"].contains(&&*word) && find_word(&claim.to_lowercase(), &word).is_some();
+    is_named || strings.any(|text| find_word(claim, text).is_some()) || (may_have_number(claim) && has_number())
 }
 
 /// Pins the constants of the claims that are new since `before`, or whose citations are. One that changed is pinned

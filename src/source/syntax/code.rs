@@ -6,10 +6,12 @@ use tree_sitter::{Node, Tree};
 
 use super::guards::{self, Guard};
 use super::language::{DEEPEST, Language};
+use super::pragmas;
 use super::styling::{self, Place};
 use super::token::{Token, TokenKind, words};
 use crate::source::Fingerprint;
 use crate::source::lines::Lines;
+use std::collections::BTreeSet;
 
 /// The tokens, the lines that did not parse, and the conditions and loops.
 pub fn tokens(language: Language, code: &str, tree: &Tree) -> (Vec<Token>, Vec<Lines>, Vec<Guard>) {
@@ -61,10 +63,14 @@ impl<'a> Reader<'a> {
             self.unparsed.push(lines_of(node));
         }
         let first = self.code_tokens.len();
-        if is_comment(node) || self.is_switched_off(node) {
+        if pragmas::is_attribute(node, self.code) {
+            self.take(node.end_byte());
+        } else if is_comment(node) || self.is_switched_off(node) {
             let (line, text) = self.take(node.end_byte());
             let (is_block, purpose) = (text.starts_with("/*"), styling::comment_purpose(self.language, text));
-            self.push_comment(purpose, text.lines().map(|line| styling::comment_words(line, is_block)), line);
+            let lines =
+                Vec::from_iter(text.lines().map(|line| pragmas::without(styling::comment_words(line, is_block))));
+            self.push_comment(purpose, lines.iter().map(|line| &**line), line);
         } else if let Some(docstring) = self.docstring(place) {
             let (line, _) = self.take(node.end_byte());
             self.push_comment("", docstring.lines(), line);
@@ -95,7 +101,8 @@ impl<'a> Reader<'a> {
         let lines_up =
             styling::is_sequence(parent.node.kind()) && !styling::has_spare_braces(self.language, parent, &siblings);
         let (mut index, body_start) = (0, guards::body_start(parent.node, &children));
-        let mut head = self.tokens.len()..self.tokens.len();
+        // Python's branches are siblings, and each runs only if none before it did.
+        let (mut head, mut earlier_branches) = (self.tokens.len()..self.tokens.len(), 0u64);
         for (at, (node, field)) in children.iter().copied().enumerate() {
             let place = Place { node, field, parent: Some(parent), siblings: &siblings, index };
             index += usize::from(!is_comment(node));
@@ -116,19 +123,23 @@ impl<'a> Reader<'a> {
             }
             match body_start {
                 Some(body_start) if at < body_start => head.end = self.tokens.len(),
-                Some(_) => self.add_guard(head.clone(), node, field, start),
+                Some(_) => {
+                    let own = self.guards.last().filter(|_| matches!(node.kind(), "elif_clause")).map(|it| it.hash);
+                    self.add_guard(head.clone(), node, field, start, earlier_branches);
+                    earlier_branches = earlier_branches.wrapping_add(own.unwrap_or(0));
+                }
                 None => {}
             }
         }
     }
 
     /// Notes that the tokens of `head` govern `body`, which has just been read from token `start` on.
-    fn add_guard(&mut self, head: Range<usize>, body: Node, field: Option<&str>, start: usize) {
+    fn add_guard(&mut self, head: Range<usize>, body: Node, field: Option<&str>, start: usize, seed: u64) {
         let head = Vec::from_iter(self.tokens[head].iter().filter(|token| token.kind != TokenKind::Comment));
         let (Some(first), Some(last)) = (head.first(), head.last()) else { return };
         let is_other_branch = field == Some("alternative") || body.kind().ends_with("else");
         let hashes = head.iter().map(|token| token.hash.to_string()).chain([is_other_branch.to_string()]);
-        let (head, hash) = (Lines::new(first.line(), last.line()), Fingerprint::of_parts(hashes).0);
+        let (head, hash) = (Lines::new(first.line(), last.line()), Fingerprint::of_parts(hashes).0 ^ seed);
         self.guards.push(Guard { head, hash, tokens: start..self.tokens.len() });
     }
 
@@ -222,6 +233,17 @@ impl<'a> Reader<'a> {
             self.tokens[self.code_tokens[group.start]].nesting += OPENS;
             if let Some(after) = self.code_tokens.get(group.end) {
                 self.tokens[*after].nesting += CLOSES;
+            }
+        }
+        let untyped = |group: &Range<usize>| {
+            let mut code =
+                self.code_tokens[group.clone()].iter().filter(|at| self.tokens[**at].kind == TokenKind::Code);
+            Some((*code.next()?, *code.next_back()?))
+        };
+        for (first, last) in BTreeSet::from_iter(self.groups.iter().filter_map(untyped)) {
+            self.tokens[first].untyped_nesting += OPENS;
+            if let Some(after) = self.tokens[last + 1..].iter_mut().find(|token| token.kind == TokenKind::Code) {
+                after.untyped_nesting += CLOSES;
             }
         }
         // A comment starts afresh if the code below it does, and no comment stands just above.

@@ -20,7 +20,7 @@ pub struct Guard {
 /// Of all the grammars. `try` and `with` run their bodies in any case, and are left out.
 #[rustfmt::skip]
 const KINDS: &[&str] = &[
-    "if", "if_statement", "if_expression", "unless", "elsif", "elif_clause",
+    "if", "if_statement", "if_expression", "unless", "elsif", "elif_clause", "ternary_expression", "conditional_expression",
     "while", "while_statement", "while_expression", "until", "loop_expression", "do_statement",
     "for", "for_statement", "for_expression", "for_in_statement", "enhanced_for_statement", "for_range_loop", "foreach_statement",
     "match_statement", "match_expression", "switch_statement", "switch_expression", "expression_switch_statement", "type_switch_statement",
@@ -32,6 +32,13 @@ const KINDS: &[&str] = &[
 
 /// If `parent` is a condition or a loop, the index of its first child that is no part of its head.
 pub(super) fn body_start(parent: Node, children: &[(Node, Option<&str>)]) -> Option<usize> {
+    let field_at = |name: &str| children.iter().position(|(_, field)| *field == Some(name));
+    match parent.kind() {
+        "let_declaration" => return field_at("alternative"),
+        // A Ruby block, as in `3.times do`.
+        "call" => return field_at("block"),
+        _ => {}
+    }
     if !parent.is_named() || !KINDS.contains(&parent.kind()) {
         return None;
     }

@@ -7,6 +7,7 @@ mod language;
 mod markdown;
 mod outline;
 mod plain;
+mod pragmas;
 mod styling;
 mod token;
 
@@ -21,6 +22,7 @@ use super::kind::{is_markdown, is_prose};
 use super::lines::Lines;
 use super::text::Text;
 use crate::workspace::{Fault, RelPath, Workspace, features};
+use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 /// Larger files are generated or are data, and are compared by their lines.
 const LARGEST: usize = 1 << 20;
@@ -85,6 +87,21 @@ impl Syntax {
     pub fn guards_around(&self, lines: Lines) -> impl Iterator<Item = &Guard> {
         let first = self.on(lines).find(|at| self.tokens[*at].kind != TokenKind::Comment);
         self.guards.iter().filter(move |guard| first.is_some_and(|first| guard.tokens.contains(&first)))
+    }
+
+    /// Of the code on these lines and of its nesting, whatever its comments and types. `None` if they hold none.
+    pub fn untyped_hash(&self, lines: Lines) -> Option<u64> {
+        let mut code = self.tokens[self.on(lines)].iter().filter(|token| token.kind == TokenKind::Code);
+        let mix =
+            |hash, token: &Token| xxh3_64_with_seed(&token.hash.to_be_bytes(), hash ^ u64::from(token.untyped_nesting));
+        let first = code.next()?.hash;
+        Some(code.fold(first, mix))
+    }
+
+    /// Whether one of the tokens of this kind on these lines is `word`.
+    pub fn has_token(&self, lines: Lines, kind: TokenKind, word: &str) -> bool {
+        let hash = Token::new(kind, word, 0).hash;
+        self.tokens[self.on(lines)].iter().any(|token| token.hash == hash)
     }
 
     /// Whether these lines hold no code.

@@ -20,6 +20,8 @@ pub struct Token {
     /// What ends and what begins between the previous token that is no comment and this one. It carries the meaning
     /// of indentation, and of the brackets and semicolons that are not tokens. In a comment, it marks a new paragraph.
     pub nesting: u32,
+    /// The same as it would be with no type annotations.
+    pub untyped_nesting: u32,
     pub kind: TokenKind,
     /// It is no part of the statement or paragraph before it.
     pub is_fresh_start: bool,
@@ -28,7 +30,7 @@ pub struct Token {
 impl Token {
     pub(super) fn new(kind: TokenKind, text: &str, line: usize) -> Self {
         let hash = xxh3_64_with_seed(text.as_bytes(), kind as u64);
-        Self { hash, line: line as u32, nesting: 0, kind, is_fresh_start: false }
+        Self { hash, line: line as u32, nesting: 0, untyped_nesting: 0, kind, is_fresh_start: false }
     }
 
     pub fn line(&self) -> usize {

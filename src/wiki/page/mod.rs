@@ -281,8 +281,12 @@ impl Page {
 
     /// Whether its record has a judge's rejection of words that still stand. This reads no source.
     pub fn has_rejected_claim(&self) -> bool {
-        let mut rejected = self.record.verdicts.iter().filter(|it| !it.supported).filter_map(|it| it.claim_id);
-        rejected.any(|id| self.claims().iter().any(|claim| claim.id == id))
+        self.record.verdicts.iter().any(|it| !it.supported) && self.claims().iter().any(|claim| self.is_rejected(claim))
+    }
+
+    /// The same, of one claim.
+    pub fn is_rejected(&self, claim: &Claim) -> bool {
+        self.record.verdicts.iter().any(|verdict| !verdict.supported && verdict.claim_id == Some(claim.id))
     }
 
     /// Whether its pending task is one for a judge.

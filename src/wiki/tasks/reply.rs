@@ -46,6 +46,26 @@ pub fn reasoning_signs(text: &str) -> impl Iterator<Item = (usize, &str)> {
     SIGN.find_iter(text).map(|sign| (sign.start(), sign.as_str()))
 }
 
+/// `None` if a reply is prose. Else its JSON, or why that can't be read. A page may hold a sample of JSON, so with words
+/// around it, it counts only if it has `claims` or `verdicts` and those words cite nothing.
+pub fn as_json(reply: &str) -> Option<Result<Value, String>> {
+    static OPENING: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r#"^\s*(?:```(?:json)?\s*)?((?:\[\s*)?\{\s*["}]|\[\s*(?:"|\]\s*$))"#).expect("the pattern is valid")
+    });
+    let reply = &reply[answer_start(reply).unwrap_or(0)..];
+    let opening = OPENING.captures(reply).and_then(|found| found.get(1));
+    let start = opening.map(|found| found.start()).or_else(|| reply.find('{'))?;
+    let mut values = serde_json::Deserializer::from_str(&reply[start..]).into_iter::<Value>();
+    let (value, end) = (values.next()?, start + values.byte_offset());
+    let cites_elsewhere =
+        [&reply[..start], &reply[end..]].iter().any(|words| words.contains("^[") || words.contains("[^"));
+    let is_json = match &value {
+        Ok(value) => !cites_elsewhere && (opening.is_some() || value.get("claims").or(value.get("verdicts")).is_some()),
+        Err(_) => opening.is_some_and(|found| found.as_str().contains('{')) && !reply.contains("\n```\n\n"),
+    };
+    is_json.then(|| value.map_err(|error| error.to_string()))
+}
+
 /// The first JSON object in a reply, which may have a fence or words around it.
 pub fn json_in(reply: &str) -> Option<Value> {
     let mut starts = reply.match_indices('{').take(20);

@@ -19,6 +19,9 @@ impl Task {
             mend: Vec::new(),
             claims: Vec::new(),
             doubts: None,
+            numbered: Vec::new(),
+            is_by_claim: false,
+            news: Vec::new(),
             stale: false,
         }
     }

@@ -66,6 +66,15 @@ pub struct Task {
     /// missing, they are those that a task staged now would show.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub doubts: Option<Vec<Fingerprint>>,
+    /// Indexes into the page's claims of those that a refresh shows, in the order of their numbers.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub numbered: Vec<usize>,
+    /// The prompt shows those claims, and not the page.
+    #[serde(default, rename = "by_claim", skip_serializing_if = "std::ops::Not::not")]
+    pub is_by_claim: bool,
+    /// What the page records as offered, for the cited files whose additions the prompt lists.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub news: Vec<Fingerprint>,
     /// The claims to judge are stale ones.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub stale: bool,

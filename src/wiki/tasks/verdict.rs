@@ -22,6 +22,9 @@ pub struct Verdict {
     /// The names that were already missing from the sources. One that goes missing later ends the verdict.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub despite: Vec<Fingerprint>,
+    /// If it quotes code and its claim names no type: for each cited passage, a hash without comments and types.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub code: Vec<Fingerprint>,
 }
 
 impl Verdict {
