@@ -6,6 +6,7 @@ const PAGE: &str = "wiki/sources/kiln-firing-notes-of-the-workshop.md";
 const DOCUMENT: &str = "raw/kiln-firing-notes-of-the-workshop.md";
 const NOTES: &str = "# Kiln\n\nThe kiln fires at 900 degrees, and the glaze cools slowly overnight behind a door that stays shut.\n\
                      Shelves hold 12 mugs or 4 plates.\n窑炉在九百度烧制，釉料在夜间缓慢冷却。\n\n    kiln({heat: 900})\n";
+const FIRING: &str = "The kiln fires at 900 degrees";
 const BODY: &str = "<!-- description: How the *kiln* is fired, cooled & loaded, at more length than one line of the index has room for. -->
 Firing
 ------
@@ -50,7 +51,7 @@ fn a_formatter_changes_no_state_verdict_or_author_and_both_checks_pass() {
         project.land(PAGE, &BODY.replace("DOC", DOCUMENT)).ok(&["verify", PAGE]);
         let count =
             project.record(PAGE).split("\"claims\":").nth(1).unwrap().lines().next().unwrap().matches("v1:").count();
-        let quotes = |claim: usize| ["The kiln fires", "Shelves hold", "The kiln fires"].get(claim).copied();
+        let quotes = |claim: usize| [FIRING, "Shelves hold 12 mugs or 4 plates.", FIRING].get(claim).copied();
         let verdict = |claim: usize| serde_json::json!({"claim": claim + 1, "supported": quotes(claim).is_some(), "quote": quotes(claim)});
         let verdicts = serde_json::json!({"verdicts": Vec::from_iter((0..count).map(verdict))});
         project.complete(&project.task(PAGE), &verdicts.to_string()).exits(0);
