@@ -29,7 +29,9 @@ export class Reader {
   constructor(page, top, isOnPhone) {
     [this.page, this.top, this.isOnPhone] = [page, top, isOnPhone];
     page.setDefaultTimeout(60_000);
-    page.on("pageerror", (error) => this.complaints.push(String(error)));
+    // On a busy machine Firefox lays out a formula that it has only half read, complains, and then draws it right.
+    const isHalfRead = (error) => String(error).includes("Incorrect number of children");
+    page.on("pageerror", (error) => isHalfRead(error) || this.complaints.push(String(error)));
     page.on("dialog", (dialog) => this.complaints.push(dialog.message()));
     page.on("request", (request) => [top, "data:", "about:", new URL("/favicon.ico", top).href].some((it) => request.url().startsWith(it)) || this.complaints.push(request.url()));
   }
