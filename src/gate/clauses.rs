@@ -11,6 +11,9 @@ const SHORTEST_CLAUSE: usize = 3;
 /// So long a run of words counts, though its clause goes on.
 const LONG_ENOUGH: usize = 6;
 
+const BARE_KEYWORDS: &[&str] =
+    &["", "else", "try", "finally", "do", "loop", "end", "begin", "default", "pass", "break", "continue", "return"];
+
 /// What ends a sentence, an item or a cell.
 static SENTENCE_END: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"[.!?]\W*\s|[|。！？]|\n\s*(?:\n|[-*+#>]|\d+[.)]\s)").expect("the pattern is valid"));
@@ -28,7 +31,9 @@ pub fn holds_a_whole_clause(quote: &str, passage: &str, is_code: bool) -> bool {
     };
     let mut clauses = SENTENCE_END.split(passage).flat_map(|sentence| CLAUSE_END.split(sentence));
     let has_whole = if is_code {
-        passage.lines().any(|line| is_quoted(statement(line)))
+        // Code says much by its signs, so one name is enough on a line that is quoted just as it stands.
+        let is_exactly = |line: &str| line.trim() == quote.trim() && !BARE_KEYWORDS.contains(&words(line).trim());
+        passage.lines().any(|line| is_quoted(statement(line)) || is_exactly(line))
     } else {
         SENTENCE_END.split(passage).chain(passage.lines().filter(|line| line.starts_with('|'))).any(is_quoted)
     };
@@ -73,6 +78,7 @@ mod tests {
         let code = "for _ in range(MAX_TRIES):  # a few\n    call()\n";
         assert!(holds_a_whole_clause("for _ in range(MAX_TRIES):", code, true));
         assert!(!holds_a_whole_clause("range(MAX_TRIES)", code, true));
-        assert!(!holds_a_whole_clause("else", "else:\n    stop(now)\n", true));
+        assert!(holds_a_whole_clause(r#"separator := "_""#, "\tseparator := \"_\"\n\tgo()\n", true));
+        assert!(!holds_a_whole_clause("else:", "else:\n    stop(now)\n", true));
     }
 }

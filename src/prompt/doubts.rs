@@ -175,9 +175,8 @@ impl<'a> Doubts<'a> {
         }
         let mut list =
             String::from_iter(by_subject.iter().map(|(subject, names)| format!("- {subject}: {}\n", names.join(", "))));
-        list.extend(
-            (additions.len() > MOST_ADDITIONS).then(|| format!("- and {} more\n", additions.len() - MOST_ADDITIONS)),
-        );
+        let more = Vec::from_iter(additions.iter().skip(MOST_ADDITIONS).map(|it| format!("`{}` {}", it.name, it.span)));
+        list.extend((!more.is_empty()).then(|| format!("- And: {}\n", shortened(&more.join(", "), 2_000))));
         let advice = "By commit. They are offered once. Add one only if a reader of this page would miss it.";
         if list.is_empty() { list } else { format!("## New in the cited files\n\n{advice}\n\n{list}\n") }
     }

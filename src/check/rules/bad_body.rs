@@ -3,7 +3,7 @@ use std::ops::Range;
 use super::merge_conflict::conflict_line;
 use crate::check::rule::{Check, Reporter, Rule};
 use crate::check::subject::{Landing, Subject};
-use crate::wiki::{Page, find_sentinel, is_frontmatter, markdown, reply};
+use crate::wiki::{ClaimKind, Page, find_sentinel, is_frontmatter, markdown, reply};
 use crate::workspace::Level;
 
 pub static RULE: Rule = Rule {
@@ -13,8 +13,9 @@ pub static RULE: Rule = Rule {
     check: Check::Landing(check),
     explanation: r"The body can't be stored as a page.
 
-It is not text, or is too large; or it holds a sentinel, a merge conflict, a model's reasoning or frontmatter below its
-first line; or it ends inside a code fence or a comment. Reasoning and frontmatter that open a body are taken off it.",
+It is not text, or is too large; or it holds a sentinel, a merge conflict, a model's reasoning, a broken answer by
+claim or frontmatter below its first line; or it ends inside a code fence or a comment. Reasoning and frontmatter
+that open a body are taken off it.",
 };
 
 fn check(subject: &Subject, landing: &Landing, report: &mut Reporter) {
@@ -35,6 +36,13 @@ fn check(subject: &Subject, landing: &Landing, report: &mut Reporter) {
     {
         let hint = "hand in the page alone; to mention that tag, put it in backticks";
         report.page(page, page.line_at(at), format!("the body holds a model's reasoning, marked {sign}"), hint);
+    }
+    // A page may give a sample of such JSON beside its claims. A broken reply has no cited claim outside its fence.
+    let has_prose = page.claims().iter().any(|claim| claim.is_cited() && claim.kind != ClaimKind::Code);
+    let is_answer = |(at, sign): &(usize, &str)| is_new(sign) && !(has_prose && is_mentioned(*at));
+    if let Some((at, _)) = reply::answer_signs(page.body()).find(is_answer) {
+        let hint = "hand in one valid JSON object and nothing else, or else the page's text";
+        report.page(page, page.line_at(at), "the body holds an answer by claim that is not valid JSON", hint);
     }
     if let Some(at) = late_frontmatter(page).filter(|range| is_new(page.body()[range.clone()].trim())) {
         let hint = "start with the page's first sentence, and leave the frontmatter to llmwiki";

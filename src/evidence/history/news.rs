@@ -8,7 +8,7 @@ use super::{Earlier, GitHistory};
 use crate::evidence::freshness::page::Freshness;
 use crate::evidence::pins::pin::PinKind;
 use crate::evidence::relocation::by_diff::FileRevision;
-use crate::source::{Fingerprint, Purpose, Span, find_word, hash_of_names, is_prose, offerings};
+use crate::source::{Fingerprint, Purpose, Span, find_word, fold, hash_of_names, is_prose, offerings};
 use crate::workspace::RelPath;
 
 /// A public definition, an option or an error that a cited file has gained.
@@ -85,12 +85,13 @@ impl GitHistory<'_> {
                 old => later.push(old),
             }
         };
-        let (mut known, mut additions) = (HashSet::from_iter(names_in(&known.file)), Vec::<Addition>::new());
-        for offering in offerings(today.syntax()?, &today.text).into_iter().filter(|it| known.insert(it.name.clone())) {
+        // A message that only gained a capital is no news.
+        let mut known = HashSet::from_iter(names_in(&known.file).iter().map(|name| fold(name)));
+        let mut additions = Vec::<Addition>::new();
+        for offering in offerings(today.syntax()?, &today.text).into_iter().filter(|it| known.insert(fold(&it.name))) {
             // The methods of a new class are no news of their own.
             if additions.iter().all(|outer| !outer.span.lines.contains(offering.lines)) {
-                let own_name = offering.name.rsplit('.').next().unwrap_or_default();
-                let has_it = |old: &&Earlier| old.file.text.as_str().contains(own_name);
+                let has_it = |old: &&Earlier| names_in(&old.file).contains(&offering.name);
                 let commit = later.iter().rfind(has_it).and_then(|old| old.commit.clone());
                 additions.push(Addition { span: Span::new(path, offering.lines), name: offering.name, commit });
             }

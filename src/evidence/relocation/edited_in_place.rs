@@ -55,6 +55,7 @@ pub fn find_edited(
             && !is_old_text(lines)
             && search.could_be_an_edit(lines, position)
             && !search.is_comment_on_copy(lines)
+            && !search.is_in_a_sibling(lines)
             && (search.fits_better_than_any_copy(lines) || search.kept_its_function(lines))
     });
     edited.map(|(lines, _)| lines).max_by_key(|lines| (search.fit(*lines), Reverse(lines.count())))
@@ -140,6 +141,12 @@ impl Search<'_> {
         let Some((copy, syntax)) = self.copy.and_then(|copy| Some((copy, self.index.syntax()?))) else { return false };
         let [place, home] = [lines, copy].map(|lines| syntax.outline.function_around(lines).map(|it| it.lines));
         place == home && syntax.is_comment(lines) && !syntax.is_comment(copy)
+    }
+
+    /// Whether the old text still stands in the pinned function, and `lines` in another that was written after its model.
+    fn is_in_a_sibling(&self, lines: Lines) -> bool {
+        let (Some(function), Some(copy)) = (self.pin.enclosure, self.copy) else { return false };
+        self.index.syntax().is_some_and(|syntax| function.holds(syntax, copy) && !function.holds(syntax, lines))
     }
 
     /// Half of the best fit is one whole side of the surroundings.

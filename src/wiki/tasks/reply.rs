@@ -66,6 +66,16 @@ pub fn as_json(reply: &str) -> Option<Result<Value, String>> {
     is_json.then(|| value.map_err(|error| error.to_string()))
 }
 
+/// Each place where a text numbers a claim as an answer does, in JSON or in anything like it.
+pub fn answer_signs(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    static ANSWER: LazyLock<Regex> = LazyLock::new(|| {
+        let quoted =
+            r#"["'](?:claim|after)["']\s*:\s*"?\d|["'](?:claims|verdicts)["']\s*:\s*\[|["'](?:holds|remove)["']\s*:"#;
+        Regex::new(&format!(r"(?m){quoted}|(?:^\s*-?|\{{)\s*claim\s*:\s*\d+\s*(?:,|$)")).expect("the pattern is valid")
+    });
+    ANSWER.find_iter(text).map(|sign| (sign.start(), sign.as_str()))
+}
+
 /// The first JSON object in a reply, which may have a fence or words around it.
 pub fn json_in(reply: &str) -> Option<Value> {
     let mut starts = reply.match_indices('{').take(20);
