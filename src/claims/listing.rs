@@ -12,7 +12,7 @@ use crate::source::{InOriginal, Lines, Span, Text, numbered, secrets};
 use crate::wiki::{Page, Snapshot};
 use crate::workspace::{FileError, RelPath};
 
-#[derive(Serialize)]
+#[derive(Clone, Serialize)]
 pub struct ListedClaim {
     pub page: RelPath,
     pub line: usize,
@@ -27,7 +27,7 @@ pub struct ListedClaim {
     pub doubts: Vec<ListedDoubt>,
 }
 
-#[derive(Serialize)]
+#[derive(Clone, Serialize)]
 pub struct ListedPlace {
     pub citation: Span,
     #[serde(flatten)]

@@ -28,4 +28,4 @@ pub use record::{record_landing, record_verdicts, to_repair};
 pub use stale::{CitationReport, NearbyReport, PageReport, StaleReport, stale_report, unchecked};
 pub use state::{ClaimCounts, ClaimState, claims_in_doubt};
 pub use targets::{Targets, split_part};
-pub use uncited::needs_a_citation;
+pub use uncited::{is_navigation, needs_a_citation};

@@ -64,7 +64,8 @@ impl Targets {
 
 /// A source's name, and the lines or the symbol that follow it.
 pub fn split_part<'t>(wiki: &Snapshot, typed: &'t str) -> (&'t str, Option<&'t str>) {
-    let exists = |name: &str| wiki.workspace.argument(name).is_ok_and(|path| wiki.workspace.exists(&path));
+    let exists =
+        |name: &str| wiki.workspace.argument(name).is_ok_and(|path| path.is_commit() || wiki.workspace.exists(&path));
     let is_source =
         |name: &str| exists(name) || wiki.sources.named(name).is_some_and(|path| wiki.workspace.exists(&path));
     let splits =
@@ -87,7 +88,7 @@ fn lines_named(sources: &Sources, path: &RelPath, part: &str) -> Result<Lines> {
 
 fn read_path(wiki: &Snapshot, typed: &str) -> Result<RelPath> {
     let (workspace, path) = (wiki.workspace, wiki.workspace.argument(typed)?);
-    if workspace.exists(&path) {
+    if workspace.exists(&path) || (path.is_commit() && wiki.sources.get(&path).is_ok()) {
         return Ok(path);
     }
     match wiki.find(typed) {

@@ -28,6 +28,11 @@ pub fn needs_a_citation(page: &Page, at: usize) -> bool {
         && !leads_elsewhere(page, claim)
 }
 
+/// Whether a claim is there only to lead to other pages, as the overview's list is.
+pub fn is_navigation(page: &Page, claim: &Claim) -> bool {
+    (!claim.is_cited() || page.meta.is_a(PageKind::Overview)) && leads_elsewhere(page, claim)
+}
+
 /// A short line in bold stands for a heading.
 fn is_bold(markdown: &str) -> bool {
     let words = markdown.trim().strip_prefix("**").and_then(|rest| rest.strip_suffix("**"));
@@ -50,7 +55,11 @@ fn leads_elsewhere(page: &Page, claim: &Claim) -> bool {
         claim.text.split([' ', ',']).any(|word| ["see", "more", "also"].contains(&word.to_lowercase().as_str()));
     let around = word_count(&claim.text).saturating_sub(in_links);
     let is_blurb = around <= LONGEST_BLURB && !claim.text.contains(|c: char| c.is_ascii_digit());
-    (opens_item && (is_blurb || page.meta.is_a(PageKind::Overview)))
+    let says_what_is_there = links.first().is_some_and(|link| {
+        &body[claim.range.start..link.range.start] == "See " && body[link.range.end..].trim_start().starts_with("for ")
+    });
+    (says_what_is_there && is_blurb && !claim.text.contains([',', ';', ':']))
+        || (opens_item && (is_blurb || page.meta.is_a(PageKind::Overview)))
         || (!links.is_empty() && (around <= 2 || (points && around <= MOST_AROUND_LINKS)))
 }
 

@@ -1,11 +1,11 @@
 use anyhow::Result;
 
-use super::output::{BOLD, ERROR, NOTE, Text, WARNING, complain, say};
+use super::output::{DIM, ERROR, NOTE, Text, WARNING, complain, say};
 use super::search::replacement_label;
 use super::{Context, Exit, backend, diagnostics, synth, worded};
 use crate::claims::ClaimState;
 use crate::evidence::WriterView;
-use crate::lookup::{Pack, pack};
+use crate::lookup::{DEFAULT_BUDGET, Pack, PageExcerpt, Place, SourceExcerpt, pack};
 use crate::plan::Asked;
 use crate::wiki::Snapshot;
 use crate::workspace::{Workspace, fault};
@@ -13,8 +13,8 @@ use crate::writer::{self, Backend, Options};
 
 /// Answer a question, with citations
 ///
-/// With the agent backend, this prints the best passages of pages and sources to answer from. Any other backend
-/// answers directly, and its citations are checked at the gate.
+/// With the agent backend, this prints the claims and the lines of sources that bear on it, the best first, and lists
+/// further places. Any other backend answers directly, and its citations are checked at the gate.
 #[derive(clap::Args)]
 pub struct Arguments {
     /// The question, in plain words
@@ -23,6 +23,9 @@ pub struct Arguments {
     /// Keep the answer as a page, which goes stale like any other
     #[arg(long)]
     pub save: bool,
+    /// Print about this much
+    #[arg(long, value_name = "BYTES", default_value_t = DEFAULT_BUDGET, conflicts_with = "save")]
+    budget: usize,
     #[command(flatten)]
     pub(super) ranking: super::Ranking,
     #[command(flatten)]
@@ -42,7 +45,7 @@ pub fn run(context: &Context, arguments: Arguments) -> Result<Exit> {
         );
     }
     if matches!(chosen.backend, Backend::Agent) {
-        let pack = pack(&Snapshot::new(&workspace), &question);
+        let pack = pack(&Snapshot::new(&workspace), &question, arguments.budget);
         context.emit(&pack, |text| describe(text, &pack));
         return Ok(Exit::Fine);
     }
@@ -86,27 +89,39 @@ fn save(context: &Context, workspace: &Workspace, options: Options) -> Result<Ex
 }
 
 fn describe(text: &mut Text, pack: &Pack) {
-    for page in &pack.pages {
-        let (label, words) = (replacement_label(page.superseded_by.as_ref()), &page.text);
-        say!(text, "{BOLD}Page{BOLD:#} {NOTE}{}{NOTE:#}  {}  [{}]{label}\n{words}", page.span, page.title, page.state);
-        let telling = page.claims.iter().filter(|claim| claim.state <= ClaimState::Verified);
-        for claim in telling.clone() {
-            say!(text, "{}", super::claims::marked(claim));
-            claim.doubts.iter().for_each(|doubt| say!(text, "  {}", super::claims::reason(doubt)));
-        }
-        if telling.count() > 0 {
-            say!(text);
-        }
-        if !page.in_doubt.is_empty() {
-            say!(text, "{WARNING}Changed since the page was written:{WARNING:#} {}\n", page.in_doubt.join(" "));
+    for rank in 1..=pack.pages.len() + pack.sources.len() {
+        pack.pages.iter().filter(|page| page.rank == rank).for_each(|page| describe_page(text, page));
+        for SourceExcerpt { place, text: lines, .. } in pack.sources.iter().filter(|source| source.rank == rank) {
+            say!(text, "{}\n{lines}", heading(place));
         }
     }
-    for source in &pack.sources {
-        let (name, label) =
-            (source.name.as_deref().unwrap_or_default(), replacement_label(source.superseded_by.as_ref()));
-        say!(text, "{BOLD}Source{BOLD:#} {NOTE}{}{NOTE:#}  {name}{label}\n{}", source.span, source.text);
+    if !pack.more.is_empty() {
+        say!(text, "{DIM}More, for `llmwiki show`:{DIM:#}");
+        pack.more.iter().for_each(|place| say!(text, "{}", heading(place)));
     }
     if text.is_empty() {
         say!(text, "No page or source matches. Try other words.");
     }
+}
+
+fn heading(Place { span, name, superseded_by }: &Place) -> String {
+    let name = name.as_ref().map(|name| format!("  {name}")).unwrap_or_default();
+    format!("{NOTE}{span}{NOTE:#}{name}{}", replacement_label(superseded_by.as_ref()))
+}
+
+fn describe_page(text: &mut Text, page: &PageExcerpt) {
+    let label = replacement_label(page.superseded_by.as_ref());
+    say!(text, "{NOTE}{}{NOTE:#}  {}  [{}]{label}", page.span, page.title, page.state);
+    for (claim, line) in page.claims.iter().zip(page.text.lines()) {
+        let style = super::claims::style_of(claim.state);
+        match claim.state {
+            ClaimState::Cited | ClaimState::Uncited => say!(text, "- {line}"),
+            state => say!(text, "- {style}{state}:{style:#} {line}"),
+        }
+        claim.doubts.iter().for_each(|doubt| say!(text, "  {}", super::claims::reason(doubt)));
+    }
+    if !page.in_doubt.is_empty() {
+        say!(text, "{WARNING}Changed since the page was written:{WARNING:#} {}", page.in_doubt.join(" "));
+    }
+    say!(text);
 }

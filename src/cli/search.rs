@@ -4,15 +4,16 @@ use serde_json::json;
 use super::output::{BOLD, DIM, NOTE, WARNING, say};
 use super::{Context, Exit};
 use crate::evidence::PageState;
-use crate::lookup::{Hit, search_pages, search_sources};
+use crate::lookup::{Hit, compact_citations, search_pages, search_sources};
 use crate::search::Scope;
 use crate::wiki::{Audience, Reader, Snapshot};
-use crate::workspace::RelPath;
+use crate::workspace::{RelPath, quote};
 
-/// Find the passages that best match some words
+/// Find the claims or passages that best match some words
 ///
-/// It reads the files as they are now, and gives the best passage of each. Archived pages and placeholders are left
-/// out. After `llmwiki index` it ranks by meaning too. The exit status is 0 whether or not anything is found.
+/// It reads the files as they are now, and gives the best claim of each page or the best passage of each source.
+/// Archived pages and placeholders are left out. After `llmwiki index` it ranks by meaning too. The exit status is 0
+/// whether or not anything is found.
 #[derive(clap::Args)]
 pub struct Arguments {
     /// What to look for. Any form of an English word matches, as does part of an identifier
@@ -56,17 +57,20 @@ pub fn run(context: &Context, arguments: Arguments) -> Result<Exit> {
             let style = if hit.state == Some(PageState::Active) { DIM } else { WARNING };
             let state = hit.state.map(|state| format!("  {style}[{state}]{style:#}")).unwrap_or_default();
             let label = replacement_label(hit.superseded_by.as_ref());
-            say!(text, "{NOTE}{}{NOTE:#}{title}{state}{label}\n  {}", hit.span, highlighted(hit));
+            say!(text, "{NOTE}{}{NOTE:#}{title}{state}{label}", hit.span);
+            say!(text, "  {}{DIM}{}{DIM:#}", highlighted(hit), compact_citations(&hit.citations));
             hit.doubted.iter().for_each(|claim| say!(text, "  {}", super::claims::marked(claim)));
             say!(text);
         }
+        let public = if arguments.public { " --public" } else { "" };
+        let next = format!("llmwiki search --sources{public} -- {}", quote::for_shell(&query));
         match (hits.is_empty(), arguments.sources) {
             (true, _) if arguments.code && workspace.config.code.is_empty() => {
                 say!(text, "The wiki has no code: `llmwiki init --code DIR` adds it.")
             }
-            (true, _) if arguments.code => say!(text, "No code matches. --sources searches tests and docs too."),
+            (true, _) if arguments.code => say!(text, "No code matches. For tests and docs too: {next}"),
             (true, true) => say!(text, "No source matches."),
-            (true, false) => say!(text, "No page matches. --sources searches the documents and code."),
+            (true, false) => say!(text, "No page matches. For the documents and code: {next}"),
             _ => {}
         }
     });

@@ -14,7 +14,7 @@ use crate::workspace::{Fault, RelPath, Role, fault};
 /// A page's citations are given with today's line numbers. Credentials are masked.
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// A source, whole or as PATH:A-B or PATH:Symbol; or a page's path or name
+    /// A source, whole or as PATH:A-B or PATH:Symbol; a commit's message, as git:HASH; or a page's path or name
     #[arg(value_name = "PATH[:A-B]")]
     target: String,
     /// List the source's definitions or headings, with their lines

@@ -40,6 +40,11 @@ pub fn run(context: &Context, arguments: Arguments) -> Result<Exit> {
             say!(text, "  {:>5}  cited by no page", coverage.uncited.len());
             listed(text, coverage.uncited.iter().collect());
         }
+        if !coverage.generated.is_empty() {
+            let files = count(coverage.generated.len(), "generated or vendored file");
+            say!(text, "{BOLD}{files}{BOLD:#}, which search finds and no writer is offered");
+            listed(text, coverage.generated.iter().collect());
+        }
         for ChangedOriginal { original, conversion, .. } in &status.changed_originals {
             say!(text, "{WARNING}changed:{WARNING:#} {original}, since {conversion} was made of it");
         }

@@ -1,14 +1,14 @@
-//! Search results for a reader: the best passages, with a snippet and the page's state.
+//! Search results for a reader: each page's best claim, or the best passages of sources, with a snippet and the page's state.
 
 use std::ops::Range;
 
 use serde::Serialize;
 
-use crate::claims::{ListedClaim, doubted_claims, page_state};
+use super::ranked_claims::{RankedClaim, lines_of, score_claims};
+use crate::claims::{ClaimState, ListedClaim, examine, page_state};
 use crate::evidence::{PageState, assess};
-use crate::search::{Ranked, Scope, SourceSearch, Vocabulary, best_passages, snippet};
-use crate::source::{Purpose, Span, Text, secrets};
-use crate::wiki::markdown::readable;
+use crate::search::{PagePassage, PageSearch, Ranked, SNIPPET_BYTES, Scope, SourceSearch, Weights, put_last, snippet};
+use crate::source::{Purpose, Span, secrets};
 use crate::wiki::{Page, Reader, Snapshot};
 use crate::workspace::RelPath;
 
@@ -27,7 +27,9 @@ pub struct Hit {
     /// `None` for a source.
     pub state: Option<PageState>,
     pub title: Option<String>,
-    /// The claims in the passage that are stale or unsupported.
+    /// Those of the claim, as they stand today.
+    pub citations: Vec<Span>,
+    /// The claims on these lines that are stale or unsupported.
     pub doubted: Vec<ListedClaim>,
     /// For a source: the definition or the headings that the passage stands under, and what the file is for.
     pub name: Option<String>,
@@ -37,33 +39,63 @@ pub struct Hit {
 }
 
 pub fn search_pages(wiki: &Snapshot, reader: Reader, query: &str, limit: usize) -> Vec<Hit> {
-    let (best, vocabulary) = (best_passages(wiki, reader, query, limit), Vocabulary::of([query]));
-    let pages: Vec<&Page> = best.iter().map(|passage| passage.page).collect();
-    let hits = best.iter().zip(assess(wiki, &pages)).filter_map(|(passage, freshness)| {
-        let text = Text::new(passage.page.text().to_owned());
-        let text = text.masked(&wiki.workspace.config.allow_secrets).unwrap_or(text);
-        let words = readable(text.has(passage.lines).then(|| text.slice(passage.lines))?);
-        let (snippet, highlights) = snippet(&vocabulary, &words);
-        Some(Hit {
-            span: Span::new(&passage.page.path, passage.lines),
+    let search = PageSearch::new(wiki, reader, query);
+    let weights = search.weights(None);
+    let with_claim = |passage| Some((best_claim(&search, &weights, &passage)?, passage));
+    let best = Vec::from_iter(search.best().filter_map(with_claim).take(limit));
+    let pages: Vec<&Page> = best.iter().map(|(_, passage)| passage.page).collect();
+    let hits = best.iter().zip(assess(wiki, &pages)).map(|((claim, passage), freshness)| {
+        let (page, examined) = (passage.page, examine(wiki, &freshness));
+        let lines = claim.map_or(passage.lines, |claim| lines_of(page, claim.claim()));
+        let words = claim.map_or(page.meta.description.as_deref().unwrap_or_default(), |claim| &claim.claim().text);
+        let words = secrets::mask(words, &wiki.workspace.config.allow_secrets);
+        let (snippet, highlights) = snippet(&search.vocabulary, &words, SNIPPET_BYTES);
+        let doubted = examined
+            .iter()
+            .filter(|it| it.state() <= ClaimState::Unsupported && lines.overlaps(lines_of(page, it.claim)));
+        let citations = claim.iter().flat_map(|claim| &examined[claim.at].citations);
+        Hit {
+            span: Span::new(&page.path, lines),
             score: passage.score,
             snippet,
             highlights,
             state: Some(page_state(wiki, &freshness)),
-            doubted: doubted_claims(wiki, &freshness, passage.lines),
-            title: Some(passage.page.title().to_owned()),
+            citations: citations.filter_map(|checked| checked.place_to_read()).collect(),
+            doubted: doubted.map(|claim| ListedClaim::new(wiki, page, claim)).collect(),
+            title: Some(page.title().to_owned()),
             name: None,
             kind: None,
-            superseded_by: wiki.replacement_for(passage.page).cloned(),
-        })
+            superseded_by: wiki.replacement_for(page).cloned(),
+        }
     });
     hits.collect()
 }
 
+/// `None` for a page that matches only in its diagrams and lists of links, and `Some(None)` for one that matches by its
+/// names and claims nothing.
+fn best_claim<'w>(
+    search: &PageSearch,
+    weights: &Weights,
+    passage: &PagePassage<'w>,
+) -> Option<Option<RankedClaim<'w>>> {
+    let (page, claims) = (passage.page, score_claims(search, weights, passage.page));
+    let is_in_passage = |claim: &RankedClaim| passage.lines.overlaps(lines_of(page, claim.claim()));
+    let order =
+        |a: &RankedClaim, b: &RankedClaim| a.score.total_cmp(&b.score).then(is_in_passage(a).cmp(&is_in_passage(b)));
+    let best = claims.into_iter().rev().max_by(order);
+    let is_near = || search.nearness(&page.path).iter().any(|(_, nearness)| *nearness > 0.0);
+    let matches = |words: &str| weights.score_sentence(&mut search.vocabulary.matcher(), words, "") > 0.0;
+    let has_heading = || page.scan().headings.iter().any(|heading| matches(&heading.text));
+    (best.is_some_and(|best| best.score > 0.0) || search.matches_names_of(page) || has_heading() || is_near())
+        .then_some(best)
+}
+
 pub fn search_sources(wiki: &Snapshot, reader: Reader, scope: Scope, query: &str, limit: usize) -> Vec<Hit> {
     let (search, workspace) = (SourceSearch::new(wiki, reader, scope, &[query]), wiki.workspace);
-    let ranked = search.rank(query, limit, if scope == Scope::All { 1 } else { MOST_OF_A_CODE_FILE }, |_| true);
-    let hits = ranked.into_iter().filter_map(|Ranked { span, score }| {
+    let mut ranked = search.rank(query, limit, if scope == Scope::All { 1 } else { MOST_OF_A_CODE_FILE }, |_| true);
+    put_last(&mut ranked, |hit| !hit.is_named && search.is_generated(&hit.span.path));
+    put_last(&mut ranked, |hit| wiki.replacement_of(&hit.span.path).is_some());
+    let hits = ranked.into_iter().filter_map(|Ranked { span, score, .. }| {
         let name = search.name_of(&span);
         let is_test = search.is_inline_test(&span);
         let kind = if is_test { Purpose::Test } else { Purpose::of(workspace, &span.path) };
@@ -73,7 +105,8 @@ pub fn search_sources(wiki: &Snapshot, reader: Reader, scope: Scope, query: &str
             .ok()
             .filter(|text| text.has(span.lines) && (scope == Scope::All || !is_test))?;
         let masked = text.masked(&workspace.config.allow_secrets);
-        let (snippet, highlights) = snippet(&search.vocabulary, masked.as_ref().unwrap_or(&text).slice(span.lines));
+        let words = masked.as_ref().unwrap_or(&text).slice(span.lines);
+        let (snippet, highlights) = snippet(&search.vocabulary, words, SNIPPET_BYTES);
         let name = name.map(|name| secrets::mask(&name, &workspace.config.allow_secrets).into_owned());
         let superseded_by = wiki.replacement_of(&span.path).cloned();
         Some(Hit {
@@ -83,6 +116,7 @@ pub fn search_sources(wiki: &Snapshot, reader: Reader, scope: Scope, query: &str
             highlights,
             state: None,
             title: None,
+            citations: Vec::new(),
             doubted: Vec::new(),
             name,
             kind: Some(kind),

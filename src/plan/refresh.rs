@@ -5,7 +5,7 @@ use super::planner::Planner;
 use crate::claims::{FOR_LOST, LONGEST_DIFF, claims_in_doubt};
 use crate::evidence::{Addition, CheckedCitation, DocumentState, Freshness, GitHistory, News, Reason, backed_claims};
 use crate::search::{SourceSearch, terms};
-use crate::source::{Fingerprint, Lines, Span};
+use crate::source::{Fingerprint, Lines, Span, find_word};
 use crate::workspace::RelPath;
 use foldhash::HashSet;
 
@@ -13,6 +13,8 @@ use foldhash::HashSet;
 const MARGIN: usize = 2;
 /// The diff of a longer passage says enough by itself.
 const SHORT_PASSAGE: usize = 4;
+/// Bytes of the definitions that a changed passage has begun to use.
+const FOR_NEWLY_USED: usize = 700;
 /// Bytes of search results for each claim on a document that a newer one replaces.
 const FOR_REPLACED: usize = 3000;
 /// How many additions to the cited files a prompt lists, and how many lines it shows of each of the first few.
@@ -75,6 +77,7 @@ pub fn gather(
         let has_diff = history.change(checked).diff.is_some_and(|diff| diff.len() <= LONGEST_DIFF);
         let is_needed = |now: &&Span| !has_diff || now.lines.count() <= SHORT_PASSAGE;
         checked.now.iter().filter(is_needed).for_each(|now| evidence.show(now, MARGIN));
+        evidence.show_within(&newly_used(freshness, checked, history, search), 0, FOR_NEWLY_USED);
     }
     let changes = if doubts_all { Vec::new() } else { history.document_changes(freshness) };
     for (document, state) in freshness.documents() {
@@ -95,6 +98,24 @@ pub fn gather(
     for now in freshness.citations.iter().filter(|_| doubts_all).flat_map(|checked| &checked.now) {
         evidence.show(now, 2);
     }
+}
+
+/// The constants and functions that a changed passage has begun to use. Its diff doesn't say what they hold.
+fn newly_used(
+    freshness: &Freshness,
+    checked: &CheckedCitation,
+    history: &GitHistory,
+    search: &SourceSearch,
+) -> Vec<Span> {
+    let Some((now, old)) = checked.now.clone().zip(history.pinned_text(checked)) else { return Vec::new() };
+    let is_new = |span: &Span| {
+        let name = search.name_of(span).unwrap_or_default();
+        find_word(&old, name.rsplit('.').next().unwrap_or_default()).is_none()
+    };
+    let mut used = search.used_by(&[now], &Vec::from_iter(&freshness.files_now()));
+    used.retain(is_new);
+    used.sort_by_key(|span| span.lines.count());
+    used
 }
 
 /// For each citation of a replaced document: the newer one, and the words of the claims that rest on it.

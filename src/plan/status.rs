@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use foldhash::HashSet;
+use rayon::iter::Either;
 use rayon::prelude::*;
 use serde::Serialize;
 
@@ -12,7 +13,7 @@ use super::request::Request;
 use crate::claims::{ClaimCounts, ClaimFilter, cases, count_claims, page_state};
 use crate::evidence::{Freshness, PageState};
 use crate::intake::{ChangedOriginal, changed_originals, unconverted};
-use crate::source::{Sources, read_handwritten};
+use crate::source::{Sources, read_searchable};
 use crate::wiki::Snapshot;
 use crate::workspace::{FileError, Origin, RelPath, Workspace};
 
@@ -39,17 +40,18 @@ pub struct Coverage {
     pub sources: usize,
     pub cited: usize,
     pub uncited: Vec<RelPath>,
+    /// Generated and vendored code, which is not among `sources` unless a page cites it.
+    pub generated: Vec<RelPath>,
 }
 
 pub fn coverage(sources: &Sources, pages: &[Freshness]) -> Coverage {
     let written = pages.iter().filter(|freshness| !freshness.page.is_placeholder());
-    let cited: HashSet<RelPath> = written.flat_map(Freshness::files_cited).collect();
-    let uncited = sources
-        .paths()
-        .par_iter()
-        .filter(|path| !cited.contains(*path) && read_handwritten(sources.workspace, path).is_some());
-    let uncited: Vec<RelPath> = uncited.cloned().collect();
-    Coverage { sources: cited.len() + uncited.len(), cited: cited.len(), uncited }
+    let cited: HashSet<RelPath> = written.flat_map(Freshness::files_cited).filter(|it| !it.is_commit()).collect();
+    let (generated, uncited): (Vec<_>, Vec<_>) = (sources.paths().par_iter())
+        .filter(|path| !cited.contains(*path))
+        .filter_map(|path| Some((path.clone(), read_searchable(sources.workspace, path)?.is_generated)))
+        .partition_map(|(path, is_generated)| if is_generated { Either::Left(path) } else { Either::Right(path) });
+    Coverage { sources: cited.len() + uncited.len(), cited: cited.len(), uncited, generated }
 }
 
 pub fn status(workspace: &Workspace, home: Option<&Path>) -> Status {

@@ -1,23 +1,30 @@
 //! What the writer of a topic or an answer is shown, the most telling first.
 
+use super::commits;
 use super::evidence_set::EvidenceSet;
 use super::mentions::Mention;
 use super::planner::{NewEvidence, Planner};
 use super::topic::{MOST_OFFERED, all_cited};
 use crate::evidence::{assess, backed_claims};
-use crate::search::{MOST_PAGES, SourceSearch, best_passages, terms};
-use crate::source::{Lines, Span, read_handwritten};
+use crate::search::{MOST_PAGES, PageSearch, SourceSearch, terms};
+use crate::source::{Lines, Purpose, Span, read_handwritten};
 use crate::wiki::{Page, Reader, names};
 use crate::workspace::RelPath;
 
-/// Bytes of evidence. A topic gets about what an agent's prompt and one or two further reads hold, and a search fills
-/// what the rest leaves of that.
-const FOR_TOPIC: usize = 44_000;
-const FROM_NAMED: usize = 30_000;
-const FROM_USED: usize = 9_000;
+/// Bytes of evidence. A prompt holds the first of it, and gives the rest as an outline. A search fills what the rest
+/// leaves of the whole.
+const FOR_TOPIC: usize = 30_000;
+const FROM_NAMED: usize = 24_000;
+const FROM_USED: usize = 6_000;
 const FROM_DOCUMENT: usize = 1_500;
 const FROM_SECTIONS: usize = 12_000;
 const FROM_SEARCH: usize = 14_000;
+/// The code that goes before the commits that explain it, and before the places that use it.
+const FROM_CORE: usize = 7_500;
+const FROM_COMMITS: usize = 2_500;
+/// Places that use the named definitions: in the implementation, and in tests.
+const MOST_CALLERS: usize = 4;
+const MOST_TESTS: usize = 3;
 pub(super) const FOR_ANSWER: usize = FROM_SEARCH * 2 / 3;
 
 impl Planner<'_> {
@@ -74,6 +81,10 @@ impl Planner<'_> {
                 FOR_TOPIC.saturating_sub(evidence.size()).max(FROM_SEARCH / 2)
             };
             let found = search.gather(&query, budget, |path| !named.iter().any(|named| path.is_in(named)));
+            if evidence.shows_nothing() {
+                evidence.show_within(&found, 0, FROM_SEARCH * 3 / 4);
+                self.gather_commits(evidence, &found[..found.len().min(MOST_CALLERS)], &query);
+            }
             evidence.show_within(&found, 0, usize::MAX);
         }
         // What the outline has just placed here is shown now, and needs no refresh later.
@@ -102,12 +113,16 @@ impl Planner<'_> {
         // One that is too long is left to the search, which takes its opening and its best parts.
         let mut core = search.definitions(query, is_named);
         core.retain(|span| evidence.size_of_lines(span).is_some_and(|size| size <= FROM_NAMED / 2));
+        let best = search.gather(query, FROM_NAMED / 2, is_named);
+        let is_small = files.iter().map(|path| workspace.size(path) as usize).sum::<usize>() <= FROM_CORE;
+        files.iter().filter(|_| is_small).for_each(|path| evidence.show_whole(path));
+        evidence.show_within(&core, 0, FROM_CORE);
+        evidence.next_tier();
+        evidence.show_within(&best, 0, FROM_CORE.saturating_sub(evidence.size()));
+        self.gather_commits(evidence, &[&core[..], &best].concat(), query);
+        self.gather_uses(evidence, search, &core, query);
         evidence.show_within(&core, 0, FROM_NAMED);
         evidence.next_tier();
-        if files.iter().map(|path| workspace.size(path) as usize).sum::<usize>() <= FROM_NAMED * 3 / 4 {
-            files.iter().for_each(|path| evidence.show_whole(path));
-        }
-        let best = search.gather(query, FROM_NAMED / 2, is_named);
         let near = Vec::from_iter(files.iter().copied().take(MOST_OFFERED));
         let used = search.used_by(&core, &near);
         evidence.show_within(used.iter().chain(&search.used_by(&used, &near)), 0, FROM_USED);
@@ -124,11 +139,53 @@ impl Planner<'_> {
         evidence.next_tier();
     }
 
+    /// The messages of the commits that explain this code, in a tier of their own.
+    fn gather_commits(&self, evidence: &mut EvidenceSet, code: &[Span], query: &str) {
+        evidence.next_tier();
+        evidence.show_within(&commits::explaining(self.sources, code, query), 0, FROM_COMMITS);
+        evidence.next_tier();
+    }
+
+    /// Where other files call these definitions, and the tests that do: a few lines of each.
+    fn gather_uses(&self, evidence: &mut EvidenceSet, search: &SourceSearch, definitions: &[Span], query: &str) {
+        if definitions.is_empty() {
+            return;
+        }
+        // Each definition's first use goes before any one's second.
+        let all = definitions.iter().flat_map(|definition| search.uses_of(definition).into_iter().enumerate());
+        let mut all = Vec::from_iter(all);
+        all.sort_by_key(|(rank, _)| *rank);
+        let is_of_tests = |path: &RelPath| Purpose::of(self.wiki.workspace, path) == Purpose::Test;
+        let is_test = |span: &Span| is_of_tests(&span.path) || search.is_inline_test(span);
+        let (tests, callers): (Vec<_>, Vec<_>) = all.into_iter().map(|(_, it)| it).partition(|(line, _)| is_test(line));
+        callers.iter().take(MOST_CALLERS).for_each(|(line, _)| evidence.show(line, 1));
+        // Many tests reach the code through helpers, and only their words say what they are of.
+        let calling = tests.iter().map(|(line, function)| (Some(line), Span::new(&line.path, *function)));
+        let found = search.rank(query, 0, MOST_TESTS, is_of_tests).into_iter().map(|hit| (None, hit.span));
+        let with_signature = |(call, test): (Option<&'_ Span>, Span)| {
+            let (text, name) = (self.sources.get(&test.path).ok()?, search.name_of(&test)?);
+            let own_name =
+                name.rsplit('.').next().filter(|name| call.is_some() || name.to_lowercase().contains("test"))?;
+            let at = test.lines.numbers().find(|at| text.line(*at).contains(own_name))?;
+            Some([Some(Span::new(&test.path, Lines::new(at, at))), call.cloned()])
+        };
+        calling
+            .chain(found)
+            .filter_map(with_signature)
+            .take(MOST_TESTS)
+            .flatten()
+            .flatten()
+            .for_each(|line| evidence.show(&line, 0));
+        evidence.next_tier();
+    }
+
     /// Shows the evidence for an answer: the best passages of the sources, and what the best pages cite.
     pub fn gather_answer(&self, evidence: &mut EvidenceSet, search: &SourceSearch, own: &Page, question: &str) {
-        search.gather(question, FOR_ANSWER, |_| true).iter().for_each(|span| evidence.show(span, 0));
-        let mut best = best_passages(self.wiki, Reader::Writer(self.wiki.audience_of(own)), question, MOST_PAGES);
-        best.retain(|passage| passage.page.path != own.path);
+        let found = search.gather(question, FOR_ANSWER, |_| true);
+        found.iter().for_each(|span| evidence.show(span, 0));
+        self.gather_commits(evidence, &found, question);
+        let pages = PageSearch::new(self.wiki, Reader::Writer(self.wiki.audience_of(own)), question);
+        let best = Vec::from_iter(pages.best().take(MOST_PAGES).filter(|passage| passage.page.path != own.path));
         let pages: Vec<&Page> = best.iter().map(|passage| passage.page).collect();
         for (passage, freshness) in best.iter().zip(assess(self.wiki, &pages)) {
             let cited = freshness.cited_in(passage.lines);

@@ -1,6 +1,6 @@
 //! The evidence in a prompt: numbered, masked and fenced off. What doesn't fit is listed, never dropped.
 
-use crate::source::{self, Lines, Span, Text, numbered};
+use crate::source::{self, Definition, DefinitionKind, Lines, Span, Syntax, Text, numbered};
 use crate::wiki::markdown::fenced;
 use crate::wiki::{Evidence, Task};
 use crate::workspace::{Workspace, quote};
@@ -9,6 +9,8 @@ pub const HEADING: &str =
     "## Evidence\n\nEach line starts with its number and `|`, which are not part of the text.\n\n";
 /// Room kept for the list of what didn't fit.
 pub const LISTING_BYTES: usize = 2_000;
+/// An outline ends with the file that takes it past this.
+const OUTLINE_BYTES: usize = 1_100;
 /// What one `llmwiki show` should print, to stay under an agent host's limit on output.
 const READING_BYTES: usize = 20_000;
 /// How much of the evidence is compared with other pages' titles.
@@ -105,6 +107,42 @@ impl<'a> Shown<'a> {
             }
         }
         pieces
+    }
+
+    /// The definitions and sections that `unread` holds, by file, for a writer who opens only what the page needs.
+    pub fn outline(&self, unread: &[Span]) -> String {
+        let (mut list, mut seen) = (String::new(), foldhash::HashSet::default());
+        let mut files = unread.iter().map(|span| &span.path).filter(|path| seen.insert(*path)).peekable();
+        while let Some(path) = files.next_if(|_| list.len() < OUTLINE_BYTES) {
+            let Some((_, text)) = self.0.iter().find(|(evidence, _)| evidence.path == *path) else { continue };
+            let (outline, mut line) = (Syntax::outline_of(path, text), format!("- {}:", path.for_shell()));
+            for Span { lines, .. } in unread.iter().filter(|span| span.path == *path) {
+                let is_listed = |it: &&Definition| {
+                    let is_leaf =
+                        !outline.0.iter().any(|inner| inner.lines != it.lines && it.lines.contains(inner.lines));
+                    let is_unit = it.kind == DefinitionKind::Function || (is_leaf && it.kind != DefinitionKind::Value);
+                    is_unit && it.lines.overlaps(*lines)
+                };
+                let mut entries = Vec::from_iter(
+                    outline.0.iter().filter(is_listed).map(|it| format!(" {} {},", it.lines, it.own_name())),
+                );
+                entries.extend(entries.is_empty().then(|| format!(" {lines},")));
+                for entry in entries {
+                    if line.len() < OUTLINE_BYTES / 3 && !line.contains(&entry) {
+                        line += &entry;
+                    }
+                }
+            }
+            list.extend([line.trim_end_matches(','), "\n"]);
+        }
+        list.extend(
+            files
+                .peek()
+                .is_some()
+                .then(|| format!("- and {} more files, which `llmwiki pending --json` lists\n", files.count())),
+        );
+        let advice = "Open only what you mean to cite, a few at most, with `llmwiki show PATH:FIRST-LAST`.";
+        if list.is_empty() { list } else { format!("### More that may bear on it\n\n{advice}\n\n{list}\n") }
     }
 
     /// The commands that print `unread`. Past the room for them, each file's rest is given as one range.

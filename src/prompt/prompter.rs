@@ -19,6 +19,9 @@ use crate::workspace::{OWN_DIR, RelPath, Workspace};
 /// Agent hosts cut what they read at about this many bytes, or lines.
 const AGENT_BYTES: usize = 23_000;
 const AGENT_LINES: usize = 1_400;
+/// A topic needs only its best evidence. An agent can open more, and a model, which can't, gets some more at once.
+const TOPIC_BYTES: usize = 20_000;
+const TOPIC_EVIDENCE_FOR_MODEL: usize = 20_000;
 /// For a model, the most that file lists, related pages and diffs are given, however large its context.
 const MODEL_CONTEXT_BYTES: usize = 60_000;
 /// A user's own text beyond this is left in its file, for the agent to read there.
@@ -137,11 +140,13 @@ impl<'a> Prompter<'a> {
         let mut prompt =
             format!("{}\n{}", prompts::header(&page.path), self.instructions(page, task, LONGEST_OWN_TEXT));
         let ending = ending(&page.path, task, self.planner.wiki.audience_of(page), uuid);
-        let room = |prompt: &str| AGENT_BYTES.saturating_sub(prompt.len() + ending.len() + excerpts::LISTING_BYTES);
+        let bytes = if needs_only_the_best(task) { TOPIC_BYTES } else { AGENT_BYTES };
+        let room = |prompt: &str| bytes.saturating_sub(prompt.len() + ending.len() + excerpts::LISTING_BYTES);
         prompt += &self.context(matcher, page, task, &shown, room(&prompt));
         let lines = AGENT_LINES.saturating_sub(prompt.matches('\n').count());
         let (evidence, unread): (String, Vec<Span>) = shown.fitting(room(&prompt), lines);
-        prompt + &evidence + &shown.reading_list(&unread) + &ending
+        let rest = if needs_only_the_best(task) { shown.outline(&unread) } else { shown.reading_list(&unread) };
+        prompt + &evidence + &rest + &ending
     }
 
     /// The prompt for a model whose context takes `bytes`. `None` if the task leaves no room there for evidence.
@@ -158,7 +163,13 @@ impl<'a> Prompter<'a> {
         let room = bytes.checked_sub(opening.len() + 400).filter(|room| *room >= 1_000)?;
         let for_notes =
             format!("# Task: notes\n\n{}\n{}\n\n", sections::heading(page, task), self.wordings["notes"].text.trim());
-        Some(ModelPrompt { is_by_claim: task.is_by_claim, opening, for_notes, parts: shown.parts(room), room })
+        // A source is offered only once, so a model must be shown all that is new.
+        let is_cut = needs_only_the_best(task) && task.evidence.iter().all(|evidence| !evidence.new);
+        let mut parts = shown.parts(if is_cut { room.min(TOPIC_EVIDENCE_FOR_MODEL) } else { room });
+        if is_cut && room >= TOPIC_EVIDENCE_FOR_MODEL / 2 {
+            parts.truncate(1);
+        }
+        Some(ModelPrompt { is_by_claim: task.is_by_claim, opening, for_notes, parts, room })
     }
 
     /// A judge needs every claim, so this is as long as it must be.
@@ -221,8 +232,8 @@ impl<'a> Prompter<'a> {
             (Some(private), Matchers(_, Some(matcher))) if audience == Audience::Owner => (private, matcher),
             (_, Matchers(matcher, _)) => (&self.shared, matcher),
         };
-        let related = |matcher| {
-            sections::related(planner.wiki, &neighbours.related.to(matcher, &about, 16), page, (room / 6).min(3_000))
+        let related = |matcher, room: usize| {
+            sections::related(planner.wiki, &neighbours.related.to(matcher, &about, 16), page, room.min(3_000))
         };
         let mut text = match task.kind {
             _ if task.is_by_claim => String::new(),
@@ -238,15 +249,15 @@ impl<'a> Prompter<'a> {
                 let document = task.evidence.first().and_then(|shown| planner.sources.get(&shown.path).ok());
                 let claims =
                     neighbours.nearest.as_ref().zip(document).map(|(nearest, text)| nearest.to(page, &text, room / 4));
-                related(matcher) + &survey::wanted(planner, audience, room / 30) + &claims.unwrap_or_default()
+                related(matcher, room / 6) + &survey::wanted(planner, audience, room / 30) + &claims.unwrap_or_default()
             }
             TaskKind::Refresh if planner.is_overview(page) => survey::unlisted(planner, page, room / 4),
-            TaskKind::Topic => survey::mentions(planner, page, room / 6) + &related(matcher),
+            TaskKind::Topic => survey::mentions(planner, page, room / 6) + &related(matcher, room / 14),
             TaskKind::Refresh if task.evidence.iter().any(|evidence| evidence.new) => {
-                survey::mentions(planner, page, room / 10) + &related(matcher)
+                survey::mentions(planner, page, room / 10) + &related(matcher, room / 6)
             }
             TaskKind::Answer => survey::knowledge(planner, page, task.subject().as_str(), room / 3),
-            _ => related(matcher),
+            _ => related(matcher, room / 6),
         };
         if let Some(freshness) = planner.freshness(&page.path)
             && !starts_afresh(page, task)
@@ -296,6 +307,11 @@ fn judges_ending(page: &RelPath, uuid: Uuid) -> String {
          <!-- end of prompt -->\n",
         page.for_shell()
     )
+}
+
+/// A document or a change must be read whole. What a search found need not be.
+fn needs_only_the_best(task: &Task) -> bool {
+    matches!(task.kind, TaskKind::Topic | TaskKind::Answer)
 }
 
 /// An extract is no basis for a real page, but a repair works on whatever is there.

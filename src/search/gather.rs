@@ -2,10 +2,11 @@
 
 use foldhash::{HashMap, HashSet};
 
-use super::names::names_in;
+use super::definitions::NAMED_SHARE;
 use super::rank::Ranked;
 use super::sources::SourceSearch;
-use crate::source::{DefinitionKind, Fingerprint, Span, is_in_identifier};
+use super::variety::put_last;
+use crate::source::{Definition, DefinitionKind, Fingerprint, Span, is_in_identifier};
 use crate::workspace::RelPath;
 
 /// Passages that score under this share of the best one are noise.
@@ -18,9 +19,10 @@ impl SourceSearch<'_> {
     /// Where there are several files to choose from, none takes more than two fifths.
     pub fn gather(&self, query: &str, budget: usize, wanted: impl Fn(&RelPath) -> bool) -> Vec<Span> {
         let mut all = self.rank(query, 0, usize::MAX, wanted);
-        // A definition that the query names is given twice the best score.
-        let best = all.first().map_or(0.0, |best| best.score) / if names_in(query).is_empty() { 1.0 } else { 2.0 };
+        all.retain(|hit| hit.is_named || !self.is_generated(&hit.span.path));
+        let best = all.first().map_or(0.0, |best| best.score / if best.is_named { NAMED_SHARE } else { 1.0 });
         all.retain(|hit| hit.score >= best * WEAKEST);
+        put_last(&mut all, |hit| self.wiki.replacement_of(&hit.span.path).is_some());
         let files = HashSet::from_iter(all.iter().map(|hit| &hit.span.path)).len();
         let share = (budget * 2 / 5).max(budget / files.max(1));
         let (mut of_file, mut seen, mut left, mut spans) = (HashMap::default(), HashSet::default(), budget, Vec::new());
@@ -47,12 +49,10 @@ impl SourceSearch<'_> {
         for path in users.iter().map(|span| &span.path).chain(others.iter().copied()).filter(|path| seen.insert(*path))
         {
             let Some(file) = self.file(path) else { continue };
-            for it in file
-                .outlined
-                .outline
-                .0
-                .iter()
-                .filter(|it| matches!(it.kind, DefinitionKind::Function | DefinitionKind::Value))
+            // A field or a variable such as `log` shares its name with any local one.
+            let is_constant =
+                |it: &Definition| it.kind == DefinitionKind::Value && it.own_name().contains(char::is_uppercase);
+            for it in file.outlined.outline.0.iter().filter(|it| it.kind == DefinitionKind::Function || is_constant(it))
             {
                 by_name.entry(it.own_name().to_owned()).or_default().push(Span::new(path, it.lines));
             }

@@ -1,11 +1,12 @@
 //! Cutting a source into passages that follow its outline, and carry its names.
 
+use super::imports::without_imports;
 use super::passages::{cut, is_numbered_heading};
 use crate::source::{Definition, DefinitionKind, Lines, Outline, Syntax, Text, is_prose};
 use crate::workspace::RelPath;
 
 /// In lines: the longest passage, and the longest type that is one passage with its methods.
-const LONGEST: usize = 100;
+pub const LONGEST: usize = 100;
 const SMALL_TYPE: usize = 30;
 
 pub struct Passage {
@@ -17,7 +18,7 @@ pub struct Passage {
 }
 
 pub struct Outlined {
-    /// In order. They cover every line that isn't blank.
+    /// In order. They cover every line that is neither blank nor an import.
     pub passages: Vec<Passage>,
     pub outline: Outline,
 }
@@ -63,10 +64,8 @@ fn of_prose(text: &Text, outline: &Outline) -> Vec<Passage> {
 fn of_code(text: &Text, outline: &Outline) -> Vec<Passage> {
     let (mut passages, mut done) = (Vec::<Passage>::new(), 0);
     let fill = |passages: &mut Vec<Passage>, gap: Lines| {
-        let pieces = if gap.count() > 0 { cut(text, gap, false) } else { Vec::new() };
-        passages.extend(
-            pieces.into_iter().map(|lines| named_by_its_place(outline, lines, Lines::new(lines.start, lines.start))),
-        );
+        let pieces = without_imports(text, gap).into_iter().flat_map(|lines| cut(text, lines, false));
+        passages.extend(pieces.map(|lines| named_by_its_place(outline, lines, Lines::new(lines.start, lines.start))));
     };
     for Definition { name, kind, lines, .. } in &outline.0 {
         if lines.start <= done || *kind == DefinitionKind::Value || !text.has(*lines) {
@@ -110,7 +109,7 @@ mod tests {
             "import a\n\nclass A:\n  x = 1\n  def b(self):\n{}  def c(self): pass\n",
             "    step()\n".repeat(119)
         );
-        assert_eq!(listed("a.py", code), ["1 ", "3-4 A", "5-64 A.b", "65-124 A.b", "125 A.c"]);
+        assert_eq!(listed("a.py", code), ["3-4 A", "5-64 A.b", "65-124 A.b", "125 A.c"]);
     }
 
     #[test]

@@ -1,10 +1,13 @@
 //! Searching the pages. Archived pages and placeholders are left out.
 
+use std::collections::VecDeque;
+
 use rayon::prelude::*;
 
 use super::meaning::{Meaning, Piece, Similarity};
 use super::passages::cut;
-use super::rank::{Counted, Index, Unit, best_of_each_file};
+use super::rank::{Counted, Index, Unit, Weights, best_of_each_file};
+use super::sources::SourceSearch;
 use super::tokens::{Matcher, Vocabulary};
 use crate::source::{Fingerprint, Lines, Text, secrets};
 use crate::wiki::markdown::{readable, without_place};
@@ -21,40 +24,71 @@ pub struct PagePassage<'w> {
     pub score: f32,
 }
 
-/// The best passage of each of the best `limit` pages. The page of a document that another replaces comes last.
-pub fn best_passages<'w>(wiki: &'w Snapshot, reader: Reader, query: &str, limit: usize) -> Vec<PagePassage<'w>> {
-    let vocabulary = Vocabulary::of([query]);
-    // Pages are read and dropped one by one, so memory doesn't grow with the wiki.
-    let read = |matcher: &mut Matcher, path: &'w RelPath| {
-        let page = Page::load_without_record(wiki.workspace, path).ok()?;
-        let (text, passages) = passages_of(&page)?;
-        let passages = passages.into_iter().map(|lines| (lines, "", text.slice(lines)));
-        Some(Counted::new(matcher, path, &names_of(&page), passages))
-    };
-    let paths = wiki.pages_for(reader);
-    let pages = paths.par_iter().copied().with_min_len(64).map_init(|| vocabulary.matcher(), read);
-    let counted: Vec<Counted> = pages.flatten().collect();
-    let mut ranked = Index::new(&vocabulary, &counted).rank(&vocabulary.query(query), Unit::File);
-    if let Some(similarity) = Meaning::compare(wiki.workspace, |meaning| similarity(wiki, &paths, meaning, &[query])) {
-        ranked = similarity.blend(query, ranked, |_| true);
+/// A search of the pages for one query.
+pub struct PageSearch<'w> {
+    wiki: &'w Snapshot<'w>,
+    query: &'w str,
+    pub vocabulary: Vocabulary,
+    index: Index,
+    similarity: Option<Similarity>,
+}
+
+impl<'w> PageSearch<'w> {
+    pub fn new(wiki: &'w Snapshot<'w>, reader: Reader, query: &'w str) -> Self {
+        let vocabulary = Vocabulary::of([query]);
+        // Pages are read and dropped one by one, so memory doesn't grow with the wiki.
+        let read = |matcher: &mut Matcher, path: &RelPath| {
+            let page = Page::load_without_record(wiki.workspace, path).ok()?;
+            let (text, passages) = passages_of(&page)?;
+            let passages = passages.into_iter().map(|lines| (lines, "", text.slice(lines)));
+            Some(Counted::new(matcher, path, &names_of(&page), passages))
+        };
+        let paths = wiki.pages_for(reader);
+        let pages = paths.par_iter().copied().with_min_len(64).map_init(|| vocabulary.matcher(), read);
+        let index = Index::new(&vocabulary, &pages.flatten().collect::<Vec<Counted>>());
+        let compare = || Meaning::compare(wiki.workspace, |meaning| similarity(wiki, &paths, meaning, &[query]));
+        Self { wiki, query, vocabulary, index, similarity: if paths.is_empty() { None } else { compare() } }
     }
-    // Only the records of the best pages are read.
-    let mut replaced = Vec::new();
-    let current = best_of_each_file(ranked).filter_map(|hit| {
-        let is_replaced = wiki.page(&hit.span.path).is_some_and(|page| page.record.replaced_by.is_some());
-        if is_replaced {
-            replaced.push(hit);
-            None
-        } else {
-            Some(hit)
+
+    /// The best passage of each page, best first. The page of a document that another replaces comes last.
+    pub fn best(&self) -> impl Iterator<Item = PagePassage<'w>> {
+        let mut ranked = self.index.rank_for_files(&self.vocabulary.query(self.query));
+        if let Some(similarity) = &self.similarity {
+            ranked = similarity.blend(self.query, ranked, |_| true);
         }
-    });
-    let current = Vec::from_iter(current.take(limit));
-    let best = current.into_iter().chain(replaced).take(limit);
-    best.filter_map(|hit| {
-        Some(PagePassage { page: wiki.page(&hit.span.path)?, lines: hit.span.lines, score: hit.score })
-    })
-    .collect()
+        // Only the records of the pages that are asked for are read.
+        let mut all = best_of_each_file(ranked).filter_map(|hit| {
+            Some(PagePassage { page: self.wiki.page(&hit.span.path)?, lines: hit.span.lines, score: hit.score })
+        });
+        let mut replaced = VecDeque::new();
+        std::iter::from_fn(move || {
+            for passage in all.by_ref() {
+                if passage.page.record.replaced_by.is_none() {
+                    return Some(passage);
+                }
+                replaced.push_back(passage);
+            }
+            replaced.pop_front()
+        })
+    }
+
+    /// By how rare the query's terms are in the pages, and in any sources that were searched for the same query.
+    pub fn weights(&self, sources: Option<&SourceSearch>) -> Weights {
+        let indexes = Vec::from_iter([&self.index].into_iter().chain(sources.map(|sources| &sources.rough)));
+        Weights::new(&indexes, &self.vocabulary.query(self.query), Unit::Passage)
+    }
+
+    /// For each passage of a page that has a vector, how near it is to the query's meaning, from 0 to 1.
+    pub fn nearness(&self, page: &RelPath) -> Vec<(Lines, f32)> {
+        self.similarity.as_ref().map(|similarity| similarity.nearness_in(self.query, page)).unwrap_or_default()
+    }
+
+    /// Whether a page's title, aliases, tags or description have a word of the query.
+    pub fn matches_names_of(&self, page: &Page) -> bool {
+        let mut is_found = false;
+        self.vocabulary.matcher().find(&names_of(page), |_, _| is_found = true);
+        is_found
+    }
 }
 
 pub(super) fn similarity(

@@ -13,7 +13,7 @@ const B: f32 = 0.75;
 const TITLE_WEIGHT: u32 = 2;
 /// A passage's own name is scored by itself, so that one which is named for the subject beats any number that only
 /// use its words. This is the weight of that score.
-const NAME_WEIGHT: f32 = 0.25;
+const NAME_WEIGHT: f32 = 0.4;
 /// The words of a usual name.
 const NAME_WORDS: f32 = 3.0;
 
@@ -73,6 +73,75 @@ impl Counted {
 pub struct Ranked {
     pub span: Span,
     pub score: f32,
+    /// It is the definition of a name in the query.
+    pub is_named: bool,
+}
+
+impl Ranked {
+    pub fn new(span: Span, score: f32) -> Self {
+        Self { span, score, is_named: false }
+    }
+}
+
+/// What each term of a query is worth.
+pub struct Weights {
+    terms: Vec<Weight>,
+    mean_passage_words: f32,
+}
+
+struct Weight {
+    term: TermId,
+    /// For how often the query has it.
+    emphasis: f32,
+    rarity_in_files: f32,
+    rarity_in_passages: f32,
+}
+
+impl Weights {
+    /// By how rare the terms are in all of these indexes, which have one vocabulary.
+    pub fn new(indexes: &[&Index], query: &[TermId], unit: Unit) -> Self {
+        let total = |count: &dyn Fn(&Index) -> usize| indexes.iter().map(|index| count(index)).sum::<usize>() as f32;
+        let (files, passages) = (total(&|index| index.files.len()), total(&|index| index.passages.len()));
+        let weigh = |repeats: &[TermId]| {
+            let (term, count) = (repeats[0], repeats.len() as f32);
+            let rarity_in_files = rarity(files, total(&|index| index.files_with(term).len()));
+            match unit {
+                Unit::File => Weight { term, emphasis: count, rarity_in_files, rarity_in_passages: rarity_in_files },
+                // A long question repeats its small words as much as its subject.
+                Unit::Passage => Weight {
+                    term,
+                    emphasis: (1.0 + count) / 2.0,
+                    rarity_in_files,
+                    rarity_in_passages: rarity(passages, total(&|index| index.in_passages[term as usize].len())),
+                },
+            }
+        };
+        let mut query = query.to_vec();
+        query.sort_unstable();
+        let words = total(&|index| index.passages.iter().map(|passage| passage.words as usize).sum());
+        Self {
+            terms: query.chunk_by(|a, b| a == b).map(weigh).collect(),
+            mean_passage_words: (words / passages.max(1.0)).max(1.0),
+        }
+    }
+
+    pub fn of(&self, term: TermId) -> f32 {
+        self.terms.iter().find(|it| it.term == term).map_or(0.0, |it| it.emphasis * it.rarity_in_passages)
+    }
+
+    /// The score of one sentence, on the scale of passages. A term of its headings counts for a part.
+    pub fn score_sentence(&self, matcher: &mut Matcher, sentence: &str, headings: &str) -> f32 {
+        const OF_HEADING: f32 = 0.6;
+        let (own, above) = (Counts::of(matcher, "", sentence), Counts::of(matcher, "", headings));
+        let said = own
+            .frequencies()
+            .map(|(term, count)| self.of(term as TermId) * frequency(count, own.words, self.mean_passage_words));
+        let implied = above.frequencies().map(|(term, _)| term as TermId).filter(|term| !own.terms.contains(term));
+        let scores = Vec::from_iter(said.chain(implied.map(|term| OF_HEADING * self.of(term))));
+        // A sentence is so short that one rare word, shared by chance, would make it a match.
+        let is_by_chance = scores.len() == 1 && self.terms.len() > 2;
+        scores.iter().sum::<f32>() * if is_by_chance { 0.5 } else { 1.0 }
+    }
 }
 
 pub fn sort(ranked: &mut [Ranked]) {
@@ -135,39 +204,37 @@ impl Index {
         Self { files, passages, in_passages, in_titles, in_names, mean_words }
     }
 
+    fn files_with(&self, term: TermId) -> HashSet<usize> {
+        let in_text = self.in_passages[term as usize].iter().map(|(passage, _)| self.passages[*passage].file);
+        in_text.chain(self.in_titles[term as usize].iter().map(|(file, _)| *file)).collect()
+    }
+
     /// Whether some file holds at least half of the query's terms.
     pub fn knows(&self, query: &[TermId]) -> bool {
         let terms: HashSet<TermId> = query.iter().copied().collect();
         let mut held = HashMap::<usize, usize>::default();
-        for term in terms.iter().map(|term| *term as usize) {
-            let in_text = self.in_passages[term].iter().map(|(passage, _)| self.passages[*passage].file);
-            let files: HashSet<usize> = in_text.chain(self.in_titles[term].iter().map(|(file, _)| *file)).collect();
-            files.into_iter().for_each(|file| *held.entry(file).or_default() += 1);
-        }
+        terms.iter().flat_map(|term| self.files_with(*term)).for_each(|file| *held.entry(file).or_default() += 1);
         held.values().any(|count| count * 2 >= terms.len())
     }
 
     /// The passages that hold a word of the query, best first.
-    pub fn rank(&self, query: &[TermId], unit: Unit) -> Vec<Ranked> {
+    pub fn rank(&self, query: &Weights, unit: Unit) -> Vec<Ranked> {
         let [mut file_scores, mut passage_scores] = [(); 2].map(|()| HashMap::<usize, f32>::default());
-        for term in query.iter().map(|term| *term as usize) {
+        for Weight { term, emphasis, rarity_in_files, rarity_in_passages } in &query.terms {
+            let term = *term as usize;
             let in_title: HashMap<usize, u32> = self.in_titles[term].iter().copied().collect();
             let mut in_file = in_title.clone();
             for (passage, count) in &self.in_passages[term] {
                 *in_file.entry(self.passages[*passage].file).or_default() += count;
             }
-            let (all, holding) = match unit {
-                Unit::File => (self.files.len() as f32, in_file.len() as f32),
-                Unit::Passage => (self.passages.len() as f32, self.in_passages[term].len() as f32),
-            };
-            let weight = |count, words, mean| rarity(all, holding) * frequency(count, words, mean);
             let named = &self.in_names[term];
             for (passage, words) in named {
                 let score = rarity(self.passages.len() as f32, named.len() as f32) * frequency(1, *words, NAME_WORDS);
-                *passage_scores.entry(*passage).or_default() += NAME_WEIGHT * score;
+                *passage_scores.entry(*passage).or_default() += NAME_WEIGHT * emphasis * score;
             }
             for (file, count) in in_file {
-                *file_scores.entry(file).or_default() += weight(count, self.files[file].words, self.mean_words[0]);
+                *file_scores.entry(file).or_default() +=
+                    emphasis * rarity_in_files * frequency(count, self.files[file].words, self.mean_words[0]);
             }
             // A title belongs to the passage that it stands above.
             let mut counts: HashMap<usize, u32> = self.in_passages[term].iter().copied().collect();
@@ -176,18 +243,23 @@ impl Index {
             }
             for (passage, count) in counts {
                 *passage_scores.entry(passage).or_default() +=
-                    weight(count, self.passages[passage].words, self.mean_words[1]);
+                    emphasis * rarity_in_passages * frequency(count, self.passages[passage].words, self.mean_words[1]);
             }
         }
-        let share = if unit == Unit::File { 0.5 } else { 0.3 };
+        let share = if unit == Unit::File { 0.5 } else { 0.25 };
         let blend = |(at, own): (usize, f32)| (at, (1.0 - share) * own + share * file_scores[&self.passages[at].file]);
         let mut scored: Vec<(usize, f32)> = passage_scores.into_iter().map(blend).collect();
         scored.sort_unstable_by(|a, b| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0)));
         let ranked = |(at, score): (usize, f32)| {
             let Passage { file, lines, .. } = self.passages[at];
-            Ranked { span: Span::new(&self.files[file].path, lines), score }
+            Ranked::new(Span::new(&self.files[file].path, lines), score)
         };
         scored.into_iter().map(ranked).collect()
+    }
+
+    /// The same by this index's own weights, to find files.
+    pub fn rank_for_files(&self, query: &[TermId]) -> Vec<Ranked> {
+        self.rank(&Weights::new(&[self], query, Unit::File), Unit::File)
     }
 }
 

@@ -6,22 +6,21 @@ use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
 use super::meaning::{Meaning, Piece, Similarity};
-use super::names::{last_part, names_in};
 use super::outlined::{Outlined, Passage};
 use super::passages::cut;
-use super::rank::{Counted, Index, Ranked, Unit, best_of_each_file, sort};
-use super::tokens::{Vocabulary, terms};
-use super::variety::vary;
-use crate::source::{DefinitionKind, Lines, Purpose, Span, Text, find_word, is_prose, read_handwritten};
+use super::rank::{Counted, Index, Ranked, Unit, Weights, best_of_each_file, sort};
+use super::tokens::{Vocabulary, in_plain_words, terms};
+use super::variety::Variety;
+use crate::source::{DefinitionKind, Lines, Purpose, Searchable, Span, Text, is_bulky, is_prose, read_searchable};
 use crate::wiki::{Reader, Snapshot};
 use crate::workspace::RelPath;
 
-/// Files that are parsed to rank their passages, and to find the definition of a name.
+/// Files that are parsed to rank their passages.
 const MOST_PARSED: usize = 50;
-const MOST_PARSED_FOR_NAME: usize = 200;
-const MOST_OF_ONE_NAME: usize = 3;
 /// In lines. A prompt shows all of a function up to this size, if it shows any.
 const WHOLE_FUNCTION: usize = 160;
+/// How much of a passage of code the embedding model is given. Its name and opening say what it is for.
+const WORDS_OF_CODE: usize = 48;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Scope {
@@ -39,7 +38,10 @@ pub struct SourceSearch<'a> {
     pub(super) wiki: &'a Snapshot<'a>,
     pub vocabulary: Vocabulary,
     /// Of every file, cut without a parse.
-    rough: Index,
+    pub(super) rough: Index,
+    pub(super) generated: HashSet<RelPath>,
+    /// Code too large to rank.
+    pub(super) bulky: Vec<RelPath>,
     parsed: Mutex<HashMap<RelPath, Option<Arc<File>>>>,
     similarity: Option<Similarity>,
 }
@@ -60,14 +62,16 @@ pub(super) fn similarity(
     meaning: &mut Meaning,
     queries: &[&str],
 ) -> anyhow::Result<Similarity> {
-    let read = |path: &RelPath| read_handwritten(wiki.workspace, path);
-    let versions: Vec<_> = paths.par_iter().filter_map(|path| Some((*path, read(path)?.fingerprint()))).collect();
+    let read = |path: &RelPath| Some(read_searchable(wiki.workspace, path)?.text);
+    let paths = paths.par_iter().filter(|path| !is_bulky(wiki.workspace, path));
+    let versions: Vec<_> = paths.filter_map(|path| Some((*path, read(path)?.fingerprint()))).collect();
     let pieces = |path: &RelPath| {
         let Some(text) = read(path) else { return Vec::new() };
         let masked = text.masked(&[]);
-        let piece = |Passage { lines, name, .. }| Piece {
-            lines,
-            words: format!("{name}\n{}", masked.as_ref().unwrap_or(&text).slice(lines)),
+        let piece = |Passage { lines, name, .. }| {
+            let written = format!("{name}\n{}", masked.as_ref().unwrap_or(&text).slice(lines));
+            let is_code = !is_prose(path) && Purpose::of(wiki.workspace, path) != Purpose::Document;
+            Piece { lines, words: if is_code { in_plain_words(&written, WORDS_OF_CODE) } else { written } }
         };
         Outlined::new(path, &text).passages.into_iter().map(piece).collect()
     };
@@ -79,19 +83,29 @@ impl<'a> SourceSearch<'a> {
     pub fn new<T: AsRef<str>>(wiki: &'a Snapshot<'a>, reader: Reader, scope: Scope, queries: &[T]) -> Self {
         let vocabulary = Vocabulary::of(queries);
         let paths = if vocabulary.size() == 0 { Vec::new() } else { in_scope(wiki, reader, scope) };
+        let (bulky, paths): (Vec<&RelPath>, Vec<&RelPath>) =
+            paths.into_par_iter().partition(|path| is_bulky(wiki.workspace, path));
         let counted = paths.par_iter().with_min_len(64).map_init(
             || vocabulary.matcher(),
             |matcher, path| {
-                let text = read_handwritten(wiki.workspace, path)?;
+                let Searchable { text, is_generated } = read_searchable(wiki.workspace, path)?;
                 let passages = cut(&text, text.all(), is_prose(path)).into_iter();
-                Some(Counted::new(matcher, path, &title(path), passages.map(|lines| (lines, "", text.slice(lines)))))
+                let passages = passages.map(|lines| (lines, "", text.slice(lines)));
+                Some((Counted::new(matcher, path, &title(path), passages), is_generated.then(|| (*path).clone())))
             },
         );
-        let rough = Index::new(&vocabulary, &counted.flatten().collect::<Vec<_>>());
+        let (counted, generated): (Vec<_>, Vec<_>) = counted.flatten().unzip();
         let queries = Vec::from_iter(queries.iter().map(T::as_ref));
         let compare = || Meaning::compare(wiki.workspace, |meaning| similarity(wiki, &paths, meaning, &queries));
-        let similarity = if paths.is_empty() { None } else { compare() };
-        Self { wiki, vocabulary, rough, parsed: Mutex::default(), similarity }
+        Self {
+            wiki,
+            rough: Index::new(&vocabulary, &counted),
+            vocabulary,
+            generated: generated.into_iter().flatten().chain(bulky.iter().copied().cloned()).collect(),
+            bulky: bulky.into_iter().cloned().collect(),
+            parsed: Mutex::default(),
+            similarity: if paths.is_empty() { None } else { compare() },
+        }
     }
 
     /// Whether the sources say anything of this, one of the queries.
@@ -115,11 +129,20 @@ impl<'a> SourceSearch<'a> {
         parsed().entry(path.clone()).or_insert(file).clone()
     }
 
+    fn variety<'s>(&'s self, query: &'s str) -> Variety<'s> {
+        Variety { workspace: self.wiki.workspace, generated: &self.generated, query }
+    }
+
     /// The files that hold a word of the query, the likeliest first.
-    fn likely_files(&self, query: &str, wanted: &impl Fn(&RelPath) -> bool) -> Vec<RelPath> {
-        let mut ranked = self.rough.rank(&self.vocabulary.query(query), Unit::File);
+    pub(super) fn likely_files(&self, query: &str, wanted: &impl Fn(&RelPath) -> bool) -> Vec<RelPath> {
+        let mut ranked = self.rough.rank_for_files(&self.vocabulary.query(query));
         ranked.retain(|hit| wanted(&hit.span.path));
-        vary(self.wiki, best_of_each_file(ranked).collect(), 1).into_iter().map(|hit| hit.span.path).collect()
+        let varied = self.variety(query).apply(best_of_each_file(ranked).collect(), 1);
+        varied.into_iter().map(|hit| hit.span.path).collect()
+    }
+
+    pub fn is_generated(&self, path: &RelPath) -> bool {
+        self.generated.contains(path)
     }
 
     /// The passages of at least `files` files, best first, and with the definitions that the query names ahead of all.
@@ -130,35 +153,48 @@ impl<'a> SourceSearch<'a> {
         most_of_a_file: usize,
         wanted: impl Fn(&RelPath) -> bool,
     ) -> Vec<Ranked> {
+        let weights = Weights::new(&[&self.rough], &self.vocabulary.query(query), Unit::Passage);
+        self.rank_by(&weights, query, files, most_of_a_file, wanted)
+    }
+
+    /// The same with weights that are shared with a search of the pages.
+    pub fn rank_by(
+        &self,
+        weights: &Weights,
+        query: &str,
+        files: usize,
+        most_of_a_file: usize,
+        wanted: impl Fn(&RelPath) -> bool,
+    ) -> Vec<Ranked> {
         let likely = self.likely_files(query, &wanted);
         let files: Vec<_> = likely.par_iter().take(files.max(MOST_PARSED)).filter_map(|path| self.file(path)).collect();
         let index = Index::new(&self.vocabulary, files.iter().map(|file| &file.counted));
-        let mut ranked = index.rank(&self.vocabulary.query(query), Unit::Passage);
+        let mut ranked = index.rank(weights, Unit::Passage);
         if let Some(similarity) = &self.similarity {
             ranked = similarity.blend(query, ranked, &wanted);
         }
-        let opening =
-            |span: Span| Some(Span::new(&span.path, self.file(&span.path)?.outlined.at(span.lines.start)?.lines));
-        let named = Vec::from_iter(
-            self.definitions(query, &wanted).into_iter().filter(|span| wanted(&span.path)).filter_map(opening),
-        );
-        let score = 2.0 * ranked.first().map_or(1.0, |best| best.score);
+        let named = self.named_passages(query, &ranked, &wanted);
         // Of a long function, only the best part is listed.
-        let mut listed = HashSet::from_iter(named.iter().map(|span| Span::new(&span.path, self.whole_of(span))));
+        let mut listed = HashSet::from_iter(named.iter().map(|it| Span::new(&it.span.path, self.whole_of(&it.span))));
         let is_parsed = HashSet::from_iter(&likely[..files.len()]);
         let whole = |span: &Span| if is_parsed.contains(&span.path) { self.whole_of(span) } else { span.lines };
-        ranked.retain(|hit| listed.insert(Span::new(&hit.span.path, whole(&hit.span))));
-        ranked
-            .iter_mut()
-            .filter(|hit| is_parsed.contains(&hit.span.path) && self.is_inline_test(&hit.span))
-            .for_each(|hit| hit.score /= 2.0);
+        let is_in_named =
+            |span: &Span| named.iter().any(|it| it.span.path == span.path && it.span.lines.overlaps(span.lines));
+        ranked.retain(|hit| !is_in_named(&hit.span) && listed.insert(Span::new(&hit.span.path, whole(&hit.span))));
+        if !terms(query).iter().any(|term| term == "test") {
+            let is_test = |hit: &&mut Ranked| is_parsed.contains(&hit.span.path) && self.is_inline_test(&hit.span);
+            ranked.iter_mut().filter(is_test).for_each(|hit| hit.score /= 2.0);
+        }
         sort(&mut ranked);
-        vary(self.wiki, named.into_iter().map(|span| Ranked { span, score }).chain(ranked).collect(), most_of_a_file)
+        self.variety(query).apply(named.into_iter().chain(ranked).collect(), most_of_a_file)
     }
 
-    /// The name of the definition or section that a passage belongs to.
+    /// The name of the definition or section that a passage is, or belongs to.
     pub fn name_of(&self, span: &Span) -> Option<String> {
-        Some(self.file(&span.path)?.outlined.at(span.lines.start)?.name.clone()).filter(|name| !name.is_empty())
+        let Outlined { outline, .. } = &self.file(&span.path)?.outlined;
+        let exact = outline.0.iter().find(|definition| definition.lines == span.lines && !is_prose(&span.path));
+        let around = || Some(self.file(&span.path)?.outlined.at(span.lines.start)?.name.clone());
+        exact.map(|it| it.name.clone()).or_else(around).filter(|name| !name.is_empty())
     }
 
     /// Rust keeps its tests in the file that they test.
@@ -170,43 +206,6 @@ impl<'a> SourceSearch<'a> {
             && (self.name_of(span).is_some_and(is_in_module) || self.wiki.sources.get(&span.path).is_ok_and(is_marked))
     }
 
-    /// The whole definitions of the names in one of the queries. Of namesakes, those in `preferred` files are taken, or
-    /// else those outside tests and examples.
-    pub fn definitions(&self, query: &str, preferred: impl Fn(&RelPath) -> bool) -> Vec<Span> {
-        let is_minor = |span: &Span| Purpose::of(self.wiki.workspace, &span.path) != Purpose::Implementation;
-        let rank = |span: &Span| (!preferred(&span.path), is_minor(span));
-        let mut all = Vec::new();
-        for name in names_in(query) {
-            let has_word = |path: &RelPath| {
-                self.wiki.sources.get(path).is_ok_and(|text| find_word(text.as_str(), last_part(name)).is_some())
-            };
-            let likely =
-                self.likely_files(name, &|_| true).into_iter().filter(|path| !is_prose(path) && has_word(path));
-            let likely = Vec::from_iter(likely.take(MOST_PARSED_FOR_NAME));
-            let mut found: Vec<Span> = likely.par_iter().flat_map_iter(|path| self.called(path, name)).collect();
-            let best = found.iter().map(rank).min();
-            found.retain(|span| Some(rank(span)) == best);
-            all.extend(found.into_iter().take(MOST_OF_ONE_NAME));
-        }
-        all
-    }
-
-    /// A name may start with its module's or its package's.
-    fn called(&self, path: &RelPath, name: &str) -> Vec<Span> {
-        let Some(file) = self.file(path) else { return Vec::new() };
-        let name = name.replace("::", ".");
-        let mut found = file.outlined.outline.called(&name);
-        if found.is_empty() {
-            let parts = Vec::from_iter(name.split('.'));
-            let modules =
-                parts[..parts.len() - 1].iter().take_while(|part| part.starts_with(char::is_lowercase)).count();
-            let own = parts[modules..].join(".");
-            found = file.outlined.outline.called(&own);
-            found.retain(|definition| definition.name == own && own != path.extension());
-        }
-        found.iter().map(|definition| Span::new(path, definition.lines)).collect()
-    }
-
     /// The sections whose own heading is about `name` and little else. The words of `name` must be in a query.
     pub fn sections(&self, name: &str) -> Vec<Span> {
         let asked = terms(name);
@@ -215,7 +214,7 @@ impl<'a> SourceSearch<'a> {
             said.retain(|term| asked.contains(term) || !term.starts_with(char::is_numeric));
             said.len() <= asked.len() + 2 && asked.iter().all(|term| said.contains(term))
         };
-        let mut likely = self.likely_files(name, &|_| true);
+        let mut likely = self.likely_files(name, &|path| !self.is_generated(path));
         likely.retain(|path| is_prose(path) && Purpose::of(self.wiki.workspace, path) != Purpose::Changelog);
         let of_file = |path: &RelPath| {
             let file = self.file(path)?;
@@ -226,8 +225,11 @@ impl<'a> SourceSearch<'a> {
         likely.par_iter().take(MOST_PARSED).filter_map(of_file).collect()
     }
 
-    pub(super) fn whole_of(&self, span: &Span) -> Lines {
-        let whole = self.file(&span.path).and_then(|file| Some(file.outlined.at(span.lines.start)?.whole));
+    /// All of a function, if this is a piece of one that is not too long.
+    pub fn whole_of(&self, span: &Span) -> Lines {
+        let file = self.file(&span.path);
+        let passage = file.as_ref().and_then(|file| file.outlined.at(span.lines.start));
+        let whole = passage.filter(|passage| passage.lines == span.lines).map(|passage| passage.whole);
         whole.filter(|whole| whole.count() <= WHOLE_FUNCTION).unwrap_or(span.lines)
     }
 }

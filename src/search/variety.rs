@@ -1,35 +1,55 @@
 //! Taking from each kind of source, so that no changelog or test suite fills a list by itself.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::rank::{Ranked, sort};
+use super::tokens::terms;
 use crate::source::Purpose;
-use crate::wiki::Snapshot;
+use crate::workspace::{RelPath, Workspace};
 
 /// What the best passage of a kind keeps of its score, and how much less each further one does.
-fn worth(purpose: Purpose) -> (f32, f32) {
-    match purpose {
-        Purpose::Document | Purpose::Implementation => (1.0, 0.97),
-        Purpose::Documentation => (0.9, 0.85),
-        Purpose::Test | Purpose::Example => (0.65, 0.8),
-        Purpose::Changelog => (0.6, 0.6),
-    }
+struct Worth {
+    first: f32,
+    decline: f32,
 }
 
-/// `ranked` is sorted, and so is the result. A document that another replaces comes last.
-pub fn vary(wiki: &Snapshot, mut ranked: Vec<Ranked>, most_of_a_file: usize) -> Vec<Ranked> {
-    let (mut of_file, mut of_kind) = (HashMap::default(), HashMap::default());
-    ranked.retain(|hit| {
-        *of_file.entry(hit.span.path.clone()).and_modify(|count| *count += 1).or_insert(1) <= most_of_a_file
-    });
-    for hit in &mut ranked {
-        let purpose = Purpose::of(wiki.workspace, &hit.span.path);
-        let (first, decline) = worth(purpose);
-        hit.score *= *of_kind.entry(purpose).and_modify(|share| *share *= decline).or_insert(first);
+const FULL: Worth = Worth { first: 1.0, decline: 0.97 };
+const OF_GENERATED: Worth = Worth { first: 0.85, decline: 0.85 };
+
+/// A kind that the query asks for, as in "which test covers this", has its full worth.
+fn worth(purpose: Purpose, query: &[String]) -> Worth {
+    let (asking, worth) = match purpose {
+        Purpose::Document | Purpose::Implementation => return FULL,
+        Purpose::Documentation => ("docs readme manual", Worth { first: 0.9, decline: 0.85 }),
+        Purpose::Test => ("test", Worth { first: 0.65, decline: 0.8 }),
+        Purpose::Example => ("example", Worth { first: 0.65, decline: 0.8 }),
+        Purpose::Changelog => ("changelog", Worth { first: 0.6, decline: 0.6 }),
+    };
+    if terms(asking).iter().any(|term| query.contains(term)) { FULL } else { worth }
+}
+
+pub struct Variety<'a> {
+    pub workspace: &'a Workspace,
+    pub generated: &'a HashSet<RelPath>,
+    pub query: &'a str,
+}
+
+impl Variety<'_> {
+    /// `ranked` is sorted, and so is the result.
+    pub fn apply(&self, mut ranked: Vec<Ranked>, most_of_a_file: usize) -> Vec<Ranked> {
+        let (mut of_file, mut of_kind, query) = (HashMap::default(), HashMap::default(), terms(self.query));
+        ranked.retain(|hit| {
+            *of_file.entry(hit.span.path.clone()).and_modify(|count| *count += 1).or_insert(1) <= most_of_a_file
+        });
+        for hit in ranked.iter_mut().filter(|hit| !hit.is_named) {
+            let kind = (!self.generated.contains(&hit.span.path)).then(|| Purpose::of(self.workspace, &hit.span.path));
+            let next = of_kind.entry(kind).or_insert_with(|| kind.map_or(OF_GENERATED, |it| worth(it, &query)));
+            hit.score *= next.first;
+            next.first *= next.decline;
+        }
+        sort(&mut ranked);
+        ranked
     }
-    sort(&mut ranked);
-    put_last(&mut ranked, |hit| wiki.replacement_of(&hit.span.path).is_some());
-    ranked
 }
 
 /// Scores go on falling down the list.

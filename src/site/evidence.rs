@@ -83,7 +83,7 @@ impl Site<'_> {
                     .host
                     .as_ref()
                     .zip(shown)
-                    .and_then(|(host, now)| Some((host.name.clone(), host.address_of(now)?))),
+                    .and_then(|(host, now)| Some((host.website.host.clone(), host.address_of(now)?))),
                 in_original: in_original.map(|it| self.mask(&it.place)),
                 place: checked
                     .now

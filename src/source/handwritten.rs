@@ -1,32 +1,28 @@
-//! Telling code that people wrote from what tools left beside it. The latter can be cited, but is never offered.
+//! Telling code that people wrote from what tools left beside it. The latter can be cited and found, but is never offered.
 
 use super::Text;
 use crate::workspace::{RelPath, Role, Workspace};
 
 const LOCKFILES: &[&str] =
     &["package-lock.json", "npm-shrinkwrap.json", "pnpm-lock.yaml", "go.sum", "packages.lock.json"];
-const FOREIGN_FOLDERS: &[&str] = &[
-    "vendor",
-    "vendored",
-    "_vendor",
-    "third_party",
-    "third-party",
+const VENDORED_FOLDERS: &[&str] =
+    &["vendor", "vendored", "_vendor", "third_party", "third-party", "generated", "__generated__"];
+const INSTALLED_FOLDERS: &[&str] = &[
     "node_modules",
     "bower_components",
     "site-packages",
     "__pycache__",
     ".venv",
     "venv",
-    "target",
-    "dist",
-    "generated",
-    "__generated__",
     ".obsidian",
     ".idea",
     ".vscode",
 ];
-const GENERATED_ENDINGS: &[&str] =
-    &[".min.js", ".min.css", ".map", ".pb.go", "_pb2.py", ".g.dart", ".snap", ".lock", ".lockb"];
+/// These are ordinary words too, so they mean a build's output only beside a package's manifest.
+const BUILD_FOLDERS: &[&str] = &["target", "dist"];
+const MANIFESTS: &[&str] = &["Cargo.toml", "package.json", "pyproject.toml", "setup.py", "pom.xml", "build.sbt"];
+const GENERATED_ENDINGS: &[&str] = &[".pb.go", "_pb2.py", ".g.dart"];
+const DATA_ENDINGS: &[&str] = &[".min.js", ".min.css", ".map", ".snap", ".lock", ".lockb"];
 const HOUSEKEEPING: &[&str] =
     &[".gitignore", ".gitattributes", ".gitkeep", ".gitmodules", ".cargo-ok", ".cargo_vcs_info.json"];
 const GENERATED_NOTICES: &[&str] =
@@ -34,25 +30,78 @@ const GENERATED_NOTICES: &[&str] =
 /// Larger code files are data or bundles.
 const LARGEST: usize = 1 << 20;
 
+/// What a file's name and size say of it.
+#[derive(PartialEq)]
+enum Guess {
+    Handwritten,
+    Generated,
+    /// No one looks for a definition in it.
+    Clutter,
+}
+
+fn guess(workspace: &Workspace, path: &RelPath) -> Guess {
+    // The user chose the code folders, so only what lies below them can be foreign.
+    let top = workspace.config.code.iter().filter(|folder| path.is_in(folder)).max_by_key(|it| it.as_str().len());
+    let folders = || path.parent().ancestors().take_while(|folder| Some(folder) != top);
+    let is_build_output = |folder: &RelPath| {
+        BUILD_FOLDERS.contains(&folder.name())
+            && MANIFESTS.iter().any(|manifest| workspace.exists(&folder.parent().join(manifest)))
+    };
+    let name = path.name();
+    let ends_in = |endings: &[&str]| endings.iter().any(|ending| name.ends_with(ending));
+    if top.is_none() || LOCKFILES.contains(&name) || HOUSEKEEPING.contains(&name) || ends_in(DATA_ENDINGS) {
+        Guess::Clutter
+    } else if folders().any(|folder| INSTALLED_FOLDERS.contains(&folder.name()) || is_build_output(&folder)) {
+        if workspace.is_tracked(path) { Guess::Generated } else { Guess::Clutter }
+    } else if ends_in(GENERATED_ENDINGS)
+        || folders().any(|folder| VENDORED_FOLDERS.contains(&folder.name()))
+        || is_bulky(workspace, path)
+    {
+        Guess::Generated
+    } else {
+        Guess::Handwritten
+    }
+}
+
+/// Whether this is code so large that it is read only to find a definition by its name.
+pub fn is_bulky(workspace: &Workspace, path: &RelPath) -> bool {
+    workspace.size(path) > LARGEST as u64 && workspace.role(path) == Role::Code
+}
+
+fn read_code(workspace: &Workspace, path: &RelPath) -> Option<Text> {
+    let is_minified = |text: &Text| text.as_str().len() / text.line_count() > 1000;
+    super::read(workspace, path).ok().filter(|text| !text.is_blank() && !is_minified(text))
+}
+
+fn says_it_is_generated(text: &Text) -> bool {
+    let is_comment = |line: &&str| line.trim_start().starts_with(['/', '#', '*', '-', ';', '<', '"']);
+    let opening = text.lines(text.all()).take(5).filter(is_comment).collect::<String>().to_lowercase();
+    GENERATED_NOTICES.iter().any(|notice| opening.contains(notice))
+}
+
 /// The text of a document, or of code that a person wrote.
 pub fn read_handwritten(workspace: &Workspace, path: &RelPath) -> Option<Text> {
     if workspace.role(path) == Role::Document {
         return super::read(workspace, path).ok();
     }
-    // The user chose the code folders, so only what lies below them can be foreign.
-    let inside =
-        workspace.config.code.iter().filter_map(|folder| path.below(folder)).min_by_key(|inside| inside.len())?;
-    let name = path.name();
-    let by_name = LOCKFILES.contains(&name)
-        || HOUSEKEEPING.contains(&name)
-        || GENERATED_ENDINGS.iter().any(|ending| name.ends_with(ending))
-        || inside.split('/').rev().skip(1).any(|folder| FOREIGN_FOLDERS.contains(&folder));
-    if by_name || workspace.size(path) > LARGEST as u64 {
+    if guess(workspace, path) != Guess::Handwritten {
         return None;
     }
-    let text = super::read(workspace, path).ok().filter(|text| !text.is_blank())?;
-    let is_comment = |line: &&str| line.trim_start().starts_with(['/', '#', '*', '-', ';', '<', '"']);
-    let opening = text.lines(text.all()).take(5).filter(is_comment).collect::<String>().to_lowercase();
-    let is_minified = text.as_str().len() / text.line_count() > 1000;
-    (!is_minified && !GENERATED_NOTICES.iter().any(|notice| opening.contains(notice))).then_some(text)
+    read_code(workspace, path).filter(|text| !says_it_is_generated(text))
+}
+
+/// A source that is worth a search.
+pub struct Searchable {
+    pub text: Text,
+    /// Or vendored.
+    pub is_generated: bool,
+}
+
+pub fn read_searchable(workspace: &Workspace, path: &RelPath) -> Option<Searchable> {
+    if workspace.role(path) == Role::Document {
+        return Some(Searchable { text: super::read(workspace, path).ok()?, is_generated: false });
+    }
+    let guess = guess(workspace, path);
+    let text = if guess == Guess::Clutter { None } else { read_code(workspace, path) }?;
+    Some(Searchable { is_generated: guess == Guess::Generated || says_it_is_generated(&text), text })
 }

@@ -9,7 +9,10 @@ pub fn is_markdown(source: &RelPath) -> bool {
 }
 
 pub fn is_prose(source: &RelPath) -> bool {
-    is_markdown(source) || source.has_extension(&["txt", "rst", "adoc", "org"]) || source.name().starts_with("README")
+    is_markdown(source)
+        || source.is_commit()
+        || source.has_extension(&["txt", "rst", "adoc", "org"])
+        || source.name().starts_with("README")
 }
 
 /// Whether an editor, a download or a merge left this file beside the real one.
@@ -34,8 +37,10 @@ pub enum Purpose {
 
 impl Purpose {
     pub fn of(workspace: &Workspace, source: &RelPath) -> Self {
-        if workspace.role(source) == Role::Document {
-            return Self::Document;
+        match workspace.role(source) {
+            Role::Document => return Self::Document,
+            Role::Commit => return Self::Changelog,
+            _ => {}
         }
         // The user chose the code folders, so their own names say nothing, unless they are several.
         let inside = if let [only] = &workspace.config.code[..] { source.below(only) } else { None };
@@ -47,6 +52,8 @@ impl Purpose {
             || ["Test", "Tests"].iter().any(|ending| source.stem().ends_with(ending));
         let is_history =
             ["changelog", "changes", "history", "news", "releases", "release-notes"].contains(&stem.as_str());
+        // In Go a folder is a package, whatever its name.
+        let is_in_docs = is_in(&["docs", "doc"]) && source.extension() != "go";
         if (is_history && (is_prose(source) || source.extension().is_empty()))
             || is_in(&["changelog", "changelog.d", ".changeset"])
         {
@@ -57,7 +64,7 @@ impl Purpose {
             || is_in(&["test", "tests", "__tests__", "spec", "testdata", "fixtures", "benches", "benchmarks"])
         {
             Self::Test
-        } else if is_prose(source) || is_in(&["docs", "doc"]) || stem.starts_with("licen") || path.contains("-info/") {
+        } else if is_prose(source) || is_in_docs || stem.starts_with("licen") || path.contains("-info/") {
             Self::Documentation
         } else {
             Self::Implementation

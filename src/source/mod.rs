@@ -21,7 +21,7 @@ pub mod yaml;
 
 pub use comments::{doc_comments, gist};
 pub use enclosing::{enclosing, heading_at, is_statement};
-pub use handwritten::read_handwritten;
+pub use handwritten::{Searchable, is_bulky, read_handwritten, read_searchable};
 pub use kind::{Purpose, is_markdown, is_page_marker, is_prose, is_temporary};
 pub use lines::{Lines, Span, SpanSet};
 pub use original::{InOriginal, ORIGIN_KEY, Reconversion, letters, origin_of};

@@ -23,6 +23,7 @@ pub fn read(workspace: &Workspace, path: &RelPath) -> Result<Text, FileError> {
             });
         }
         Role::Document | Role::Code => return workspace.read_text(path, SOURCE_LIMIT).map(Text::new),
+        Role::Commit => return workspace.commit_message(path).map(Text::new),
         _ if !workspace.exists(path) => Cause::Missing,
         Role::Page => Cause::other("is a page, not a source", "link to the page, and cite the source behind it"),
         Role::Own => Cause::other("is one of llmwiki's own files, not a source", "cite a document or code"),
@@ -116,7 +117,7 @@ impl<'a> Sources<'a> {
     pub fn named(&self, written: &str) -> Option<RelPath> {
         let written = written.strip_prefix("repo://").unwrap_or(written);
         let exact = RelPath::parse(written)?;
-        if self.workspace.exists(&exact) && self.workspace.role(&exact).is_source() {
+        if exact.is_commit() || (self.workspace.exists(&exact) && self.workspace.role(&exact).is_source()) {
             return Some(exact);
         }
         let decoded = RelPath::parse(&percent_decode_str(written).decode_utf8_lossy());

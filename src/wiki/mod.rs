@@ -26,7 +26,6 @@ pub use links::resolve::{Resolved, Target};
 pub use links::{names, near_names};
 pub use listings::{index, log};
 pub use markdown::edits::Edits;
-pub use page::citations::is_commit;
 pub use page::frontmatter;
 pub use page::frontmatter::Item;
 pub use page::meta::{Event, PageKind, Status, parse_repo_uri, repo_uri};

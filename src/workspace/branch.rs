@@ -12,6 +12,24 @@ impl Workspace {
         *self.is_on_side_branch.get_or_init(|| self.find_side_branch().unwrap_or(false))
     }
 
+    /// The hashes of the commits that this branch has and the default one lacks, a line each.
+    pub(super) fn unmerged_commits(&self) -> String {
+        let list = || {
+            let git = self.git().ok()?;
+            let mut names =
+                Vec::from_iter(USUAL.map(|it| [it.to_owned(), it.replace("heads", "remotes/origin")]).concat());
+            if let Ok(remote) = git.line(&["symbolic-ref", "--quiet", REMOTE_HEAD]) {
+                names = vec![remote.replace("remotes/origin", "heads"), remote];
+            }
+            let found = names.iter().zip(git.blobs(&names).ok()?).filter(|(_, commit)| commit.is_some());
+            let branches = Vec::from_iter(found.map(|(name, _)| name.as_str()));
+            // With no branch of a usual name, this one is the default.
+            branches.first()?;
+            git.line(&[&["rev-list", "HEAD", "--not"], &branches[..], &["--"]].concat()).ok()
+        };
+        list().unwrap_or_default()
+    }
+
     fn find_side_branch(&self) -> Option<bool> {
         let git = self.git().ok()?;
         let head = git.line(&["symbolic-ref", "--quiet", "HEAD"]).unwrap_or_default();

@@ -12,7 +12,7 @@ pub enum CacheEvent {
     Downloaded { done: u64, total: u64 },
     /// In passages.
     Embedded { done: u64, total: u64 },
-    /// The command goes on without it.
+    /// The command goes on without it, or without some of it.
     Unusable(Fault),
 }
 
@@ -22,9 +22,19 @@ pub struct Cache {
 }
 
 impl Workspace {
-    /// The folder that is this root's own.
+    /// The folder that is this root's own, in all worktrees of its repository.
     pub fn cache_folder(&self) -> Option<PathBuf> {
-        Some(self.cache.as_ref()?.folder.join(format!("{:016x}", xxh3_64(self.root.as_os_str().as_encoded_bytes()))))
+        let all = &self.cache.as_ref()?.folder;
+        let root = self.in_main_worktree().unwrap_or_else(|| self.root.clone());
+        Some(all.join(format!("{:016x}", xxh3_64(root.as_os_str().as_encoded_bytes()))))
+    }
+
+    /// Where this root stands in the main worktree, if it lies in a linked one.
+    fn in_main_worktree(&self) -> Option<PathBuf> {
+        let git = self.git().ok().filter(|git| git.top().join(".git").is_file())?;
+        let common = dunce::canonicalize(git.top().join(git.line(&["rev-parse", "--git-common-dir"]).ok()?)).ok()?;
+        let top = if common.ends_with(".git") { common.parent()? } else { &common };
+        Some(top.iter().chain(self.root.strip_prefix(git.top()).ok()?).collect())
     }
 
     pub fn tell(&self, event: CacheEvent) {

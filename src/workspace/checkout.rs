@@ -59,6 +59,6 @@ impl Workspace {
         // Ignored code can't be cited, so code that is cited and ignored has left the repository.
         let is_private_document = || error.path.is_in(&self.config.documents) && self.is_git_ignored(&error.path);
         let is_absent_by_choice = || is_private_document() || self.is_not_checked_out(&error.path);
-        error.cause == Cause::LfsPointer || (error.is_missing() && is_absent_by_choice())
+        error.cause == Cause::LfsPointer || error.path.is_commit() || (error.is_missing() && is_absent_by_choice())
     }
 }

@@ -173,7 +173,7 @@ impl Workspace {
 
     /// Whether `.llmwikiignore` leaves this file out.
     pub fn is_left_out(&self, path: &RelPath) -> bool {
-        self.folder(path.folder()).own.ignore(path, false)
+        !path.is_commit() && self.folder(path.folder()).own.ignore(path, false)
     }
 }
 

@@ -4,6 +4,7 @@ pub mod ascii;
 mod branch;
 mod cache;
 mod checkout;
+mod commits;
 mod config;
 mod error;
 mod exclude;
@@ -12,6 +13,7 @@ mod file_history;
 mod folders;
 pub mod git;
 mod ledger;
+mod line_history;
 mod lock;
 pub mod net;
 mod path;
@@ -41,10 +43,12 @@ pub use exclude::literal_pattern;
 pub use file_history::FileHistory;
 pub use folders::SITE_MARKER;
 pub use git::Git;
+pub use line_history::LineChange;
 pub use lock::Lock;
-pub use path::{RelPath, is_device};
+pub use path::{COMMIT_PREFIX, RelPath, is_commit_hash, is_device};
 pub use read::{PAGE_LIMIT, SOURCE_LIMIT, decode, read_limited};
 pub use records::{page_of_record, record_of};
+pub use remotes::Website;
 pub use roles::{
     IGNORE_FILE, KEPT_BY_CODE, Listing, OWN_DIR, PROMPTS_DIR, Role, conversion_of, is_attachment, is_original,
     is_text_original,
@@ -82,6 +86,7 @@ pub struct Workspace {
     privacy: private::Privacy,
     left_out: OnceLock<checkout::LeftOut>,
     remotes: OnceLock<remotes::Remotes>,
+    messages: commits::Messages,
     tracked: OnceLock<Vec<RelPath>>,
     lost_pages: OnceLock<Vec<RelPath>>,
     is_on_side_branch: OnceLock<bool>,
@@ -167,6 +172,7 @@ impl Workspace {
             privacy: Default::default(),
             left_out: OnceLock::new(),
             remotes: OnceLock::new(),
+            messages: Default::default(),
             tracked: OnceLock::new(),
             lost_pages: OnceLock::new(),
             is_on_side_branch: OnceLock::new(),
@@ -213,6 +219,9 @@ impl Workspace {
 
     /// Reads a path typed by the user: from the current folder if it exists there, else from the root.
     pub fn argument(&self, typed: &str) -> Result<RelPath> {
+        if let Some(commit) = RelPath::parse(typed).filter(RelPath::is_commit) {
+            return Ok(commit);
+        }
         let outside = || fault(format!("{typed} is outside the wiki's root"), "give a path from the root");
         if Path::new(typed).has_root() {
             let real = dunce::canonicalize(typed).unwrap_or_else(|_| typed.into());

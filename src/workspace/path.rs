@@ -8,6 +8,8 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 use super::ascii::{has_byte, is_printable, split_last};
 
+pub const COMMIT_PREFIX: &str = "git:";
+
 /// A normalised path from the root with `/` between its parts. The root itself is the empty path.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct RelPath(Arc<str>);
@@ -24,13 +26,27 @@ impl RelPath {
             .then(|| format!("Windows can't have a file called {self}, so a clone there would fail; rename it"))
     }
 
+    /// The source that is a commit's message: `git:3f2a9c1`.
+    pub fn of_commit(hash: &str) -> Option<Self> {
+        is_commit_hash(hash).then(|| Self(format!("{COMMIT_PREFIX}{}", hash.to_ascii_lowercase()).into()))
+    }
+
+    /// Its hash, if this names a commit and no file.
+    pub fn commit(&self) -> Option<&str> {
+        self.0.strip_prefix(COMMIT_PREFIX).filter(|hash| is_commit_hash(hash))
+    }
+
+    pub fn is_commit(&self) -> bool {
+        self.commit().is_some()
+    }
+
     pub fn root() -> Self {
         Self::default()
     }
 
     /// Reads a path from the root; `None` if it is absolute or climbs out.
     pub fn parse(text: &str) -> Option<Self> {
-        Self::follow("", text)
+        text.strip_prefix(COMMIT_PREFIX).and_then(Self::of_commit).or_else(|| Self::follow("", text))
     }
 
     /// Follows `relative` from this folder; `None` if it is absolute or climbs out of the root.
@@ -160,6 +176,11 @@ impl RelPath {
         let dashed = if self.0.starts_with('-') { "./" } else { "" };
         super::quote::for_shell(&format!("{dashed}{self}"))
     }
+}
+
+/// Whole, or shortened as Git does.
+pub fn is_commit_hash(text: &str) -> bool {
+    (7..=64).contains(&text.len()) && text.bytes().all(|byte| byte.is_ascii_hexdigit())
 }
 
 /// Windows takes such a name for a device, whatever its extension.

@@ -26,12 +26,14 @@ pub enum Role {
     Document,
     Page,
     Code,
+    /// A commit's message.
+    Commit,
     Other,
 }
 
 impl Role {
     pub fn is_source(self) -> bool {
-        matches!(self, Self::Document | Self::Code)
+        matches!(self, Self::Document | Self::Code | Self::Commit)
     }
 }
 
@@ -51,7 +53,9 @@ impl Workspace {
     /// The role of a path, whether or not a file stands there.
     pub fn role(&self, path: &RelPath) -> Role {
         let config = &self.config;
-        if self.is_own(path) {
+        if path.is_commit() {
+            Role::Commit
+        } else if self.is_own(path) {
             Role::Own
         } else if let Some(inside) = path.below(&config.documents) {
             let unwanted = is_hidden(inside) || path.has_extension(MEDIA) || is_office_debris(path.name());

@@ -14,9 +14,10 @@ impl Workspace {
         })
     }
 
+    /// A commit's message is in Git by its nature.
     pub fn is_tracked(&self, path: &RelPath) -> bool {
         let in_view = self.view.as_ref().and_then(|view| view.tracks(path));
-        in_view.unwrap_or_else(|| self.tracked().binary_search(path).is_ok())
+        path.is_commit() || in_view.unwrap_or_else(|| self.tracked().binary_search(path).is_ok())
     }
 
     pub(super) fn tracks_any_in(&self, folder: &RelPath) -> bool {

@@ -31,7 +31,7 @@ fn a_name_finds_its_definition_first_and_code_leaves_out_the_rest() {
         assert!(first["end"].as_u64() > Some(1995) && query.contains(&text(&first["name"])), "{first}");
     }
     let kinds = |flag| each(&project.json(&["search", flag, "command main"])["hits"], "kind");
-    assert_eq!(kinds("--code"), ["implementation"; 4]);
+    assert_eq!(kinds("--code"), ["implementation"; 3]);
     assert!(["test", "changelog"].iter().all(|kind| kinds("--sources").contains(&kind.to_string())));
 }
 

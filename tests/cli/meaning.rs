@@ -64,6 +64,31 @@ fn a_damaged_or_missing_cache_changes_no_result() {
 }
 
 #[test]
+#[ignore = "needs the embedding model"]
+fn no_command_waits_for_what_the_index_lacks_and_clones_share_vectors() {
+    let (model, project) = (model(), wiki());
+    let index = ["index", "--json", "--model", model.to_str().unwrap()];
+    project.commit().ok(&index);
+    let (clone, worktree) = (project.outside("clone"), project.outside("worktree"));
+    let [clone, worktree] = [&clone, &worktree].map(|folder| folder.to_str().unwrap());
+    project.git(&["clone", "-q", ".", clone]);
+    project.git(&["worktree", "add", "-q", worktree]);
+    assert_eq!(
+        project.ok(&[&["-C", clone], &index[..]].concat()).json(),
+        serde_json::json!({"passages": 2, "embedded": 0})
+    );
+    project.ok(&["-C", worktree, "search", QUESTION]).says("wiki/a.md");
+
+    for at in 0..40 {
+        project.write(&format!("wiki/note{at}.md"), format!("Customer {at} was here.\n"));
+    }
+    let before = fs::read(cached(&project, "vectors")).unwrap();
+    let output = project.ok(&["search", "--limit", "50", QUESTION]).says("the index lacks 40 of 42 files");
+    output.says("wiki/a.md").says("wiki/note7.md");
+    assert_eq!(fs::read(cached(&project, "vectors")).unwrap(), before);
+}
+
+#[test]
 fn a_download_that_is_not_the_pinned_one_is_refused_and_not_kept() {
     let (mut project, server) = (wiki(), Server::new(|_| Response::new(200, "something else")));
     project.set("HF_ENDPOINT", &server.url).run(&["index"]).exits(2).says("pins by its hash");

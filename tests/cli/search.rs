@@ -5,19 +5,16 @@ fn found(project: &Project, arguments: &[&str]) -> Vec<String> {
 }
 
 #[test]
-fn a_page_is_found_once_it_lands_with_its_best_passage_and_state() {
+fn a_page_is_found_once_it_lands_with_its_best_claim_and_state() {
     let (project, task) = Project::staged();
     assert_eq!(found(&project, &["retries"]), [""; 0]);
     project.complete(&task, "## Calls\n\nThree tries.^[raw/retries.md:3]\n\n## Money\n\nA **billing** error is final.^[raw/retries.md:4]").exits(0);
     project.edit("raw/retries.md", "Never", "Always");
     let hit = project.unchanged_by(&["search", "--json", "billed"]).json()["hits"][0].clone();
-    assert_eq!(
-        [&hit["path"], &hit["state"], &hit["snippet"]],
-        [&task.page, "stale", "Money · A billing error is final."]
-    );
-    assert_eq!(hit["highlights"], serde_json::json!([{ "start": 11, "end": 18 }]));
+    assert_eq!([&hit["path"], &hit["state"], &hit["snippet"]], [&task.page, "stale", "A billing error is final."]);
+    assert_eq!(hit["highlights"], serde_json::json!([{ "start": 2, "end": 9 }]));
     let passage = project.shown(&format!("{}:{}-{}", task.page, hit["start"], hit["end"]));
-    assert_eq!(passage, "## Money\n\nA **billing** error is final.[^retries-2]\n");
+    assert_eq!(passage, "A **billing** error is final.[^retries-2]\n");
     project.ok(&["mark", &task.page, "archived"]);
     project.ok(&["search", "billing"]).says("No page matches");
 }

@@ -175,3 +175,48 @@ fn a_comment_names_each_claim_once_with_all_its_changes() {
     let comment = project.run(&["stale", "--since", "HEAD", "--format", "markdown"]).stdout;
     assert_eq!((comment.matches("It starts and returns").count(), comment.matches("```diff").count()), (1, 2));
 }
+
+#[test]
+fn a_broken_answer_never_lands_as_the_page() {
+    let (project, task) = in_doubt();
+    let text = "It waits 8 seconds.^[src/a.py:2]";
+    for reply in [
+        format!("{{\"claim\": 1, \"remove\": true}}\n{{\"claim\": 2, \"text\": \"{text}\"}}"),
+        format!("Here you are: [{{\"claim\": 2, \"text\": \"{text}\"}}]"),
+        format!("Done.\n\n{{\"claims\": [{{\"claim\": 2, \"text\": \"{text}"),
+        format!("{{'claims': [{{'claim': 2, 'text': '{text}'}}]}}"),
+        format!("claims:\n- claim: 2\n  text: {text}"),
+    ] {
+        assert!(project.complete(&task, &reply).exits(1).rules("error").contains(&"bad-body".into()), "{reply}");
+    }
+}
+
+#[test]
+fn a_refresh_shows_what_the_change_began_to_use() {
+    let project = written();
+    project
+        .edit("src/a.py", "n + 40", "n + HEADROOM")
+        .append("src/a.py", "\n\n\n\nHEADROOM = 55\n")
+        .ok(&["synth", PAGE]);
+    assert_has(&project.prompt(PAGE), "| HEADROOM = 55");
+}
+
+#[test]
+fn a_function_keeps_its_citation_beside_a_new_twin_and_its_verdict_under_a_new_comment() {
+    let function = |name: &str| {
+        format!(
+            "// On{name} sets what is run.\nfunc On{name}(y ...func()) {{\n\tall{name} = append(all{name}, y...)\n}}\n\n"
+        )
+    };
+    let plain = |name: &str| format!("func {name}() {{\n\tlog(\"{name}\")\n}}\n\n");
+    let (project, page) = (Project::with_code(), "wiki/topics/onstart.md");
+    let code = ["package a\n\n".into(), plain("First"), function("Start"), plain("Last"), plain("Other")].concat();
+    project.write("src/a.go", &code).ok(&["synth", "--topic", "onstart"]);
+    project.land(page, "Functions are appended.^[src/a.go:7-10]").ok(&["verify", page]);
+    let verdict = json!({"verdicts": [{"claim": 1, "supported": true, "quote": "allStart = append(allStart, y...)"}]});
+    project.complete(&project.task(page), &verdict.to_string()).exits(0);
+    project.edit("src/a.go", "func Last", &format!("{}func Last", function("Stop"))).edit("src/a.go", "\"First\"", "1");
+    project.ok(&["claims", page]).says("verified").says("src/a.go:7-10");
+    project.edit("src/a.go", "OnStart sets what is run", "Use this early").prepend("src/a.go", "// A.\n");
+    project.ok(&["claims", page]).says("verified").says("src/a.go:8-11");
+}

@@ -10,8 +10,8 @@ pub static RULE: Rule = Rule {
     check: Check::Page(check),
     explanation: r"A page rests on a file that isn't in this clone, so its claims can't be checked here.
 
-The file is absent and git-ignored, such as a teammate's transcript; or another tool listed it under `sources` with no
-claim citing it. The page is not stale.",
+The file is absent and git-ignored, such as a teammate's transcript; or it is a commit that a shallow clone lacks; or
+another tool listed it under `sources` with no claim citing it. The page is not stale.",
 };
 
 fn check(subject: &Subject, report: &mut Reporter) {

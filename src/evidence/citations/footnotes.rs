@@ -77,7 +77,9 @@ pub fn store(page: &mut Page, records: &[CitationRecord], sources: &Sources) {
 pub fn write_footnotes<'a>(page: &mut Page, footnotes: impl Iterator<Item = (&'a str, Span)>, sources: &Sources) {
     let with_place = |(label, span): (&'a str, Span)| {
         let place = sources.in_original(&span).map(|place| page.place_in_original(&place));
-        (label, span, place.unwrap_or_default())
+        let on_host = |hash| Some(sources.workspace.remotes().website.as_ref()?.address_of_commit(hash));
+        let link = page.link_for(&span, span.path.commit().and_then(on_host)) + &place.unwrap_or_default();
+        (label, span, link)
     };
     let footnotes = Vec::from_iter(footnotes.map(with_place));
     page.write_footnotes(&footnotes);
@@ -145,7 +147,8 @@ impl Ids {
     }
 
     pub fn next(&mut self, span: &Span) -> String {
-        let slug: String = names::slug(span.path.stem()).chars().take(24).collect();
+        let name = if span.path.is_commit() { "commit" } else { span.path.stem() };
+        let slug: String = names::slug(name).chars().take(24).collect();
         let stem = Some(slug.trim_end_matches('-')).filter(|stem| !stem.is_empty()).unwrap_or("source");
         let hash = Fingerprint::of_parts([span.to_string()]).0;
         let count = self.counts.entry(stem.to_owned()).or_default();

@@ -11,8 +11,8 @@ use crate::evidence::pins::line_index::LineIndex;
 use crate::evidence::pins::pin::Pin;
 use crate::source::{Lines, Span, Text};
 use crate::wiki::markdown::{Link, encode_path};
-use crate::wiki::{Anchor, Edits, Page, Snapshot, StoredCitation, Target, is_commit};
-use crate::workspace::{Fault, RelPath, Workspace, decode};
+use crate::wiki::{Anchor, Edits, Page, Snapshot, StoredCitation, Target};
+use crate::workspace::{Fault, RelPath, Workspace, decode, is_commit_hash};
 
 /// Makes the links of a citation lead to `now`. One to a commit, a tag or another repository stays right as it is.
 pub fn repoint(workspace: &Workspace, page: &Page, citation: &StoredCitation, now: &Span, edits: &mut Edits) {
@@ -76,7 +76,7 @@ impl HostedFile {
         let [owner, name, view, rest @ ..] = parts.as_slice() else { return None };
         let first = rest.first().filter(|_| view == "blob")?;
         let is_of_this_repository = workspace.remotes().has(address.host_str()?, owner, name);
-        let is_permanent = is_commit(first) || (is_of_this_repository && workspace.remotes().has_tag(first));
+        let is_permanent = is_commit_hash(first) || (is_of_this_repository && workspace.remotes().has_tag(first));
         Some(Self { is_of_this_repository, is_permanent, parts: rest.to_vec() })
     }
 }

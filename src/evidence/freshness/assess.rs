@@ -72,6 +72,7 @@ fn check_own_files(sources: &Sources, all: &mut [Freshness]) {
     // In this order the files of one folder are read together, and mostly so are the citations of one page.
     let mut by_file = Vec::from_iter(by_file);
     by_file.par_sort_unstable_by(|a, b| a.0.cmp(&b.0));
+    workspace.load_messages(by_file.iter().map(|(path, _)| path));
     by_file.into_par_iter().for_each(|(path, (citations, documents))| {
         let text = source::read(workspace, &path);
         let file = File::new(&path, &text);

@@ -108,6 +108,11 @@ impl<'p> CheckedCitation<'p> {
         Some(Span::new(self.citation.path.as_ref()?, lines))
     }
 
+    /// Where the passage stands today; for a source that this clone lacks, where it was pinned.
+    pub fn place_to_read(&self) -> Option<Span> {
+        if self.state == CitationState::Unavailable { self.was() } else { self.now.clone() }
+    }
+
     /// An original that has changed, the file that is cited, and the one where the passage stands today.
     pub fn files(&self) -> impl Iterator<Item = &RelPath> {
         self.changed_original.iter().chain(&self.citation.path).chain(self.now.iter().map(|now| &now.path))
@@ -162,6 +167,12 @@ impl<'p> CheckedCitation<'p> {
         };
         let same_file = citation.path.as_ref() == Some(file.path);
         let undisturbed = text.has(was) && hash_block(text, was) == (pin.passage.text, pin.indent);
+        if file.path.is_commit() {
+            // A message can't change, so other words are those of another commit with the same short hash.
+            self.state = if undisturbed { CitationState::Intact } else { CitationState::Unavailable };
+            (self.now, self.has_statement) = (undisturbed.then(|| Span::new(file.path, was)), true);
+            return;
+        }
         let index = || file.index.get_or_init(|| LineIndex::new(file.path, text));
         let found = if same_file && undisturbed && pin.duplicates.count <= 1 {
             Relocation::Same(was)

@@ -190,7 +190,7 @@ impl<'p> Freshness<'p> {
         let had_sources = self.documents().next().is_some() || !self.citations.is_empty();
         let lost_its_document =
             matches!(self.document, Some((_, DocumentState::Gone))) && !self.citations.iter().any(|c| c.state.holds());
-        self.is_stale() && had_sources && (self.files_now().is_empty() || lost_its_document)
+        self.is_stale() && had_sources && (self.files_now().iter().all(RelPath::is_commit) || lost_its_document)
     }
 }
 

@@ -39,7 +39,8 @@ impl CheckedCitation<'_> {
     /// Whether other files are worth searching for this passage.
     pub fn sought_pin(&self) -> Option<Pin> {
         let is_missing = self.state.is_lost() && !self.has_other_context();
-        (is_missing || self.state == CitationState::Unavailable).then(|| self.citation.pin())?
+        let is_of_a_file = !self.citation.path.as_ref().is_some_and(RelPath::is_commit);
+        (is_of_a_file && (is_missing || self.state == CitationState::Unavailable)).then(|| self.citation.pin())?
     }
 
     /// Takes the passage's new home from a search of the other files, if one is beyond doubt.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use foldhash::HashMap;
 
 use crate::search::rank::{Ranked, sort};
-use crate::source::Span;
+use crate::source::{Lines, Span};
 use crate::workspace::RelPath;
 
 /// Cosines: of unrelated texts, of the least that is found with no word in common, and of a fair match.
@@ -46,20 +46,35 @@ impl Similarity {
         self.passages.len()
     }
 
-    /// Each way of ranking gives half of a score, as a share of its own best.
-    pub fn blend(&self, query: &str, by_words: Vec<Ranked>, wanted: impl Fn(&RelPath) -> bool) -> Vec<Ranked> {
-        let Some(query) = self.queries.get(query) else { return by_words };
+    /// Each passage's cosine, and its nearness: a share of the closest's.
+    fn compare(&self, query: &Vector, wanted: impl Fn(&RelPath) -> bool) -> Vec<(&Span, f32, f32)> {
         let passages = self.passages.iter().filter(|(span, _)| wanted(&span.path));
         let cosines = Vec::from_iter(passages.map(|(span, vector)| (span, query.cosine(vector))));
         let closest = cosines.iter().fold(FAIR, |closest, (_, cosine)| closest.max(*cosine));
+        let nearness = |cosine: f32| (cosine - UNRELATED).max(0.0) / (closest - UNRELATED);
+        cosines.into_iter().map(|(span, cosine)| (span, cosine, nearness(cosine))).collect()
+    }
+
+    /// Of the passages of one file. Those that are not related to the query have none.
+    pub fn nearness_in(&self, query: &str, file: &RelPath) -> Vec<(Lines, f32)> {
+        let all = self.queries.get(query).map(|query| self.compare(query, |_| true)).unwrap_or_default();
+        let own = all.into_iter().filter(|(span, ..)| span.path == *file);
+        own.map(|(span, cosine, nearness)| (span.lines, if cosine >= RELATED { nearness } else { 0.0 })).collect()
+    }
+
+    /// Words and meaning each give half of a score, which stays on the scale of words. A passage with no vector keeps
+    /// the score of its words.
+    pub fn blend(&self, query: &str, by_words: Vec<Ranked>, wanted: impl Fn(&RelPath) -> bool) -> Vec<Ranked> {
+        let Some(query) = self.queries.get(query) else { return by_words };
         let best = by_words.first().map_or(1.0, |best| best.score);
-        let mut scores = HashMap::from_iter(by_words.iter().map(|hit| (&hit.span, hit.score / best / 2.0)));
-        for (span, cosine) in cosines {
+        let mut scores = HashMap::from_iter(by_words.iter().map(|hit| (&hit.span, hit.score)));
+        for (span, cosine, nearness) in self.compare(query, wanted) {
             if cosine >= RELATED || scores.contains_key(span) {
-                *scores.entry(span).or_default() += (cosine - UNRELATED).max(0.0) / (closest - UNRELATED) / 2.0;
+                let score = scores.entry(span).or_default();
+                *score = (*score + best * nearness) / 2.0;
             }
         }
-        let mut ranked = Vec::from_iter(scores.into_iter().map(|(span, score)| Ranked { span: span.clone(), score }));
+        let mut ranked = Vec::from_iter(scores.into_iter().map(|(span, score)| Ranked::new(span.clone(), score)));
         sort(&mut ranked);
         ranked
     }

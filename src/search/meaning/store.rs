@@ -23,6 +23,8 @@ pub struct Store {
     vectors: HashMap<Fingerprint, Vector>,
     files: HashMap<Fingerprint, Vec<(Lines, Fingerprint)>>,
     used: HashSet<Fingerprint>,
+    /// Of other repositories, such as another clone of this one.
+    borrowed: HashMap<Fingerprint, Vector>,
     unsaved: Vec<u8>,
     /// Nothing can be read beyond the damage, so appending would be in vain.
     is_damaged: bool,
@@ -35,8 +37,8 @@ fn number(bytes: &[u8; 8]) -> u64 {
 impl Store {
     pub fn open(file: PathBuf, model: Fingerprint) -> Self {
         let bytes = fs::read(&file).unwrap_or_default();
-        let (vectors, files, used, unsaved) = Default::default();
-        let mut store = Self { file, model, vectors, files, used, unsaved, is_damaged: false };
+        let (vectors, files, used, borrowed, unsaved) = Default::default();
+        let mut store = Self { file, model, vectors, files, used, borrowed, unsaved, is_damaged: false };
         let mut rest = bytes.as_slice();
         while let Some(after) = store.read_record(rest) {
             rest = after;
@@ -76,6 +78,11 @@ impl Store {
         head.into_iter().flat_map(u64::to_le_bytes).chain(record).collect()
     }
 
+    /// Makes the vectors of another cache available to the files that are added to this one.
+    pub fn borrow_from(&mut self, file: PathBuf) {
+        self.borrowed.extend(Self::open(file, self.model).vectors);
+    }
+
     pub fn has_vector(&self, key: Fingerprint) -> bool {
         self.vectors.contains_key(&key)
     }
@@ -86,7 +93,7 @@ impl Store {
     }
 
     /// A file's vectors, which now count as used.
-    pub fn rebase_on(&mut self, file: Fingerprint) -> Vec<(Lines, Vector)> {
+    pub fn use_vectors_of(&mut self, file: Fingerprint) -> Vec<(Lines, Vector)> {
         let passages = self.passages(file).cloned().unwrap_or_default();
         self.used.extend(passages.iter().map(|(_, key)| *key).chain([file]));
         passages.into_iter().map(|(lines, key)| (lines, self.vectors[&key].clone())).collect()
@@ -98,20 +105,32 @@ impl Store {
     }
 
     pub fn add_file(&mut self, key: Fingerprint, passages: Vec<(Lines, Fingerprint)>) {
+        for (_, passage) in &passages {
+            if let Some(vector) = self.borrowed.remove(passage).filter(|_| !self.has_vector(*passage)) {
+                self.add_vector(*passage, vector);
+            }
+        }
         self.files.insert(key, passages);
         self.unsaved.extend(self.record(FILE, key));
     }
 
     pub fn save(&mut self) -> Result<()> {
         let unsaved = std::mem::take(&mut self.unsaved);
+        if unsaved.is_empty() {
+            return Ok(());
+        }
         if std::mem::take(&mut self.is_damaged) {
             return self.rewrite(|_| true);
         }
         let append = || fs::OpenOptions::new().create(true).append(true).open(&self.file)?.write_all(&unsaved);
-        if unsaved.is_empty() { Ok(()) } else { self.explain(append()) }
+        self.explain(append())
     }
 
-    pub fn keep_only_used(&self) -> Result<()> {
+    /// Drops what is unused, once that is most of it. Until then it serves other branches and worktrees.
+    pub fn compact(&self) -> Result<()> {
+        if self.vectors.len() + self.files.len() <= 2 * self.used.len() {
+            return Ok(());
+        }
         self.rewrite(|key| self.used.contains(key))
     }
 
@@ -143,7 +162,7 @@ mod tests {
         [a, b].into_iter().for_each(|key| store.add_vector(key, Vector::new(&[1.0, -0.5])));
         store.add_file(key, vec![(Lines::new(3, 9), b)]);
         store.save().unwrap();
-        let (lines, vector) = &Store::open(file.clone(), model).rebase_on(key)[0];
+        let (lines, vector) = &Store::open(file.clone(), model).use_vectors_of(key)[0];
         assert_eq!((*lines, &*vector.0), (Lines::new(3, 9), &[127, -64][..]));
         assert!(!Store::open(file.clone(), a).has_vector(a));
 

@@ -66,10 +66,10 @@ impl Syntax {
         }
     }
 
-    /// Quicker, where the tokens aren't needed.
+    /// Quicker, where the tokens aren't needed. Code of any size has one.
     pub fn outline_of(path: &RelPath, text: &Text) -> Outline {
         let code = text.as_str();
-        match Language::named(path.extension()).filter(|_| code.len() <= LARGEST) {
+        match Language::named(path.extension()) {
             Some(language) => {
                 Outline(language.parse(code).map(|tree| definitions::find(language, code, &tree)).unwrap_or_default())
             }

@@ -4,6 +4,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use super::marks::commit_lines;
 use crate::workspace::ascii::split_first;
 
 /// Opens the second link, which format 2 gave to a citation of Markdown.
@@ -36,8 +37,9 @@ pub fn opening_link(definition: &str) -> Option<(usize, bool)> {
     let end = after_address(address, 1)?;
     let target = &definition[definition.len() - address.len()..end];
     let before_lines = label.trim_end_matches(|c: char| c.is_ascii_digit() || c == '-');
-    let names_lines =
+    let names_file =
         before_lines.ends_with(':') && before_lines != label && target.contains("#L") && !target.contains("://");
+    let names_lines = names_file || commit_lines(label).is_some();
 
     let second = definition[end..].trim_start().strip_prefix(GITHUB_LINK);
     let end = second.and_then(|address| after_address(address, 2)).unwrap_or(end);

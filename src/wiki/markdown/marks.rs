@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use super::{Ranges, is_escaped};
-use crate::source::Lines;
-use crate::workspace::RelPath;
+use crate::source::{Lines, Span};
+use crate::workspace::{COMMIT_PREFIX, RelPath};
 
 const LONGEST: usize = 1024;
 
@@ -121,6 +121,9 @@ fn read_places(inner: &str) -> Option<Vec<TypedPlace>> {
 
 fn read_place(piece: &str) -> Option<TypedPlace> {
     let piece = piece.strip_prefix("repo://").unwrap_or(piece);
+    if let Some(commit) = read_commit(piece) {
+        return Some(commit);
+    }
     // A name may hold `::` or `#` itself, so it starts at the first of those signs that follows a file's name.
     let mut splits =
         piece.match_indices([':', '#']).map(|(at, _)| (&piece[..at], piece[at + 1..].trim_start_matches(':').trim()));
@@ -155,6 +158,23 @@ fn read_place(piece: &str) -> Option<TypedPlace> {
         lines,
         symbol: symbol.map(|(_, name)| name.to_owned()),
     })
+}
+
+/// `git:3f2a9c1` or `git:3f2a9c1:3-6`. A hash that is too short is read too, so that the writer hears of it.
+fn read_commit(piece: &str) -> Option<TypedPlace> {
+    let rest = piece.strip_prefix(COMMIT_PREFIX)?;
+    let (hash, lines) = match rest.split_once([':', '#']) {
+        Some((hash, lines)) => (hash, lines.parse().map_or(TypedLines::Unknown, TypedLines::Given)),
+        None => (rest, TypedLines::WholeFile),
+    };
+    let is_hash = hash.len() >= 4 && hash.bytes().all(|byte| byte.is_ascii_hexdigit());
+    is_hash.then(|| TypedPlace { path: format!("{COMMIT_PREFIX}{hash}"), lines, symbol: None })
+}
+
+/// The lines of a commit's message that a footnote's label names.
+pub fn commit_lines(label: &str) -> Option<Span> {
+    let place = read_commit(label)?;
+    Some(Span::new(&RelPath::parse(&place.path).filter(RelPath::is_commit)?, place.lines.given()?))
 }
 
 fn has_extension(path: &str) -> bool {

@@ -27,7 +27,7 @@ pub use footnote_line::{PLACE_MARK, without_place};
 pub use hidden::without_comments;
 pub use html::html_links;
 pub use links::{Link, LinkForm, encode_path, wikilinks};
-pub use marks::{Mark, MarkKind, TypedLines, TypedPlace, marker};
+pub use marks::{Mark, MarkKind, TypedLines, TypedPlace, commit_lines, marker};
 pub use plain::{PlainText, readable};
 pub use quotes::{Quote, inline_quotes};
 pub use sentences::{is_abbreviation, sentences};

@@ -10,10 +10,10 @@ use super::meta::parse_repo_uri;
 use super::stored_citation::StoredCitation;
 use crate::source::Span;
 use crate::wiki::claims::{Claim, claim_at};
-use crate::wiki::markdown::{Footnote, Link, PlainText};
+use crate::wiki::markdown::{Footnote, Link, PlainText, commit_lines};
 use crate::wiki::record::facts::{Anchor, PinLine};
 use crate::wiki::record::keys::TextKey;
-use crate::workspace::RelPath;
+use crate::workspace::{RelPath, is_commit_hash};
 use std::sync::Arc;
 
 impl Page {
@@ -51,6 +51,11 @@ impl Page {
         let links = &self.scan().links;
         let first = links.get(links.partition_point(|link| link.range.start < footnote.range.start))?;
         (first.range.end <= footnote.link_end?).then_some(first)
+    }
+
+    /// The lines of a commit's message that a footnote cites. Its label says which, since hosts' addresses differ.
+    pub(super) fn commit_in(&self, footnote: &Footnote) -> Option<Span> {
+        commit_lines(&self.body()[self.opening_link(footnote)?.label.clone()?])
     }
 
     /// The links that a citation pins.
@@ -103,6 +108,11 @@ impl Page {
             all.push((StoredCitation { listed_as, ..StoredCitation::new(anchor, path, lines) }, None));
         }
         for footnote in self.scan().footnotes.iter().filter(|footnote| self.is_citation(footnote)) {
+            if let Some(Span { path, lines }) = self.commit_in(footnote) {
+                let anchor = Anchor::Footnote(footnote.label.clone());
+                all.push((StoredCitation::new(anchor, Some(path), Some(lines)), self.opening_link(footnote)));
+                continue;
+            }
             let link = self.opening_link(footnote).filter(|link| link.lines().is_some() && !link.is_external());
             let path = link.and_then(|link| self.path.resolve_beside(&link.name()));
             let anchor = Anchor::Footnote(footnote.label.clone());
@@ -207,7 +217,7 @@ impl Page {
             Anchor::Link if link.is_external() => {
                 let name = link.name();
                 let revision = name.split_once("/blob/").and_then(|(_, rest)| rest.split('/').next());
-                name.ends_with(&format!("/{}", span.path)) && revision.is_some_and(|revision| !is_commit(revision))
+                name.ends_with(&format!("/{}", span.path)) && revision.is_some_and(|revision| !is_commit_hash(revision))
             }
             Anchor::Link => {
                 self.path.resolve_beside(&link.name()).as_ref() == Some(&span.path)
@@ -234,8 +244,4 @@ impl Page {
 fn ends_with(file: &RelPath, link: &str) -> bool {
     format!("/{file}")
         .ends_with(&format!("/{}", link.trim_start_matches("../").trim_start_matches("./").trim_start_matches('/')))
-}
-
-pub fn is_commit(revision: &str) -> bool {
-    revision.len() >= 7 && revision.bytes().all(|byte| byte.is_ascii_hexdigit())
 }

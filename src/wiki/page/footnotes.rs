@@ -24,26 +24,32 @@ impl Page {
         }
     }
 
-    fn link_for(&self, span: &Span) -> String {
+    /// A commit has no file to lead to, so its link leads to `commit_page` if there is one.
+    pub fn link_for(&self, span: &Span, commit_page: Option<String>) -> String {
+        if span.path.is_commit() {
+            return format!("[{span}]({})", commit_page.unwrap_or_else(|| span.path.to_string()));
+        }
         let (name, target) = (escape(span.path.name()), encode_path(&span.path.relative_to(&self.path)));
         format!("[{name}:{}]({target}#{})", span.lines, span.lines.fragment())
     }
 
-    /// Makes each footnote lead to its span, followed by its place in the original. What is already right keeps its
-    /// bytes, and so does a note that a person has added.
+    /// Makes each footnote lead to its span, in these words. What is already right keeps its bytes, and so does a note
+    /// that a person has added.
     pub fn write_footnotes(&mut self, footnotes: &[(&str, Span, String)]) {
         let (body, newline, mut edits) = (self.body(), self.newline(), Edits::default());
         let defined: HashMap<&str, &Footnote> = self.scan().footnotes.iter().rev().map(|it| (&*it.label, it)).collect();
         let mut added = BTreeMap::<usize, Vec<String>>::new();
-        for (label, span, place) in footnotes {
-            let link = self.link_for(span) + place;
+        for (label, span, link) in footnotes {
             match defined.get(label) {
+                // A fork would give the same commit another address.
+                Some(footnote) if self.commit_in(footnote).as_ref() == Some(span) => {}
                 Some(footnote) => {
                     let old =
                         self.opening_link(footnote).zip(footnote.link_end).map(|(link, end)| link.range.start..end);
-                    let is_ours =
-                        |old: &std::ops::Range<usize>| body[old.clone()].contains("#L") || footnote.is_only_a_link();
-                    if let Some(old) = old.filter(is_ours).filter(|old| one_line(&body[old.clone()]) != link) {
+                    let is_ours = |old: &std::ops::Range<usize>| {
+                        body[old.clone()].contains("#L") || footnote.names_lines || footnote.is_only_a_link()
+                    };
+                    if let Some(old) = old.filter(is_ours).filter(|old| one_line(&body[old.clone()]) != *link) {
                         edits.replace(old, link);
                     }
                 }
@@ -89,7 +95,7 @@ impl Page {
         }
         self.edit_body(edits);
         let with_place = |(label, span): &(&'_ str, Span)| {
-            (label.to_string(), span.clone(), places.remove(*label).unwrap_or_default())
+            (label.to_string(), span.clone(), self.link_for(span, None) + &places.remove(*label).unwrap_or_default())
         };
         let all = Vec::from_iter(footnotes.iter().map(with_place));
         self.write_footnotes(&Vec::from_iter(
@@ -102,7 +108,9 @@ impl Page {
         let copy = |footnote: &Footnote| {
             let label = *labels.get(footnote.label.as_str())?;
             let citation = other.citations().iter().find(|citation| citation.label() == Some(label))?;
-            Some((label, citation.span()?, other.place_in(footnote)))
+            let (span, address) = (citation.span()?, other.opening_link(footnote).map(|link| link.target.clone()));
+            let link = self.link_for(&span, address) + &other.place_in(footnote);
+            Some((label, span, link))
         };
         self.write_footnotes(&Vec::from_iter(other.scan().footnotes.iter().filter_map(copy)));
     }

@@ -1,0 +1,119 @@
+//! One ranking of claims and of passages of sources, with what each is worth to the reader.
+
+use super::page_excerpt::ListedPage;
+use super::ranked_claims::{RankedClaim, best_claims};
+use crate::search::{MOST_PAGES, NAMED_SHARE, PageSearch, Ranked, SourceSearch, Weights};
+use crate::source::find_word;
+use crate::wiki::Snapshot;
+
+#[derive(PartialEq)]
+pub enum Worth {
+    Printing,
+    Listing,
+    /// It matches by chance.
+    Nothing,
+}
+
+impl Worth {
+    fn of(share_of_best_score: f32) -> Self {
+        match share_of_best_score {
+            0.55.. => Self::Printing,
+            0.4.. => Self::Listing,
+            _ => Self::Nothing,
+        }
+    }
+}
+
+pub enum Found<'w> {
+    Claim(RankedClaim<'w>),
+    Passage(Ranked),
+}
+
+impl Found<'_> {
+    fn score(&self) -> f32 {
+        match self {
+            Self::Claim(claim) => claim.score,
+            Self::Passage(passage) => passage.score,
+        }
+    }
+}
+
+pub struct Ranking<'w> {
+    /// Those that the claims are from.
+    pub pages: Vec<ListedPage<'w>>,
+    /// Best first.
+    pub all: Vec<(Found<'w>, Worth)>,
+}
+
+impl<'w> Ranking<'w> {
+    pub fn new(
+        wiki: &Snapshot,
+        question: &str,
+        search: &SourceSearch,
+        page_search: &PageSearch<'w>,
+        weights: &Weights,
+    ) -> Self {
+        let mut passages = search.rank_by(weights, question, 0, usize::MAX, |_| true);
+        let best_passage =
+            passages.first().map_or(0.0, |best| best.score / if best.is_named { NAMED_SHARE } else { 1.0 });
+        let pages = Vec::from_iter(page_search.best().take(2 * MOST_PAGES).map(|passage| passage.page));
+        let mut claims = best_claims(page_search, weights, pages.iter().copied(), best_passage);
+        let best_claim = claims.first().map_or(0.0, |best| best.score);
+        let pages = ListedPage::all(wiki, &pages);
+        back_each_other(&mut claims, &mut passages, &pages);
+        // Who asks for a name alone wants its definition, what is said of it, and where it is used.
+        let name = Some(question.trim_matches(['`', '(', ')', '?'])).filter(|it| !it.contains(' '));
+        let name =
+            name.filter(|_| passages.first().is_some_and(|it| it.is_named)).and_then(|it| it.rsplit(['.', ':']).next());
+        let has_name = |text: &str| name.is_some_and(|name| find_word(text, name).is_some());
+        let worth = |found: &Found| match found {
+            Found::Passage(passage) if passage.is_named => Worth::Printing,
+            Found::Passage(Ranked { span, .. }) if name.is_some() => {
+                let text = wiki.sources.get(&span.path).ok().filter(|text| text.has(span.lines));
+                if text.is_some_and(|text| has_name(text.slice(span.lines))) { Worth::Listing } else { Worth::Nothing }
+            }
+            Found::Claim(claim) if name.is_some() => {
+                if has_name(&claim.claim().text) {
+                    Worth::Printing
+                } else {
+                    Worth::Nothing
+                }
+            }
+            found => Worth::of(found.score() / best_claim.max(best_passage)),
+        };
+        let is_named = |found: &Found| matches!(found, Found::Passage(passage) if passage.is_named);
+        let mut all =
+            Vec::from_iter(passages.into_iter().map(Found::Passage).chain(claims.into_iter().map(Found::Claim)));
+        all.sort_by(|a, b| is_named(b).cmp(&is_named(a)).then(b.score().total_cmp(&a.score())));
+        let judged = all.into_iter().map(|found| (worth(&found), found)).filter(|(worth, _)| *worth != Worth::Nothing);
+        Self { pages, all: judged.map(|(worth, found)| (found, worth)).collect() }
+    }
+}
+
+/// A claim and a passage that it cites are likelier to be the answer if both match, so each gains from the other. A
+/// claim gains more, as it says the same in far fewer bytes.
+fn back_each_other(claims: &mut [RankedClaim], passages: &mut [Ranked], pages: &[ListedPage]) {
+    const FROM_PASSAGE: f32 = 0.3;
+    const FROM_CLAIM: f32 = 0.15;
+    /// Only so many of each are compared.
+    const MOST: usize = 40;
+    let mut gains = [0.0f32; MOST];
+    for claim in claims.iter_mut().take(MOST) {
+        let own = pages.iter().filter(|listed| listed.page.path == claim.page.path);
+        let citations = Vec::from_iter(own.flat_map(|listed| listed.citations(claim.at)));
+        let mut best = 0.0f32;
+        for (Ranked { span, score, is_named }, gain) in passages.iter().zip(&mut gains) {
+            if citations.iter().any(|cited| cited.path == span.path && cited.lines.overlaps(span.lines)) {
+                best = best.max(score / if *is_named { NAMED_SHARE } else { 1.0 });
+                *gain = gain.max(FROM_CLAIM * claim.score);
+            }
+        }
+        // No claim rises by its citation alone.
+        claim.score += FROM_PASSAGE * best.min(2.0 * claim.score);
+    }
+    passages
+        .iter_mut()
+        .zip(gains)
+        .filter(|(passage, _)| !passage.is_named)
+        .for_each(|(passage, gain)| passage.score += gain);
+}

@@ -1,0 +1,139 @@
+//! Finding the definitions that a query names, and the places that use them.
+
+use rayon::prelude::*;
+
+use super::names::{last_part, names_in};
+use super::outlined::LONGEST;
+use super::rank::Ranked;
+use super::sources::SourceSearch;
+use crate::source::{DefinitionKind, Lines, Purpose, Span, find_word, is_prose};
+use crate::workspace::RelPath;
+
+/// Files that are parsed to find the definition of a name.
+const MOST_PARSED: usize = 200;
+const MOST_OF_ONE_NAME: usize = 3;
+/// A query with more names is a piece of code, and the rest are left to the ranking.
+const MOST_NAMES: usize = 12;
+/// A name that stands in more files says nothing of who calls this one.
+const MOST_FILES_OF_A_CALLEE: usize = 30;
+/// What a named definition has of the best score among all passages.
+pub const NAMED_SHARE: f32 = 2.0;
+
+impl SourceSearch<'_> {
+    /// The whole definitions of the names in one of the queries.
+    pub fn definitions(&self, query: &str, preferred: impl Fn(&RelPath) -> bool) -> Vec<Span> {
+        let of_name = |name| self.namesakes(name, query, &preferred).into_iter().take(MOST_OF_ONE_NAME);
+        names_in(query).into_iter().take(MOST_NAMES).flat_map(of_name).collect()
+    }
+
+    /// Those definitions as hits, ahead of all that is `ranked`. The rest of the query chooses among namesakes.
+    pub(super) fn named_passages(
+        &self,
+        query: &str,
+        ranked: &[Ranked],
+        wanted: &impl Fn(&RelPath) -> bool,
+    ) -> Vec<Ranked> {
+        let place = |span: &Span| {
+            let found = ranked.iter().position(|it| it.span.path == span.path && it.span.lines.overlaps(span.lines));
+            found.unwrap_or(usize::MAX)
+        };
+        let (mut named, best) = (Vec::<Ranked>::new(), ranked.first().map_or(1.0, |best| best.score));
+        for name in names_in(query).into_iter().take(MOST_NAMES) {
+            let mut all = self.namesakes(name, query, wanted);
+            all.retain(|span| wanted(&span.path));
+            all.sort_by_cached_key(place);
+            let is_vague = all.len() > MOST_OF_ONE_NAME && !is_one_word(query);
+            for span in all.into_iter().take(if is_vague { 1 } else { MOST_OF_ONE_NAME }) {
+                let opening = || Some(self.file(&span.path)?.outlined.at(span.lines.start)?.lines);
+                let lines = if span.lines.count() <= LONGEST { span.lines } else { opening().unwrap_or(span.lines) };
+                if !named.iter().any(|it| it.span.path == span.path && it.span.lines.contains(lines)) {
+                    // Each is a hair behind the last, so that they keep this order.
+                    let score = best * (NAMED_SHARE - 0.001 * named.len() as f32);
+                    named.push(Ranked { span: Span::new(&span.path, lines), score, is_named: true });
+                }
+            }
+        }
+        named
+    }
+
+    /// What a name may mean. Those in `preferred` files are taken, or else those that people wrote for use.
+    fn namesakes(&self, name: &str, query: &str, preferred: &impl Fn(&RelPath) -> bool) -> Vec<Span> {
+        let is_minor = |span: &Span| Purpose::of(self.wiki.workspace, &span.path) != Purpose::Implementation;
+        let rank = |span: &Span| (!preferred(&span.path), is_minor(span), self.is_generated(&span.path));
+        let defined_in = |files: Vec<&RelPath>| -> Vec<Span> {
+            let holding = files.into_iter().filter(|path| self.has_word(path, last_part(name))).take(MOST_PARSED);
+            Vec::from_iter(holding).par_iter().flat_map_iter(|path| self.called(path, name, query)).collect()
+        };
+        let likely = self.likely_files(name, &|path| !is_prose(path));
+        let (generated, handwritten): (Vec<_>, Vec<_>) = likely.iter().partition(|path| self.is_generated(path));
+        let mut found = defined_in(handwritten);
+        if found.iter().all(is_minor) {
+            found.extend(defined_in(generated.into_iter().chain(&self.bulky).collect()));
+        }
+        let best = found.iter().map(rank).min();
+        found.retain(|span| Some(rank(span)) == best);
+        found
+    }
+
+    fn has_word(&self, path: &RelPath, word: &str) -> bool {
+        self.wiki.sources.get(path).is_ok_and(|text| find_word(text.as_str(), word).is_some())
+    }
+
+    /// A name may start with its module's or its package's. In `self.find`, amid other words, it starts with neither.
+    fn called(&self, path: &RelPath, name: &str, query: &str) -> Vec<Span> {
+        let Some(file) = self.file(path) else { return Vec::new() };
+        let name = name.replace("::", ".");
+        let mut found = file.outlined.outline.called(&name);
+        if found.is_empty() {
+            let parts = Vec::from_iter(name.split('.'));
+            let modules =
+                parts[..parts.len() - 1].iter().take_while(|part| part.starts_with(char::is_lowercase)).count();
+            let own = parts[modules..].join(".");
+            let is_in_module =
+                parts[..modules].iter().any(|it| path.as_str().split(['/', '.']).any(|part| part == *it));
+            if is_in_module || is_one_word(query) || is_distinctive(&own) {
+                found = file.outlined.outline.called(&own);
+                found.retain(|definition| definition.name == own && own != path.extension());
+            }
+        }
+        found.retain(|definition| definition.kind != DefinitionKind::Scope || is_one_word(query));
+        found.iter().map(|definition| Span::new(path, definition.lines)).collect()
+    }
+
+    /// For each other file that uses a definition, the first line within a function that does, and that function.
+    pub fn uses_of(&self, definition: &Span) -> Vec<(Span, Lines)> {
+        let name = self.name_of(definition).unwrap_or_default();
+        let (owner, name) = (name.rsplit('.').nth(1), last_part(&name));
+        if !is_distinctive(name) || name.starts_with("__") {
+            return Vec::new();
+        }
+        let mut files = self.likely_files(name, &|path| !is_prose(path) && !self.is_generated(path));
+        // A test that doesn't name the method's class is of a namesake.
+        let is_of_namesake = |path: &RelPath| {
+            Purpose::of(self.wiki.workspace, path) == Purpose::Test
+                && owner.is_some_and(|owner| !self.has_word(path, owner))
+        };
+        files.retain(|path| self.has_word(path, name) && !is_of_namesake(path));
+        let first_use = |path: &RelPath| {
+            let (file, text) = (self.file(path)?, self.wiki.sources.get(path).ok()?);
+            let is_outside = |number: &usize| *path != definition.path || !definition.lines.numbers().contains(number);
+            let mut using =
+                text.all().numbers().filter(is_outside).filter(|at| find_word(text.line(*at), name).is_some());
+            using.find_map(|number| {
+                let line = Span::new(path, Lines::new(number, number));
+                let function = file.outlined.outline.function_around(line.lines).filter(|it| it.own_name() != name)?;
+                (*path != definition.path || self.is_inline_test(&line)).then_some((line, function.lines))
+            })
+        };
+        if files.len() > MOST_FILES_OF_A_CALLEE { Vec::new() } else { files.par_iter().filter_map(first_use).collect() }
+    }
+}
+
+fn is_one_word(query: &str) -> bool {
+    query.split_whitespace().nth(1).is_none()
+}
+
+/// Whether a name is no everyday word, such as `find`, which any type may have.
+fn is_distinctive(name: &str) -> bool {
+    name.trim_matches('_').contains(|c: char| c == '_' || c.is_uppercase())
+}
