@@ -10,7 +10,7 @@ use crate::source::{Lines, Sources, Span, Text, is_in_identifier, is_prose};
 use crate::workspace::{LineChange, Role};
 
 /// In bytes. A longer message is shown as far as this, and the writer may open the rest.
-const LONGEST_MESSAGE: usize = 700;
+const LONGEST_MESSAGE: usize = 600;
 /// A bare subject that is shorter, such as "Add cache", explains nothing.
 const FEWEST_WORDS: usize = 5;
 
@@ -43,7 +43,9 @@ pub fn explaining(sources: &Sources, code: &[Span], subject: &str) -> Vec<Span> 
         let words = said.split_whitespace().count();
         let on_subject = HashSet::from_iter(terms(said)).intersection(&asked).count();
         let score = on_subject.min(4) + 2 * REASON.find_iter(said).take(3).count() + (words / 15).min(3);
-        (words >= FEWEST_WORDS).then(|| (score, Span::new(&change.commit, lines)))
+        // A commit that brings a whole feature tells of all of it, and little of these lines.
+        let score = score.saturating_sub(change.added.lines().count() / 40 + message.line_count() / 20);
+        (words >= FEWEST_WORDS && score > 0).then(|| (score, Span::new(&change.commit, lines)))
     };
     let mut scored = Vec::from_iter(changes.iter().filter_map(score));
     scored.sort_by_key(|(score, _)| std::cmp::Reverse(*score));
@@ -64,5 +66,11 @@ fn telling_lines(message: &Text) -> Option<Lines> {
             || (!TRAILER.is_match(message.line(*number))
                 && message.slice(Lines::new(1, *number)).len() <= LONGEST_MESSAGE)
     };
-    message.trimmed(Lines::new(1, message.all().numbers().take_while(is_shown).last()?))
+    let last = message.all().numbers().take_while(is_shown).last()?;
+    let ends_well = |number: &usize| {
+        let next = (*number < message.line_count()).then(|| message.line(number + 1));
+        message.line(*number).ends_with('.') || next.is_none_or(|next| next.is_empty() || next.starts_with(['-', '*']))
+    };
+    // A sentence that is cut may say the opposite. But one that is cut is better than a bare subject.
+    message.trimmed(Lines::new(1, (3..=last).rfind(ends_well).unwrap_or(last)))
 }

@@ -35,7 +35,8 @@ impl<'a> EvidenceSet<'a> {
 
     /// What is shown from now on comes after all that has been, in whatever file.
     pub fn next_tier(&mut self) {
-        self.tier = self.tier.saturating_add(self.files.iter().any(|file| file.tiers.contains(&self.tier)).into());
+        let is_used = self.files.iter().any(|file| file.tiers.contains(&self.tier));
+        self.tier += u8::from(is_used && self.tier < Evidence::LISTED - 1);
     }
 
     /// Records a file's hash without showing any of it. A file that can't be read or shown is passed over.
@@ -63,6 +64,13 @@ impl<'a> EvidenceSet<'a> {
         }
     }
 
+    /// Names these places in an outline, for the writer to open or not.
+    pub fn list<'s>(&mut self, spans: impl IntoIterator<Item = &'s Span>) {
+        let tier = std::mem::replace(&mut self.tier, Evidence::LISTED);
+        spans.into_iter().for_each(|span| self.show(span, 0));
+        self.tier = tier;
+    }
+
     pub fn show_whole(&mut self, path: &RelPath) {
         self.show(&Span::new(path, Lines::new(1, usize::MAX)), 0);
     }
@@ -82,9 +90,7 @@ impl<'a> EvidenceSet<'a> {
     }
 
     fn shows(&self, span: &Span) -> bool {
-        self.files
-            .iter()
-            .any(|file| file.path == span.path && file.lines.iter().any(|lines| lines.contains(span.lines)))
+        self.files.iter().any(|file| file.path == span.path && shown(file).any(|lines| lines.contains(span.lines)))
     }
 
     /// The bytes of all that is shown.
@@ -92,7 +98,7 @@ impl<'a> EvidenceSet<'a> {
         let runs = self
             .files
             .iter()
-            .flat_map(|file| joined(file.lines.iter().copied()).into_iter().map(|lines| Span::new(&file.path, lines)));
+            .flat_map(|file| joined(shown(file)).into_iter().map(|lines| Span::new(&file.path, lines)));
         runs.filter_map(|span| self.size_of_lines(&span)).sum()
     }
 
@@ -124,7 +130,7 @@ impl<'a> EvidenceSet<'a> {
     pub fn finish(mut self) -> Vec<Evidence> {
         for file in &mut self.files {
             let (all, tiers) = (std::mem::take(&mut file.lines), std::mem::take(&mut file.tiers));
-            for tier in 0..=self.tier {
+            for tier in (0..=self.tier).chain([Evidence::LISTED]) {
                 let own = all.iter().zip(&tiers).filter(|(_, of)| **of == tier).map(|(lines, _)| *lines);
                 let new = file.lines.iter().fold(joined(own), |runs, shown| without(runs, *shown));
                 let has_text = |lines: &Lines| {
@@ -139,6 +145,10 @@ impl<'a> EvidenceSet<'a> {
         }
         self.files
     }
+}
+
+fn shown(file: &Evidence) -> impl Iterator<Item = Lines> {
+    file.lines.iter().zip(&file.tiers).filter(|(_, tier)| **tier != Evidence::LISTED).map(|(lines, _)| *lines)
 }
 
 /// Passages are cut at blank lines; showing those too makes neighbours one excerpt.

@@ -11,20 +11,18 @@ use crate::source::{Lines, Purpose, Span, read_handwritten};
 use crate::wiki::{Page, Reader, names};
 use crate::workspace::RelPath;
 
-/// Bytes of evidence. A prompt holds the first of it, and gives the rest as an outline. A search fills what the rest
-/// leaves of the whole.
-const FOR_TOPIC: usize = 30_000;
-const FROM_NAMED: usize = 24_000;
-const FROM_USED: usize = 6_000;
+/// Bytes of evidence: the code that a topic's bullet names, and the commits that explain it. With the instructions,
+/// that makes a prompt of about 20 KB.
+const FROM_NAMED: usize = 10_500;
+const FROM_COMMITS: usize = 1_500;
 const FROM_DOCUMENT: usize = 1_500;
 const FROM_SECTIONS: usize = 12_000;
 const FROM_SEARCH: usize = 14_000;
-/// The code that goes before the commits that explain it, and before the places that use it.
-const FROM_CORE: usize = 7_500;
-const FROM_COMMITS: usize = 2_500;
+/// A longer class is shown by its best methods, so that it leaves room for the other names.
+const LONGEST_DEFINITION: usize = FROM_NAMED / 2;
 /// Places that use the named definitions: in the implementation, and in tests.
-const MOST_CALLERS: usize = 4;
-const MOST_TESTS: usize = 3;
+const MOST_CALLERS: usize = 3;
+const MOST_TESTS: usize = 2;
 pub(super) const FOR_ANSWER: usize = FROM_SEARCH * 2 / 3;
 
 impl Planner<'_> {
@@ -61,6 +59,8 @@ impl Planner<'_> {
     pub fn gather_topic(&self, evidence: &mut EvidenceSet, search: &SourceSearch, page: &Page, name: &str) {
         let (query, named) = (self.topic_query(page, name), self.named_for(page));
         self.gather_named(evidence, search, &query, &named);
+        let has_code =
+            !evidence.shows_nothing() && named.iter().all(|path| evidence.purpose_of(path) != Purpose::Document);
         // The folders in a name say where its page goes, and need not be words of any source.
         let subject = name.rsplit('/').next().filter(|_| names::nests(name)).unwrap_or(name);
         let audience = self.wiki.audience_of(page);
@@ -69,23 +69,25 @@ impl Planner<'_> {
         let linking = mentions.filter_map(|mention| Some((mention, self.pages[mention.from].document_now()?)));
         let linking = Vec::from_iter(linking.take(MOST_OFFERED));
         let offers = linking.iter().map(|(mention, document)| ((*document).clone(), self.cited_on(mention, subject)));
-        gather_offers(evidence, search, &query, subject, &Vec::from_iter(offers));
+        if has_code && linking.is_empty() {
+            evidence.list(&search.sections(subject));
+        } else {
+            gather_offers(evidence, search, &query, subject, &Vec::from_iter(offers));
+        }
         for (mention, _) in &linking {
             evidence.show_within(&all_cited(mention, &self.pages[mention.from]), 1, FROM_SEARCH / linking.len());
         }
         if search.knows(subject) || search.knows(name) {
-            // With nothing named, all of it is a guess, and more of that is mostly noise.
-            let budget = if evidence.shows_nothing() {
-                2 * FROM_SEARCH
-            } else {
-                FOR_TOPIC.saturating_sub(evidence.size()).max(FROM_SEARCH / 2)
-            };
+            let budget = if evidence.shows_nothing() { 2 * FROM_SEARCH } else { FROM_SEARCH / 2 };
             let found = search.gather(&query, budget, |path| !named.iter().any(|named| path.is_in(named)));
-            if evidence.shows_nothing() {
-                evidence.show_within(&found, 0, FROM_SEARCH * 3 / 4);
+            if has_code {
+                evidence.show_within(&found, 0, (FROM_NAMED / 2).saturating_sub(evidence.size()));
+                evidence.list(&found);
+            } else {
+                evidence.show_within(&found, 0, FROM_SEARCH);
                 self.gather_commits(evidence, &found[..found.len().min(MOST_CALLERS)], &query);
+                evidence.show_within(&found, 0, usize::MAX);
             }
-            evidence.show_within(&found, 0, usize::MAX);
         }
         // What the outline has just placed here is shown now, and needs no refresh later.
         let just_placed = self.shared_overview().map_or(&[][..], |overview| &overview.page.record.offered);
@@ -110,33 +112,39 @@ impl Planner<'_> {
         let (workspace, is_named) = (self.wiki.workspace, |path: &RelPath| named.iter().any(|named| path.is_in(named)));
         let files = named.iter().flat_map(|named| self.sources.paths().iter().filter(|path| path.is_in(named)));
         let files = Vec::from_iter(files.filter(|path| read_handwritten(workspace, path).is_some()).take(200));
-        // One that is too long is left to the search, which takes its opening and its best parts.
-        let mut core = search.definitions(query, is_named);
-        core.retain(|span| evidence.size_of_lines(span).is_some_and(|size| size <= FROM_NAMED / 2));
-        let best = search.gather(query, FROM_NAMED / 2, is_named);
-        let is_small = files.iter().map(|path| workspace.size(path) as usize).sum::<usize>() <= FROM_CORE;
+        let (definitions, best) = (search.definitions(query, is_named), search.gather(query, 2 * FROM_NAMED, is_named));
+        let is_short = |span: &Span| {
+            self.sources.get(&span.path).is_ok_and(|text| text.slice(span.lines).len() <= LONGEST_DEFINITION)
+        };
+        let parts_of = |whole: &Span| {
+            let all = search.substance(&whole.path).into_iter();
+            Vec::from_iter(all.filter(|part| whole.lines.contains(part.lines)))
+        };
+        let is_small = files.iter().map(|path| workspace.size(path) as usize).sum::<usize>() <= FROM_NAMED / 2;
         files.iter().filter(|_| is_small).for_each(|path| evidence.show_whole(path));
-        evidence.show_within(&core, 0, FROM_CORE);
-        evidence.next_tier();
-        evidence.show_within(&best, 0, FROM_CORE.saturating_sub(evidence.size()));
-        self.gather_commits(evidence, &[&core[..], &best].concat(), query);
-        self.gather_uses(evidence, search, &core, query);
-        evidence.show_within(&core, 0, FROM_NAMED);
-        evidence.next_tier();
-        let near = Vec::from_iter(files.iter().copied().take(MOST_OFFERED));
-        let used = search.used_by(&core, &near);
-        evidence.show_within(used.iter().chain(&search.used_by(&used, &near)), 0, FROM_USED);
-        evidence.show_within(&best, 0, usize::MAX);
-        evidence.show_within(&search.used_by(&best, &near), 0, FROM_USED / 2);
         // The overview's writer named these files for what they do, which their words may not say.
-        let share = FROM_NAMED.saturating_sub(evidence.size()).max(FROM_USED) / near.len().max(1);
+        let near = Vec::from_iter(files.iter().copied().take(MOST_OFFERED));
+        let of_file = |path: &&RelPath| {
+            in_turns(&[search.substance(path), best.iter().filter(|span| span.path == **path).cloned().collect()])
+        };
+        let of_name = |span: &Span| if is_short(span) { vec![span.clone()] } else { parts_of(span) };
+        let [of_names, of_files] =
+            [Vec::from_iter(definitions.iter().map(of_name)), near.iter().map(of_file).collect()];
+        let first_of_names = Vec::from_iter(of_names.iter().filter_map(|parts| parts.first().cloned()));
+        let core = in_turns(&[of_names, of_files].concat());
+        evidence.show_within(&first_of_names, 0, FROM_NAMED);
+        evidence.next_tier();
+        let used = search.used_by(&first_of_names, &near);
+        let all = [&core[..], &used, &search.used_by(&used, &near)].concat();
+        evidence.show_within(&all, 0, FROM_NAMED.saturating_sub(evidence.size()));
+        self.gather_commits(evidence, &core[..core.len().min(MOST_OFFERED)], query);
+        self.gather_uses(evidence, search, &definitions, query);
+        evidence.list(all.iter().take(MOST_OFFERED));
         for path in near {
-            evidence.show_within(&search.substance(path), 0, share);
             if evidence.name(path).is_some_and(|file| file.lines.is_empty()) {
-                evidence.show(&Span::new(path, Lines::new(1, 15)), 0);
+                evidence.list([&Span::new(path, Lines::new(1, 15))]);
             }
         }
-        evidence.next_tier();
     }
 
     /// The messages of the commits that explain this code, in a tier of their own.
@@ -151,13 +159,10 @@ impl Planner<'_> {
         if definitions.is_empty() {
             return;
         }
-        // Each definition's first use goes before any one's second.
-        let all = definitions.iter().flat_map(|definition| search.uses_of(definition).into_iter().enumerate());
-        let mut all = Vec::from_iter(all);
-        all.sort_by_key(|(rank, _)| *rank);
+        let all = in_turns(&Vec::from_iter(definitions.iter().map(|definition| search.uses_of(definition))));
         let is_of_tests = |path: &RelPath| Purpose::of(self.wiki.workspace, path) == Purpose::Test;
         let is_test = |span: &Span| is_of_tests(&span.path) || search.is_inline_test(span);
-        let (tests, callers): (Vec<_>, Vec<_>) = all.into_iter().map(|(_, it)| it).partition(|(line, _)| is_test(line));
+        let (tests, callers): (Vec<_>, Vec<_>) = all.into_iter().partition(|(line, _)| is_test(line));
         callers.iter().take(MOST_CALLERS).for_each(|(line, _)| evidence.show(line, 1));
         // Many tests reach the code through helpers, and only their words say what they are of.
         let calling = tests.iter().map(|(line, function)| (Some(line), Span::new(&line.path, *function)));
@@ -192,6 +197,12 @@ impl Planner<'_> {
             cited.filter_map(|checked| checked.now.as_ref()).for_each(|span| evidence.show(span, 0));
         }
     }
+}
+
+/// The first of each list, then the second of each, and so on.
+fn in_turns<T: Clone>(lists: &[Vec<T>]) -> Vec<T> {
+    let longest = lists.iter().map(Vec::len).max().unwrap_or(0);
+    (0..longest).flat_map(|turn| lists.iter().filter_map(move |list| list.get(turn).cloned())).collect()
 }
 
 /// Shows what new sources say of a topic: what their pages cite, any source's section of its name, and then what a

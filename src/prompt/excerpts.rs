@@ -10,7 +10,7 @@ pub const HEADING: &str =
 /// Room kept for the list of what didn't fit.
 pub const LISTING_BYTES: usize = 2_000;
 /// An outline ends with the file that takes it past this.
-const OUTLINE_BYTES: usize = 1_100;
+const OUTLINE_BYTES: usize = 700;
 /// What one `llmwiki show` should print, to stay under an agent host's limit on output.
 const READING_BYTES: usize = 20_000;
 /// How much of the evidence is compared with other pages' titles.
@@ -29,6 +29,10 @@ impl<'a> Shown<'a> {
     }
 
     fn excerpts(&self) -> impl Iterator<Item = (&Evidence, &Text, Lines)> {
+        self.by_tier().into_iter().map(|(_, excerpt)| excerpt)
+    }
+
+    fn by_tier(&self) -> Vec<(u8, (&Evidence, &Text, Lines))> {
         let mut all = Vec::new();
         for (evidence, text) in &self.0 {
             let tiers = evidence.tiers.iter().copied().chain(std::iter::repeat(0));
@@ -36,7 +40,7 @@ impl<'a> Shown<'a> {
             all.extend(runs.map(|(lines, tier)| (tier, (*evidence, text, *lines))));
         }
         all.sort_by_key(|(tier, _)| *tier);
-        all.into_iter().map(|(_, excerpt)| excerpt)
+        all
     }
 
     pub fn opening(&self) -> &str {
@@ -48,12 +52,12 @@ impl<'a> Shown<'a> {
     /// The evidence section in at most so many bytes and lines, and the spans that it leaves out.
     pub fn fitting(&self, mut bytes: usize, mut line_count: usize) -> (String, Vec<Span>) {
         let (mut section, mut unread) = (String::new(), Vec::new());
-        for (evidence, text, lines) in self.excerpts() {
+        for (tier, (evidence, text, lines)) in self.by_tier() {
             let heading = |lines: Lines| heading(evidence, text, lines);
             let fit =
                 fitting(text, lines, bytes.saturating_sub(heading(lines).len() + 40)).min(line_count.saturating_sub(5));
             // A scrap of a long passage is of no use.
-            let fit = if fit < lines.count().min(5) { 0 } else { fit };
+            let fit = if fit < lines.count().min(5) || tier == Evidence::LISTED { 0 } else { fit };
             let part = Lines::new(lines.start, lines.start + fit - 1);
             let excerpt = (fit > 0)
                 .then(|| heading(part) + &fenced("text", &numbered(text, part)))
@@ -112,7 +116,8 @@ impl<'a> Shown<'a> {
     /// The definitions and sections that `unread` holds, by file, for a writer who opens only what the page needs.
     pub fn outline(&self, unread: &[Span]) -> String {
         let (mut list, mut seen) = (String::new(), foldhash::HashSet::default());
-        let mut files = unread.iter().map(|span| &span.path).filter(|path| seen.insert(*path)).peekable();
+        let files = unread.iter().map(|span| &span.path).filter(|path| !path.is_commit() && seen.insert(*path));
+        let mut files = files.peekable();
         while let Some(path) = files.next_if(|_| list.len() < OUTLINE_BYTES) {
             let Some((_, text)) = self.0.iter().find(|(evidence, _)| evidence.path == *path) else { continue };
             let (outline, mut line) = (Syntax::outline_of(path, text), format!("- {}:", path.for_shell()));
@@ -128,7 +133,7 @@ impl<'a> Shown<'a> {
                 );
                 entries.extend(entries.is_empty().then(|| format!(" {lines},")));
                 for entry in entries {
-                    if line.len() < OUTLINE_BYTES / 3 && !line.contains(&entry) {
+                    if line.len() < OUTLINE_BYTES / 2 && !line.contains(&entry) {
                         line += &entry;
                     }
                 }
@@ -141,7 +146,8 @@ impl<'a> Shown<'a> {
                 .is_some()
                 .then(|| format!("- and {} more files, which `llmwiki pending --json` lists\n", files.count())),
         );
-        let advice = "Open only what you mean to cite, a few at most, with `llmwiki show PATH:FIRST-LAST`.";
+        let advice =
+            "The evidence above should do. For what the page can't do without, use `llmwiki show PATH:FIRST-LAST`.";
         if list.is_empty() { list } else { format!("### More that may bear on it\n\n{advice}\n\n{list}\n") }
     }
 

@@ -19,8 +19,7 @@ use crate::workspace::{OWN_DIR, RelPath, Workspace};
 /// Agent hosts cut what they read at about this many bytes, or lines.
 const AGENT_BYTES: usize = 23_000;
 const AGENT_LINES: usize = 1_400;
-/// A topic needs only its best evidence. An agent can open more, and a model, which can't, gets some more at once.
-const TOPIC_BYTES: usize = 20_000;
+/// A model can't open what an agent's prompt only lists, so it is sent some of that too.
 const TOPIC_EVIDENCE_FOR_MODEL: usize = 20_000;
 /// For a model, the most that file lists, related pages and diffs are given, however large its context.
 const MODEL_CONTEXT_BYTES: usize = 60_000;
@@ -140,8 +139,7 @@ impl<'a> Prompter<'a> {
         let mut prompt =
             format!("{}\n{}", prompts::header(&page.path), self.instructions(page, task, LONGEST_OWN_TEXT));
         let ending = ending(&page.path, task, self.planner.wiki.audience_of(page), uuid);
-        let bytes = if needs_only_the_best(task) { TOPIC_BYTES } else { AGENT_BYTES };
-        let room = |prompt: &str| bytes.saturating_sub(prompt.len() + ending.len() + excerpts::LISTING_BYTES);
+        let room = |prompt: &str| AGENT_BYTES.saturating_sub(prompt.len() + ending.len() + excerpts::LISTING_BYTES);
         prompt += &self.context(matcher, page, task, &shown, room(&prompt));
         let lines = AGENT_LINES.saturating_sub(prompt.matches('\n').count());
         let (evidence, unread): (String, Vec<Span>) = shown.fitting(room(&prompt), lines);
@@ -252,7 +250,7 @@ impl<'a> Prompter<'a> {
                 related(matcher, room / 6) + &survey::wanted(planner, audience, room / 30) + &claims.unwrap_or_default()
             }
             TaskKind::Refresh if planner.is_overview(page) => survey::unlisted(planner, page, room / 4),
-            TaskKind::Topic => survey::mentions(planner, page, room / 6) + &related(matcher, room / 14),
+            TaskKind::Topic => survey::mentions(planner, page, room / 6) + &related(matcher, room / 28),
             TaskKind::Refresh if task.evidence.iter().any(|evidence| evidence.new) => {
                 survey::mentions(planner, page, room / 10) + &related(matcher, room / 6)
             }
@@ -335,11 +333,10 @@ fn ending(page: &RelPath, task: &Task, audience: Audience, uuid: Uuid) -> String
         );
     }
     format!(
-        "## Hand it in\n\nIf you need more than is shown here, use `llmwiki show PATH:FIRST-LAST` and `llmwiki search {search} WORDS`.{caution}\n\n\
-         Save the body as `{body}`, then run this from the wiki's root:\n\n    \
+        "## Hand it in\n\nSave the body as `{body}`, then run this from the wiki's root:\n\n    \
          llmwiki complete --strict -- {uuid} {} {body}\n\n\
-         `complete --strict` refuses on warnings too. If it is refused, mend all that it lists and run it again. If only warnings are left that you have checked \
-         against the evidence and find wrong, or on your third try, leave out `--strict`. Don't edit the page itself.\n\n\
+         Mend what it refuses. Leave out `--strict` only to stand by a warning that you have checked, or on your third try. \
+         To look further: `llmwiki show PATH:FIRST-LAST`, `llmwiki search {search} WORDS`.{caution}\n\n\
          <!-- end of prompt -->\n",
         page.for_shell()
     )

@@ -2,7 +2,7 @@
 
 use crate::evidence::{Freshness, GitHistory, WriterView};
 use crate::wiki::markdown::{fenced, one_line};
-use crate::wiki::{Authorship, Page, Snapshot, Task, TaskKind, TaskSubject, as_written};
+use crate::wiki::{Authorship, Page, Snapshot, Task, TaskKind, TaskSubject, as_written, names};
 
 pub fn heading(page: &Page, task: &Task) -> String {
     let subject = match task.subject() {
@@ -24,16 +24,23 @@ pub fn shortened(text: &str, most: usize) -> String {
 }
 
 pub fn related(wiki: &Snapshot, pages: &[&Page], own: &Page, room: usize) -> String {
+    /// In bytes for each page. With less, it is better to name more pages.
+    const ROOM_TO_DESCRIBE: usize = 100;
     let mut list = String::new();
     for page in pages.iter().filter(|page| page.path != own.path) {
         // A page staged in this run isn't listed yet, so only its full name is sure to mean it.
         let name = if wiki.has(&page.path) { wiki.link_name(&page.path) } else { wiki.full_name(&page.path) };
         let about = match &page.meta.description {
-            _ if page.is_placeholder() => " (not written yet)".into(),
-            Some(description) => format!(": {}", shortened(description, 160)),
-            None => String::new(),
+            Some(description) if room >= pages.len() * ROOM_TO_DESCRIBE => format!(": {}", shortened(description, 160)),
+            _ => String::new(),
         };
-        let line = format!("- [[{name}|{}]]{about}\n", label(page));
+        // A page's title finds it, where its file is named after that.
+        let is_named_so = names::slug(page.title()) == page.path.stem() && wiki.with_stem(page.path.stem()).len() == 1;
+        let line = if is_named_so {
+            format!("- [[{}]]{about}\n", label(page))
+        } else {
+            format!("- [[{name}|{}]]{about}\n", label(page))
+        };
         if list.len() + line.len() <= room {
             list += &line;
         }

@@ -59,7 +59,9 @@ impl SourceSearch<'_> {
     /// What a name may mean. Those in `preferred` files are taken, or else those that people wrote for use.
     fn namesakes(&self, name: &str, query: &str, preferred: &impl Fn(&RelPath) -> bool) -> Vec<Span> {
         let is_minor = |span: &Span| Purpose::of(self.wiki.workspace, &span.path) != Purpose::Implementation;
-        let rank = |span: &Span| (!preferred(&span.path), is_minor(span), self.is_generated(&span.path));
+        let is_inexact = |span: &Span| !is_one_word(query) && self.name_of(span).is_none_or(|own| own != name);
+        let rank =
+            |span: &Span| (!preferred(&span.path), is_minor(span), self.is_generated(&span.path), is_inexact(span));
         let defined_in = |files: Vec<&RelPath>| -> Vec<Span> {
             let holding = files.into_iter().filter(|path| self.has_word(path, last_part(name))).take(MOST_PARSED);
             Vec::from_iter(holding).par_iter().flat_map_iter(|path| self.called(path, name, query)).collect()

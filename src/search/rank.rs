@@ -13,7 +13,7 @@ const B: f32 = 0.75;
 const TITLE_WEIGHT: u32 = 2;
 /// A passage's own name is scored by itself, so that one which is named for the subject beats any number that only
 /// use its words. This is the weight of that score.
-const NAME_WEIGHT: f32 = 0.4;
+const NAME_WEIGHT: f32 = 0.25;
 /// The words of a usual name.
 const NAME_WORDS: f32 = 3.0;
 
@@ -246,7 +246,7 @@ impl Index {
                     emphasis * rarity_in_passages * frequency(count, self.passages[passage].words, self.mean_words[1]);
             }
         }
-        let share = if unit == Unit::File { 0.5 } else { 0.25 };
+        let share = if unit == Unit::File { 0.5 } else { 0.3 };
         let blend = |(at, own): (usize, f32)| (at, (1.0 - share) * own + share * file_scores[&self.passages[at].file]);
         let mut scored: Vec<(usize, f32)> = passage_scores.into_iter().map(blend).collect();
         scored.sort_unstable_by(|a, b| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0)));

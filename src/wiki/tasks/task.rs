@@ -96,6 +96,11 @@ pub struct Evidence {
     pub new: bool,
 }
 
+impl Evidence {
+    /// The tier of lines that an agent's prompt only lists.
+    pub const LISTED: u8 = u8::MAX;
+}
+
 /// What a task is about.
 #[derive(Clone, Debug, PartialEq)]
 pub enum TaskSubject {
