@@ -38,7 +38,10 @@ impl Targets {
     }
 
     pub fn has_whole(&self, path: &RelPath) -> bool {
-        self.paths.is_empty() || self.whole.iter().any(|whole| path.is_in(whole))
+        let is_same_commit = |other: &RelPath| {
+            path.commit().zip(other.commit()).is_some_and(|(a, b)| a.starts_with(b) || b.starts_with(a))
+        };
+        self.paths.is_empty() || self.whole.iter().any(|whole| path.is_in(whole) || is_same_commit(whole))
     }
 
     pub fn has_any_of(&self, path: &RelPath) -> bool {

@@ -55,10 +55,15 @@ fn leads_elsewhere(page: &Page, claim: &Claim) -> bool {
         claim.text.split([' ', ',']).any(|word| ["see", "more", "also"].contains(&word.to_lowercase().as_str()));
     let around = word_count(&claim.text).saturating_sub(in_links);
     let is_blurb = around <= LONGEST_BLURB && !claim.text.contains(|c: char| c.is_ascii_digit());
-    let says_what_is_there = links.first().is_some_and(|link| {
-        &body[claim.range.start..link.range.start] == "See " && body[link.range.end..].trim_start().starts_with("for ")
-    });
-    (says_what_is_there && is_blurb && !claim.text.contains([',', ';', ':']))
+    // `See [[X]] for how it fails, and [[Y]] for why.`
+    let is_pointer = |clause: &str| (clause.contains("](") || clause.contains("[[")) && !clause.contains(": ");
+    let only_points = links.first().is_some_and(|link| &body[claim.range.start..link.range.start] == "See ")
+        && around <= LONGEST_BLURB * links.len()
+        && claim.text.contains(" for ")
+        && !claim.text.contains(|c: char| c.is_ascii_digit())
+        && !claim.text.contains(", which")
+        && body[claim.range.clone()].split(';').all(is_pointer);
+    only_points
         || (opens_item && (is_blurb || page.meta.is_a(PageKind::Overview)))
         || (!links.is_empty() && (around <= 2 || (points && around <= MOST_AROUND_LINKS)))
 }

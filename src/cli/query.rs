@@ -89,6 +89,13 @@ fn save(context: &Context, workspace: &Workspace, options: Options) -> Result<Ex
 }
 
 fn describe(text: &mut Text, pack: &Pack) {
+    if !pack.unknown_words.is_empty() && pack.pages.len() + pack.sources.len() > 0 {
+        say!(
+            text,
+            "{WARNING}No page or source has:{WARNING:#} {}. The nearest is below.\n",
+            pack.unknown_words.join(", ")
+        );
+    }
     for rank in 1..=pack.pages.len() + pack.sources.len() {
         pack.pages.iter().filter(|page| page.rank == rank).for_each(|page| describe_page(text, page));
         for SourceExcerpt { place, text: lines, .. } in pack.sources.iter().filter(|source| source.rank == rank) {

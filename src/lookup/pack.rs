@@ -28,6 +28,8 @@ pub struct Pack {
     pub pages: Vec<PageExcerpt>,
     pub sources: Vec<SourceExcerpt>,
     pub more: Vec<Place>,
+    /// The question's words that nothing has, if those are most of them.
+    pub unknown_words: Vec<String>,
 }
 
 #[derive(Serialize)]
@@ -86,7 +88,7 @@ pub fn pack(wiki: &Snapshot, question: &str, budget: usize) -> Pack {
     let search = SourceSearch::new(wiki, Reader::USER, Scope::All, &[question]);
     let page_search = PageSearch::new(wiki, Reader::USER, question);
     let weights = page_search.weights(Some(&search));
-    let Ranking { pages, all } = Ranking::new(wiki, question, &search, &page_search, &weights);
+    let Ranking { pages, all, unknown_words } = Ranking::new(wiki, question, &search, &page_search, &weights);
     let prints_sources = all.iter().any(|it| matches!(it, (Found::Passage(_), Worth::Printing)));
 
     let share = |share: f32| (budget as f32 * share) as usize;
@@ -111,7 +113,7 @@ pub fn pack(wiki: &Snapshot, question: &str, budget: usize) -> Pack {
             Found::Passage(passage) => packer.offer_passage(rank, passage, is_worth_printing),
         }
     }
-    packer.finish(question, share(LIST_SHARE))
+    packer.finish(question, unknown_words, share(LIST_SHARE))
 }
 
 impl<'w> Packer<'_, 'w> {
@@ -151,15 +153,17 @@ impl<'w> Packer<'_, 'w> {
         if !passage.is_named && (is_repeat || (!is_prose(path) && is_stub(source.slice(lines)))) {
             return;
         }
+        let name = if path.is_commit() { Some("commit message".into()) } else { self.search.name_of(&passage.span) };
         let place = Place {
             span: Span::new(path, lines),
-            name: self.search.name_of(&passage.span).map(|name| secrets::mask(&name, allowed).into()),
+            name: name.map(|name| secrets::mask(&name, allowed).into()),
             superseded_by: wiki.replacement_of(path).cloned(),
         };
         let has_room = place.size() < self.left && self.passages.len() < self.budget / BYTES_A_PASSAGE;
         if is_worth_printing && (has_room || rank == 0) {
             let text = source.masked(allowed).unwrap_or_else(|| Text::new(source.as_str().to_owned()));
-            let share = PASSAGE_SHARES[self.passages.len().min(PASSAGE_SHARES.len() - 1)];
+            let share =
+                PASSAGE_SHARES[if path.is_commit() { 1 } else { self.passages.len().min(PASSAGE_SHARES.len() - 1) }];
             let shown = self.cut(&text, &place, (self.budget as f32 * share) as usize);
             if self.take(place.size() + shown.len()) {
                 let is_generated = !passage.is_named && self.search.is_generated(path);
@@ -178,7 +182,7 @@ impl<'w> Packer<'_, 'w> {
         self.excerpter.excerpt(text, place.span.lines, name.rsplit('.').next().unwrap_or(name), bytes)
     }
 
-    fn finish(mut self, question: &str, for_list: usize) -> Pack {
+    fn finish(mut self, question: &str, unknown_words: Vec<String>, for_list: usize) -> Pack {
         let (mut more, mut listed) = (std::mem::take(&mut self.more), 0);
         more.retain(|place| {
             listed += place.size();
@@ -211,7 +215,7 @@ impl<'w> Packer<'_, 'w> {
         let mut sources = Vec::from_iter(passages.into_iter().map(|chosen| chosen.excerpt));
         pages.sort_by_key(|page| page.rank);
         sources.sort_by_key(|source| source.rank);
-        Pack { question: question.to_owned(), pages, sources, more }
+        Pack { question: question.to_owned(), pages, sources, more, unknown_words }
     }
 }
 

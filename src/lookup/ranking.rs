@@ -2,8 +2,10 @@
 
 use super::page_excerpt::ListedPage;
 use super::ranked_claims::{RankedClaim, best_claims};
-use crate::search::{MOST_PAGES, NAMED_SHARE, PageSearch, Ranked, SourceSearch, Weights};
-use crate::source::find_word;
+use crate::search::{
+    MOST_PAGES, NAMED_SHARE, PageSearch, Ranked, SourceSearch, Vocabulary, Weights, explaining_commits, is_stop_word,
+};
+use crate::source::{Span, find_word};
 use crate::wiki::Snapshot;
 
 #[derive(PartialEq)]
@@ -43,6 +45,8 @@ pub struct Ranking<'w> {
     pub pages: Vec<ListedPage<'w>>,
     /// Best first.
     pub all: Vec<(Found<'w>, Worth)>,
+    /// The question's words that nothing has, if those are most of them.
+    pub unknown_words: Vec<String>,
 }
 
 impl<'w> Ranking<'w> {
@@ -66,6 +70,9 @@ impl<'w> Ranking<'w> {
         let name =
             name.filter(|_| passages.first().is_some_and(|it| it.is_named)).and_then(|it| it.rsplit(['.', ':']).next());
         let has_name = |text: &str| name.is_some_and(|name| find_word(text, name).is_some());
+        let is_handwritten = |passage: &&Ranked| !search.is_generated(&passage.span.path);
+        let best_handwritten = passages.iter().find(is_handwritten).map(|passage| passage.span.clone());
+        let leads_as_generated = passages.first().is_some_and(|best| !is_handwritten(&best));
         let worth = |found: &Found| match found {
             Found::Passage(passage) if passage.is_named => Worth::Printing,
             Found::Passage(Ranked { span, .. }) if name.is_some() => {
@@ -79,6 +86,10 @@ impl<'w> Ranking<'w> {
                     Worth::Nothing
                 }
             }
+            // However well generated code matches, it doesn't hide the team's own.
+            Found::Passage(passage) if leads_as_generated && best_handwritten.as_ref() == Some(&passage.span) => {
+                Worth::Printing
+            }
             found => Worth::of(found.score() / best_claim.max(best_passage)),
         };
         let is_named = |found: &Found| matches!(found, Found::Passage(passage) if passage.is_named);
@@ -86,8 +97,62 @@ impl<'w> Ranking<'w> {
             Vec::from_iter(passages.into_iter().map(Found::Passage).chain(claims.into_iter().map(Found::Claim)));
         all.sort_by(|a, b| is_named(b).cmp(&is_named(a)).then(b.score().total_cmp(&a.score())));
         let judged = all.into_iter().map(|found| (worth(&found), found)).filter(|(worth, _)| *worth != Worth::Nothing);
-        Self { pages, all: judged.map(|(worth, found)| (found, worth)).collect() }
+        let mut all = Vec::from_iter(judged.map(|(worth, found)| (found, worth)));
+        let is_guess = !all.first().is_some_and(|(found, _)| is_named(found)) && !search.has_meaning();
+        let unknown_words = if is_guess { unknown_words(question, &search.vocabulary, weights) } else { Vec::new() };
+        if !unknown_words.is_empty() {
+            all.iter_mut().skip(2).for_each(|(_, worth)| *worth = Worth::Listing);
+        }
+        if asks_why(question) {
+            add_reasons(wiki, question, &search.vocabulary, weights, &mut all);
+        }
+        Self { pages, all, unknown_words }
     }
+}
+
+fn asks_why(question: &str) -> bool {
+    let is_cue = |word: &str| ["why", "reason", "rationale"].iter().any(|cue| word.eq_ignore_ascii_case(cue));
+    question.split(|c: char| !c.is_alphabetic()).any(is_cue)
+}
+
+/// Code seldom says why. The messages of the commits that made the best passages may, and follow the first of those.
+fn add_reasons(
+    wiki: &Snapshot,
+    question: &str,
+    vocabulary: &Vocabulary,
+    weights: &Weights,
+    all: &mut Vec<(Found, Worth)>,
+) {
+    const PASSAGES_TRACED: usize = 5;
+    const MOST_MESSAGES: usize = 2;
+    let passages = all.iter().enumerate().filter_map(|(at, (found, _))| match found {
+        Found::Passage(passage) => Some((at, passage)),
+        Found::Claim(_) => None,
+    });
+    let passages = Vec::from_iter(passages.take(PASSAGES_TRACED));
+    let Some(&(first, best)) = passages.first() else { return };
+    let best = best.score / if best.is_named { NAMED_SHARE } else { 1.0 };
+    let code = Vec::from_iter(passages.iter().map(|(_, passage)| passage.span.clone()));
+    let score = |span: Span| {
+        let text = wiki.sources.get(&span.path).ok()?;
+        let score = weights.score_sentence(&mut vocabulary.matcher(), text.slice(span.lines), "");
+        (Worth::of(score / best) != Worth::Nothing).then(|| Ranked::new(span, score))
+    };
+    let mut messages = Vec::from_iter(explaining_commits(&wiki.sources, &code, question).into_iter().filter_map(score));
+    messages.sort_by(|a, b| b.score.total_cmp(&a.score));
+    let messages = messages.into_iter().take(MOST_MESSAGES).map(|message| (Found::Passage(message), Worth::Printing));
+    all.splice(first + 1..first + 1, messages);
+}
+
+/// With most of its words unknown, a question is about something else, or has a name that is mistyped.
+fn unknown_words(question: &str, vocabulary: &Vocabulary, weights: &Weights) -> Vec<String> {
+    let words = question.split_whitespace().map(|word| word.trim_matches(|c: char| !c.is_alphanumeric()));
+    let words = Vec::from_iter(words.filter(|word| !word.is_empty() && !is_stop_word(word)));
+    // The last term of an identifier is all of it.
+    let is_unknown =
+        |word: &&&str| word.is_ascii() && vocabulary.query(word).last().is_some_and(|it| weights.is_unknown(*it));
+    let unknown = Vec::from_iter(words.iter().filter(is_unknown).map(|word| word.to_string()));
+    if 2 * unknown.len() > words.len() { unknown } else { Vec::new() }
 }
 
 /// A claim and a passage that it cites are likelier to be the answer if both match, so each gains from the other. A

@@ -90,7 +90,9 @@ impl<'a> EvidenceSet<'a> {
     }
 
     fn shows(&self, span: &Span) -> bool {
-        self.files.iter().any(|file| file.path == span.path && shown(file).any(|lines| lines.contains(span.lines)))
+        self.files
+            .iter()
+            .any(|file| file.path == span.path && file.shown_lines().any(|lines| lines.contains(span.lines)))
     }
 
     /// The bytes of all that is shown.
@@ -98,7 +100,7 @@ impl<'a> EvidenceSet<'a> {
         let runs = self
             .files
             .iter()
-            .flat_map(|file| joined(shown(file)).into_iter().map(|lines| Span::new(&file.path, lines)));
+            .flat_map(|file| joined(file.shown_lines()).into_iter().map(|lines| Span::new(&file.path, lines)));
         runs.filter_map(|span| self.size_of_lines(&span)).sum()
     }
 
@@ -145,10 +147,6 @@ impl<'a> EvidenceSet<'a> {
         }
         self.files
     }
-}
-
-fn shown(file: &Evidence) -> impl Iterator<Item = Lines> {
-    file.lines.iter().zip(&file.tiers).filter(|(_, tier)| **tier != Evidence::LISTED).map(|(lines, _)| *lines)
 }
 
 /// Passages are cut at blank lines; showing those too makes neighbours one excerpt.

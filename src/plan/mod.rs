@@ -1,6 +1,5 @@
 //! What needs a writer, and what each writer is to be shown. Planning only reads.
 
-mod commits;
 mod decide;
 pub mod declined;
 mod documents;

@@ -1,12 +1,11 @@
 //! What the writer of a topic or an answer is shown, the most telling first.
 
-use super::commits;
 use super::evidence_set::EvidenceSet;
 use super::mentions::Mention;
 use super::planner::{NewEvidence, Planner};
 use super::topic::{MOST_OFFERED, all_cited};
 use crate::evidence::{assess, backed_claims};
-use crate::search::{MOST_PAGES, PageSearch, SourceSearch, terms};
+use crate::search::{MOST_PAGES, PageSearch, SourceSearch, explaining_commits, terms};
 use crate::source::{Lines, Purpose, Span, read_handwritten};
 use crate::wiki::{Page, Reader, names};
 use crate::workspace::RelPath;
@@ -150,7 +149,7 @@ impl Planner<'_> {
     /// The messages of the commits that explain this code, in a tier of their own.
     fn gather_commits(&self, evidence: &mut EvidenceSet, code: &[Span], query: &str) {
         evidence.next_tier();
-        evidence.show_within(&commits::explaining(self.sources, code, query), 0, FROM_COMMITS);
+        evidence.show_within(&explaining_commits(self.sources, code, query), 0, FROM_COMMITS);
         evidence.next_tier();
     }
 

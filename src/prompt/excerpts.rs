@@ -29,7 +29,7 @@ impl<'a> Shown<'a> {
     }
 
     fn excerpts(&self) -> impl Iterator<Item = (&Evidence, &Text, Lines)> {
-        self.by_tier().into_iter().map(|(_, excerpt)| excerpt)
+        self.by_tier().into_iter().filter(|(tier, _)| *tier != Evidence::LISTED).map(|(_, excerpt)| excerpt)
     }
 
     fn by_tier(&self) -> Vec<(u8, (&Evidence, &Text, Lines))> {

@@ -19,8 +19,6 @@ use crate::workspace::{OWN_DIR, RelPath, Workspace};
 /// Agent hosts cut what they read at about this many bytes, or lines.
 const AGENT_BYTES: usize = 23_000;
 const AGENT_LINES: usize = 1_400;
-/// A model can't open what an agent's prompt only lists, so it is sent some of that too.
-const TOPIC_EVIDENCE_FOR_MODEL: usize = 20_000;
 /// For a model, the most that file lists, related pages and diffs are given, however large its context.
 const MODEL_CONTEXT_BYTES: usize = 60_000;
 /// A user's own text beyond this is left in its file, for the agent to read there.
@@ -161,13 +159,7 @@ impl<'a> Prompter<'a> {
         let room = bytes.checked_sub(opening.len() + 400).filter(|room| *room >= 1_000)?;
         let for_notes =
             format!("# Task: notes\n\n{}\n{}\n\n", sections::heading(page, task), self.wordings["notes"].text.trim());
-        // A source is offered only once, so a model must be shown all that is new.
-        let is_cut = needs_only_the_best(task) && task.evidence.iter().all(|evidence| !evidence.new);
-        let mut parts = shown.parts(if is_cut { room.min(TOPIC_EVIDENCE_FOR_MODEL) } else { room });
-        if is_cut && room >= TOPIC_EVIDENCE_FOR_MODEL / 2 {
-            parts.truncate(1);
-        }
-        Some(ModelPrompt { is_by_claim: task.is_by_claim, opening, for_notes, parts, room })
+        Some(ModelPrompt { is_by_claim: task.is_by_claim, opening, for_notes, parts: shown.parts(room), room })
     }
 
     /// A judge needs every claim, so this is as long as it must be.

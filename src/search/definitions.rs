@@ -72,9 +72,36 @@ impl SourceSearch<'_> {
         if found.iter().all(is_minor) {
             found.extend(defined_in(generated.into_iter().chain(&self.bulky).collect()));
         }
+        if found.is_empty() {
+            let holding = likely.iter().filter(|path| self.has_word(path, last_part(name))).take(MOST_PARSED);
+            found = holding.filter_map(|path| self.member(path, name)).collect();
+        }
         let best = found.iter().map(rank).min();
         found.retain(|span| Some(rank(span)) == best);
         found
+    }
+
+    /// A field, an enum's variant or a class's constant, with the comment above it. Outlines don't list those.
+    fn member(&self, path: &RelPath, name: &str) -> Option<Span> {
+        let (file, text) = (self.file(path)?, self.wiki.sources.get(path).ok()?);
+        let (outline, own, owner) =
+            (&file.outlined.outline, last_part(name), name.rsplit(['.', ':', '#']).filter(|it| !it.is_empty()).nth(1));
+        let is_comment = |number: &usize| text.line(*number).trim_start().starts_with(['/', '*', '#']);
+        let declares = |number: &usize| {
+            let line = text.line(*number);
+            let Some((before, after)) =
+                find_word(line, own).map(|at| (line[..at].trim(), line[at + own.len()..].trim()))
+            else {
+                return false;
+            };
+            let is_first = before.split(' ').all(|word| ["", "pub", "readonly", "public", "private"].contains(&word));
+            let holder = outline.around(Lines::new(*number, *number)).filter(|it| it.kind == DefinitionKind::Type);
+            (is_first || (after.starts_with(['=', ';']) && !before.contains('=')))
+                && !is_comment(number)
+                && holder.is_some_and(|holder| owner.is_none_or(|owner| holder.own_name() == owner))
+        };
+        let line = text.all().numbers().find(declares).filter(|_| is_distinctive(own) || owner.is_some())?;
+        Some(Span::new(path, Lines::new((1..line).rev().take_while(is_comment).last().unwrap_or(line), line)))
     }
 
     fn has_word(&self, path: &RelPath, word: &str) -> bool {

@@ -1,6 +1,7 @@
 //! Ranking passages of the files as they are now. By words, a search costs one read of the files, since only the
 //! words of the queries at hand are counted. By meaning, it needs the vectors that `llmwiki index` keeps.
 
+mod commits;
 mod definitions;
 mod gather;
 mod imports;
@@ -17,6 +18,7 @@ mod sources;
 mod tokens;
 mod variety;
 
+pub use commits::explaining_commits;
 pub use definitions::NAMED_SHARE;
 pub use indexing::{Indexed, build_index};
 pub use meaning::{Hub, ModelFiles};

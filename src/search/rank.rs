@@ -95,6 +95,7 @@ struct Weight {
     emphasis: f32,
     rarity_in_files: f32,
     rarity_in_passages: f32,
+    is_unknown: bool,
 }
 
 impl Weights {
@@ -104,17 +105,16 @@ impl Weights {
         let (files, passages) = (total(&|index| index.files.len()), total(&|index| index.passages.len()));
         let weigh = |repeats: &[TermId]| {
             let (term, count) = (repeats[0], repeats.len() as f32);
-            let rarity_in_files = rarity(files, total(&|index| index.files_with(term).len()));
-            match unit {
-                Unit::File => Weight { term, emphasis: count, rarity_in_files, rarity_in_passages: rarity_in_files },
+            let holding = total(&|index| index.files_with(term).len());
+            let rarity_in_files = rarity(files, holding);
+            let (emphasis, rarity_in_passages) = match unit {
+                Unit::File => (count, rarity_in_files),
                 // A long question repeats its small words as much as its subject.
-                Unit::Passage => Weight {
-                    term,
-                    emphasis: (1.0 + count) / 2.0,
-                    rarity_in_files,
-                    rarity_in_passages: rarity(passages, total(&|index| index.in_passages[term as usize].len())),
-                },
-            }
+                Unit::Passage => {
+                    ((1.0 + count) / 2.0, rarity(passages, total(&|index| index.in_passages[term as usize].len())))
+                }
+            };
+            Weight { term, emphasis, rarity_in_files, rarity_in_passages, is_unknown: holding == 0.0 }
         };
         let mut query = query.to_vec();
         query.sort_unstable();
@@ -123,6 +123,11 @@ impl Weights {
             terms: query.chunk_by(|a, b| a == b).map(weigh).collect(),
             mean_passage_words: (words / passages.max(1.0)).max(1.0),
         }
+    }
+
+    /// Whether no passage has this term.
+    pub fn is_unknown(&self, term: TermId) -> bool {
+        self.terms.iter().any(|it| it.term == term && it.is_unknown)
     }
 
     pub fn of(&self, term: TermId) -> f32 {
@@ -220,7 +225,7 @@ impl Index {
     /// The passages that hold a word of the query, best first.
     pub fn rank(&self, query: &Weights, unit: Unit) -> Vec<Ranked> {
         let [mut file_scores, mut passage_scores] = [(); 2].map(|()| HashMap::<usize, f32>::default());
-        for Weight { term, emphasis, rarity_in_files, rarity_in_passages } in &query.terms {
+        for Weight { term, emphasis, rarity_in_files, rarity_in_passages, .. } in &query.terms {
             let term = *term as usize;
             let in_title: HashMap<usize, u32> = self.in_titles[term].iter().copied().collect();
             let mut in_file = in_title.clone();

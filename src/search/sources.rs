@@ -141,6 +141,11 @@ impl<'a> SourceSearch<'a> {
         varied.into_iter().map(|hit| hit.span.path).collect()
     }
 
+    /// Whether it ranks by meaning too.
+    pub fn has_meaning(&self) -> bool {
+        self.similarity.is_some()
+    }
+
     pub fn is_generated(&self, path: &RelPath) -> bool {
         self.generated.contains(path)
     }

@@ -136,7 +136,8 @@ impl<'a> Selection<'a> {
         let document = if freshness.document_now().is_none() { page.meta.document.clone() } else { None };
         let unjudged = page.cited_files().filter(|_| page.meta.is_archived() && page.is_ours());
         let files: BTreeSet<RelPath> = lost.chain(document).chain(unjudged).collect();
-        for file in files.into_iter().filter(|file| !workspace.exists(file) && !workspace.is_shared(file)) {
+        let is_absent = |file: &RelPath| !file.is_commit() && !workspace.exists(file) && !workspace.is_shared(file);
+        for file in files.into_iter().filter(is_absent) {
             if wiki.was_unpublished(&file) {
                 all.unpublished.insert(file);
             } else if !git.has_ever_had(&file) {

@@ -69,14 +69,15 @@ pub fn is_bulky(workspace: &Workspace, path: &RelPath) -> bool {
 }
 
 fn read_code(workspace: &Workspace, path: &RelPath) -> Option<Text> {
-    let is_minified = |text: &Text| text.as_str().len() / text.line_count() > 1000;
-    super::read(workspace, path).ok().filter(|text| !text.is_blank() && !is_minified(text))
+    super::read(workspace, path).ok().filter(|text| !text.is_blank())
 }
 
-fn says_it_is_generated(text: &Text) -> bool {
+/// Whether it is minified, or says that a tool wrote it.
+fn looks_generated(text: &Text) -> bool {
+    let is_minified = text.as_str().len() / text.line_count() > 1000;
     let is_comment = |line: &&str| line.trim_start().starts_with(['/', '#', '*', '-', ';', '<', '"']);
     let opening = text.lines(text.all()).take(5).filter(is_comment).collect::<String>().to_lowercase();
-    GENERATED_NOTICES.iter().any(|notice| opening.contains(notice))
+    is_minified || GENERATED_NOTICES.iter().any(|notice| opening.contains(notice))
 }
 
 /// The text of a document, or of code that a person wrote.
@@ -87,7 +88,7 @@ pub fn read_handwritten(workspace: &Workspace, path: &RelPath) -> Option<Text> {
     if guess(workspace, path) != Guess::Handwritten {
         return None;
     }
-    read_code(workspace, path).filter(|text| !says_it_is_generated(text))
+    read_code(workspace, path).filter(|text| !looks_generated(text))
 }
 
 /// A source that is worth a search.
@@ -103,5 +104,5 @@ pub fn read_searchable(workspace: &Workspace, path: &RelPath) -> Option<Searchab
     }
     let guess = guess(workspace, path);
     let text = if guess == Guess::Clutter { None } else { read_code(workspace, path) }?;
-    Some(Searchable { is_generated: guess == Guess::Generated || says_it_is_generated(&text), text })
+    Some(Searchable { is_generated: guess == Guess::Generated || looks_generated(&text), text })
 }

@@ -9,7 +9,8 @@ use unicode_normalization::UnicodeNormalization;
 use super::vocabulary::Vocabulary;
 use super::{Definition, Syntax, Text};
 use crate::workspace::{
-    Cause, Fault, FileError, FileHistory, RelPath, Role, SOURCE_LIMIT, Workspace, conversion_of, is_original,
+    COMMIT_PREFIX, Cause, Fault, FileError, FileHistory, RelPath, Role, SOURCE_LIMIT, Workspace, conversion_of,
+    is_original,
 };
 
 /// Reads a source. A file in any other role is refused, so no citation can reach one.
@@ -24,6 +25,9 @@ pub fn read(workspace: &Workspace, path: &RelPath) -> Result<Text, FileError> {
         }
         Role::Document | Role::Code => return workspace.read_text(path, SOURCE_LIMIT).map(Text::new),
         Role::Commit => return workspace.commit_message(path).map(Text::new),
+        _ if path.as_str().starts_with(COMMIT_PREFIX) => {
+            Cause::other("names no commit", "give at least seven digits of its hash")
+        }
         _ if !workspace.exists(path) => Cause::Missing,
         Role::Page => Cause::other("is a page, not a source", "link to the page, and cite the source behind it"),
         Role::Own => Cause::other("is one of llmwiki's own files, not a source", "cite a document or code"),

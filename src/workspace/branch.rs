@@ -12,20 +12,23 @@ impl Workspace {
         *self.is_on_side_branch.get_or_init(|| self.find_side_branch().unwrap_or(false))
     }
 
-    /// The hashes of the commits that this branch has and the default one lacks, a line each.
-    pub(super) fn unmerged_commits(&self) -> String {
+    /// The hashes of the commits that these lead to and the default branch lacks, a line each.
+    pub fn unmerged_commits(&self, tips: &[&str]) -> String {
         let list = || {
             let git = self.git().ok()?;
-            let mut names =
-                Vec::from_iter(USUAL.map(|it| [it.to_owned(), it.replace("heads", "remotes/origin")]).concat());
-            if let Ok(remote) = git.line(&["symbolic-ref", "--quiet", REMOTE_HEAD]) {
-                names = vec![remote.replace("remotes/origin", "heads"), remote];
-            }
-            let found = names.iter().zip(git.blobs(&names).ok()?).filter(|(_, commit)| commit.is_some());
-            let branches = Vec::from_iter(found.map(|(name, _)| name.as_str()));
+            let remote = git.line(&["symbolic-ref", "--quiet", REMOTE_HEAD]).ok();
+            let remote = remote.map(|it| it.replace("remotes/origin", "heads"));
+            let existing = |branches: &[&str]| {
+                let names = branches.iter().flat_map(|it| [it.to_string(), it.replacen("heads", "remotes/origin", 1)]);
+                let names = Vec::from_iter(names);
+                let found = names.iter().zip(git.blobs(&names).ok()?).filter(|(_, commit)| commit.is_some());
+                Some(Vec::from_iter(found.map(|(name, _)| name.clone()))).filter(|found| !found.is_empty())
+            };
             // With no branch of a usual name, this one is the default.
-            branches.first()?;
-            git.line(&[&["rev-list", "HEAD", "--not"], &branches[..], &["--"]].concat()).ok()
+            let branches =
+                [remote.as_deref().as_slice(), &USUAL, &["refs/heads/develop"]].into_iter().find_map(existing)?;
+            let branches = Vec::from_iter(branches.iter().map(String::as_str));
+            git.line(&[&["rev-list"], tips, &["--not"], &branches, &["--"]].concat()).ok()
         };
         list().unwrap_or_default()
     }

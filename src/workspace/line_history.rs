@@ -33,7 +33,7 @@ impl Workspace {
         let options = "log --no-merges --no-color --no-show-signature --no-follow --format=%x00%H";
         let options = options.split(' ').chain([MOST_COMMITS]).chain(ranges.iter().map(String::as_str)).chain(["HEAD"]);
         let log = git.run(&Vec::from_iter(options)).unwrap_or_default();
-        let unmerged = self.unmerged_commits();
+        let unmerged = self.unmerged_commits(&["HEAD"]);
         let read = |entry: &str| {
             let (hash, patch) = entry.split_once('\n').filter(|(hash, _)| !unmerged.contains(hash))?;
             let side = |sign: char, header: &str| {

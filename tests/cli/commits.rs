@@ -41,6 +41,9 @@ fn a_writer_is_shown_the_reasons_callers_and_tests_and_no_housekeeping() {
     ] {
         assert_has(&prompt, shown);
     }
+    project
+        .ok(&["query", "why does a retry wait so long"])
+        .says(&format!("git:{hash}:1-4  commit message\n1| Wait 30"));
     ["nicer", "Rename", "Doze", "Signed-off-by"].iter().for_each(|left_out| assert_lacks(&prompt, left_out));
 }
 
@@ -53,6 +56,7 @@ fn a_message_is_checked_like_any_source_and_never_goes_stale() {
     for (body, rule) in [
         (format!("It is banned.^[git:{hash}:40]"), "bad-citation"),
         ("It is banned.^[git:0123456789]".into(), "bad-citation"),
+        ("It is banned.^[git:HEAD]".into(), "bad-citation"),
         ("It is banned.^[git:01234]".into(), "bad-citation"),
         (format!("> \"The carrier loves clients that come back sooner\"^[git:{hash}]"), "unsupported-quote"),
     ] {
@@ -89,8 +93,30 @@ fn a_clone_that_lacks_the_commit_says_so_and_keeps_the_citation() {
     squashed.git(&["init", "-q"]);
     squashed.commit().ok(&["stale"]);
     assert_has(&squashed.findings().join(" "), "unavailable-source");
+    assert_eq!(squashed.json(&["site", "--out", "public"])["left_out"], serde_json::json!([]));
     squashed.edit("src/pause.py", "30", "40").ok(&["synth", PAGE]);
     squashed.land(PAGE, &squashed.shown(PAGE).replace("is 30", "is 40"));
     assert_has(&squashed.read(PAGE), &format!("[git:{hash}:3-4]"));
     assert_eq!(squashed.state(PAGE), "active");
+}
+
+#[test]
+fn a_commit_of_a_branch_draws_a_warning_and_a_merge_keeps_both_sides_commits() {
+    let (project, hash) = project();
+    project.ok(&["init", "--hook"]);
+    project
+        .page(PAGE, &format!("One waits.^[git:{hash}:1] Top.\n\nMiddle.\n\nOne was banned.^[git:{hash}:3]"))
+        .commit();
+    project.git(&["branch", "-M", "main"]);
+    project.git(&["switch", "-qc", "side"]);
+    project.edit(PAGE, "Middle.", &format!("It locked us out.^[git:{hash}:4]")).ok(&["pin"]);
+    let own = commit(&project, "Say why we were locked out");
+    project.git(&["switch", "-q", "main"]);
+    project.edit(PAGE, "Top.", &format!("Sooner is banned.^[git:{hash}:3-4]")).ok(&["pin"]);
+    project.commit().ok(&["synth", "--topic", "retry_pause"]);
+    let task = project.task("wiki/topics/retry-pause.md");
+    let landed = project.complete(&task, &format!("We were locked out.^[git:{own}]")).exits(0);
+    assert_eq!(landed.rules("warning"), ["bad-citation"]);
+    project.commit().git(&["merge", "-q", "side", "-m", "Merge"]);
+    project.ok(&["claims", &format!("git:{}", &hash[..7])]).says("4 claims: 4 cited");
 }

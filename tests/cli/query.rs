@@ -83,3 +83,21 @@ fn generated_code_is_found_by_name_and_otherwise_last() {
     project.ok(&["synth", "--topic", "Night tariff"]);
     assert_lacks(&project.prompt("wiki/topics/night-tariff.md"), "LibTariff");
 }
+
+#[test]
+fn a_field_is_found_where_it_is_declared_and_an_unknown_name_is_said_to_be() {
+    let project = Project::with_code();
+    project.write(
+        "src/a.go",
+        "package a\n\ntype Command struct {\n\tName string\n\t// Be quiet.\n\tSilenceUsage bool\n}\n",
+    );
+    project.write("src/b.go", "package a\n\nfunc silenceUsages(c Command) {\n\tc.SilenceUsage = !c.SilenceUsage\n}\n");
+    project.write("src/J.java", "class J {\n  static final int JAVA_MAX = 3;\n}\n");
+    project.write("src/K.java", "class K {\n  int javaMax() { return J.JAVA_MAX; }\n}\n");
+    for (name, place) in
+        [("SilenceUsage", "src/a.go:5-6"), ("Command.Name", "src/a.go:4"), ("JAVA_MAX", "src/J.java:2")]
+    {
+        assert!(ask(&project, &[name]).starts_with(place), "{name}");
+    }
+    assert!(ask(&project, &["SilenceUsgae"]).starts_with("No page or source has: SilenceUsgae."));
+}

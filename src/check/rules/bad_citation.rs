@@ -16,7 +16,8 @@ pub static RULE: Rule = Rule {
     explanation: r"A citation names a file or lines that don't exist, is malformed, or is a footnote with no definition.
 
 The claim looks supported and isn't. Only documents and code can be cited, not pages. A pinned citation whose text
-has since changed is `stale-page` instead. At the gate it is also lines that a model over HTTP wasn't shown.
+has since changed is `stale-page` instead. At the gate it is also lines that a model over HTTP wasn't shown, and as
+a warning, a commit that the default branch lacks.
 
     Retries stop after three.^[raw/adr.md:1-999]   broken
     Retries stop after three.^[12-14]              broken
@@ -85,15 +86,32 @@ fn check_draft(subject: &Subject, landing: &Landing, report: &mut Reporter) {
             report.page(page, line, message, "link to the lines that support the claim now, or remove the link");
         }
     }
+    check_commits(subject, report);
     if matches!(landing.author, Author::Model { is_blind: true, .. }) {
         check_shown(subject, landing, report);
+    }
+}
+
+/// A squash or a rebase would take such a commit from every other clone.
+fn check_commits(subject: &Subject, report: &mut Reporter) {
+    let (page, had) = (subject.page, HashSet::from_iter(subject.freshness.files_cited()));
+    let new = subject.placed().iter().filter(|placed| !had.contains(&placed.span.path));
+    let new = Vec::from_iter(new.filter_map(|placed| Some((placed.span.path.commit()?, placed.range.start))));
+    if new.is_empty() {
+        return;
+    }
+    let unmerged = subject.wiki.workspace.unmerged_commits(&Vec::from_iter(new.iter().map(|(hash, _)| *hash)));
+    for (hash, at) in new.into_iter().filter(|(hash, _)| unmerged.lines().any(|full| full.starts_with(hash))) {
+        let message = format!("git:{hash} is not on the default branch, so a squash or a rebase would lose it");
+        report.page(page, page.line_at(at), message, "cite the code, or cite the commit once it is merged").severity =
+            Level::Warning;
     }
 }
 
 /// Lines that a model was never shown are a guess, even if they exist.
 fn check_shown(subject: &Subject, landing: &Landing, report: &mut Reporter) {
     let in_prompt =
-        landing.task.evidence.iter().flat_map(|shown| shown.lines.iter().map(|lines| Span::new(&shown.path, *lines)));
+        landing.task.evidence.iter().flat_map(|shown| shown.shown_lines().map(|lines| Span::new(&shown.path, lines)));
     let in_page = subject.freshness.citations.iter().filter_map(|checked| checked.now.clone());
     let shown = SpanSet::new(&Vec::from_iter(in_prompt.chain(in_page)));
     for PlacedCitation { span, range, .. } in subject.placed().iter().filter(|placed| !shown.contains(&placed.span)) {

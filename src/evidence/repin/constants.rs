@@ -33,7 +33,8 @@ pub fn stated_constants(sources: &Sources, claim: &str, cited: &[&Span]) -> BTre
         {
             let is_stated = |place: &Span| {
                 let value = sources.get(&place.path).map(|text| value_of(text.slice(place.lines), name).to_owned());
-                value.is_ok_and(|value| states(claim, &value))
+                // A variable that a call makes, such as a logger, has no value for a claim to state.
+                value.is_ok_and(|value| (is_in_capitals(name) || !value.contains('(')) && states(claim, &value))
             };
             found.extend(definitions(sources, &span.path, name).into_iter().find(is_stated));
         }
@@ -111,7 +112,14 @@ fn states(claim: &str, value: &str) -> bool {
         Vec::from_iter(sizes.flat_map(|size| quantity.values.iter().chain(&quantity.product).map(move |it| it * size)))
     };
     let has_number = || {
-        let own = Vec::from_iter(quantities_in(value).iter().filter(|it| !it.is_in_words).flat_map(readings));
+        static NAME_WITH_DIGIT: LazyLock<Regex> =
+            LazyLock::new(|| Regex::new(r"\b[A-Za-z_]+\d\w*").expect("the pattern is valid"));
+        let own = Vec::from_iter(
+            quantities_in(&NAME_WITH_DIGIT.replace_all(value, " "))
+                .iter()
+                .filter(|it| !it.is_in_words)
+                .flat_map(readings),
+        );
         quantities_in(claim).iter().flat_map(readings).any(|said| own.contains(&said))
     };
     let word = value.split(|c| !is_in_identifier(c)).find(|word| !word.is_empty()).unwrap_or_default().to_lowercase();
@@ -149,4 +157,12 @@ pub fn pin_constants(wiki: &Snapshot, before: &Page, page: &mut Page, shown: &[F
         }
     }
     *page = apply(&wiki.sources, &stored, update);
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_digit_within_a_name_is_no_value() {
+        assert!(super::states("It waits 3 seconds.", " 3u8") && !super::states("It waits 3 seconds.", " M3U8Parser"));
+    }
 }

@@ -160,15 +160,15 @@ fn read_place(piece: &str) -> Option<TypedPlace> {
     })
 }
 
-/// `git:3f2a9c1` or `git:3f2a9c1:3-6`. A hash that is too short is read too, so that the writer hears of it.
+/// `git:3f2a9c1` or `git:3f2a9c1:3-6`. What is no hash, such as `HEAD`, is read too, so that the writer hears of it.
 fn read_commit(piece: &str) -> Option<TypedPlace> {
     let rest = piece.strip_prefix(COMMIT_PREFIX)?;
     let (hash, lines) = match rest.split_once([':', '#']) {
         Some((hash, lines)) => (hash, lines.parse().map_or(TypedLines::Unknown, TypedLines::Given)),
         None => (rest, TypedLines::WholeFile),
     };
-    let is_hash = hash.len() >= 4 && hash.bytes().all(|byte| byte.is_ascii_hexdigit());
-    is_hash.then(|| TypedPlace { path: format!("{COMMIT_PREFIX}{hash}"), lines, symbol: None })
+    let is_revision = !hash.is_empty() && hash.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'~');
+    is_revision.then(|| TypedPlace { path: format!("{COMMIT_PREFIX}{hash}"), lines, symbol: None })
 }
 
 /// The lines of a commit's message that a footnote's label names.

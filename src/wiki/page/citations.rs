@@ -13,14 +13,15 @@ use crate::wiki::claims::{Claim, claim_at};
 use crate::wiki::markdown::{Footnote, Link, PlainText, commit_lines};
 use crate::wiki::record::facts::{Anchor, PinLine};
 use crate::wiki::record::keys::TextKey;
-use crate::workspace::{RelPath, is_commit_hash};
+use crate::workspace::{COMMIT_PREFIX, RelPath, is_commit_hash};
 use std::sync::Arc;
 
 impl Page {
     /// The citations that the body uses, and the owner's own items of `sources`.
     pub fn citations(&self) -> &[StoredCitation] {
         self.citations.get_or_init(|| {
-            if self.record.pins.is_empty() && self.meta.sources.is_empty() && !self.body().contains("#L") {
+            let may_have_footnotes = || self.body().contains("#L") || self.body().contains(COMMIT_PREFIX);
+            if self.record.pins.is_empty() && self.meta.sources.is_empty() && !may_have_footnotes() {
                 return Arc::default();
             }
             // What is parsed of a copy goes with it, so that a run doesn't hold every page parsed.

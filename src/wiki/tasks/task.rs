@@ -97,8 +97,13 @@ pub struct Evidence {
 }
 
 impl Evidence {
-    /// The tier of lines that an agent's prompt only lists.
+    /// The tier of lines that an agent's prompt only lists, and a model's leaves out.
     pub const LISTED: u8 = u8::MAX;
+
+    pub fn shown_lines(&self) -> impl Iterator<Item = Lines> {
+        let is_shown = |(at, _): &(usize, &Lines)| self.tiers.get(*at) != Some(&Self::LISTED);
+        self.lines.iter().enumerate().filter(is_shown).map(|(_, lines)| *lines)
+    }
 }
 
 /// What a task is about.

@@ -5,8 +5,8 @@ use std::sync::LazyLock;
 use foldhash::HashSet;
 use regex::Regex;
 
-use crate::search::terms;
-use crate::source::{Lines, Sources, Span, Text, is_in_identifier, is_prose};
+use super::tokens::terms;
+use crate::source::{Lines, Sources, Span, Text, is_prose};
 use crate::workspace::{LineChange, Role};
 
 /// In bytes. A longer message is shown as far as this, and the writer may open the rest.
@@ -30,7 +30,7 @@ static TRAILER: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 /// The lines to show of each message that explains `code`, the most telling on `subject` first.
-pub fn explaining(sources: &Sources, code: &[Span], subject: &str) -> Vec<Span> {
+pub fn explaining_commits(sources: &Sources, code: &[Span], subject: &str) -> Vec<Span> {
     let workspace = sources.workspace;
     let code = code.iter().filter(|span| workspace.role(&span.path) == Role::Code && !is_prose(&span.path));
     let changes = workspace.changes_to(&Vec::from_iter(code.map(|span| (&span.path, span.lines.numbers()))));
@@ -52,10 +52,13 @@ pub fn explaining(sources: &Sources, code: &[Span], subject: &str) -> Vec<Span> 
     scored.into_iter().map(|(_, span)| span).collect()
 }
 
-/// Whether it changed nothing but blanks, quotation marks, commas and parentheses.
+/// Whether it changed nothing but blanks, underscores, punctuation that does nothing, and linters' pragmas.
 fn is_only_layout(change: &LineChange) -> bool {
-    let substance =
-        |code: &str| String::from_iter(code.chars().filter(|c| is_in_identifier(*c) || "+-*/%<>=!&|".contains(*c)));
+    static PRAGMA: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"(?:#|//)\s*(?:noqa|type:|pragma|pylint|nolint|eslint|fmt:).*").expect("the pattern is valid")
+    });
+    let matters = |c: &char| c.is_alphanumeric() || "+-*/%<>=!&|".contains(*c);
+    let substance = |code: &str| String::from_iter(PRAGMA.replace_all(code, "").chars().filter(matters));
     substance(&change.removed) == substance(&change.added)
 }
 
