@@ -22,11 +22,11 @@ impl Workspace {
         let paths = Vec::from_iter(places.iter().map(|(path, _)| format!("{}{path}", git.prefix())));
         let texts = git.blobs(&Vec::from_iter(paths.iter().map(|path| format!("HEAD:{path}")))).unwrap_or_default();
         // Git refuses them all if one lies outside its file.
-        let range = |(((_, lines), path), text): ((&(_, RangeInclusive<usize>), &String), Option<Vec<u8>>)| {
-            let last = memchr::memchr_iter(b'\n', &text?).count().min(*lines.end());
-            (*lines.start() <= last).then(|| format!("-L{},{last}:{path}", lines.start()))
-        };
-        let ranges = Vec::from_iter(places.iter().zip(&paths).zip(texts).filter_map(range));
+        let mut ranges = Vec::new();
+        for (((_, lines), path), text) in places.iter().zip(&paths).zip(texts) {
+            let last = memchr::memchr_iter(b'\n', &text.unwrap_or_default()).count().min(*lines.end());
+            ranges.extend((*lines.start() <= last).then(|| format!("-L{},{last}:{path}", lines.start())));
+        }
         if ranges.is_empty() {
             return Vec::new();
         }

@@ -112,13 +112,12 @@ fn states(claim: &str, value: &str) -> bool {
         Vec::from_iter(sizes.flat_map(|size| quantity.values.iter().chain(&quantity.product).map(move |it| it * size)))
     };
     let has_number = || {
-        static NAME_WITH_DIGIT: LazyLock<Regex> =
-            LazyLock::new(|| Regex::new(r"\b[A-Za-z_]+\d\w*").expect("the pattern is valid"));
+        // A digit in a name, or in a sentence, is not the value.
+        static NO_NUMBER: LazyLock<Regex> = LazyLock::new(|| {
+            Regex::new(r#"\b[A-Za-z_]+\d\w*|"\pL[^"]*\s[^"]*\s[^"]*""#).expect("the pattern is valid")
+        });
         let own = Vec::from_iter(
-            quantities_in(&NAME_WITH_DIGIT.replace_all(value, " "))
-                .iter()
-                .filter(|it| !it.is_in_words)
-                .flat_map(readings),
+            quantities_in(&NO_NUMBER.replace_all(value, " ")).iter().filter(|it| !it.is_in_words).flat_map(readings),
         );
         quantities_in(claim).iter().flat_map(readings).any(|said| own.contains(&said))
     };
