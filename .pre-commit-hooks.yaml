@@ -17,3 +17,12 @@
   always_run: true
   verbose: true
   stages: [pre-commit]
+- id: llmwiki-drift
+  name: llmwiki drift
+  description: Warn of the mentions in docs that a commit makes outdated. Needs no wiki. Builds llmwiki with Cargo.
+  entry: llmwiki drift --staged
+  language: rust
+  pass_filenames: false
+  always_run: true
+  verbose: true
+  stages: [pre-commit]

@@ -12,6 +12,7 @@
 mod check;
 mod claims;
 mod cli;
+mod drift;
 mod edit;
 mod evidence;
 mod gate;

@@ -10,6 +10,15 @@ use crate::check::rules::RULES;
 use crate::wiki::markdown::encode_path;
 use crate::workspace::Level;
 
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+pub enum Format {
+    Text,
+    Json,
+    /// Annotations for GitHub Actions
+    Github,
+    Sarif,
+}
+
 fn label(level: Level) -> String {
     match level {
         Level::Error => format!("{ERROR}error{ERROR:#}"),

@@ -1,6 +1,7 @@
 use anyhow::Result;
 use serde_json::json;
 
+use super::diagnostics::Format;
 use super::output::{GOOD, Text, count, print_json, report_skipped, say};
 use super::{Context, Exit, diagnostics, selection};
 use crate::check::Rule;
@@ -37,15 +38,6 @@ pub struct Arguments {
     /// Say what a rule catches and why; `all` for every rule
     #[arg(long, value_name = "RULE")]
     explain: Option<String>,
-}
-
-#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
-enum Format {
-    Text,
-    Json,
-    /// Annotations for GitHub Actions
-    Github,
-    Sarif,
 }
 
 pub fn run(context: &Context, arguments: Arguments) -> Result<Exit> {

@@ -9,6 +9,7 @@ mod complete;
 mod completions;
 mod convert;
 mod diagnostics;
+mod drift;
 mod endpoint;
 mod graph;
 mod hook;
@@ -86,6 +87,7 @@ enum Command {
     Verify(verify::Arguments),
     Pin(pin::Arguments),
     Lint(lint::Arguments),
+    Drift(drift::Arguments),
     Hook(hook::Arguments),
     Mv(mv::Arguments),
     Merge(merge::Arguments),
@@ -329,6 +331,7 @@ fn dispatch(arguments: Arguments) -> Result<Exit> {
         Command::Upgrade(arguments) => upgrade::run(context, arguments),
         Command::Pin(arguments) => pin::run(context, arguments),
         Command::Lint(arguments) => lint::run(context, arguments),
+        Command::Drift(arguments) => drift::run(context, arguments),
         Command::Hook(arguments) => hook::run(context, arguments),
         Command::Mv(arguments) => mv::run(context, arguments),
         Command::Merge(arguments) => merge::run(context, arguments),

@@ -13,11 +13,12 @@ use crate::check::rules::{
 };
 use crate::check::{Finding, Rule, check_pages, levels};
 use crate::claims::{OldDoubts, claims_in_doubt};
+use crate::drift::{DriftScope, find_drift};
 use crate::evidence::{Freshness, assess, brief};
 use crate::intake::Converter;
 use crate::wiki::{LinkState, Page, Snapshot, Suppressions, outbound};
 use crate::workspace::{
-    Commit, Config, Level, RelPath, Role, Workspace, conversion_of, is_original, is_setting, page_of_record,
+    Commit, Config, Level, Present, RelPath, Role, Workspace, conversion_of, is_original, is_setting, page_of_record,
 };
 
 pub struct CommitReport {
@@ -82,6 +83,10 @@ pub fn lint_staged(workspace: &Workspace, converter: &Converter, paths: &[RelPat
         findings.retain(|other| (&other.path, other.rule.name) != (&finding.path, finding.rule.name));
         findings.push(finding);
     }
+    let scope = DriftScope { paths, since: Some("HEAD"), present: Present::Index };
+    findings.extend(
+        find_drift(&workspace.with_settings_of(&commit.after), &scope)?.findings.into_iter().map(|it| it.finding),
+    );
     if commit.after.config.hook.fail_on_stale {
         findings
             .iter_mut()

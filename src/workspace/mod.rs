@@ -26,6 +26,7 @@ mod remotes;
 mod roles;
 mod spelling;
 mod swap;
+mod timeline;
 mod tracked;
 mod view;
 mod write;
@@ -54,6 +55,7 @@ pub use roles::{
     is_text_original,
 };
 pub use swap::TEMPORARY;
+pub use timeline::{Present, Step, Version};
 pub use view::{Commit, is_setting};
 
 /// How the root was recognised.
@@ -190,6 +192,21 @@ impl Workspace {
             cache: self.cache.clone(),
             ..Self::new(&self.root, &self.root, self.config.clone(), self.origin, self.clock)
         }
+    }
+
+    /// The same root, read from the working tree, under another's settings.
+    pub fn with_settings_of(&self, other: &Self) -> Self {
+        Self { config: other.config.clone(), ..self.reopened() }
+    }
+
+    /// For a command that needs no wiki: with no settings, the root is the top of the repository.
+    pub fn discover_repository(start: &Path, clock: Clock) -> Result<Self> {
+        let workspace = Self::discover(start, clock)?;
+        if workspace.origin == Origin::Configured {
+            return Ok(workspace);
+        }
+        let top = workspace.git()?.top().to_owned();
+        Ok(Self::new(&top, &real_folder(start)?, Config::default(), Origin::Bare, clock))
     }
 
     pub fn root(&self) -> &Path {

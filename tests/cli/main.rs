@@ -15,6 +15,7 @@ mod conversions;
 mod decisions;
 mod docs;
 mod doubts;
+mod drift;
 mod edits;
 mod evidence;
 mod extract;

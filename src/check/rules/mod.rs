@@ -22,6 +22,7 @@ pub mod moved_citation;
 pub mod no_citation;
 pub mod not_pending;
 pub mod orphan_page;
+pub mod outdated_mention;
 pub mod page_changed;
 pub mod pending_page;
 pub mod private_quote;
@@ -65,6 +66,7 @@ pub static RULES: &[&Rule] = &[
     &unpinned_citation::RULE,
     &unavailable_source::RULE,
     &private_source::RULE,
+    &outdated_mention::RULE,
     &pending_page::RULE,
     &stray_prompt::RULE,
     &loose_link::RULE,
