@@ -70,7 +70,9 @@ fn describe(text: &mut Text, report: &DriftReport) {
     }
     report.findings.first().iter().for_each(|first| say!(text, "{NOTE}hint:{NOTE:#} {}", first.finding.hint));
     match report.docs {
-        0 => say!(text, "Git tracks no doc there that speaks of today, so nothing was checked."),
+        0 if report.unreadable.is_empty() => {
+            say!(text, "Git tracks no doc there that speaks of today, so nothing was checked.")
+        }
         docs => say!(text, "Checked {}: {}.", count(docs, "doc"), count(report.findings.len(), "outdated mention")),
     }
 }

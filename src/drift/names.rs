@@ -45,8 +45,8 @@ pub fn missing(workspace: &Workspace, files: &[Version], things: &[Thing], wante
     Ok(wanted.iter().copied().filter(|at| !is_kept[*at].load(Ordering::Relaxed)).collect())
 }
 
-/// Those of `lost` that tests still call as a method, in a file that has been worked on since. Such a method is alive in
-/// a dependency, from which the repository now inherits it.
+/// Those of `lost` that a test still uses, in a file that has been worked on since. Such a name is alive in a
+/// dependency, from which the repository now has it.
 pub fn inherited(
     workspace: &Workspace,
     files: &[Version],
@@ -54,10 +54,9 @@ pub fn inherited(
     things: &[Thing],
     lost: &HashMap<usize, LastSeen>,
 ) -> Result<Vec<usize>> {
-    let scanner = Scanner::new(
-        things,
-        &Vec::from_iter(lost.iter().filter(|(_, it)| it.kind == Kind::Symbol).map(|(at, _)| *at)),
-    )?;
+    let is_used_by_name = |seen: &LastSeen| matches!(seen.kind, Kind::Symbol | Kind::Flag);
+    let scanner =
+        Scanner::new(things, &Vec::from_iter(lost.iter().filter(|(_, it)| is_used_by_name(it)).map(|(at, _)| *at)))?;
     let changes = steps.iter().enumerate().flat_map(|(at, step)| step.changes.iter().map(move |change| (change, at)));
     let last_edited = HashMap::from_iter(changes.map(|(change, at)| (&change.path, at)));
     let is_test = |file: &&Version| !scanner.is_empty() && Standing::of(workspace, &file.path) == Some(Standing::Test);
@@ -65,7 +64,11 @@ pub fn inherited(
         let (is_edited_since, mut called) =
             (|at: usize| last_edited.get(&file.path) > Some(&lost[&at].step), Vec::new());
         scanner.scan(&file.path, text.unwrap_or_default(), is_edited_since, |at, found| {
-            called.extend((found.before.ends_with('.') && found.after.starts_with(['(', '.', ' ', ')'])).then_some(at));
+            let is_use = match lost[&at].kind {
+                Kind::Flag => found.before.ends_with("--"),
+                _ => found.before.ends_with('.') || found.after.starts_with(['(', '.']),
+            };
+            called.extend((is_use && found.declares(&things[at]).is_none()).then_some(at));
         });
         called
     })?;

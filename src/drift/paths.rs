@@ -7,27 +7,11 @@ use crate::workspace::{RelPath, Step, Version, Workspace};
 
 const MANIFESTS: &[&str] =
     &["Cargo.toml", "package.json", "pyproject.toml", "setup.py", "go.mod", "pom.xml", "__init__.py"];
-/// Named with no folder, these are as likely the reader's own.
-const IN_ANY_PROJECT: &[&str] = &[
-    "setup.py",
-    "setup.cfg",
-    "requirements.txt",
-    "package.json",
-    "tsconfig.json",
-    "main.py",
-    "app.py",
-    "index.js",
-    "index.ts",
-    "index.html",
-    "main.go",
-    "config.yaml",
-    "config.yml",
-    "config.json",
-    "config.toml",
-    "docker-compose.yml",
-];
-/// A doc that names a file like one of theirs means its reader's own.
-const SAMPLES: &[&str] = &["example", "examples", "samples", "demo", "fixtures", "testdata", "templates"];
+/// Named with no folder, these are as likely the reader's own. So is any file of data.
+const IN_ANY_PROJECT: &[&str] =
+    &["setup.py", "setup.cfg", "main.py", "app.py", "index.js", "index.ts", "main.go", "config.toml"];
+/// A doc that names a file like one in a folder that starts so means its reader's own.
+const SAMPLES: &[&str] = &["example", "sample", "demo", "fixture", "testdata", "template", "playground", "benchmark"];
 
 pub struct Paths<'a> {
     workspace: &'a Workspace,
@@ -78,7 +62,11 @@ impl<'a> Paths<'a> {
             }
             _ => return None,
         };
-        if ending.as_ref().is_some_and(|ending| IN_ANY_PROJECT.contains(&ending.as_str())) {
+        let is_anyones = |ending: &RelPath| {
+            IN_ANY_PROJECT.contains(&ending.as_str())
+                || (ending.parent().is_root() && ending.has_extension(&["txt", "json", "yml", "yaml", "html"]))
+        };
+        if ending.as_ref().is_some_and(is_anyones) {
             return None;
         }
         let namesakes =
@@ -95,7 +83,7 @@ impl<'a> Paths<'a> {
         }
         let ends_so = |(path, _): &(&RelPath, &usize)| {
             let above = ending.as_ref().and_then(|ending| path.as_str().strip_suffix(&format!("/{ending}")));
-            above.is_some_and(|above| !above.split('/').any(|folder| SAMPLES.contains(&folder)))
+            above.is_some_and(|above| !above.split('/').any(|folder| SAMPLES.iter().any(|it| folder.starts_with(it))))
         };
         let (path, step) =
             named.or_else(|| namesakes.iter().filter(ends_so).max_by_key(|(path, step)| (**step, *path)))?;

@@ -21,7 +21,7 @@ pub fn is_record(doc: &RelPath, text: &str) -> bool {
         words(RECORDS),
         words(PLANS),
         words(
-            r"adrs?|decisions?|rfcs?|[pkse]eps?|plans?|blogs?|posts|archived?|audit|versioned_docs|minutes|meetings?"
+            r"adrs?|decisions?|rfcs?|[pkse]eps?|plans?|phase.?\d|spikes?|blogs?|posts|archived?|audit|versioned_docs|minutes|meetings?"
         ),
         words(r"v?\d+\.[\dx]+|(?:19|20)\d\d[-_/]?\d\d")
     );
@@ -29,6 +29,7 @@ pub fn is_record(doc: &RelPath, text: &str) -> bool {
         NOTICE,
         r"(?im)^\W*status\W+(?:proposed|draft|final|accepted|rejected|superseded|deprecated|archived|historical|obsolete)\b",
         r"(?i)this (?:doc\w* )?(?:is|describes) a (?:plan|proposal|design)\b",
+        r"(?i)\bis an? work.in.progress\b",
         r"(?im)^\W*(?:created|date)\W+\d{4}-",
         r"(?i)this (?:doc\w*|page|guide) (?:is|has been) (?:\w+ )?(?:outdated|out of date|historical|archived|deprecated|obsolete)"
     );
@@ -55,6 +56,13 @@ pub fn heads_a_record(heading: &str) -> bool {
 pub fn is_not_of_today(text: &str, paragraph: Range<usize>, at: usize) -> bool {
     pattern!(END, r"[.!?]\s+[A-Z]");
     pattern!(CODE, r"``[^`]*``", r"`[^`]*`", r"\]\([^)]*\)");
+    // What leads up to an example, to a file that the reader makes, or to work that is not done.
+    pattern!(
+        EXAMPLE,
+        r"(?i)(?:\be\.g\.|\bfor (?:example|instance)|\bsuch as|\blike|\bexample \w+:)[,:]?\s*(?:the )?(?:`[^`]*`,?\s*(?:and |or )?)*`*$",
+        r"(?i)\b(?:create|add|make) (?:an?|your own|a new) (?:file (?:called |named )?)?`*$",
+        r"^\s*[-*] \[ \]"
+    );
     pattern!(DIRECTIVE, r"\.\. (?:version\w+|deprecated)::");
     pattern!(
         CUE,
@@ -72,5 +80,7 @@ pub fn is_not_of_today(text: &str, paragraph: Range<usize>, at: usize) -> bool {
     let ends = Vec::from_iter(END.find_iter(words).map(|end| end.start() + 1));
     let start = ends.iter().rfind(|end| **end <= at).copied().unwrap_or(0);
     let end = ends.iter().find(|end| **end > at).copied().unwrap_or(words.len());
-    DIRECTIVE.is_match(words) || CUE.is_match(&CODE.replace_all(&words[start..end], " "))
+    DIRECTIVE.is_match(words)
+        || EXAMPLE.is_match(&words[start.min(at)..at])
+        || CUE.is_match(&CODE.replace_all(&words[start..end], " "))
 }

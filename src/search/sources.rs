@@ -20,7 +20,7 @@ const MOST_PARSED: usize = 50;
 /// In lines. A prompt shows all of a function up to this size, if it shows any.
 const WHOLE_FUNCTION: usize = 160;
 /// How much of a passage of code the embedding model is given. Its name and opening say what it is for.
-const WORDS_OF_CODE: usize = 48;
+const WORDS_OF_CODE: usize = 128;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Scope {

@@ -106,20 +106,18 @@ pub fn terms(text: &str) -> Vec<String> {
     meaningful(text).into_iter().map(stem).collect()
 }
 
-/// The first `most` different words of some code, with identifiers split and no signs. A model of English reads them
-/// as well as it does the code, in far fewer tokens.
+/// The first `most` words of some code, with identifiers split and no signs. A model of English reads them as well as
+/// it does the code, in far fewer tokens.
 pub fn in_plain_words(code: &str, most: usize) -> String {
-    let (mut plain, mut end) = (Vec::<String>::new(), 0);
+    let (mut plain, mut end) = (Vec::new(), 0);
     words(code, |range| {
-        let word = code[range.clone()].to_lowercase();
         // The whole of an identifier follows its parts.
         let is_part = range.start >= std::mem::replace(&mut end, range.end);
-        let says_something = word.len() > 1 && word.len() <= LONGEST_WORD && !is_stop_word(&word);
-        if is_part && says_something && plain.len() < most && !plain.contains(&word) {
-            plain.push(word);
+        if is_part && plain.len() < most && range.len() <= LONGEST_WORD && code[range.clone()] != *"self" {
+            plain.push(&code[range]);
         }
     });
-    plain.join(" ")
+    plain.join(" ").to_lowercase()
 }
 
 fn meaningful(text: &str) -> Vec<&str> {
