@@ -55,7 +55,8 @@ pub fn run(context: &Context, arguments: Arguments) -> Result<Exit> {
     if arguments.staged {
         return Ok(Exit::unless(findings.iter().any(Finding::is_error)));
     }
-    Ok(Exit::unless(!findings.is_empty() || !report.unreadable.is_empty()))
+    // A doc that was never readable is not this change's doing.
+    Ok(Exit::unless(!findings.is_empty() || (since.is_none() && !report.unreadable.is_empty())))
 }
 
 fn describe(text: &mut Text, report: &DriftReport) {

@@ -16,6 +16,8 @@ use crate::workspace::{
 
 pub struct Doc {
     pub path: RelPath,
+    /// `None` if it was read from disk.
+    object: Option<String>,
     pub text: Text,
     pub mentions: Vec<Mention>,
 }
@@ -59,7 +61,7 @@ pub fn read_docs(
         });
         // A doc that is asked for by name is checked whatever it is called.
         let is_skipped = !chosen.contains(path) && is_record(path, text.as_str());
-        let mut doc = (!is_skipped).then(|| Doc::new(path, text));
+        let mut doc = (!is_skipped).then(|| Doc::new(path, object.clone(), text));
         // A doc among the tests speaks of names that only tests have.
         if let Some(doc) = doc.as_mut().filter(|_| Purpose::of(workspace, path) == Purpose::Test) {
             doc.mentions.retain(|it| !matches!(it.thing, Thing::Name(_)) || it.thing.is_name_of_a_test());
@@ -68,14 +70,14 @@ pub fn read_docs(
     };
     let all: Vec<Result<_, FileError>> =
         Vec::from_iter(files.iter().filter(is_checked)).into_par_iter().map(read).collect();
-    // A link's doc is read where it stands, and one that isn't checked out is not this clone's to check.
-    let is_fault = |error: &&FileError| error.cause != Cause::Symlink && !workspace.is_not_checked_out(&error.path);
+    // A link's doc is read where it stands.
+    let is_fault = |error: &&FileError| error.cause != Cause::Symlink;
     let unreadable = all.iter().filter_map(|it| it.as_ref().err()).filter(is_fault).cloned().collect();
     Ok((all.into_iter().flatten().flatten().collect(), unreadable))
 }
 
 impl Doc {
-    fn new(path: &RelPath, text: Text) -> Self {
+    fn new(path: &RelPath, object: Option<String>, text: Text) -> Self {
         pattern!(
             SILENCE,
             r"(?m)(?:^[ \t>]*(?:\.\.|//)|(?:^|[^`])(?:<!--|\{/\*))\s*llmwiki-disable(-next-line)?\b.*\boutdated-mention\b.*\s*"
@@ -85,12 +87,12 @@ impl Doc {
             let next_line = comment.get(1).map(|_| text.line_at(comment.get_match().end()));
             mentions.retain(|mention| next_line.is_some_and(|line| line != text.line_at(mention.offset)));
         }
-        Self { path: path.clone(), text, mentions }
+        Self { path: path.clone(), object, text, mentions }
     }
 
     /// The doc as it was just before a step, under whatever name. `None` if it wasn't there.
     pub fn before(&self, steps: &[Step], step: usize) -> Option<Version> {
-        let mut version = Version { path: self.path.clone(), object: None };
+        let mut version = Version { path: self.path.clone(), object: self.object.clone() };
         for step in steps[step..].iter().rev() {
             let Some(change) = step.changes.iter().find(|change| change.path == version.path) else { continue };
             let deleted = || step.changes.iter().filter(|other| other.new.is_none() && is_doc(&other.path));

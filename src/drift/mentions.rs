@@ -244,7 +244,7 @@ impl Reader<'_> {
         for line in block.lines().filter(|line| line.contains("── ") || line.contains("-- ")) {
             let entry = line.trim_start_matches(|c: char| c.is_whitespace() || "│├└─|`-+".contains(c));
             let depth = line.chars().count() - entry.chars().count();
-            let name = entry.split(' ').next().unwrap_or_default().trim_end_matches('/');
+            let name = entry.split(char::is_whitespace).next().unwrap_or_default().trim_end_matches('/');
             folders.retain(|(outer, _)| *outer < depth);
             folders.push((depth, name));
             let path = Vec::from_iter(folders.iter().map(|(_, name)| *name)).join("/");

@@ -1,6 +1,6 @@
 //! Which names the code has today, and the step in which it lost each of the others.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use anyhow::Result;
@@ -78,17 +78,19 @@ pub fn inherited(
 /// A version of a file, with the step that replaced it.
 type Replaced = (usize, Version);
 
+#[derive(Default)]
+pub struct Declarations {
+    pub latest: HashMap<usize, LastSeen>,
+    /// The files of which this clone lacks an old version.
+    pub unread: BTreeSet<RelPath>,
+}
+
 /// For those of `wanted` that the repository declared before one of `steps`, the last such declaration.
-pub fn last_seen(
-    workspace: &Workspace,
-    steps: &[Step],
-    things: &[Thing],
-    wanted: &[usize],
-) -> Result<HashMap<usize, LastSeen>> {
+pub fn last_seen(workspace: &Workspace, steps: &[Step], things: &[Thing], wanted: &[usize]) -> Result<Declarations> {
     let scanner = Scanner::new(things, wanted)?;
     let mut by_file = BTreeMap::<&RelPath, Vec<Replaced>>::new();
     for (at, step) in steps.iter().enumerate() {
-        for change in step.changes.iter().filter(|change| change.old.is_some()) {
+        for change in step.changes.iter().filter(|change| change.old.as_ref().is_some_and(|old| !old.is_empty())) {
             by_file
                 .entry(&change.path)
                 .or_default()
@@ -104,14 +106,14 @@ pub fn last_seen(
         let (earlier, last) = all.split_at(all.len() - 1);
         earlier.chunk_by(|a, b| period(a.0) == period(b.0)).chain([last])
     });
-    let (runs, mut latest) = (Vec::from_iter(runs), HashMap::default());
-    read_declarations(workspace, &scanner, things, &Vec::from_iter(runs.iter().map(|run| &run[0])), &mut latest)?;
+    let (runs, mut found) = (Vec::from_iter(runs), Declarations::default());
+    read_declarations(workspace, &scanner, things, &Vec::from_iter(runs.iter().map(|run| &run[0])), &mut found)?;
 
     let is_where_one_went =
-        |run: &&&[Replaced]| latest.values().any(|it| it.step == run[0].0 && it.version.path == run[0].1.path);
+        |run: &&&[Replaced]| found.latest.values().any(|it| it.step == run[0].0 && it.version.path == run[0].1.path);
     let between = Vec::from_iter(runs.iter().filter(is_where_one_went).flat_map(|run| &run[1..]));
-    read_declarations(workspace, &scanner, things, &between, &mut latest)?;
-    Ok(latest)
+    read_declarations(workspace, &scanner, things, &between, &mut found)?;
+    Ok(found)
 }
 
 fn read_declarations(
@@ -119,7 +121,7 @@ fn read_declarations(
     scanner: &Scanner,
     things: &[Thing],
     replaced: &[&Replaced],
-    latest: &mut HashMap<usize, LastSeen>,
+    Declarations { latest, unread }: &mut Declarations,
 ) -> Result<()> {
     let versions = Vec::from_iter(replaced.iter().map(|(_, version)| version.clone()));
     let declared = workspace.map_versions(&versions, |version, text| {
@@ -139,6 +141,7 @@ fn read_declarations(
         return Err(fault("this clone lacks the old versions of its files, so what they had is not known", hint));
     }
     for ((step, version), declared) in replaced.iter().copied().zip(declared) {
+        unread.extend(declared.is_none().then(|| version.path.clone()));
         for (at, (kind, line)) in declared.into_iter().flatten() {
             if latest.get(&at).is_none_or(|known| known.step < *step) {
                 latest.insert(at, LastSeen { step: *step, kind, version: version.clone(), line });

@@ -8,14 +8,14 @@ use serde::Serialize;
 use super::declarations::Kind;
 use super::docs::{Doc, read_docs};
 use super::mentions::{Mention, Thing};
-use super::names::{LastSeen, inherited, last_seen, missing};
+use super::names::{Declarations, LastSeen, inherited, last_seen, missing};
 use super::paths::{Deleted, Paths};
 use super::scanner::Standing;
 use crate::check::Finding;
 use crate::check::rules::outdated_mention::RULE;
 use crate::source::{find_word, secrets};
 use crate::wiki::Levels;
-use crate::workspace::{FileError, Present, RelPath, Step, Version, Workspace};
+use crate::workspace::{Cause, FileError, Present, RelPath, Step, Version, Workspace};
 
 pub struct DriftScope<'a> {
     /// The docs and folders to check. Empty for all.
@@ -77,10 +77,10 @@ pub fn find_drift(workspace: &Workspace, scope: &DriftScope) -> Result<DriftRepo
         return Ok(DriftReport::default());
     }
     let [tracked, new] = git.files_of(scope.present)?;
-    let (docs, unreadable) = read_docs(workspace, &tracked, scope.paths, &levels)?;
+    let (docs, mut unreadable) = read_docs(workspace, &tracked, scope.paths, &levels)?;
     let files = [tracked, new].concat();
     let paths = Paths::new(workspace, &files, &steps);
-    let mut outdated = lost_things(workspace, &docs, &files, &steps, &paths, scope.since.is_some())?;
+    let mut outdated = lost_things(workspace, &docs, &files, &steps, &paths, scope.since.is_some(), &mut unreadable)?;
     keep_those_written_earlier(workspace, &steps, &mut outdated)?;
 
     outdated.sort_by_key(|it| (&it.doc.path, &it.mention.written, it.mention.offset));
@@ -117,6 +117,7 @@ fn lost_things<'d>(
     steps: &[Step],
     paths: &Paths,
     is_history_short: bool,
+    unreadable: &mut Vec<FileError>,
 ) -> Result<Vec<Outdated<'d>>> {
     let (mut things, mut index, mut candidates) = (Vec::new(), HashMap::default(), Vec::new());
     for (doc, mention) in docs.iter().flat_map(|doc| doc.mentions.iter().map(move |mention| (doc, mention))) {
@@ -133,14 +134,16 @@ fn lost_things<'d>(
 
     // Whichever is less to read goes first, and leaves the other fewer things to look for.
     let all = Vec::from_iter(0..things.len());
-    let (mut seen, gone) = if is_history_short {
+    let (Declarations { latest: mut seen, unread }, gone) = if is_history_short {
         let seen = last_seen(workspace, steps, &things, &names_among(&all))?;
-        let wanted = Vec::from_iter(all.into_iter().filter(|at| things[*at].is_path() || seen.contains_key(at)));
+        let wanted = Vec::from_iter(all.into_iter().filter(|at| things[*at].is_path() || seen.latest.contains_key(at)));
         (seen, missing(workspace, files, &things, &wanted)?)
     } else {
         let gone = missing(workspace, files, &things, &all)?;
         (last_seen(workspace, steps, &things, &names_among(&gone))?, gone)
     };
+    let lacking = Cause::other("has an old version that this clone lacks", "fetch the repository again");
+    unreadable.extend(unread.iter().map(|path| lacking.clone().at(path)));
     let mut gone = HashSet::from_iter(gone);
     seen.retain(|at, _| gone.contains(at));
     for at in inherited(workspace, files, steps, &things, &seen)? {

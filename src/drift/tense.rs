@@ -42,7 +42,11 @@ pub fn is_record(doc: &RelPath, text: &str) -> bool {
 pub fn heads_a_record(heading: &str) -> bool {
     pattern!(
         HEADING,
-        words(RECORDS),
+        // "Submitting changes" and "Running migrations" are about today.
+        r"(?i)^[\W\d]*(?:(?:recent|version|release|revision) )?(?:changes|history|news)\b",
+        words(
+            r"change-?logs?|release notes|what.?s new|migrating|migration (?:guide|notes|from|to)|upgrading|upgrade guide"
+        ),
         words(PLANS),
         words(
             r"previous\w*|former\w*|old|removed|historical|future|planned|proposed|v?\d+\.\d+\.\d+|(?:version|since) \d+"
@@ -76,6 +80,11 @@ pub fn is_not_of_today(text: &str, paragraph: Range<usize>, at: usize) -> bool {
         ),
         words(r"hypothetical|imagine|suppose")
     );
+    // No sentence is longer, and a paragraph may hold thousands of mentions.
+    const REACH: usize = 600;
+    let middle = at.clamp(paragraph.start, paragraph.end);
+    let paragraph = text.ceil_char_boundary(paragraph.start.max(middle.saturating_sub(REACH)))
+        ..text.floor_char_boundary(paragraph.end.min(middle + REACH));
     let (words, at) = (&text[paragraph.clone()], at.clamp(paragraph.start, paragraph.end) - paragraph.start);
     let ends = Vec::from_iter(END.find_iter(words).map(|end| end.start() + 1));
     let start = ends.iter().rfind(|end| **end <= at).copied().unwrap_or(0);

@@ -26,7 +26,7 @@ pub struct Step {
     pub changes: Vec<FileChange>,
 }
 
-/// Objects of Git, or `None` where there was no file.
+/// Objects of Git, or `None` where there was no file. That of a submodule is empty.
 pub struct FileChange {
     pub path: RelPath,
     pub old: Option<String>,
@@ -85,7 +85,11 @@ impl Git<'_> {
                     steps.push(Step { commit: Some(commit.into()), date: date.into(), changes: Vec::new() })
                 }
                 [old_mode, new_mode, old, new, _] => {
-                    let object = |mode: &str, object: &str| (!mode.ends_with("000000")).then(|| object.to_owned());
+                    let object = |mode: &str, object: &str| match mode.trim_start_matches(':') {
+                        "000000" => None,
+                        "160000" => Some(String::new()),
+                        _ => Some(object.to_owned()),
+                    };
                     let change = |path| FileChange { path, old: object(old_mode, old), new: object(new_mode, new) };
                     let change = fields.next().and_then(|path| self.path(path)).map(change);
                     steps.last_mut().into_iter().zip(change).for_each(|(step, change)| step.changes.push(change));
@@ -103,18 +107,22 @@ impl Git<'_> {
         };
         let mut tracked = paths(&["ls-files"])?;
         tracked.dedup();
+        // A sparse checkout leaves files out, and the index has them.
+        let tagged = self.fields(&["ls-files", "-t"])?;
+        let mut from_index = HashSet::from_iter(tagged.iter().filter_map(|it| self.path(it.strip_prefix("S ")?)));
+        let mut new = Vec::new();
         if present == Present::Index {
-            let unstaged = HashSet::from_iter(paths(&["diff-files", "--name-only"])?);
-            let staged = |path: RelPath| Version {
-                object: unstaged.contains(&path).then(|| format!(":0:{}{path}", self.prefix())),
-                path,
-            };
-            return Ok([tracked.into_iter().map(staged).collect(), Vec::new()]);
+            from_index.extend(paths(&["diff-files", "--name-only"])?);
+        } else {
+            let deleted = HashSet::from_iter(paths(&["ls-files", "--deleted"])?);
+            tracked.retain(|path| !deleted.contains(path) || from_index.contains(path));
+            new = paths(&["ls-files", "--others", "--exclude-standard"])?;
         }
-        let deleted = HashSet::from_iter(paths(&["ls-files", "--deleted"])?);
-        tracked.retain(|path| !deleted.contains(path));
-        let new = paths(&["ls-files", "--others", "--exclude-standard"])?;
-        Ok([tracked, new].map(|paths| paths.into_iter().map(|path| Version { path, object: None }).collect()))
+        let version = |path: RelPath| Version {
+            object: from_index.contains(&path).then(|| format!(":0:{}{path}", self.prefix())),
+            path,
+        };
+        Ok([tracked, new].map(|paths| paths.into_iter().map(version).collect()))
     }
 
     pub fn is_partial_clone(&self) -> bool {

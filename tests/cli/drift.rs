@@ -116,10 +116,11 @@ fn since_and_the_hook_report_only_what_the_change_broke() {
     project.ok(&["init", "--hook"]);
     project.commit().remove("tools/setup.sh").commit();
     project.edit("src/shop/app.py", "--dry-run", "--dry-runs").git(&["add", "-A"]);
-    project.edit("src/shop/app.py", "send_batch", "unstaged");
+    project.edit("src/shop/app.py", "send_batch", "unstaged").write("README.md", "Mended, and not staged.\n");
     assert_eq!(found(&project, &["--staged"]), ["README.md --dry-run flag --dry-runs"]);
     let committed = project.try_git(&["commit", "-m", "Change"]).exits(0).says("outdated-mention").says("--dry-run");
     assert_lacks(&committed.stderr, "setup.sh");
+    project.write("README.md", README);
     assert_eq!(
         found(&project, &["--since", "HEAD~"]),
         ["README.md send_batch symbol unstaged", "README.md --dry-run flag --dry-runs"]
@@ -136,6 +137,16 @@ fn a_method_that_maintained_tests_still_call_lives_on_in_a_dependency() {
         .commit();
     assert_eq!(found(&project, &[]).len(), 1);
     assert_eq!(found(project.append("tests/test_a.py", "shop.send_batch(2)\n").commit(), &[]), [""; 0]);
+}
+
+#[test]
+fn a_sparse_checkout_is_read_from_the_index_and_an_everyday_heading_hides_nothing() {
+    let project = repository();
+    project
+        .write("docs/a.md", "## Submitting changes\n\nRun `tools/setup.sh`, then `send_batch`.\n")
+        .remove("README.md");
+    project.commit().remove("tools/setup.sh").commit().git(&["sparse-checkout", "set", "nothing"]);
+    assert_eq!(found(&project, &[]), ["docs/a.md tools/setup.sh path"]);
 }
 
 #[test]
