@@ -79,6 +79,7 @@ mod tests {
         assert!(holds_a_whole_clause("for _ in range(MAX_TRIES):", code, true));
         assert!(!holds_a_whole_clause("range(MAX_TRIES)", code, true));
         assert!(holds_a_whole_clause(r#"separator := "_""#, "\tseparator := \"_\"\n\tgo()\n", true));
+        assert!(!holds_a_whole_clause("else", "else:\n    stop(now)\n", true));
         assert!(!holds_a_whole_clause("else:", "else:\n    stop(now)\n", true));
     }
 }

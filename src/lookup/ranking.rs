@@ -3,7 +3,7 @@
 use super::page_excerpt::ListedPage;
 use super::ranked_claims::{RankedClaim, best_claims};
 use crate::search::{
-    MOST_PAGES, NAMED_SHARE, PageSearch, Ranked, SourceSearch, Vocabulary, Weights, explaining_commits, is_stop_word,
+    MOST_PAGES, PageSearch, Ranked, SourceSearch, Vocabulary, Weights, explaining_commits, is_stop_word,
 };
 use crate::source::{Span, find_word};
 use crate::wiki::Snapshot;
@@ -58,8 +58,7 @@ impl<'w> Ranking<'w> {
         weights: &Weights,
     ) -> Self {
         let mut passages = search.rank_by(weights, question, 0, usize::MAX, |_| true);
-        let best_passage =
-            passages.first().map_or(0.0, |best| best.score / if best.is_named { NAMED_SHARE } else { 1.0 });
+        let best_passage = passages.first().map_or(0.0, Ranked::unboosted_score);
         let pages = Vec::from_iter(page_search.best().take(2 * MOST_PAGES).map(|passage| passage.page));
         let mut claims = best_claims(page_search, weights, pages.iter().copied(), best_passage);
         let best_claim = claims.first().map_or(0.0, |best| best.score);
@@ -131,7 +130,7 @@ fn add_reasons(
     });
     let passages = Vec::from_iter(passages.take(PASSAGES_TRACED));
     let Some(&(first, best)) = passages.first() else { return };
-    let best = best.score / if best.is_named { NAMED_SHARE } else { 1.0 };
+    let best = best.unboosted_score();
     let code = Vec::from_iter(passages.iter().map(|(_, passage)| passage.span.clone()));
     let score = |span: Span| {
         let text = wiki.sources.get(&span.path).ok()?;
@@ -167,9 +166,10 @@ fn back_each_other(claims: &mut [RankedClaim], passages: &mut [Ranked], pages: &
         let own = pages.iter().filter(|listed| listed.page.path == claim.page.path);
         let citations = Vec::from_iter(own.flat_map(|listed| listed.citations(claim.at)));
         let mut best = 0.0f32;
-        for (Ranked { span, score, is_named }, gain) in passages.iter().zip(&mut gains) {
+        for (passage, gain) in passages.iter().zip(&mut gains) {
+            let span = &passage.span;
             if citations.iter().any(|cited| cited.path == span.path && cited.lines.overlaps(span.lines)) {
-                best = best.max(score / if *is_named { NAMED_SHARE } else { 1.0 });
+                best = best.max(passage.unboosted_score());
                 *gain = gain.max(FROM_CLAIM * claim.score);
             }
         }

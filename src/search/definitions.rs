@@ -17,7 +17,14 @@ const MOST_NAMES: usize = 12;
 /// A name that stands in more files says nothing of who calls this one.
 const MOST_FILES_OF_A_CALLEE: usize = 30;
 /// What a named definition has of the best score among all passages.
-pub const NAMED_SHARE: f32 = 2.0;
+const NAMED_SHARE: f32 = 2.0;
+
+impl Ranked {
+    /// The score without the lead that a named definition is given, for measuring other matches against.
+    pub fn unboosted_score(&self) -> f32 {
+        if self.is_named { self.score / NAMED_SHARE } else { self.score }
+    }
+}
 
 impl SourceSearch<'_> {
     /// The whole definitions of the names in one of the queries.

@@ -2,7 +2,6 @@
 
 use foldhash::{HashMap, HashSet};
 
-use super::definitions::NAMED_SHARE;
 use super::rank::Ranked;
 use super::sources::SourceSearch;
 use super::variety::put_last;
@@ -20,7 +19,7 @@ impl SourceSearch<'_> {
     pub fn gather(&self, query: &str, budget: usize, wanted: impl Fn(&RelPath) -> bool) -> Vec<Span> {
         let mut all = self.rank(query, 0, usize::MAX, wanted);
         all.retain(|hit| hit.is_named || !self.is_generated(&hit.span.path));
-        let best = all.first().map_or(0.0, |best| best.score / if best.is_named { NAMED_SHARE } else { 1.0 });
+        let best = all.first().map_or(0.0, Ranked::unboosted_score);
         all.retain(|hit| hit.score >= best * WEAKEST);
         put_last(&mut all, |hit| self.wiki.replacement_of(&hit.span.path).is_some());
         let files = HashSet::from_iter(all.iter().map(|hit| &hit.span.path)).len();

@@ -19,7 +19,6 @@ mod tokens;
 mod variety;
 
 pub use commits::explaining_commits;
-pub use definitions::NAMED_SHARE;
 pub use indexing::{Indexed, build_index};
 pub use meaning::{Hub, ModelFiles};
 pub use pages::{MOST_PAGES, PagePassage, PageSearch};
